@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint
+
+demo: .venv/has-local
+	$(BIN)/genbi demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# One stamp file for each extra that has been installed.
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing genbi[$*] into .venv"
+	$(INSTALL) ".[$*]"
+	@touch $@
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "genbi needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv

@@ -1,0 +1,21 @@
+"""One file an engine. Only the gate runs queries on them."""
+
+from agent_core.engines.base import Engine
+from agent_core.errors import ConfigError, import_extra
+
+# A URL's scheme gives the module, the class, and the extra that installs its driver.
+_ENGINES = {
+    "duckdb": ("duckdb", "DuckDB", ""),
+    "sqlite": ("sqlite", "SQLite", ""),
+}
+
+
+def open_engine(name: str, url: str) -> Engine:
+    """The engine for a URL. It connects at its first use."""
+    scheme = url.partition("://")[0]
+    if "://" not in url or scheme not in _ENGINES:
+        schemes = ", ".join(f"{known}://" for known in _ENGINES)
+        raise ConfigError(f"The URL of `{name}` must start with one of: {schemes}")
+    module, kind, extra = _ENGINES[scheme]
+    engine: Engine = getattr(import_extra(f"{__name__}.{module}", extra), kind)(name, url)
+    return engine

@@ -1,0 +1,108 @@
+"""What every engine offers. An engine states only how to connect, run, cancel and describe."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agent_core.errors import QueryFailed, QueryTooCostly, Unavailable
+from agent_core.knowledge.catalog import Source, Table
+
+
+class Run:
+    """One execution: its deadline, and the means to cancel it from another thread."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.cancelled = threading.Event()
+        self._deadline = time.monotonic() + seconds
+        self._cancel: Callable[[], object] | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def is_over(self) -> bool:
+        return self.cancelled.is_set() or time.monotonic() >= self._deadline
+
+    @contextmanager
+    def cancellable(self, cancel: Callable[[], object]) -> Iterator[None]:
+        """Within the block, and never after it, `cancel` is how the server is told to stop."""
+        self._cancel = cancel
+        try:
+            if self.is_over:
+                raise self.timeout()
+            yield
+        finally:
+            with self._lock:
+                self._cancel = None
+
+    def cancel(self) -> None:
+        """May block, and may be called again: a cancel that arrives before the query starts is lost."""
+        self.cancelled.set()
+        with self._lock:
+            if self._cancel:
+                self._cancel()
+
+    def timeout(self) -> QueryTooCostly:
+        return QueryTooCostly(
+            f"The query was cancelled after {self.seconds:g} seconds. Narrow it with a filter or a shorter period."
+        )
+
+    def failure(self, message: str) -> QueryFailed:
+        """The error to raise for an engine's complaint."""
+        return self.timeout() if self.is_over else QueryFailed(message)
+
+
+@dataclass
+class Stream:
+    columns: list[str]
+    rows: Iterable[Sequence[Any]]
+    """Fetched as they are read. The reader may stop early."""
+    bytes_scanned: int | None = None
+    dollars: float | None = None
+
+
+class Engine(ABC):
+    """Methods block, and are called from several threads at once.
+
+    They raise `QueryFailed` for a statement's fault and `Unavailable` for the warehouse's, never a driver's error.
+    """
+
+    bills_by_scan = False
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @abstractmethod
+    def stream(self, sql: str, run: Run) -> AbstractContextManager[Stream]:
+        """Run one statement in the engine's own read-only mode. Leaving the block ends it on the server."""
+
+    @abstractmethod
+    def tables(self) -> list[Table]:
+        """The user's tables and views, with no system tables. Reads no data."""
+
+    def warnings(self) -> list[str]:
+        """Unsafe settings on the server's side, for `genbi doctor`."""
+        return []
+
+    def close(self) -> None:  # noqa: B027
+        """Release connections."""
+
+
+def file_in(url: str) -> Path:
+    """The existing file or folder that `scheme:///path` names."""
+    path = Path(url.partition(":///")[2].partition("?")[0]).expanduser()
+    if not path.name or not path.exists():
+        raise Unavailable(
+            f"The data file `{path.name}` doesn't exist. Check `db`: three slashes precede a relative path, "
+            "four an absolute one."
+        )
+    return path
+
+
+def fetch_in_batches(cursor: Any, size: int = 500) -> Iterator[Sequence[Any]]:
+    while batch := cursor.fetchmany(size):
+        yield from batch

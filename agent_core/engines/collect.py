@@ -1,0 +1,70 @@
+"""Reads an engine's stream into a Result, under the row and byte caps."""
+
+import json
+import math
+import time
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from agent_core.engines.base import Engine, Run
+from agent_core.result import Result, Value, plain
+from agent_core.settings import Limits
+
+_SMALL_CELL_BYTES = 8
+
+
+def collect(engine: Engine, sql: str, run: Run, limits: Limits) -> Result:
+    started = time.monotonic()
+    rows: list[list[Value]] = []
+    size, truncated = 0, False
+    with engine.stream(sql, run) as stream:
+        for raw in stream.rows:
+            if run.is_over:
+                raise run.timeout()
+            row = [_cell(value, limits.cell_characters) for value in raw]
+            size += sum(map(_size, row))
+            if len(rows) == limits.rows or (rows and size > limits.result_bytes):
+                truncated = True
+                break
+            rows.append(row)
+    return Result.model_construct(
+        columns=stream.columns,
+        rows=rows,
+        truncated=truncated,
+        seconds=time.monotonic() - started,
+        bytes_scanned=stream.bytes_scanned,
+        dollars=stream.dollars,
+    )
+
+
+def _cell(value: Any, longest: int) -> Value:
+    """A driver's value as one of the few types that the rest of genbi knows."""
+    if isinstance(value, float | Decimal) and not math.isfinite(value):
+        return None if math.isnan(value) else str(float(value))
+    if value is None or isinstance(value, int | float | Decimal | date):
+        return value
+    if isinstance(value, list | tuple | dict):
+        nested = _nested(value, longest)
+        text = json.dumps(nested, ensure_ascii=False)
+        if len(text) <= longest:
+            return nested
+    elif isinstance(value, bytes | bytearray | memoryview):
+        text = f"0x{value[:longest].hex()}"
+    else:
+        text = str(value)
+    return text if len(text) <= longest else f"{text[:longest]}… (cut)"
+
+
+def _nested(value: list[Any] | tuple[Any, ...] | dict[Any, Any], longest: int) -> list[Any] | dict[str, Any]:
+    if isinstance(value, dict):
+        return {str(key): plain(_cell(item, longest)) for key, item in value.items()}
+    return [plain(_cell(item, longest)) for item in value[:longest]]
+
+
+def _size(value: Value) -> int:
+    return (
+        len(str(value).encode(errors="replace"))
+        if isinstance(value, str | list | dict)
+        else _SMALL_CELL_BYTES
+    )

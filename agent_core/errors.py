@@ -1,0 +1,43 @@
+"""Every error that genbi expects. Each message is written for the person or model that reads it."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class GenbiError(Exception):
+    """Its message is safe to show to whoever asked."""
+
+
+class ConfigError(GenbiError):
+    """A setting or a file needs the operator's attention."""
+
+
+class Refused(GenbiError):
+    """The gate won't run this statement."""
+
+
+class FullScan(Refused):
+    """The statement would scan every partition of a table, which the asker may confirm."""
+
+
+class QueryFailed(GenbiError):
+    """The engine rejected the statement, or failed while running it."""
+
+
+class QueryTooCostly(QueryFailed):
+    """The statement ran out of time or memory. The message is our own and holds no data."""
+
+
+class Unavailable(GenbiError):
+    """A warehouse, model or store can't be used just now. Another statement won't help."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that needs an optional dependency, or say how to install that."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise ConfigError(
+            f"This needs genbi's `{extra}` extra ({error.name} is missing). "
+            f'In the genbi checkout, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,1 @@
+"""What is known about the data, and the part of it that each role may see."""

@@ -1,0 +1,114 @@
+"""The tables that exist. The gate lets a query read these and nothing else."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    type: str = ""
+    description: str = ""
+    nullable: bool = True
+    masked: bool = False
+    """Set only in a role's own catalog: the column reads as NULL."""
+
+
+@dataclass(frozen=True, slots=True)
+class ForeignKey:
+    columns: tuple[str, ...]
+    table: str
+    """The `full_name` of the table referred to, in the same source."""
+    references: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    source: str
+    schema: str
+    name: str
+    columns: tuple[Column, ...]
+    catalog: str = ""
+    """Set only where the table lies outside the connection's own catalog."""
+    description: str = ""
+    caveats: tuple[str, ...] = ()
+    is_view: bool = False
+    definition: str = ""
+    """A view's query, or the CREATE VIEW statement that holds it. Empty where the engine won't tell."""
+    primary_key: tuple[str, ...] = ()
+    unique_keys: tuple[tuple[str, ...], ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    partitions: tuple[str, ...] = ()
+
+    @property
+    def full_name(self) -> str:
+        return ".".join(filter(None, (self.catalog, self.schema, self.name)))
+
+    @property
+    def key(self) -> str:
+        """Tells it from every other table, across sources."""
+        return f"{self.source}.{self.full_name}"
+
+    def column(self, name: str) -> Column | None:
+        return next((column for column in self.columns if column.name.lower() == name.lower()), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A configured warehouse."""
+
+    name: str
+    dialect: str
+    default_schema: str
+    own_catalog: str = ""
+
+
+class Catalog:
+    def __init__(self, sources: Iterable[Source], tables: Iterable[Table]) -> None:
+        self.sources = {source.name: source for source in sources}
+        self.tables = {table.key: table for table in tables}
+        self._by_name: dict[str, list[Table]] = defaultdict(list)
+        for table in self.tables.values():
+            self._by_name[table.name.lower()].append(table)
+
+    def __iter__(self) -> Iterator[Table]:
+        return iter(self.tables.values())
+
+    def __len__(self) -> int:
+        return len(self.tables)
+
+    def find(self, parts: Sequence[str], source: str | None = None) -> list[Table]:
+        """The tables that a dotted name may mean: one where it is clear, none, or several."""
+        *qualifiers, name = parts
+        wanted = [qualifier.lower() for qualifier in qualifiers]
+        found = [
+            table
+            for table in self._by_name.get(name.lower(), ())
+            if source in (None, table.source) and wanted in self._qualifiers(table)
+        ]
+        for prefer in (
+            lambda table: not table.catalog,
+            lambda table: table.schema.lower() == (wanted or [self._default_schema(table)])[-1],
+            lambda table: table.name == name,
+        ):
+            if len({table.source for table in found}) == 1:
+                found = list(filter(prefer, found)) or found
+        return found
+
+    def short_name(self, table: Table) -> str:
+        """The shortest name by which a query can read the table."""
+        if not table.catalog and table.schema.lower() == self._default_schema(table):
+            candidates = [[table.name], [table.schema, table.name]]
+        else:
+            candidates = [[part for part in (table.catalog, table.schema, table.name) if part]]
+        return next((".".join(parts) for parts in candidates if self.find(parts) == [table]), table.key)
+
+    def _default_schema(self, table: Table) -> str:
+        return self.sources[table.source].default_schema.lower()
+
+    def _qualifiers(self, table: Table) -> list[list[str]]:
+        schema, source = table.schema.lower(), table.source.lower()
+        catalog = (table.catalog or self.sources[table.source].own_catalog).lower()
+        forms = [[], [schema], [catalog, schema], [source, schema], [source, catalog, schema]]
+        return [*forms, [catalog], [source]] if schema == self._default_schema(table) else forms

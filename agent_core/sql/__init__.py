@@ -1,0 +1,1 @@
+"""The gate, and the passes that a statement goes through in it."""

@@ -1,0 +1,76 @@
+"""Keeps a query from reading or returning more than it needs."""
+
+from sqlglot import exp
+
+from agent_core.errors import FullScan
+from agent_core.sql.references import Reference
+
+_NARROWING = (exp.EQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.In, exp.Between, exp.Like)
+
+
+def require_partition_filters(tree: exp.Expr, references: list[Reference]) -> None:
+    for reference in references:
+        table = reference.table
+        if table.partitions and not any(
+            _narrows(each, reference) for each in _conditions_over(reference, tree)
+        ):
+            raise FullScan(
+                f"{table.name} is partitioned by {', '.join(table.partitions)}, and this query would scan all of "
+                "it. Filter on a partition column. If the question needs every partition, say that a full scan "
+                "must be confirmed."
+            )
+
+
+def limit_rows(tree: exp.Expr, rows: int) -> None:
+    """Let the server stop early. A summary is left alone: a LIMIT saves it nothing, and bars Athena's reuse."""
+    if (
+        isinstance(tree, exp.Select | exp.SetOperation)
+        and not tree.args.get("limit")
+        and not _summarises(tree)
+    ):
+        tree.set("limit", exp.Limit(expression=exp.Literal.number(rows + 1)))
+
+
+def _summarises(tree: exp.Expr) -> bool:
+    calls = (call for column in tree.expressions for call in column.find_all(exp.Anonymous))
+    return bool(tree.args.get("group")) or any(
+        issubclass(exp.FUNCTION_BY_NAME.get(call.name.upper(), exp.Func), exp.AggFunc)
+        and call.find_ancestor(exp.Window, exp.Select) is tree
+        for call in calls
+    )
+
+
+def _conditions_over(reference: Reference, tree: exp.Expr) -> list[exp.Expr]:
+    """The conditions that can prune the table: its own SELECT's, and those of a SELECT that reads from that."""
+    conditions, select, seen = [], reference.node.parent_select, set()
+    while select and id(select) not in seen:
+        seen.add(id(select))
+        conditions += [join.args["on"] for join in select.args.get("joins") or () if join.args.get("on")]
+        if where := select.args.get("where"):
+            conditions.append(where.this)
+        holder = select.find_ancestor(exp.From, exp.Join, exp.CTE, exp.Select)
+        if isinstance(holder, exp.CTE):
+            readers = [node for node in tree.find_all(exp.Table) if node.name.lower() == holder.alias.lower()]
+            outside = [node for node in readers if node.find_ancestor(exp.CTE) is not holder]
+            holder = outside[0] if len(outside) == 1 else None
+        select = holder.parent_select if holder and not isinstance(holder, exp.Select) else None
+    return conditions
+
+
+def _narrows(condition: exp.Expr, reference: Reference) -> bool:
+    if isinstance(condition, exp.Paren):
+        return _narrows(condition.this, reference)
+    if isinstance(condition, exp.And | exp.Or):
+        parts = [_narrows(part, reference) for part in condition.flatten()]
+        return any(parts) if isinstance(condition, exp.And) else all(parts)
+    if not isinstance(condition, _NARROWING):
+        return False
+    select = condition.parent_select
+    columns = [column for column in condition.find_all(exp.Column) if column.parent_select is select]
+    partitions = {name.lower() for name in reference.table.partitions}
+    qualifiers = ("", reference.node.alias_or_name.lower())
+    return bool(columns) and all(
+        column.name.lower() in partitions
+        and (select is not reference.node.parent_select or column.table.lower() in qualifiers)
+        for column in columns
+    )

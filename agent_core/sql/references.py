@@ -1,0 +1,140 @@
+"""Tells which names in a query are its own CTEs and which are tables, then leaves the engine no other reading."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from sqlglot import exp
+
+from agent_core.errors import Refused
+from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.sql.verbatim import normal_name
+
+
+class UnknownTable(Refused):
+    """Not in the catalog. A hidden table gets the very same words."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    node: exp.Table
+    table: Table
+
+
+def table_nodes(tree: exp.Expr, dialect: str) -> Iterator[tuple[exp.Table, exp.CTE | None]]:
+    """Each name that the query reads from, with the CTE that it means, if any."""
+    for node in list(tree.find_all(exp.Table)):
+        if isinstance(node.this, exp.Func) or node.args.get("rows_from") or node.arg_key == "indexed":
+            continue  # a row generator, which the guard has checked
+        if not all(isinstance(part, exp.Identifier) for part in node.parts):
+            raise Refused("Read only the tables of the schema, by their names.")
+        yield node, _cte_meant(node, dialect)
+
+
+def resolve(tree: exp.Expr, catalog: Catalog, source: str, dialect: str) -> list[Reference]:
+    """The catalog's table for each name that isn't a CTE."""
+    return [
+        Reference(node, _find(node, catalog, source, dialect))
+        for node, cte in table_nodes(tree, dialect)
+        if not cte
+    ]
+
+
+def pin_names(tree: exp.Expr, references: list[Reference], dialect: str, prefix: str = "genbi") -> None:
+    """Qualify each table in full and give each CTE a name of ours.
+
+    Should the engine scope a name otherwise than we did, the query now fails instead of reading something else.
+    """
+    uses = [(node, cte) for node, cte in table_nodes(tree, dialect) if cte]
+    for number, cte in enumerate(list(tree.find_all(exp.CTE))):
+        name = f"{prefix}_with_{number}"
+        for node in (node for node, meant in uses if meant is cte):
+            _keep_alias(node)
+            node.set("this", exp.to_identifier(name))
+        cte.args["alias"].set("this", exp.to_identifier(name))
+    _drop_schemas_from_columns(tree, references)
+    for reference in references:
+        _keep_alias(reference.node)
+        for key, part in qualified(reference.table).args.items():
+            reference.node.set(key, part)
+
+
+def qualified(table: Table) -> exp.Table:
+    parts = {"this": table.name, "db": table.schema, "catalog": table.catalog}
+    return exp.Table(
+        **{key: exp.to_identifier(part, quoted=True) if part else None for key, part in parts.items()}
+    )
+
+
+def _cte_meant(node: exp.Table, dialect: str) -> exp.CTE | None:
+    if len(node.parts) > 1:
+        return None
+    name = normal_name(node.this, dialect)
+    child: exp.Expr = node
+    while parent := child.parent:
+        visible: list[exp.CTE] = []
+        if isinstance(parent, exp.With):
+            sees_all = dialect == "sqlite" or parent.recursive
+            visible = parent.expressions if sees_all else parent.expressions[: child.index or 0]
+        elif (clause := parent.args.get("with_")) and clause is not child:
+            visible = clause.expressions
+        for cte in visible:
+            if normal_name(cte.args["alias"].this, dialect) == name and (
+                cte is not child or _recurs(node, cte)
+            ):
+                return cte
+        child = parent
+    return None
+
+
+def _recurs(node: exp.Table, cte: exp.CTE) -> bool:
+    """A CTE can read itself only after its first branch."""
+    body = cte.this.unnest()
+    return (
+        isinstance(body, exp.SetOperation)
+        and any(table is node for table in body.find_all(exp.Table))
+        and (
+            isinstance(body.this, exp.SetOperation)
+            or all(table is not node for table in body.this.find_all(exp.Table))
+        )
+    )
+
+
+def _find(node: exp.Table, catalog: Catalog, source: str, dialect: str) -> Table:
+    parts = [normal_name(part, dialect) if dialect == "postgres" else part.name for part in node.parts]
+    if parts[:-1] == ["public"] and dialect != catalog.sources[source].dialect:
+        del parts[0]  # checked for another engine, whose default schema has that name
+    found = catalog.find(parts, source)
+    if len(found) == 1:
+        return found[0]
+    written = ".".join(parts)
+    if found:
+        raise Refused(
+            f"`{written}` may mean {' or '.join(table.full_name for table in found)}. Name its schema."
+        )
+    names = {table.name.lower(): table for table in catalog}
+    close = [catalog.short_name(names[name]) for name in get_close_matches(parts[-1].lower(), names)]
+    hint = f"Did you mean {' or '.join(close)}?" if close else "Use only the tables of the schema."
+    raise UnknownTable(f"There is no table `{written}` that you can read. {hint}")
+
+
+def _keep_alias(node: exp.Table) -> None:
+    """Columns go on naming the table as it was written."""
+    if not node.alias:
+        columns = node.args["alias"].columns if node.args.get("alias") else None
+        node.set("alias", exp.TableAlias(this=node.this.copy(), columns=columns))
+
+
+def _drop_schemas_from_columns(tree: exp.Expr, references: list[Reference]) -> None:
+    """`main.orders.id` becomes `orders.id`, as an alias has no schema."""
+    unaliased = [each for each in references if not each.node.alias]
+    for column in [column for column in tree.find_all(exp.Column) if column.db]:
+        for each in unaliased:
+            schemas = (each.table.schema.lower(), each.node.db.lower())
+            if column.table.lower() == each.table.name.lower() and column.db.lower() in schemas:
+                if sum(
+                    other.table.name == each.table.name for other in unaliased if other.table != each.table
+                ):
+                    raise Refused(f"Two tables are named {each.table.name}. Give each an alias.")
+                column.set("db", None)
+                column.set("catalog", None)

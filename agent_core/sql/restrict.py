@@ -1,0 +1,96 @@
+"""Puts, in place of each restricted table, a subquery that holds only what the audience may see."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from agent_core.errors import Refused
+from agent_core.knowledge.catalog import Table
+from agent_core.sql.policy import Policy
+from agent_core.sql.predicates import conjuncts, constant_test
+from agent_core.sql.references import Reference, pin_names, qualified
+from agent_core.sql.views import read_view
+
+# These stay outside the subquery. Anything else, such as time travel, is refused on a restricted table.
+_CARRIED = ("alias", "joins", "laterals", "pivots", "sample")
+_NAME = ("this", "db", "catalog")
+_ALL_ROWS = 2**63 - 1
+
+
+def restrict(references: list[Reference], policy: Policy, dialect: str) -> None:
+    restricted = [each for each in references if policy.restricts(each.table)]
+    # Read before any table is replaced, and innermost first, so that no replacement is thrown away.
+    plans = [(each, list(_harmless_conditions(each, policy))) for each in restricted]
+    for reference, conditions in sorted(plans, key=lambda plan: -plan[0].node.depth):
+        node = reference.node
+        if extra := [key for key, value in node.args.items() if value and key not in _CARRIED + _NAME]:
+            raise Refused(
+                f"Access rules apply to {reference.table.name}, so it can't be read with `{extra[0]}`."
+            )
+        visible = _visible_part(policy.everything.tables[reference.table.key], policy, dialect, conditions)
+        node.replace(exp.Subquery(this=visible, **{key: node.args.get(key) for key in _CARRIED}))
+
+
+def _visible_part(table: Table, policy: Policy, dialect: str, conditions: list[exp.Expr]) -> exp.Select:
+    masked = policy.masks.get(table.key, ())
+    columns = [_masked(each.name) if each.name in masked else _column(each.name) for each in table.columns]
+    origin = _view_body(table, policy, dialect) if policy.reaches_into(table) else qualified(table)
+    select = exp.Select(expressions=columns, from_=exp.From(this=origin))
+    if filters := policy.filters.get(table.key):
+        select.where(*(each.copy() for each in filters), *conditions, copy=False)
+        _fence(select, dialect)
+    return select
+
+
+def _view_body(view: Table, policy: Policy, dialect: str) -> exp.Subquery:
+    query, references = read_view(view, policy.everything, policy.functions)
+    pin_names(query, references, dialect, "genbi_view")
+    restrict(references, policy, dialect)
+    names = [exp.to_identifier(column.name, quoted=True) for column in view.columns]
+    # A CTE can name its columns on every engine; a subquery can't.
+    body = exp.CTE(this=query, alias=exp.TableAlias(this=exp.to_identifier("genbi_view"), columns=names))
+    select = exp.select("*").from_("genbi_view")
+    select.set("with_", exp.With(expressions=[body]))
+    return select.subquery(exp.to_identifier(view.name, quoted=True), copy=False)
+
+
+def _column(name: str) -> exp.Column:
+    return exp.column(name, quoted=True)
+
+
+def _masked(name: str) -> exp.Expr:
+    """NULL, of the column's own type."""
+    return exp.case().when("1 = 0", _column(name)).as_(name, quoted=True)
+
+
+def _fence(select: exp.Select, dialect: str) -> None:
+    """Keep the planner from testing the asker's conditions on hidden rows, where an error would betray them.
+
+    Trino and Athena have no fence that keeps the query distributed; there, only the error's text is withheld.
+    """
+    if dialect in ("postgres", "redshift"):
+        select.offset(0, copy=False)
+    elif dialect in ("duckdb", "mysql", "sqlite"):
+        select.limit(_ALL_ROWS, copy=False).offset(0, copy=False)
+
+
+def _harmless_conditions(reference: Reference, policy: Policy) -> Iterator[exp.Expr]:
+    """The asker's plain tests of this table against constants, repeated inside the fence so that indexes work."""
+    node, select = reference.node, reference.node.parent_select
+    if not select or not isinstance(node.parent, exp.From | exp.Join) or node.parent.parent is not select:
+        return
+    joins = select.args.get("joins") or []
+    sources = [select.args["from_"].this, *(join.this for join in joins)]
+    reshaped = node.alias_column_names or node.args.get("sample") or select.args.get("pivots")
+    if reshaped or any(each.args.get("pivots") for each in sources + joins):
+        return
+    if any(join.method or join.kind in ("ANTI", "SEMI") for join in joins):
+        return
+    masked = policy.masks.get(reference.table.key, ())
+    for condition in conjuncts(select.args.get("where")):
+        column = constant_test(condition)
+        own = column and (column.table == node.alias or (not column.table and not joins))
+        if column and own and (known := reference.table.column(column.name)) and known.name not in masked:
+            copy = condition.copy()
+            next(copy.find_all(exp.Column)).replace(_column(known.name))
+            yield copy

@@ -1,0 +1,174 @@
+"""Parses and regenerates SQL without translating it.
+
+sqlglot is a transpiler: even within one dialect it renames functions, rewrites format strings and emulates
+clauses, which can change a result. Here a function call stays a name with arguments, so the name that the
+guard checks is the name that runs.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from sqlglot import Dialect, ErrorLevel, Generator, Parser, exp
+from sqlglot.errors import ParseError, SqlglotError
+
+from agent_core.errors import ConfigError, Refused
+
+DIALECTS = ("athena", "duckdb", "mysql", "postgres", "redshift", "sqlite", "trino")
+
+# Calls with keywords between their arguments, which need a parser of their own.
+_KEYWORD_CALLS = {"CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION", "OVERLAY"}
+_MORE_KEYWORD_CALLS = {
+    "mysql": {"CHAR", "CONVERT", "GROUP_CONCAT", "JSON_TABLE", "JSON_VALUE", "MATCH", "SUBSTR"},
+    "postgres": {"JSON_VALUE"},
+    "redshift": {"CONVERT", "LISTAGG"},
+    "trino": {"JSON_OBJECT", "JSON_QUERY", "JSON_VALUE", "LISTAGG"},
+}
+
+Printer = Callable[[Generator, Any], str]
+
+
+def _infix(operator: str) -> Printer:
+    return lambda generator, node: generator.binary(node, operator)
+
+
+def _suffix(words: str) -> Printer:
+    return lambda generator, node: f"{generator.sql(node, 'this')} {words}"
+
+
+def _negation(generator: Generator, node: exp.Not) -> str:
+    """`x IS NOT NULL` and `x NOT IN` as people write them. A leading NOT would bind differently."""
+    inner = node.this
+    if isinstance(inner, exp.Is) and not inner.args.get("negate"):
+        return f"{generator.sql(inner, 'this')} IS NOT {generator.sql(inner, 'expression')}"
+    if isinstance(inner, exp.In | exp.Between):
+        subject, whole = generator.sql(inner, "this"), generator.sql(inner)
+        if whole.startswith(f"{subject} "):
+            return f"{subject} NOT{whole.removeprefix(subject)}"
+    return generator.not_sql(node)
+
+
+def _approximate(parser: Parser) -> exp.Expr | None:
+    """Redshift's APPROXIMATE before an aggregate. Without one, the word is a column's name."""
+    start = parser._index - 1
+    if call := parser._parse_function():
+        return exp.ApproxDistinct(this=call)
+    parser._retreat(start)
+    return None
+
+
+def _decimal_literal(parser: Parser, text: exp.Expr, kind: exp.DataType) -> exp.Expr:
+    """Trino's DECIMAL '1.5' keeps its scale, where a cast to DECIMAL would round it."""
+    return exp.cast(
+        text, f"DECIMAL({max(1, sum(map(str.isdigit, text.name)))}, {len(text.name.partition('.')[2])})"
+    )
+
+
+_AS_WRITTEN: dict[type[exp.Expr], Printer] = {
+    exp.Select: Generator.select_sql,
+    exp.Filter: Generator.filter_sql,
+    exp.WithinGroup: Generator.withingroup_sql,
+    exp.IgnoreNulls: _suffix("IGNORE NULLS"),
+    exp.RespectNulls: _suffix("RESPECT NULLS"),
+    exp.Not: _negation,
+}
+_MORE_AS_WRITTEN: dict[str, dict[type[exp.Expr], Printer]] = {
+    "duckdb": {exp.Join: Generator.join_sql},
+    "redshift": {exp.ApproxDistinct: lambda generator, node: f"APPROXIMATE {generator.sql(node, 'this')}"},
+    "mysql": {exp.RegexpLike: _infix("REGEXP")},
+    "sqlite": {exp.RegexpLike: _infix("REGEXP"), exp.Cast: Generator.cast_sql},
+}
+_TYPE_LITERALS = {"trino": {exp.DType.DECIMAL: _decimal_literal}}
+_TYPE_NAMES = {"sqlite": {exp.DType.DECIMAL: "NUMERIC", exp.DType.BOOLEAN: "BOOLEAN"}}
+
+# It warns of each statement that it can't parse; we refuse those with a message of our own.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
+
+
+def dialect_named(name: str) -> str:
+    dialect = {"postgresql": "postgres", "mariadb": "mysql"}.get(name.lower(), name.lower())
+    if dialect not in DIALECTS:
+        raise ConfigError(f"`{name}` isn't a dialect. Use one of: {', '.join(DIALECTS)}.")
+    return dialect
+
+
+def family(dialect: str) -> str:
+    """Athena's queries are Trino's. Its own sqlglot dialect also takes Hive's quoting, which queries don't."""
+    return "trino" if dialect == "athena" else dialect
+
+
+def parse(sql: str, dialect: str) -> list[exp.Expr]:
+    """Each statement in the text."""
+    grammar, parser, _ = _tools(family(dialect))
+    try:
+        tokens = grammar.tokenize(sql)
+        if dialect == "mysql" and any(
+            text.startswith(("!", "M!", "+")) for each in tokens for text in each.comments
+        ):
+            raise Refused("MySQL runs what stands in /*! */ and /*+ */ comments. Remove the comment.")
+        statements = parser(dialect=grammar).parse(tokens, sql)
+    except ParseError as error:
+        detail = error.errors[0] if error.errors else {}
+        near = f" near `{detail.get('highlight')}` on line {detail.get('line')}" if detail else ""
+        raise Refused(f"This isn't valid {dialect} SQL{near}. Send one SELECT statement.") from error
+    except RecursionError as error:
+        raise Refused("The query is nested too deeply. Flatten it with WITH.") from error
+    except (SqlglotError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Refused(f"This isn't valid {dialect} SQL. Check its quotes, comments and brackets.") from error
+    return [node for node in statements if node and not isinstance(node, exp.Semicolon)]
+
+
+def generate(tree: exp.Expr, dialect: str, *, pretty: bool = False, copy: bool = True) -> str:
+    """SQL without comments, since MySQL runs some of those. Without `copy`, the tree may be spoilt."""
+    grammar, _, generator = _tools(family(dialect))
+    try:
+        return generator(
+            dialect=grammar,
+            comments=False,
+            pretty=pretty,
+            normalize_functions=False,
+            unsupported_level=ErrorLevel.RAISE,
+        ).generate(tree, copy=copy)
+    except RecursionError as error:
+        raise Refused("The query is nested too deeply. Flatten it with WITH.") from error
+    except (SqlglotError, ValueError) as error:
+        raise Refused(f"The query uses something that {dialect} doesn't support: {error}") from error
+
+
+def normal_name(identifier: exp.Expr, dialect: str) -> str:
+    """The name as the engine compares it."""
+    return (
+        identifier.name
+        if dialect == "postgres" and identifier.args.get("quoted")
+        else identifier.name.lower()
+    )
+
+
+@cache
+def _tools(dialect: str) -> tuple[Dialect, type[Parser], type[Generator]]:
+    grammar = Dialect.get_or_raise(dialect)
+    parser, generator = grammar.parser_class, grammar.generator_class
+    keyword_calls = _KEYWORD_CALLS | _MORE_KEYWORD_CALLS.get(dialect, set())
+    parsing = {
+        "FUNCTIONS": {
+            name: parser.FUNCTIONS[name] for name in ("ARRAY", "UNNEST") if name in parser.FUNCTIONS
+        },
+        "FUNCTION_PARSERS": {
+            name: call for name, call in parser.FUNCTION_PARSERS.items() if name in keyword_calls
+        },
+        "NO_PAREN_FUNCTION_PARSERS": {
+            name: _approximate if name == "APPROXIMATE" else call
+            for name, call in parser.NO_PAREN_FUNCTION_PARSERS.items()
+            if name != "IF"
+        },
+        "TYPE_LITERAL_PARSERS": parser.TYPE_LITERAL_PARSERS | _TYPE_LITERALS.get(dialect, {}),
+        "JOINS_HAVE_EQUAL_PRECEDENCE": False,  # or a comma becomes CROSS JOIN, which fixes SQLite's join order
+    }
+    printers = _AS_WRITTEN | _MORE_AS_WRITTEN.get(dialect, {})
+    generating = {
+        "TRANSFORMS": generator.TRANSFORMS | printers,
+        "TYPE_MAPPING": generator.TYPE_MAPPING | _TYPE_NAMES.get(dialect, {}),
+        "MULTI_ARG_DISTINCT": True,
+    }
+    return grammar, type("Verbatim", (parser,), parsing), type("Verbatim", (generator,), generating)

@@ -1,0 +1,44 @@
+"""Who ran what, where and under which role. It holds no result rows."""
+
+from collections.abc import AsyncIterator
+from datetime import UTC, date, datetime
+from typing import Literal
+from uuid import uuid4
+
+from pydantic import Field
+
+from agent_core.store.base import DAY, Store
+from agent_core.store.record import Record
+
+
+class AuditRecord(Record):
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    person: str
+    place: str
+    roles: tuple[str, ...]
+    question: str
+    sql: str
+    source: str = ""
+    outcome: Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined"] = "stopped"
+    reason: str = ""
+    rows: int = 0
+    seconds: float = 0
+    bytes_scanned: int | None = None
+    dollars: float | None = None
+
+
+class AuditLog:
+    def __init__(self, store: Store, days: float) -> None:
+        self._store = store
+        self._ttl = days * DAY
+
+    async def add(self, record: AuditRecord) -> None:
+        await self._store.put(f"audit:{record.at.date()}", {uuid4().hex: record.dump()}, self._ttl)
+
+    async def since(self, day: date = date.min) -> AsyncIterator[AuditRecord]:
+        """Oldest first."""
+        for key in await self._store.keys("audit:"):
+            if key >= f"audit:{day}":
+                records = map(AuditRecord.load, (await self._store.read(key)).values())
+                for record in sorted(records, key=lambda record: record.at):
+                    yield record

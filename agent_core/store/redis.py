@@ -1,0 +1,114 @@
+"""The store on Redis: one hash a map."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import ExponentialBackoff
+from redis.exceptions import RedisError, ResponseError
+
+from agent_core.errors import Unavailable
+
+_PREFIX = "genbi:map:"
+_CLAIM = """
+    if redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2]) == 0 then return 0 end
+    return redis.call('PEXPIRE', KEYS[1], ARGV[3])
+"""
+
+
+class RedisStore:
+    def __init__(self, url: str) -> None:
+        pool = BlockingConnectionPool.from_url(
+            url,
+            decode_responses=True,
+            max_connections=32,
+            socket_connect_timeout=2,
+            socket_timeout=10,
+            retry=Retry(ExponentialBackoff(), 2),
+        )
+        self._redis: Any = Redis.from_pool(pool)
+
+    async def get(self, key: str, field: str) -> str | None:
+        with _reachable():
+            value: str | None = await self._redis.hget(_PREFIX + key, field)
+        return value
+
+    async def read(self, key: str) -> dict[str, str]:
+        with _reachable():
+            return dict(await self._redis.hgetall(_PREFIX + key))
+
+    async def put(self, key: str, fields: dict[str, str], ttl: float | None = None) -> None:
+        if not fields:
+            return
+        steps = self._redis.pipeline().hset(_PREFIX + key, mapping=fields)
+        if ttl is not None:
+            steps.pexpire(_PREFIX + key, _milliseconds(ttl))
+        with _reachable():
+            await steps.execute()
+
+    async def claim(self, key: str, field: str, value: str, ttl: float) -> bool:
+        return bool(await self.script(_CLAIM, [_PREFIX + key], [field, value, _milliseconds(ttl)]))
+
+    async def increment(self, key: str, field: str, ttl: float) -> int:
+        steps = (
+            self._redis.pipeline().hincrby(_PREFIX + key, field).pexpire(_PREFIX + key, _milliseconds(ttl))
+        )
+        with _reachable():
+            return int((await steps.execute())[0])
+
+    async def remove(self, key: str, *fields: str) -> None:
+        with _reachable():
+            await (self._redis.hdel(_PREFIX + key, *fields) if fields else self._redis.unlink(_PREFIX + key))
+
+    async def keys(self, prefix: str = "") -> list[str]:
+        pattern = re.sub(r"([*?\[\]\\])", r"\\\1", _PREFIX + prefix) + "*"
+        with _reachable():
+            return sorted(
+                {key.removeprefix(_PREFIX) async for key in self._redis.scan_iter(pattern, count=1000)}
+            )
+
+    async def ttl(self, key: str) -> float | None:
+        with _reachable():
+            left = await self._redis.pttl(_PREFIX + key)
+        return left / 1000 if left >= 0 else None
+
+    async def warnings(self) -> list[str]:
+        with _reachable():
+            info = await self._redis.info()
+            try:
+                snapshots = (await self._redis.config_get("save")).get("save")
+            except ResponseError:  # managed services turn CONFIG off, and keep backups of their own
+                snapshots = "managed"
+        found = []
+        if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
+            found.append("Redis evicts keys when it is full. Set `maxmemory-policy noeviction`.")
+        if not info.get("aof_enabled") and snapshots != "managed":
+            lost = "recent writes" if snapshots else "everything"
+            found.append(f"Redis forgets {lost} when it crashes, verified queries too. Set `appendonly yes`.")
+        return found
+
+    async def close(self) -> None:
+        await self._redis.aclose()
+
+    async def script(self, lua: str, keys: list[str], arguments: list[str | float]) -> Any:
+        """Run a Lua script atomically. The inbox keeps its own keys on this server."""
+        with _reachable():
+            return await self._redis.register_script(lua)(keys, arguments)
+
+
+@contextmanager
+def _reachable() -> Iterator[None]:
+    try:
+        yield
+    except RedisError as error:
+        raise Unavailable(
+            f"Can't use Redis ({type(error).__name__}). Check that it is running, and the `state` URL."
+        ) from error
+
+
+def _milliseconds(seconds: float) -> int:
+    return math.ceil(seconds * 1000)

@@ -1,0 +1,69 @@
+"""Each thread's earlier turns: our own summary of them, never a model library's messages."""
+
+import time
+
+from pydantic import Field
+
+from agent_core.answer import Answer, Status, Trust
+from agent_core.sql.policy import Policy
+from agent_core.store.base import DAY, Store
+from agent_core.store.record import Record
+
+_TURNS_KEPT = 30
+_ROWS_KEPT = 10
+_COLUMNS_KEPT = 12
+_CELL_KEPT = 60
+
+
+class Turn(Record):
+    at: float = Field(default_factory=time.time)
+    question: str
+    status: Status
+    text: str
+    sql: str | None = None
+    tables: list[str] = []
+    columns: list[str] = []
+    first_rows: list[list[str]] = []
+    row_count: int = 0
+    trust: Trust | None = None
+    recipe: str = ""
+    """The metric query behind the SQL, as JSON, for a follow-up to change."""
+    rules: list[str] = []
+
+    @classmethod
+    def of(cls, answer: Answer, recipe: str = "") -> "Turn":
+        turn = cls(
+            **answer.model_dump(include={"question", "status", "text", "sql", "tables", "trust", "rules"})
+        )
+        turn.recipe = recipe
+        if result := answer.result:
+            turn.columns, turn.row_count = result.columns[:_COLUMNS_KEPT], len(result.rows)
+            turn.first_rows = [
+                ["NULL" if value is None else str(value)[:_CELL_KEPT] for value in row[:_COLUMNS_KEPT]]
+                for row in result.rows[:_ROWS_KEPT]
+            ]
+        return turn
+
+
+class Threads:
+    def __init__(self, store: Store, days: float) -> None:
+        self._store = store
+        self._ttl = days * DAY
+
+    async def turns(self, thread: str, policy: Policy, before: str = "") -> list[Turn]:
+        """The turns that this audience may see, oldest first. `before` is the id of the question being asked."""
+        stored = await self._load(thread)
+        return [turn for id, turn in stored if id != before and policy.may_see(turn.rules)]
+
+    async def add(self, thread: str, id: str, turn: Turn) -> None:
+        """Adding an id again replaces its turn, so a retry leaves one."""
+        await self._store.put(f"thread:{thread}", {id: turn.dump()}, self._ttl)
+        if stale := (await self._load(thread))[:-_TURNS_KEPT]:
+            await self._store.remove(f"thread:{thread}", *(id for id, _ in stale))
+
+    async def forget(self, thread: str) -> None:
+        await self._store.remove(f"thread:{thread}")
+
+    async def _load(self, thread: str) -> list[tuple[str, Turn]]:
+        stored = await self._store.read(f"thread:{thread}")
+        return sorted(((id, Turn.load(text)) for id, text in stored.items()), key=lambda pair: pair[1].at)
