@@ -1,0 +1,72 @@
+"""What a model is told before its first reply."""
+
+from dataclasses import dataclass
+
+from agent_core.agent.inquiry import Inquiry
+from agent_core.agent.prompts import prompt
+from agent_core.answer import Step
+from agent_core.knowledge.view import Context
+from agent_core.store.threads import Turn
+from agent_core.text import clip, counted, estimate_tokens
+
+_TABLES_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Briefing:
+    instructions: str
+    """The same from one question to the next, so that it is cached."""
+    request: str
+
+
+async def look_up(inquiry: Inquiry) -> Context:
+    earlier = [table for turn in inquiry.turns[-3:] for table in turn.tables]
+    # An answer to our own question says little without the question that led to it.
+    unsettled = [turn.question for turn in inquiry.turns[-1:] if turn.status == "clarify"]
+    context = await inquiry.view.context(" ".join([*unsettled, inquiry.question.text]), earlier)
+    names = [inquiry.view.catalog.short_name(table) for table in context.tables]
+    shown = ", ".join(names[:_TABLES_NAMED]) + (", …" if len(names) > _TABLES_NAMED else "")
+    inquiry.steps.append(Step(kind="lookup", text=f"Read {counted(len(names), 'table')}: {shown}"))
+    if context.values:
+        values = ", ".join(f"{match.table.name}.{match.column} = {match.value}" for match in context.values)
+        inquiry.steps.append(Step(kind="lookup", text=f"Matched values: {values}"))
+    return context
+
+
+async def brief(inquiry: Inquiry, history_tokens: int) -> Briefing:
+    context, question = await look_up(inquiry), inquiry.question
+    sources = ", ".join(f"{each.name} ({each.dialect} SQL)" for each in inquiry.view.catalog.sources.values())
+    earlier = [_recap(turn) for turn in recent(inquiry.turns, history_tokens)]
+    request = [
+        context.specific,
+        earlier and "\n\n".join(["Earlier in this thread:", *earlier]),
+        f"Today is {question.today:%A}, {question.today}.",
+        question.full_scan and "The asker has confirmed a scan of every partition.",
+        f"Question: {question.text}",
+    ]
+    return Briefing(
+        "\n\n".join(filter(None, [prompt("analyst"), f"Sources: {sources}", context.stable])),
+        "\n\n".join(str(part) for part in request if part),
+    )
+
+
+def recent(turns: list[Turn], tokens: int) -> list[Turn]:
+    """The latest turns that fit. The last one always does, as a follow-up builds on its SQL."""
+    kept: list[Turn] = []
+    for turn in reversed(turns):
+        tokens -= estimate_tokens(_recap(turn))
+        if kept and tokens < 0:
+            break
+        kept.insert(0, turn)
+    return kept
+
+
+def _recap(turn: Turn) -> str:
+    lines = [f"Q: {clip(turn.question, 500)}"]
+    if turn.sql:
+        rows = clip("; ".join(", ".join(row) for row in turn.first_rows), 600)
+        lines += [
+            f"SQL: {turn.sql}",
+            f"Result ({counted(turn.row_count, 'row')} of {', '.join(turn.columns)}): {rows}",
+        ]
+    return "\n".join([*lines, f"A: {clip(turn.text, 400)}"])

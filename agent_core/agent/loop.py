@@ -1,0 +1,85 @@
+"""genbi's own agent: ask the model, run the tools that it calls, and repeat until it replies."""
+
+import re
+
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.tools import ToolDefinition
+
+from agent_core.agent.briefing import brief
+from agent_core.agent.inquiry import Inquiry, Reply
+from agent_core.agent.models.base import ChatModel
+from agent_core.agent.tools import TOOLS, RunSql, call_tool
+from agent_core.answer import Progress, Step
+from agent_core.settings import Limits
+
+_FENCED_SQL = re.compile(r"```(?:sql\w*)?\s*((?:SELECT|WITH)\b.*?)```", re.DOTALL | re.IGNORECASE)
+_BARE_SQL = re.compile(r"(SELECT\s.*|select\s.*\sfrom\s.*|(?i:WITH\s.*\sAS\s*\(\s*SELECT\s.*))", re.DOTALL)
+_DEFINITIONS = [
+    ToolDefinition(
+        name=name, description=tool.__doc__, parameters_json_schema=tool.model_json_schema(), strict=False
+    )
+    for name, tool in TOOLS.items()
+]
+
+
+class ToolAgent:
+    def __init__(self, model: ChatModel, limits: Limits) -> None:
+        self._model = model
+        self._limits = limits
+
+    async def prepare(self) -> None:
+        await self._model.load()
+
+    async def solve(self, inquiry: Inquiry) -> Reply:
+        briefing = await brief(inquiry, self._limits.history_tokens)
+        messages: list[ModelMessage] = []
+        parts: list[ModelRequestPart] = [UserPromptPart(briefing.request)]
+        inquiry.listener(Progress("Writing a query"))
+        while self._within_budget(inquiry):
+            # Only ever appended to: the newest models tie their reasoning to all that came before.
+            messages.append(ModelRequest(parts, instructions=briefing.instructions))
+            response = await self._model.request(messages, inquiry.usage, _DEFINITIONS)
+            outcome = await _act(response, inquiry)
+            if isinstance(outcome, Reply):
+                return outcome
+            messages.append(response)
+            parts = outcome
+        if inquiry.finding and not inquiry.finding.doubts:
+            return Reply("answered")
+        return Reply(
+            "failed", "I couldn't work this out within my budget. Try a narrower question, or split it up."
+        )
+
+    def _within_budget(self, inquiry: Inquiry) -> bool:
+        usage = inquiry.usage
+        return (
+            usage.model_calls < self._limits.model_calls
+            and usage.input_tokens + usage.output_tokens < self._limits.question_tokens
+        )
+
+
+async def _act(response: ModelResponse, inquiry: Inquiry) -> Reply | list[ModelRequestPart]:
+    text = (response.text or "").strip()
+    if response.finish_reason == "content_filter":
+        return Reply("declined", text or "The model's safety rules blocked this question.")
+    for thought in filter(None, (response.thinking, response.tool_calls and text)):
+        inquiry.steps.append(Step(kind="reasoning", text=str(thought)))
+    returns: list[ModelRequestPart] = []
+    for call in response.tool_calls:
+        outcome = await call_tool(call.tool_name, call.args, inquiry)
+        if isinstance(outcome, Reply):
+            return outcome
+        returns.append(ToolReturnPart(call.tool_name, outcome, call.tool_call_id))
+    if returns:
+        return returns
+    # A model too small for tool calls just writes the query.
+    if not inquiry.finding and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
+        return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, inquiry)))]
+    return inquiry.conclude("" if response.finish_reason == "length" or _FENCED_SQL.search(text) else text)

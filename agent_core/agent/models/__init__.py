@@ -1,0 +1,28 @@
+"""The models that can write SQL, behind one small interface. Each loads its library at first use."""
+
+from typing import TYPE_CHECKING
+
+from agent_core.errors import ConfigError
+from agent_core.settings import Settings
+
+if TYPE_CHECKING:
+    from agent_core.agent.models.base import ChatModel
+
+
+def open_model(name: str, settings: Settings) -> "ChatModel | None":
+    match name.partition(":")[::2]:
+        case "none", "":
+            return None
+        case "bedrock", model if model:
+            from agent_core.agent.models.bedrock import BedrockModel
+
+            return BedrockModel(model, settings)
+        case "openai", model if model:
+            from agent_core.agent.models.openai import OpenAIModel
+
+            return OpenAIModel(model)
+        case "local", repository:
+            from agent_core.agent.models.local import LocalModel
+
+            return LocalModel(repository)
+    raise ConfigError(f"`{name}` isn't a model. Use bedrock:ID, openai:NAME, local, local:REPO or none.")

@@ -1,0 +1,76 @@
+"""Amazon Bedrock's Converse API, through boto3."""
+
+from collections.abc import Sequence
+
+import anyio.to_thread
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
+from pydantic_ai.exceptions import ModelConnectionError, ModelHTTPError
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models import Model
+from pydantic_ai.models.bedrock import BedrockConverseModel, BedrockModelSettings
+from pydantic_ai.providers.bedrock import BedrockProvider
+from pydantic_ai.tools import ToolDefinition
+
+from agent_core.agent.models.base import MAX_REPLY_TOKENS, ChatModel
+from agent_core.answer import Usage
+from agent_core.settings import Settings
+
+_BAD_CREDENTIALS = {"UnrecognizedClientException", "ExpiredTokenException", "InvalidSignatureException"}
+
+
+class BedrockModel(ChatModel):
+    def __init__(self, name: str, settings: Settings) -> None:
+        super().__init__(name)
+        self._at_once = settings.limits.questions_at_once
+
+    async def request(
+        self, messages: Sequence[ModelMessage], usage: Usage, tools: Sequence[ToolDefinition] = ()
+    ) -> ModelResponse:
+        threads = anyio.to_thread.current_default_thread_limiter()  # each call holds one, and there are 40
+        threads.total_tokens = max(threads.total_tokens, self._at_once)
+        return await super().request(messages, usage, tools)
+
+    def _connect(self) -> Model:
+        config = Config(
+            connect_timeout=5,
+            read_timeout=120,
+            max_pool_connections=self._at_once,
+            retries={"mode": "standard", "total_max_attempts": 5},
+        )
+        client = boto3.Session().client("bedrock-runtime", config=config)
+        settings = BedrockModelSettings(
+            max_tokens=MAX_REPLY_TOKENS,
+            bedrock_cache_tool_definitions=True,
+            bedrock_cache_instructions=True,
+            bedrock_cache_messages=True,
+        )
+        return BedrockConverseModel(
+            self.name, provider=BedrockProvider(bedrock_client=client), settings=settings
+        )
+
+    def _own_errors(self) -> tuple[type[Exception], ...]:
+        return (BotoCoreError,)
+
+    def _explain(self, error: BaseException) -> str:
+        cause = error.__cause__ or error
+        details = cause.response.get("Error", {}) if isinstance(cause, ClientError) else {}
+        if isinstance(error, NoRegionError):
+            return "No AWS region is set for Bedrock. Set AWS_DEFAULT_REGION, or pick another `model`."
+        if details.get("Code") in _BAD_CREDENTIALS:
+            return "AWS rejected the credentials, which are wrong or expired. Renew them and ask again."
+        if isinstance(cause, BotoCoreError) and not isinstance(error, ModelConnectionError):
+            return (
+                "No usable AWS credentials were found for Bedrock. Set AWS_PROFILE or AWS_ACCESS_KEY_ID, "
+                "or pick another `model`."
+            )
+        denied = isinstance(error, ModelHTTPError) and error.status_code in (403, 404)
+        if denied or any(
+            words in details.get("Message", "") for words in ("model identifier", "inference profile")
+        ):
+            return (
+                f"This AWS account can't use `{self.name}` in this region. Enable it in Bedrock and allow "
+                "bedrock:InvokeModel, or set `model` to an inference profile that it can use."
+            )
+        return super()._explain(error)

@@ -1,0 +1,127 @@
+"""An open model from Hugging Face, run in this process by mistral.rs."""
+
+import asyncio
+import logging
+import os
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic_ai.messages import ModelMessage, ModelResponse, SystemPromptPart, TextPart, UserPromptPart
+from pydantic_ai.models import Model
+from pydantic_ai.models.function import AgentInfo, FunctionModel
+from pydantic_ai.usage import RequestUsage
+
+from agent_core.agent.models.base import ChatModel
+from agent_core.answer import Usage
+from agent_core.errors import Unavailable, import_extra
+
+log = logging.getLogger(__name__)
+
+DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_MAX_REPLY_TOKENS = 250
+_ROLES = {SystemPromptPart: "system", UserPromptPart: "user", TextPart: "assistant"}
+
+Chat = Sequence[tuple[str, str]]
+"""Pairs of role and text."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    doubt: float
+    """The summed negative log-probability of its tokens: 0 is certainty."""
+
+
+class LocalModel(ChatModel):
+    calls_tools = False
+
+    def __init__(self, repository: str) -> None:
+        super().__init__(repository or DEFAULT_REPOSITORY)
+        self._thread = ThreadPoolExecutor(1, "genbi-model")
+
+    async def load(self) -> None:
+        """Download and quantise the model, unless that has been done. It takes minutes the first time."""
+        await asyncio.wrap_future(self._thread.submit(lambda: self._runner))
+
+    async def complete(self, chat: Chat, usage: Usage, *, shape: str | None = None) -> Completion:
+        """The likeliest reply, among those that match the regular expression `shape`."""
+        response = await asyncio.wrap_future(self._thread.submit(self._generate, chat, shape))
+        usage.model_calls += 1
+        usage.input_tokens += response.usage.prompt_tokens
+        usage.output_tokens += response.usage.completion_tokens
+        choice = response.choices[0]
+        tokens = (choice.logprobs and choice.logprobs.content) or ()
+        return Completion((choice.message.content or "").strip(), -sum(token.logprob for token in tokens))
+
+    def _connect(self) -> Model:
+        async def reply(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
+            parts: list[Any] = [
+                part for message in messages for part in message.parts if type(part) in _ROLES
+            ]
+            chat = [(_ROLES[type(part)], str(part.content)) for part in parts]
+            usage = Usage()
+            completion = await self.complete(
+                [("system", info.instructions), *chat] if info.instructions else chat, usage
+            )
+            tokens = RequestUsage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+            return ModelResponse([TextPart(completion.text)], usage=tokens)
+
+        return FunctionModel(reply, model_name=self.name)
+
+    def _generate(self, chat: Chat, shape: str | None) -> Any:
+        runner = self._runner
+        request = import_extra("mistralrs", "local").ChatCompletionRequest(
+            model="default",
+            messages=[{"role": role, "content": text} for role, text in chat],
+            max_tokens=_MAX_REPLY_TOKENS,
+            temperature=0,
+            logprobs=True,
+            top_logprobs=1,
+            enable_thinking=False,
+            grammar=shape,
+            grammar_type=shape and "regex",
+        )
+        try:
+            return runner.send_chat_completion_request(request)
+        except ValueError as error:
+            log.warning("The embedded model failed: %s", error)
+            raise Unavailable(
+                "The embedded model couldn't read the prompt. Lower `limits.schema_tokens`."
+            ) from error
+
+    @cached_property
+    def _runner(self) -> Any:
+        os.environ.setdefault("RUST_LOG", "error")
+        mistralrs, hub = import_extra("mistralrs", "local"), import_extra("huggingface_hub", "local")
+        quantised = hub.cached_assets_path("genbi", self.name, "q4k") / "model"
+        try:
+            if not quantised.exists():
+                self._quantise(mistralrs, hub, quantised)
+            weights = [str(path) for path in sorted(quantised.glob("*.uqff"))]
+            return mistralrs.Runner(
+                mistralrs.Which.Plain(str(quantised), from_uqff=weights), token_source="none"
+            )
+        except (OSError, ValueError, hub.errors.HfHubHTTPError) as error:
+            log.warning("Couldn't load the embedded model: %s", error)
+            raise Unavailable(
+                f"Can't download or load `{self.name}`. Check the name, the network and the free disk space."
+            ) from error
+
+    def _quantise(self, mistralrs: Any, hub: Any, target: Path) -> None:
+        # mistral.rs's own downloader rejects a company's certificate authority.
+        patterns = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
+        folder = hub.snapshot_download(self.name, allow_patterns=patterns, ignore_patterns=["*/*"])
+        log.warning("Shrinking %s to 4 bits. This takes a minute, once.", self.name)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            partial = Path(scratch, "model")
+            partial.mkdir()
+            which = mistralrs.Which.Plain(folder, write_uqff=str(partial / "weights.uqff"))
+            mistralrs.Runner(which, in_situ_quant="Q4K", token_source="none")
+            for template in Path(folder).glob("*.jinja"):
+                (partial / template.name).write_bytes(template.read_bytes())
+            partial.rename(target)

@@ -1,0 +1,93 @@
+"""What a model may call. Each tool is its arguments, its description and what it does."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from agent_core.agent.inquiry import Finding, Inquiry, Reply, result_for_model
+from agent_core.answer import Progress, Step
+from agent_core.errors import QueryFailed, Refused
+from agent_core.present.chart_spec import ChartWish
+from agent_core.yaml_file import describe
+
+_TABLES_FOUND = 8
+
+
+class Tool(BaseModel):
+    name: ClassVar[str]
+
+    @abstractmethod
+    async def run(self, inquiry: Inquiry) -> str | Reply:
+        """Text for the model, or a reply that ends the question."""
+
+
+class RunSql(Tool):
+    """Run one read-only SELECT and see its rows."""
+
+    name = "run_sql"
+    sql: str
+    final: bool = Field(True, description="False for a look at the data or a step on the way to the answer.")
+    chart: ChartWish = Field("auto", description="Leave as auto unless the asker wants a certain chart.")
+
+    async def run(self, inquiry: Inquiry) -> str:
+        if not self.final:
+            return result_for_model((await inquiry.execute(self.sql)).result)
+        inquiry.finding = None
+        return await inquiry.propose(Finding(await inquiry.execute(self.sql), chart=self.chart))
+
+
+class SearchTables(Tool):
+    """Find tables that aren't shown, or all the columns of one that is shown in part."""
+
+    name = "search_tables"
+    words: str = Field(description="What the tables hold, or a table's name. English words work best.")
+
+    async def run(self, inquiry: Inquiry) -> str:
+        inquiry.listener(Progress("Looking for tables"))
+        tables = await inquiry.view.search(self.words, _TABLES_FOUND)
+        names = ", ".join(map(inquiry.view.catalog.short_name, tables)) or "nothing"
+        inquiry.steps.append(Step(kind="lookup", text=f"Searched the tables for “{self.words}”: {names}"))
+        return await inquiry.view.describe(tables, self.words) or "No table matches."
+
+
+class AskUser(Tool):
+    """Ask the person one short question, in their language, when theirs has no usual reading."""
+
+    name = "ask_user"
+    question: str = Field(min_length=1)
+
+    async def run(self, inquiry: Inquiry) -> Reply:
+        return Reply("clarify", self.question)
+
+
+class Decline(Tool):
+    """Say, in the person's language, why the data can't answer this and what it can tell instead."""
+
+    name = "decline"
+    reason: str = Field(min_length=1)
+
+    async def run(self, inquiry: Inquiry) -> Reply:
+        return Reply("declined", self.reason)
+
+
+TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in (RunSql, SearchTables, AskUser, Decline)}
+
+
+async def call_tool(name: str, arguments: str | dict[str, Any] | None, inquiry: Inquiry) -> str | Reply:
+    """Whatever a model got wrong comes back as text that it can act on."""
+    if name not in TOOLS:
+        return f"Error: there is no tool `{name}`. Use one of: {', '.join(TOOLS)}."
+    try:
+        kind = TOOLS[name]
+        tool = (
+            kind.model_validate_json(arguments)
+            if isinstance(arguments, str)
+            else kind.model_validate(arguments or {})
+        )
+    except ValidationError as error:
+        return f"Error in the arguments: {describe(error)}"
+    try:
+        return await tool.run(inquiry)
+    except (Refused, QueryFailed) as error:
+        return f"Error: {error}"

@@ -1,0 +1,98 @@
+"""What goes into the core and what comes out: plain data that each surface renders."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+from uuid import uuid4
+
+from pydantic import BaseModel
+
+from agent_core.present.chart_spec import ChartSpec
+from agent_core.present.formats import Format
+from agent_core.result import Result
+from agent_core.sql.gate import Caller
+from agent_core.store.record import Record
+
+Status = Literal["answered", "clarify", "declined", "failed"]
+Trust = Literal["verified", "metric", "generated"]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    today: date
+    """In the asker's time zone."""
+    person: str = "operator"
+    place: str = "cli"
+    roles: tuple[str, ...] = ()
+    thread: str | None = None
+    full_scan: bool = False
+    """The asker has agreed to scan every partition."""
+    withheld_sql: tuple[str, ...] = ()
+    """Verified queries that may be neither reused nor shown as examples: an evaluation's own gold."""
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.person, self.place, self.roles, self.text)
+
+
+class Step(BaseModel):
+    kind: Literal["lookup", "reasoning", "query", "check"]
+    text: str
+    sql: str = ""
+    error: str = ""
+    seconds: float = 0
+
+
+class Usage(BaseModel):
+    model_calls: int = 0
+    input_tokens: int = 0
+    """Cached tokens included."""
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = None
+    """None where the model's price isn't known."""
+
+
+class Answer(Record):
+    id: str
+    question: str
+    status: Status
+    text: str
+    sql: str | None = None
+    """As the model or a reviewer wrote it, without the access rules."""
+    source: str = ""
+    tables: list[str] = []
+    """Their catalog keys."""
+    result: Result | None = None
+    formats: list[Format] = []
+    chart: ChartSpec | None = None
+    trust: Trust | None = None
+    counted: str = ""
+    """The tables, filters and limit, read off the SQL."""
+    notes: list[str] = []
+    """What a reader must know before relying on the numbers."""
+    wants_full_scan: bool = False
+    rules: list[str] = []
+    """`Policy.marks` of the audience that it was made for."""
+    steps: list[Step] = []
+    usage: Usage = Usage()
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The table, while the sentence is still being written."""
+
+    answer: Answer
+
+
+Listener = Callable[[Progress | Preview], None]
+"""Called on the event loop, so it must not block."""

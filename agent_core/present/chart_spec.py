@@ -1,0 +1,140 @@
+"""Chooses the chart that fits a result. A spec only names columns: no model's code ever runs."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agent_core.present.formats import MEASURES, PERIODS, Format
+from agent_core.result import Result, is_number
+from agent_core.text import name_words
+
+ChartKind = Literal["line", "bar", "pie", "scatter"]
+ChartWish = Literal["auto", "none", "line", "bar", "pie", "scatter"]
+
+MOST_BARS = 25
+MOST_SERIES = 8
+_WISHES: dict[ChartWish, str] = {
+    "none": r"\b(no|without( a)?) (chart|graph|plot)\b|不要图",
+    "pie": r"\b(as|in) (a )?pie\b|\bpie (chart|graph)\b|饼图",
+    "bar": r"\bas (a )?bars?\b|\b(bar|column) (chart|graph)\b|柱状图|条形图",
+    "line": r"\bas (a )?lines?\b|\bline (chart|graph)\b|折线图",
+    "scatter": r"\bscatter( ?plot| chart)?\b|散点图",
+}
+_TIME_WORDS = {
+    "year",
+    "yr",
+    "quarter",
+    "month",
+    "week",
+    "day",
+    "hour",
+    "date",
+    "年",
+    "年份",
+    "月",
+    "月份",
+    "季度",
+}
+_PERIOD_TEXT = re.compile(r"(19|20)\d\d([-/ ]?(\d\d|[QWH]\d\d?)([-/]\d\d)?)?")
+
+
+class ChartSpec(BaseModel):
+    kind: ChartKind
+    x: list[int]
+    """The columns that together label a point."""
+    y: list[int]
+    series: int | None = None
+    over_time: bool = False
+
+
+def wish_in(question: str) -> tuple[ChartWish, str]:
+    """The chart that the question asks for, and the question without those words."""
+    for wish, pattern in _WISHES.items():
+        rest, found = re.subn(pattern, " ", question, flags=re.IGNORECASE)
+        if found:
+            return wish, rest
+    return "auto", question
+
+
+def choose_chart(result: Result, formats: list[Format], wish: ChartWish = "auto") -> ChartSpec | None:
+    measures = [index for index, form in enumerate(formats) if form.kind in MEASURES]
+    labels = [index for index in range(len(formats)) if index not in measures]
+    if wish == "none" or len(result.rows) < 2 or not measures:
+        return None
+    if len(measures) > 1 and (wish == "scatter" or (not labels and _repeats(result, measures[:1]))):
+        return ChartSpec(kind="scatter", x=measures[:1], y=measures[1:2])
+    if not labels:
+        labels, measures = measures[:1], measures[1:]
+    if not measures or _repeats(result, labels) or (wish == "auto" and len(labels) > 3):
+        return None  # a listing of records, not a summary
+    times = [index for index in labels if _is_time(result, formats, index)]
+    if len(labels) > len(times) and not _repeats(result, [index for index in labels if index not in times]):
+        times = []  # each row is a thing with a date, not a point in time
+    x, series = _axes(result, formats, labels, times)
+    y = _comparable(result, formats, measures)[: 1 if series is not None else 4]
+    if wish == "pie" and series is None and _are_parts(result, y[0]):
+        return ChartSpec(kind="pie", x=x, y=y[:1])
+    points = len({tuple(str(row[index]) for index in x) for row in result.rows})
+    if wish == "auto" and not times and points > 4 * MOST_BARS:
+        return None
+    line = wish == "line" or (bool(times) and points > (MOST_BARS if wish == "bar" else 3))
+    return ChartSpec(kind="line" if line else "bar", x=x, y=y, series=series, over_time=bool(times))
+
+
+def _axes(
+    result: Result, formats: list[Format], labels: list[int], times: list[int]
+) -> tuple[list[int], int | None]:
+    named = [index for index in labels if index not in times and formats[index].kind != "id"]
+    others = named if named and not _repeats(result, named + times) else [i for i in labels if i not in times]
+    if times:
+        return times, others[-1] if others and _repeats(result, times) else None
+    if len(others) == 2 and all(_repeats(result, [index]) for index in others):
+        series = min(reversed(others), key=lambda index: _distinct(result, index))
+        cells = _distinct(result, others[0]) * _distinct(result, others[1])
+        if _distinct(result, series) <= MOST_SERIES and len(result.rows) * 2 > cells:
+            return [index for index in others if index != series], series
+    return others, None
+
+
+def _comparable(result: Result, formats: list[Format], measures: list[int]) -> list[int]:
+    """The main measure, with those that can share its axis. A ranking's main measure is the one it is sorted by."""
+
+    def values(index: int) -> list[float]:
+        return [float(str(value)) for value in result.column(index) if is_number(value)]
+
+    def size(index: int) -> float:
+        return max(map(abs, values(index)), default=0)
+
+    ranked = [
+        index for index in measures if len(result.rows) > 2 and values(index) == sorted(values(index))[::-1]
+    ]
+    main = (ranked or [index for index in measures if formats[index].kind == "money"] or measures)[0]
+    alike = [
+        i
+        for i in measures
+        if formats[i].kind == formats[main].kind and size(main) / 10 <= size(i) <= size(main) * 10
+    ]
+    return sorted(alike, key=lambda index: index != main)
+
+
+def _is_time(result: Result, formats: list[Format], index: int) -> bool:
+    values = [str(value) for value in result.column(index) if value is not None]
+    if formats[index].kind in PERIODS:
+        return True
+    if _TIME_WORDS & set(name_words(result.columns[index])):
+        return all(value[:1].isdigit() or re.fullmatch(r"Q\d", value) for value in values)
+    return formats[index].kind == "text" and bool(values) and all(map(_PERIOD_TEXT.fullmatch, values))
+
+
+def _are_parts(result: Result, index: int) -> bool:
+    values = [float(str(value)) for value in result.column(index) if is_number(value)]
+    return min(values) >= 0 and sum(values) > 0 and not result.truncated
+
+
+def _distinct(result: Result, index: int) -> int:
+    return len(set(map(str, result.column(index))))
+
+
+def _repeats(result: Result, columns: list[int]) -> bool:
+    return len({tuple(str(row[index]) for index in columns) for row in result.rows}) < len(result.rows)

@@ -1,0 +1,61 @@
+"""Turns an answer into a PNG, off the event loop."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing.connection import wait
+
+from agent_core.answer import Answer
+from agent_core.present.chart_data import ChartData, arrange
+from agent_core.present.formats import Format
+
+_SAMPLE = ChartData("line", "genbi", "", ["a", "b"], [0, 1], {"c": [1, 2]}, Format(kind="number"), False)
+
+
+class Charts:
+    """Draws in one thread until `start` gives it processes, which a server needs: drawing holds the GIL."""
+
+    def __init__(self) -> None:
+        self._pool: Executor = ThreadPoolExecutor(1, "genbi-chart")
+
+    def start(self) -> None:
+        workers = min(4, os.cpu_count() or 1)
+        self._pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+        for _ in range(workers):
+            self._pool.submit(_draw, _SAMPLE)
+
+    async def png(self, answer: Answer) -> bytes | None:
+        if not answer.chart or not answer.result:
+            return None
+        data = await asyncio.to_thread(arrange, answer.chart, answer.result, answer.formats)
+        pool = self._pool
+        try:
+            return await asyncio.wrap_future(pool.submit(_draw, data))
+        except BrokenExecutor:
+            if pool is self._pool:
+                self.start()
+            return await asyncio.wrap_future(self._pool.submit(_draw, data))
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _draw(data: ChartData) -> bytes:
+    from agent_core.present.draw import draw
+
+    return draw(data)
+
+
+def _follow_parent() -> None:
+    """A worker ends with its parent, even one that is killed, and leaves Ctrl-C to it."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            wait([parent.sentinel])
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,41 @@
+"""A plain sentence built from the rows, for answers that no model words."""
+
+from agent_core.present.formats import MEASURES, Format, heading, show_rows
+from agent_core.result import Result, is_number
+from agent_core.text import CJK, clip
+
+_ENGLISH = {
+    "none": "No rows match.",
+    "rows": "{count} rows.",
+    "cut": "The first {count} rows.",
+    "peak": "{measure}: {label} is the highest of these {count}, at {value}.",
+}
+_CHINESE = {
+    "none": "没有符合条件的数据。",
+    "rows": "共 {count} 行。",
+    "cut": "前 {count} 行。",
+    "peak": "{measure}：这 {count} 项中 {label} 最高，为 {value}。",
+}
+
+
+def plain_sentence(question: str, result: Result, formats: list[Format]) -> str:
+    words, count = _CHINESE if CJK.search(question) else _ENGLISH, f"{len(result.rows):,}"
+    if not result.rows or result.rows == [[None] * len(formats)]:
+        return words["none"]
+    if result.truncated:
+        return words["cut"].format(count=count)
+    if len(result.rows) == 1:
+        pairs = list(zip(result.columns, show_rows(result.rows, formats)[0], strict=True))[:6]
+        return " · ".join(f"{heading(name)}: {clip(cell, 100)}" for name, cell in pairs)
+    measures = [index for index, form in enumerate(formats) if form.kind in MEASURES]
+    if len(measures) == 1 and 1 < len(formats) <= 4:
+        (index,) = measures
+        ranked = sorted(
+            (row for row in result.rows if is_number(row[index])), key=lambda row: -float(str(row[index]))
+        )
+        if len(ranked) > 1 and ranked[0][index] != ranked[1][index]:
+            cells = show_rows(ranked[:1], formats)[0]
+            value, measure = cells.pop(index), heading(result.columns[index])
+            label = clip(", ".join(cells), 100)
+            return words["peak"].format(count=count, measure=measure, label=label, value=value)
+    return words["rows"].format(count=count)
