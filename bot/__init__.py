@@ -1,0 +1,1 @@
+"""What people start, and the wire to each surface. Translates only."""

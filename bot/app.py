@@ -1,0 +1,77 @@
+"""The one place that builds objects from settings. Each is made when it is first needed."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from agent_core.engines import open_engine
+from agent_core.engines.base import Engine
+from agent_core.knowledge.keeper import CatalogKeeper
+from agent_core.settings import Settings
+from agent_core.sql.gate import Gate
+from agent_core.store import open_store
+from agent_core.store.audit import AuditLog
+
+if TYPE_CHECKING:
+    from agent_core.agent.inquiry import Agent
+    from agent_core.agent.models.base import ChatModel
+    from agent_core.analyst import Analyst
+    from agent_core.knowledge.library import Library
+    from agent_core.store.threads import Threads
+
+
+class App:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store = open_store(settings.state)
+        self.engines: dict[str, Engine] = {
+            name: open_engine(name, url) for name, url in settings.sources.items()
+        }
+        self.audit = AuditLog(self.store, settings.retention.audit_days)
+        self.keeper = CatalogKeeper(self.engines, self.store, settings)
+        self.gate = Gate(self.engines, self.keeper.current, self.audit, settings)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for engine in self.engines.values():
+            engine.close()
+        await self.store.close()
+
+    @cached_property
+    def library(self) -> "Library":
+        from agent_core.knowledge.library import Library
+
+        return Library(self.gate, self.keeper, self.store, self.settings)
+
+    @cached_property
+    def threads(self) -> "Threads":
+        from agent_core.store.threads import Threads
+
+        return Threads(self.store, self.settings.retention.thread_days)
+
+    @cached_property
+    def analyst(self) -> "Analyst":
+        from agent_core.analyst import Analyst
+
+        return Analyst(self.gate, self.library, self.threads, lambda: self.agent, self.settings)
+
+    @cached_property
+    def agent(self) -> "Agent | None":
+        if not self.model:
+            return None
+        from agent_core.agent.loop import ToolAgent
+
+        return ToolAgent(self.model, self.settings.limits)
+
+    def for_database(self, url: str) -> "App":
+        """An App on another warehouse, as a benchmark needs. It shares this one's model, which may be large."""
+        other = App(self.settings.model_copy(update={"db": url, "knowledge": None, "access": None}))
+        other.model = self.model
+        return other
+
+    @cached_property
+    def model(self) -> "ChatModel | None":
+        from agent_core.agent.models import open_model
+
+        return open_model(self.settings.model, self.settings)

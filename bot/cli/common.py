@@ -1,0 +1,76 @@
+"""Options that several commands take, and the way they start."""
+
+import json
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from bot.app import App
+
+T = TypeVar("T")
+Request = TypeVar("Request")
+
+Config = Annotated[Path | None, typer.Option("--config", help="The settings file. [default: genbi.yaml]")]
+Db = Annotated[
+    str | None, typer.Option("--db", metavar="URL", help="The warehouse, as in duckdb:///shop.duckdb.")
+]
+Model = Annotated[str | None, typer.Option("--model", help="bedrock:ID, openai:NAME, local[:REPO] or none.")]
+State = Annotated[str | None, typer.Option("--state", metavar="URL", help="redis://… or sqlite:///FILE.")]
+Knowledge = Annotated[Path | None, typer.Option("--knowledge", help="The team's knowledge folder.")]
+Role = Annotated[str | None, typer.Option("--role", help="Apply this role's access rules.")]
+Jsonl = Annotated[
+    bool, typer.Option("--jsonl", help="Read one JSON request a line; write one result a line.")
+]
+
+
+def with_app(work: Callable[["App"], Awaitable[T]], config: Path | None, **flags: Any) -> T:
+    import asyncio
+
+    from agent_core.settings import load_settings
+    from bot.app import App
+
+    async def run() -> T:
+        async with App(load_settings(config, **flags)) as app:
+            return await work(app)
+
+    return asyncio.run(run())
+
+
+def required(value: str | None, what: str) -> str:
+    if not value:
+        raise typer.BadParameter(f"Give {what}, or use --jsonl.")
+    return value
+
+
+async def answer_lines(
+    kind: type[Request],
+    handle: Callable[[Request], Awaitable[dict[str, Any]]],
+    failure: Callable[[str], dict[str, Any]],
+) -> None:
+    """One result for each line of standard input, in order. `kind` is a dataclass; other keys are ignored."""
+    import asyncio
+
+    from pydantic import TypeAdapter, ValidationError
+
+    from agent_core.errors import GenbiError
+    from agent_core.yaml_file import describe
+
+    reader = TypeAdapter(kind)
+    while line := await asyncio.to_thread(sys.stdin.buffer.readline):
+        if text := line.decode("utf-8-sig", errors="replace").strip():
+            try:
+                result = await handle(reader.validate_json(text))
+            except ValidationError as error:
+                result = failure(f"The request can't be read: {describe(error)}")
+            except GenbiError as error:
+                result = failure(str(error))
+            print(json.dumps(result, default=str), flush=True)
+
+
+def roles_of(*choices: str | None) -> tuple[str, ...]:
+    """The roles named by a flag and by a request. Both apply."""
+    return tuple({role for role in choices if role is not None})

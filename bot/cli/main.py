@@ -1,0 +1,30 @@
+"""Gathers the commands, and prints an expected error as its message alone."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from agent_core.errors import GenbiError
+from bot.cli import commands
+
+cli = typer.Typer(
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+
+@cli.callback()
+def genbi() -> None:
+    """Answers data questions in Slack, Teams and the terminal. Start with `genbi demo`."""
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    import_module(f"{commands.__name__}.{module.name}").register(cli)
+
+
+def main() -> None:
+    try:
+        cli()
+    except GenbiError as error:
+        sys.exit(str(error))

@@ -1,0 +1,1 @@
+"""Table metadata from catalogs into genbi's store."""

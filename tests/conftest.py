@@ -1,0 +1,115 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from agent_core.settings import DEFAULT_MODEL, Settings
+from bot.app import App
+from tests.doubles.bedrock import Bedrock
+from tests.servers.redis import RedisServer
+from tests.shop import SHOP_SQL
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI every server is installed, so a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_accounts():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GENBI_", "AWS_", "SLACK_", "OPENAI_")):
+                patch.delenv(name)
+        for name, value in {
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ACCESS_KEY_ID": "testing",
+            "AWS_SECRET_ACCESS_KEY": "testing",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "AWS_ENDPOINT_URL": "http://127.0.0.1:9",  # a service that no test stands in for is unreachable
+            "HF_HUB_OFFLINE": "1",
+        }.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def shop_url(tmp_path_factory):
+    path = tmp_path_factory.mktemp("shop") / "shop.duckdb"
+    with duckdb.connect(path) as db:
+        db.execute(SHOP_SQL)
+    return f"duckdb:///{path}"
+
+
+@pytest.fixture(scope="session")
+def redis_server(tmp_path_factory):
+    with RedisServer(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    redis_server.flush()
+    return redis_server.url
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def state_url(request, tmp_path):
+    return (
+        request.getfixturevalue("redis_url") if request.param == "redis" else f"sqlite:///{tmp_path}/state.db"
+    )
+
+
+@pytest.fixture
+def defaults(shop_url, tmp_path):
+    return {"db": shop_url, "model": "none", "state": f"sqlite:///{tmp_path}/state.db"}
+
+
+@pytest.fixture
+async def make_app(defaults):
+    """Builds an App on the test shop, from settings given as keywords."""
+    async with AsyncExitStack() as stack:
+
+        def make(**settings):
+            return stack.push_async_exit(App(Settings(**defaults | settings)))
+
+        yield make
+
+
+@pytest.fixture
+def genbi(defaults, tmp_path):
+    """Runs the installed command in `tmp_path`, on the test shop. `lines` go to standard input as JSON."""
+
+    def run(*arguments, lines=(), **settings):
+        (tmp_path / "genbi.yaml").write_text(json.dumps(defaults | settings, default=str))
+        return subprocess.run(
+            [Path(sys.executable).with_name("genbi"), *map(str, arguments)],
+            input="".join(json.dumps(line) + "\n" for line in lines),
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            timeout=120,
+        )
+
+    return run
+
+
+@pytest.fixture
+def bedrock(monkeypatch, defaults):
+    """A scripted Bedrock, which becomes the model of `make_app` and `genbi`."""
+    with Bedrock() as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", server.url)
+        defaults["model"] = DEFAULT_MODEL
+        yield server
+    assert not server.violations
