@@ -13,6 +13,9 @@ class Column:
     nullable: bool = True
     masked: bool = False
     """Set only in a role's own catalog: the column reads as NULL."""
+    synonyms: tuple[str, ...] = ()
+    sampled: bool | None = None
+    """Whether its values may be indexed, where the team has said. Otherwise its name and values decide."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,7 @@ class Table:
     unique_keys: tuple[tuple[str, ...], ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
     partitions: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
 
     @property
     def full_name(self) -> str:

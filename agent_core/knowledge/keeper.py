@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from typing import Any
 
 from agent_core.engines.base import Engine
 from agent_core.errors import ConfigError
@@ -15,6 +16,10 @@ class CatalogKeeper:
         self._engines = engines
         self._catalog: Catalog | None = None
         self._loading = asyncio.Lock()
+        self.dbt: dict[str, Any] = {}
+
+    def bills_by_scan(self, source: str) -> bool:
+        return self._engines[source].bills_by_scan
 
     async def current(self) -> Catalog:
         """The same object until something changes."""

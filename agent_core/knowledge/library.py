@@ -1,22 +1,70 @@
 """Hands out one view of the knowledge for each set of roles."""
 
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from agent_core.errors import ConfigError
 from agent_core.knowledge.keeper import CatalogKeeper
-from agent_core.knowledge.team import read_folder
+from agent_core.knowledge.team import knowledge_files, read_folder
+from agent_core.knowledge.values.sampler import Sampler
+from agent_core.knowledge.values.samples import Samples
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.settings import Settings
 from agent_core.sql.gate import Gate
 from agent_core.store.base import Store
 
+log = logging.getLogger(__name__)
+
+_FOLDER_CHECK_SECONDS = 2
+
 
 class Library:
     def __init__(self, gate: Gate, keeper: CatalogKeeper, store: Store, settings: Settings) -> None:
         self._gate = gate
+        self._keeper = keeper
+        self._settings = settings
+        self._samples = Samples(Sampler(gate, keeper.bills_by_scan), store, settings)
+        self._files = _file_states(settings.knowledge)
         self._team = read_folder(settings.knowledge)
-        self._views: dict[tuple[str, ...], KnowledgeView] = {}
+        self._folder_checked = time.monotonic()
+        self._views: dict[frozenset[str], KnowledgeView] = {}
+        self._building: dict[frozenset[str], asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def view(self, roles: tuple[str, ...] = ()) -> KnowledgeView:
         """The same object until the catalog or the team's files change."""
-        policy = await self._gate.policy(roles)
-        if policy.roles not in self._views or self._views[policy.roles].policy is not policy:
-            self._views[policy.roles] = KnowledgeView(policy, self._team)
-        return self._views[policy.roles]
+        if time.monotonic() - self._folder_checked > min(
+            _FOLDER_CHECK_SECONDS, self._settings.sync.schema_seconds
+        ):
+            self._folder_checked = time.monotonic()
+            await asyncio.to_thread(self._reread_folder)
+        key = frozenset(roles)
+        async with self._building[key]:
+            policy, view = await self._gate.policy(roles), self._views.get(key)
+            if not view or view.policy is not policy or view.team is not self._team:
+                view = await asyncio.to_thread(
+                    KnowledgeView, policy, self._team, self._keeper.dbt, self._samples, self._settings
+                )
+                await view.values.load(view.catalog)
+                for mistake in view.mistakes:
+                    log.warning("%s", mistake)
+                self._views[key] = view
+            return view
+
+    async def close(self) -> None:
+        """Stop what is going on in the background."""
+        await self._samples.close()
+
+    def _reread_folder(self) -> None:
+        try:
+            if (files := _file_states(self._settings.knowledge)) != self._files:
+                self._files = files
+                self._team = read_folder(self._settings.knowledge)
+        except (ConfigError, OSError) as error:
+            log.error("The earlier knowledge stays in use. %s", error)
+
+
+def _file_states(folder: Path | None) -> list[tuple[Path, int, int]]:
+    return [(path, (state := path.stat()).st_mtime_ns, state.st_size) for path in knowledge_files(folder)]

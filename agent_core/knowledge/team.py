@@ -1,10 +1,12 @@
 """What a data team writes down in its knowledge folder."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from agent_core.errors import ConfigError
 from agent_core.section import Names, Section
@@ -46,42 +48,122 @@ class VerifiedQuery(Section):
     sql: str
 
 
+def _described(value: Any) -> Any:
+    return {"description": value} if isinstance(value, str) else value
+
+
+class ColumnNotes(Section):
+    description: str = ""
+    synonyms: Names = []
+    values: bool | None = None
+    """Whether to index its values, where the guess from its name is wrong."""
+
+
+class TableNotes(Section):
+    description: str = ""
+    caveats: Names = []
+    synonyms: Names = []
+    columns: dict[str, Annotated[ColumnNotes, BeforeValidator(_described)]] = {}
+
+
 class KnowledgeFile(Section):
+    tables: dict[str, Annotated[TableNotes, BeforeValidator(_described)]] = {}
     joins: Names = []
     metrics: dict[str, Metric] = {}
     dimensions: dict[str, Dimension] = {}
     terms: dict[str, str] = {}
+    rules: Names = []
+    dialects: dict[str, Names] = {}
     verified: list[VerifiedQuery] = []
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A rule, a term or a section of a Markdown page."""
+
+    text: str
+    origin: str
+    dialect: str = ""
 
 
 @dataclass
 class TeamKnowledge:
+    tables: dict[str, TableNotes] = field(default_factory=dict)
     joins: list[str] = field(default_factory=list)
     metrics: dict[str, Metric] = field(default_factory=dict)
     dimensions: dict[str, Dimension] = field(default_factory=dict)
     terms: dict[str, str] = field(default_factory=dict)
+    rules: list[Passage] = field(default_factory=list)
+    pages: list[Passage] = field(default_factory=list)
     verified: list[VerifiedQuery] = field(default_factory=list)
     origins: dict[tuple[str, str], str] = field(default_factory=dict)
     """The `file:line` of each entry, by its section and its name, question or join."""
 
 
+def knowledge_files(folder: Path | None) -> list[Path]:
+    """Hidden files are left out: editors, git and mounted volumes keep copies in them."""
+    if not folder:
+        return []
+    if not folder.is_dir():
+        raise ConfigError(f"The knowledge folder {folder} doesn't exist.")
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in (".yaml", ".yml", ".md")
+        and path.name.lower() != "readme.md"
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and path.is_file()
+    )
+
+
 def read_folder(folder: Path | None) -> TeamKnowledge:
     team = TeamKnowledge()
-    if folder and not folder.is_dir():
-        raise ConfigError(f"The knowledge folder {folder} doesn't exist.")
-    for path in sorted(folder.rglob("*.y*ml")) if folder else ():
-        file = YamlFile.read(path)
-        written = file.parse(KnowledgeFile)
-        for section in ("metrics", "dimensions", "terms"):
-            for name, entry in getattr(written, section).items():
-                if earlier := team.origins.get((section, name)):
-                    raise ConfigError(
-                        f"{file.where([section, name])}: `{name}` is already defined at {earlier}"
-                    )
-                getattr(team, section)[name] = entry
-                team.origins[section, name] = file.where([section, name])
-        for number, query in enumerate(written.verified):
-            team.origins["verified", query.question] = file.where(["verified", number])
-        team.joins += written.joins
-        team.verified += written.verified
+    for path in knowledge_files(folder):
+        if path.suffix.lower() == ".md":
+            team.pages += _sections(path)
+        else:
+            _add(team, YamlFile.read(path))
     return team
+
+
+def _add(team: TeamKnowledge, file: YamlFile) -> None:
+    written = file.parse(KnowledgeFile)
+    for section in ("tables", "metrics", "dimensions", "terms"):
+        for name, entry in getattr(written, section).items():
+            if earlier := team.origins.get((section, name)):
+                raise ConfigError(f"{file.where([section, name])}: `{name}` is already defined at {earlier}")
+            getattr(team, section)[name] = entry
+            team.origins[section, name] = file.where([section, name])
+    for name, notes in written.tables.items():
+        for column in notes.columns:
+            team.origins["columns", f"{name}.{column}"] = file.where(["tables", name, "columns", column])
+    for number, query in enumerate(written.verified):
+        team.origins["verified", query.question] = file.where(["verified", number])
+    for number, join in enumerate(written.joins):
+        team.origins["joins", join] = file.where(["joins", number])
+    team.joins += written.joins
+    team.verified += written.verified
+    team.rules += [Passage(rule, file.where(["rules", number])) for number, rule in enumerate(written.rules)]
+    for dialect, rules in written.dialects.items():
+        team.rules += [Passage(rule, file.where(["dialects", dialect]), dialect.lower()) for rule in rules]
+
+
+def _sections(path: Path) -> Iterator[Passage]:
+    """Each carries the headings above it, since they say what it is about."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except OSError as error:
+        raise ConfigError(f"Can't read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{path} isn't readable text. Save it as UTF-8.") from error
+    headings: dict[int, str] = {}
+    start, fenced = 0, False
+    for number, line in enumerate([*lines, "# "]):
+        fenced = fenced != line.lstrip().startswith(("```", "~~~")) and number < len(lines)
+        if not fenced and (heading := re.match(r" {0,3}(#+)\s(.*)", line)):
+            if body := "\n".join(each.rstrip() for each in lines[start:number]).strip():
+                title = " > ".join(headings.values())
+                yield Passage(f"{title}: {body}" if title else body, f"{path}:{max(start, 1)}")
+            depth, start = len(heading[1]), number + 1
+            headings = {level: text for level, text in headings.items() if level < depth}
+            headings[depth] = heading[2].strip()

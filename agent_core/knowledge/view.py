@@ -2,34 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
-from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.knowledge.guidance import Guidance
+from agent_core.knowledge.joins import Join, all_joins
+from agent_core.knowledge.notes import Notes, censored
+from agent_core.knowledge.schema_text import SchemaText, literal
+from agent_core.knowledge.secrecy import Secrecy
 from agent_core.knowledge.team import TeamKnowledge
+from agent_core.knowledge.values.audience import AudienceValues
+from agent_core.knowledge.values.index import ValueMatch
+from agent_core.knowledge.values.sampler import StoredValues
+from agent_core.knowledge.values.samples import Samples
+from agent_core.knowledge.words import keywords, phrase
+from agent_core.settings import Settings
 from agent_core.sql.policy import Policy
-from agent_core.text import name_words
 
+__all__ = ["Context", "Join", "KnowledgeView", "StoredValues", "ValueMatch"]
 
-@dataclass(frozen=True)
-class Join:
-    many: Table
-    columns: tuple[str, ...]
-    one: Table
-    references: tuple[str, ...]
-    declared: bool = True
-    """By a foreign key or by the team, rather than inferred from names."""
-
-
-@dataclass(frozen=True)
-class ValueMatch:
-    table: Table
-    column: str
-    value: str
-    """As it is stored."""
-    written: str
-    """The words of the question that it matched."""
-    exact: bool
-    """Equal but for case, accents, spaces and punctuation."""
+_SAMPLED_WHOLE = 60
+"""A catalog with more tables than this is sampled as questions come to need them."""
+_SAMPLING_PATIENCE = 2.0
+_VALUES_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -44,33 +39,95 @@ class Context:
 
 
 class KnowledgeView:
-    def __init__(self, policy: Policy, team: TeamKnowledge) -> None:
+    def __init__(
+        self, policy: Policy, team: TeamKnowledge, dbt: dict[str, Any], samples: Samples, settings: Settings
+    ) -> None:
+        """Takes seconds on a large catalog, so it is called in a thread."""
         self.policy = policy
-        self.catalog = policy.catalog
         self.team = team
-        """Unfiltered. Check an entry against `catalog` before showing it."""
-
-    @cached_property
-    def joins(self) -> list[Join]:
-        return [
-            Join(table, key.columns, one, key.references)
-            for table in self.catalog
-            for key in table.foreign_keys
-            if (one := self.catalog.tables.get(f"{table.source}.{key.table}"))
-        ]
+        """Unfiltered. Check an entry against `catalog`, or its text with `may_show`, before showing it."""
+        self.dbt = dbt
+        """The manifest's `semantic_models` and `metrics`, unfiltered as well."""
+        notes = Notes(team, policy.everything)
+        self.mistakes = notes.mistakes
+        """For operators only, as they may name hidden tables."""
+        described = notes.over(policy.catalog)
+        secrecy = Secrecy(notes.over(policy.everything), described)
+        self.may_show = secrecy.allows
+        tables = (censored(table, secrecy) for table in described) if policy.roles else described
+        self.catalog = Catalog(described.sources.values(), tables)
+        self.joins = all_joins(self.catalog, notes.joins)
+        self.guidance = Guidance(team, secrecy, {source.dialect for source in self.catalog.sources.values()})
+        names = (
+            name for table in self.catalog for name in (table.name, *(each.name for each in table.columns))
+        )
+        vocabulary = {word for name in names for word in phrase(name)}
+        self.values = AudienceValues(samples, policy, vocabulary.__contains__)
+        self._text = SchemaText(self.catalog, self.joins, self.values.index.samples)
+        self._tokens = settings.limits.schema_tokens
+        self._most_tables = settings.search.tables
+        self.fits = self._text.whole(self._tokens) is not None
+        """Whether a prompt holds the whole schema, so that a question needs no search."""
 
     async def context(self, question: str, earlier: Sequence[str] = ()) -> Context:
         """`earlier` holds the keys of the tables that the thread has used."""
-        tables = list(self.catalog)
-        return Context(await self.describe(tables), "", tables, [])
+        if self.fits:
+            tables = list(self.catalog)
+        else:
+            used = [self.catalog.tables[key] for key in reversed(earlier) if key in self.catalog.tables]
+            found = await self.search(question, self._most_tables)
+            tables = list({table.key: table for table in (*used[: self._most_tables // 2], *found)}.values())
+        await self.values.sample(tables[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
+        matches = self.values.index.find(question)
+        if self.fits:
+            stable, specific = f"Tables:\n{self._text.whole(self._tokens)}", ""
+        else:
+            widened = " ".join([question, *self.guidance.meanings(question)])
+            texts = self._text.within(tables, self._tokens, widened, matches)
+            tables = [table for table in tables if table.key in texts]
+            heading = f"The {len(texts)} likeliest of {len(self.catalog):,} tables:\n"
+            stable, specific = "", heading + "\n\n".join(texts.values())
+        place = {table.key: number for number, table in enumerate(tables)}
+        matches = [match for match in matches if match.table.key in place]
+        matches = sorted(matches, key=lambda match: (not match.exact, place[match.table.key]))[:_VALUES_SHOWN]
+        return Context(
+            _paragraphs(stable, self.guidance.stable),
+            _paragraphs(specific, self.guidance.relevant(question), self._value_lines(matches)),
+            tables,
+            matches,
+        )
 
     async def search(self, question: str, k: int) -> list[Table]:
-        words = set(name_words(question))
-        return sorted(self.catalog, key=lambda table: -len(words & set(name_words(table.name))))[:k]
+        asked = set(keywords(question))
+        return sorted(self.catalog, key=lambda table: -len(asked & set(phrase(table.name))))[:k]
 
     async def describe(self, tables: Sequence[Table], question: str = "") -> str:
-        """The tables as a prompt shows them."""
-        return "\n".join(
-            f"{self.catalog.short_name(table)}({', '.join(f'{c.name} {c.type}' for c in table.columns)})"
-            for table in tables
+        """The tables as a prompt shows them. Any that the audience may not see are left out."""
+        own = [self.catalog.tables[table.key] for table in tables if table.key in self.catalog.tables]
+        await self.values.sample(own[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
+        return "\n\n".join(
+            self._text.within(own, self._tokens, question, self.values.index.find(question)).values()
         )
+
+    async def find_values(self, text: str) -> list[ValueMatch]:
+        """The stored values that the text mentions or misspells, exact ones first."""
+        small = self.fits or len(self.catalog) <= _SAMPLED_WHOLE
+        tables = list(self.catalog) if small else await self.search(text, self._most_tables)
+        await self.values.sample(tables[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
+        return self.values.index.find(text)
+
+    async def stored_values(self, table: Table, column: str) -> StoredValues | None:
+        """None for a column that is hidden, masked, personal or not text, or too slow or costly to read."""
+        own = self.catalog.tables.get(table.key)
+        found = own and own.column(column)
+        return await self.values.distinct(own, found) if own and found else None
+
+    def _value_lines(self, matches: list[ValueMatch]) -> str:
+        lines = [
+            f"{self._text.name(match.table, match.column)} = {literal(match.value)}" for match in matches
+        ]
+        return "\n".join(["Stored values that the question may mean:", *lines]) if lines else ""
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

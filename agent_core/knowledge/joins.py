@@ -1,0 +1,117 @@
+"""How tables join: by a foreign key, by the team's word, or as their names suggest."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from agent_core.errors import ConfigError
+from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.knowledge.words import phrase
+
+_KEY_WORDS = {*phrase("id key code number no num uuid sk fk")}
+_LAYER_WORDS = {*phrase("dim fact fct stg tbl ref lookup raw base")}
+
+
+@dataclass(frozen=True)
+class Join:
+    many: Table
+    columns: tuple[str, ...]
+    one: Table
+    references: tuple[str, ...]
+    declared: bool = True
+    """By a foreign key or by the team, rather than inferred from names."""
+
+
+def read_join(text: str, catalog: Catalog) -> Join:
+    """`orders.customer_id = customers.id`, with AND between the pairs of a composite key."""
+    conditions = re.split(r"\s+and\s+", text, flags=re.IGNORECASE) if text.count("=") > 1 else [text]
+    pairs = [condition.split("=") for condition in conditions]
+    if any(len(pair) != 2 for pair in pairs):
+        raise ConfigError("write a join as `orders.customer_id = customers.id`")
+    (many, columns), (one, references) = (_side(names, catalog) for names in zip(*pairs, strict=True))
+    if many.source != one.source:
+        raise ConfigError("a join can't span two sources")
+    return Join(many, columns, one, references)
+
+
+def find_table(name: str, catalog: Catalog) -> Table:
+    found = catalog.find([_unquoted(part) for part in name.split(".")])
+    if len(found) > 1:
+        raise ConfigError(f"`{name}` may mean {' or '.join(table.key for table in found)}")
+    if not found:
+        raise ConfigError(f"there is no table `{name}`")
+    return found[0]
+
+
+def all_joins(catalog: Catalog, written: Iterable[Join]) -> list[Join]:
+    """Those that this catalog can use. A name is read only where nothing is declared for its column."""
+    usable: dict[tuple[object, ...], Join] = {}
+    declared = [*written, *_foreign_keys(catalog)]
+    settled = {(join.many.key, column.lower()) for join in declared for column in join.columns}
+    for join in [*declared, *_inferred(catalog, settled)]:
+        many, one = catalog.tables.get(join.many.key), catalog.tables.get(join.one.key)
+        if many and one and _readable(many, join.columns) and _readable(one, join.references):
+            usable.setdefault(
+                (many.key, one.key, *map(str.lower, join.columns + join.references)),
+                Join(many, join.columns, one, join.references, join.declared),
+            )
+    return list(usable.values())
+
+
+def _side(names: Iterable[str], catalog: Catalog) -> tuple[Table, tuple[str, ...]]:
+    tables, columns = {}, []
+    for name in map(str.strip, names):
+        table_name, _, column_name = name.rpartition(".")
+        if not table_name:
+            raise ConfigError(f"write `{name}` as table.column")
+        table = find_table(table_name, catalog)
+        if not (column := table.column(_unquoted(column_name))):
+            raise ConfigError(f"`{table.name}` has no column `{column_name}`")
+        tables[table.key] = table
+        columns.append(column.name)
+    if len(tables) > 1:
+        raise ConfigError("keep one table on the left of each `=`, and one on the right")
+    return table, tuple(columns)
+
+
+def _unquoted(name: str) -> str:
+    return name.strip().strip('"`')
+
+
+def _readable(table: Table, names: tuple[str, ...]) -> bool:
+    return bool(names) and all((column := table.column(name)) and not column.masked for name in names)
+
+
+def _foreign_keys(catalog: Catalog) -> Iterator[Join]:
+    for table in catalog:
+        for key in table.foreign_keys:
+            if one := catalog.tables.get(f"{table.source}.{key.table}"):
+                yield Join(table, key.columns, one, key.references or one.primary_key)
+
+
+def _inferred(catalog: Catalog, settled: set[tuple[str, str]]) -> Iterator[Join]:
+    """`billing_customer_id` leads to the one table named for customers: in its schema, or else in its source."""
+    named: dict[tuple[object, ...], list[Table]] = defaultdict(list)
+    for table in catalog:
+        subject = tuple(word for word in phrase(table.name) if word not in _LAYER_WORDS)
+        for name in {subject, phrase(table.name)} - {()}:
+            named[table.source, table.catalog, table.schema, name].append(table)
+            named[table.source, name].append(table)
+    for table in catalog:
+        for column in table.columns:
+            name = phrase(column.name)
+            if len(name) < 2 or name[-1] not in _KEY_WORDS or (table.key, column.name.lower()) in settled:
+                continue
+            places = [(table.source, table.catalog, table.schema, name[at:-1]) for at in range(len(name) - 1)]
+            found = next(filter(None, map(named.get, [*places, (table.source, name[:-1])])), [])
+            found = [each for each in found if phrase(each.name) == name[:-1]] or found
+            if len(found) == 1 and found[0] is not table and (key := _key_of(found[0], name)):
+                yield Join(table, (column.name,), found[0], (key,), declared=False)
+
+
+def _key_of(table: Table, pointer: tuple[str, ...]) -> str | None:
+    """The column that ends the pointer's name: `customer_id` rather than `id`, where there are both."""
+    names = [column.name for column in table.columns]
+    fitting = [name for name in names if phrase(name) and pointer[-len(phrase(name)) :] == phrase(name)]
+    return max(fitting, key=len, default=None)

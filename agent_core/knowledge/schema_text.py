@@ -1,0 +1,184 @@
+"""Writes tables for a prompt, compactly, and within a budget."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from sqlglot import exp
+
+from agent_core.knowledge.catalog import Catalog, Column, Table
+from agent_core.knowledge.joins import Join
+from agent_core.knowledge.values.index import ValueMatch
+from agent_core.knowledge.values.sampler import Sample, StoredValues
+from agent_core.knowledge.words import keywords, phrase
+from agent_core.text import clip, estimate_tokens
+
+_JOINS_SHOWN = 10
+_VALUES_LISTED = 8
+_LEAST_TOKENS = 100
+_RESERVED = """all and as asc between by case check column constraint create cross default desc distinct else end
+from group having in index is join key left like limit not null on or order references right select table then to
+union user using values when where window with"""
+_NEEDS_QUOTES = re.compile(rf"\d.*|.*\W.*|{'|'.join(_RESERVED.split())}", re.IGNORECASE | re.DOTALL)
+
+
+def literal(value: str) -> str:
+    escaped = value.replace("'", "''").replace("\n", "\\n").replace("\r", "\\r")
+    return f"'{escaped}'"
+
+
+class SchemaText:
+    def __init__(self, catalog: Catalog, joins: Iterable[Join], samples: Mapping[str, Sample]) -> None:
+        self._catalog = catalog
+        self._samples = samples
+        self._joins: dict[str, list[Join]] = defaultdict(list)
+        self._join_columns: dict[str, set[str]] = defaultdict(set)
+        for join in joins:
+            self._joins[join.many.key].append(join)
+            self._join_columns[join.many.key].update(join.columns)
+            self._join_columns[join.one.key].update(join.references)
+
+    def whole(self, tokens: int) -> str | None:
+        """Every table and column, if they fit. Example values are the first to go."""
+        if sum(len(table.columns) for table in self._catalog) > tokens:
+            return None
+        for examples in (2, 0, None):
+            text = "\n\n".join(
+                _assemble(self._head(table, self._catalog.tables), self._columns(table, examples).values())
+                for table in self._catalog
+            )
+            if estimate_tokens(text) <= tokens:
+                return text
+        return None
+
+    def within(
+        self, tables: Sequence[Table], tokens: int, question: str = "", values: Sequence[ValueMatch] = ()
+    ) -> dict[str, str]:
+        """The text of each table, by its key. The earlier a table comes, the more of its columns it may keep."""
+        tables = tables[: max(1, tokens // _LEAST_TOKENS)]
+        shown, asked = {table.key for table in tables}, set(keywords(question))
+        heads = {table.key: self._head(table, shown) for table in tables}
+        columns = {table.key: self._columns(table, 2) for table in tables}
+        texts = {key: _assemble(heads[key], columns[key].values()) for key in heads}
+        weights = {
+            table.key: 20
+            if phrase(question) in (phrase(table.name), phrase(table.full_name))
+            else 1 + 4 / rank
+            for rank, table in enumerate(tables, 1)
+        }
+        # The modest go first, and leave what they don't need to the wide.
+        for table in sorted(tables, key=lambda table: len(texts[table.key]) / weights[table.key]):
+            share = int(tokens * weights[table.key] / sum(weights.values())) - 1
+            del weights[table.key]
+            if estimate_tokens(texts[table.key]) > share:
+                matched = {match.column for match in values if match.table.key == table.key}
+                order = self._by_relevance(table, asked, matched)
+                texts[table.key] = _trimmed(heads[table.key], columns[table.key], order, share)
+            tokens -= estimate_tokens(texts[table.key]) + 1
+        return texts
+
+    def name(self, table: Table, column: str = "") -> str:
+        """As a query must write it."""
+        qualifiers = self._catalog.short_name(table).removesuffix(table.name).split(".")
+        return ".".join(self._quoted(part, table) for part in (*qualifiers, table.name, column) if part)
+
+    def _quoted(self, name: str, table: Table) -> str:
+        dialect = self._catalog.sources[table.source].dialect
+        if _NEEDS_QUOTES.fullmatch(name) or (dialect == "postgres" and name != name.lower()):
+            return exp.to_identifier(name, quoted=True).sql(dialect)
+        return name
+
+    def _head(self, table: Table, shown: Collection[str]) -> list[str]:
+        """Comments, the most needed first, and then the name."""
+        joins = [join for join in self._joins.get(table.key, ()) if join.one.key in shown or len(shown) == 1]
+        notes = [
+            f"In source {table.source}." if len(self._catalog.sources) > 1 else "",
+            table.partitions and f"Partitioned by {', '.join(table.partitions)}.",
+            *(f"Caveat: {caveat}" for caveat in table.caveats),
+            clip(table.description, 600),
+            table.synonyms and f"Also called {', '.join(table.synonyms)}.",
+            len(table.primary_key) > 1 and f"Primary key: {', '.join(table.primary_key)}.",
+            joins and f"Joins: {'; '.join(map(self._join, joins[:_JOINS_SHOWN]))}",
+        ]
+        return [*(f"-- {_one_line(str(note))}" for note in notes if note), self.name(table)]
+
+    def _join(self, join: Join) -> str:
+        pairs = zip(join.columns, join.references, strict=True)
+        text = " AND ".join(
+            f"{self._quoted(own, join.many)} = {self.name(join.one, its)}" for own, its in pairs
+        )
+        return text if join.declared else f"{text} (likely)"
+
+    def _columns(self, table: Table, examples: int | None) -> dict[str, str]:
+        sample = self._samples.get(table.key)
+        stored = sample.columns if sample and examples is not None else {}
+        return {
+            column.name: self._column(table, column, _values(stored.get(column.name), examples or 0))
+            for column in table.columns
+        }
+
+    def _column(self, table: Table, column: Column, values: str) -> str:
+        notes = ["masked" * column.masked, clip(column.description, 240), ", ".join(column.synonyms)]
+        note = _one_line("; ".join(filter(None, notes))).replace("*/", "* /")
+        note = "; ".join(filter(None, (note, values)))
+        parts = [
+            self._quoted(column.name, table),
+            clip(column.type, 200),
+            "PK" * (table.primary_key == (column.name,)),
+            note and f"/* {note} */",
+        ]
+        return " ".join(filter(None, parts))
+
+    def _by_relevance(self, table: Table, asked: set[str], matched: set[str]) -> list[str]:
+        essential = {*table.primary_key, *table.partitions, *matched}
+        joining = self._join_columns.get(table.key, set())
+        subject = set(phrase(table.name))
+
+        def relevance(column: Column) -> float:
+            names = [set(phrase(name)) for name in (column.name, *column.synonyms)]
+            # The table's own name, repeated in each column, tells none apart.
+            named = max(len(name & asked - subject) * len(name & asked) / (len(name) or 1) for name in names)
+            described = len(asked.intersection(keywords(column.description)))
+            is_time = bool(re.match("date|timestamp", column.type, re.IGNORECASE))
+            return (
+                9 * (column.name in essential)
+                + 2 * named
+                + (column.name in joining)
+                + described / 2
+                + is_time / 2
+            )
+
+        return [column.name for column in sorted(table.columns, key=relevance, reverse=True)]
+
+
+def _values(stored: StoredValues | None, examples: int) -> str:
+    if not stored or not stored.values:
+        return ""
+    listed = ", ".join(map(literal, stored.values[:_VALUES_LISTED]))
+    if len(stored.values) <= _VALUES_LISTED and len(listed) <= 160 and stored.complete:
+        return f"one of {listed}"
+    short = [value for value in stored.values[:20] if len(value) <= 30][:examples]
+    return f"e.g. {', '.join(map(literal, short))}" if short else ""
+
+
+def _assemble(head: Sequence[str], columns: Iterable[str]) -> str:
+    return "\n".join(head) + f"({', '.join(columns)})"
+
+
+def _trimmed(head: list[str], columns: dict[str, str], order: list[str], tokens: int) -> str:
+    *notes, name = head
+    while notes and estimate_tokens("\n".join(notes)) > tokens * 2 // 3:
+        notes.pop()
+    left = tokens - estimate_tokens(_assemble([*notes, name], ["… 10000 more columns"]))
+    kept = set()
+    for column in order:
+        if (cost := estimate_tokens(f"{columns[column]}, ")) <= left:
+            kept.add(column)
+            left -= cost
+    shown = [text for column, text in columns.items() if column in kept]
+    rest = [f"… {len(columns) - len(kept)} more columns"] if len(kept) < len(columns) else []
+    return _assemble([*notes, name], [*shown, *rest])
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,49 @@
+"""The values that one audience may see."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+
+from agent_core.knowledge.catalog import Catalog, Column, Table
+from agent_core.knowledge.values.index import ValueIndex
+from agent_core.knowledge.values.sampler import StoredValues
+from agent_core.knowledge.values.samples import Samples
+from agent_core.sql.policy import Policy
+
+_DISTINCT_SECONDS = 300
+
+
+class AudienceValues:
+    def __init__(self, samples: Samples, policy: Policy, is_schema_word: Callable[[str], bool]) -> None:
+        self.index = ValueIndex(is_schema_word)
+        self._samples = samples
+        self._policy = policy
+        self._awaited: set[str] = set()
+        self._distinct: dict[tuple[str, str], tuple[float, asyncio.Task[StoredValues | None]]] = {}
+
+    async def load(self, catalog: Catalog) -> None:
+        stored = await self._samples.stored(catalog, self._policy)
+
+        def add_all() -> None:
+            for table, sample in stored:
+                self.index.add(table, sample)
+
+        await asyncio.to_thread(add_all)
+
+    async def sample(self, tables: Iterable[Table], patience: float | None) -> None:
+        """Bring these tables into the index. Those that take longer than `patience` seconds arrive later."""
+        due = [table for table in tables if not self._samples.is_fresh(self.index.samples.get(table.key))]
+        tasks = {table.key: self._samples.take(table, self._policy, self.index.add) for table in due}
+        # A slow table delays one question, not each.
+        if waiting := [task for key, task in tasks.items() if patience is None or key not in self._awaited]:
+            await asyncio.wait(waiting, timeout=patience)
+        self._awaited.update(tasks)
+
+    async def distinct(self, table: Table, column: Column) -> StoredValues | None:
+        if not self._samples.enabled:
+            return None
+        key, now = (table.key, column.name), time.monotonic()
+        if key not in self._distinct or self._distinct[key][0] < now:
+            reading = asyncio.create_task(self._samples.sampler.distinct(table, column, self._policy))
+            self._distinct[key] = (now + _DISTINCT_SECONDS, reading)
+        return await asyncio.shield(self._distinct[key][1])

@@ -1,0 +1,113 @@
+"""Finds the stored spelling of the values that a question mentions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.values.sampler import Sample
+from agent_core.knowledge.words import STOP_WORDS, stem, unaccented
+from agent_core.text import CJK
+
+_TOKEN = re.compile(rf"{CJK.pattern}|(?:(?!{CJK.pattern})[\w\u0300-\u036f](?<!_))+")
+_LONGEST_PHRASE = 10
+_LONGEST_QUESTION = 200
+
+
+@dataclass(frozen=True)
+class ValueMatch:
+    table: Table
+    column: str
+    value: str
+    """As it is stored."""
+    written: str
+    """The words of the question that it matched."""
+    exact: bool
+    """Equal but for case, accents, spaces and punctuation."""
+
+
+def folded(text: str) -> str:
+    return "".join(filter(str.isalnum, unaccented(text).casefold()))
+
+
+class ValueIndex:
+    def __init__(self, is_schema_word: Callable[[str], bool]) -> None:
+        self.samples: dict[str, Sample] = {}
+        self._is_schema_word = is_schema_word
+        self._holders: dict[str, list[tuple[Table, str, str]]] = {}
+        # A typo seldom hits the first letter, so only a sliver of the index is compared.
+        self._alike: dict[tuple[str, int], list[str]] = defaultdict(list)
+
+    def add(self, table: Table, sample: Sample) -> None:
+        if earlier := self.samples.get(table.key):
+            for key in {key for key, _, _ in _entries(earlier)}:
+                self._holders[key] = [each for each in self._holders[key] if each[0].key != table.key]
+        self.samples[table.key] = sample
+        for key, column, value in _entries(sample):
+            if key not in self._holders:
+                self._alike[key[0], len(key)].append(key)
+            self._holders.setdefault(key, []).append((table, column, value))
+
+    def find(self, text: str) -> list[ValueMatch]:
+        """Exact matches first, and longer ones before shorter. Each word counts towards one phrase at most."""
+        tokens = list(_TOKEN.finditer(text))[:_LONGEST_QUESTION] if self._holders else []
+        parts = [folded(token[0]) for token in tokens]
+        spans = [
+            range(start, start + length)
+            for length in range(_LONGEST_PHRASE, 0, -1)
+            for start in range(len(tokens) - length + 1)
+        ]
+        found: list[ValueMatch] = []
+        taken: set[int] = set()
+        for span in spans:
+            if taken.isdisjoint(span):
+                written = text[tokens[span[0]].start() : tokens[span[-1]].end()]
+                if matches := self._matches(written, parts[span.start : span.stop]):
+                    found += matches
+                    taken.update(span)
+        return sorted(found, key=lambda match: not match.exact)
+
+    def _matches(self, written: str, parts: list[str]) -> list[ValueMatch]:
+        key = "".join(parts)
+        holders = self._holders.get(key, [])
+        if STOP_WORDS.issuperset(parts) or (len(key) == 1 and key.isascii()):  # "in" isn't India
+            holders = [each for each in holders if each[2] == written]
+        elif not holders and self._may_be_misspelt(parts):
+            near = (each for close in self._closest(key) for each in self._holders[close])
+            return [ValueMatch(*each, written, exact=False) for each in near]
+        return [ValueMatch(*each, written, exact=True) for each in holders]
+
+    def _may_be_misspelt(self, parts: list[str]) -> bool:
+        """Not a word of the schema, nor a stored value with a stray word beside it."""
+        if len(parts) == 1:
+            return not self._is_schema_word(stem(parts[0]))
+        trimmed = ("".join(parts[1:]), "".join(parts[:-1]))
+        return parts[-1] not in STOP_WORDS and not any(map(self._holders.get, trimmed))
+
+    def _closest(self, key: str) -> list[str]:
+        edits = (len(key) >= 5) + (len(key) >= 9)
+        if not edits:
+            return []
+        lengths = range(len(key) - edits, len(key) + edits + 1)
+        candidates = [each for length in lengths for each in self._alike.get((key[0], length), ())]
+        near = [
+            (distance, each)
+            for each, distance, _ in process.extract(key, candidates, scorer=OSA.distance, score_cutoff=edits)
+            if self._holders[each] and _digits(each) == _digits(key)  # "Model 3" is no typo for "Model 5"
+        ]
+        return [each for distance, each in near if distance == near[0][0]]
+
+
+def _entries(sample: Sample) -> Iterator[tuple[str, str, str]]:
+    for column, stored in sample.columns.items():
+        for value in stored.values:
+            if (key := folded(value)) and not key.isdigit():
+                yield key, column, value
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))

@@ -1,0 +1,68 @@
+"""Guesses which columns hold personal or secret text. Their values are never read into a prompt."""
+
+import re
+from collections.abc import Collection
+
+from agent_core.knowledge.catalog import Column, Table
+from agent_core.knowledge.words import phrase, words
+
+# Found anywhere in a name, since `useremail` has no word break.
+_SENSITIVE_PART = re.compile(
+    "email|phone|passw|passport|passphrase|secret|token|credential|apikey|accesskey|privatekey|address|street|"
+    "postal|postcode|zipcode|birth|(first|last|middle|full|given|family|sur|nick|user|maiden|display)name|"
+    "socialsecurity|creditcard|card(number|no|holder)|account(number|no)|taxid|nationalid|licen[cs]e(number|plate)|"
+    "diagnos|ethnic|religio|salary|"
+    "姓名|电话|手机|邮箱|地址|住址|身份证|密码|生日|护照|卡号|备注"
+)
+_SENSITIVE_WORDS = {
+    *phrase(
+        "ssn sin nin dob pwd pass pin otp cvv iban swift salt hash cookie session signature login ip mac"
+    ),
+    *phrase("mail tel mobile fax zip addr latitude longitude lat lng fname lname race"),
+    # Free text may hold anything.
+    *phrase("note comment message body text content remark memo bio feedback payload json url description"),
+}
+_PEOPLE = {
+    *phrase(
+        "customer client user member person employee staff worker patient student teacher doctor contact"
+    ),
+    *phrase(
+        "lead candidate applicant guest passenger driver subscriber buyer owner manager rep agent assignee"
+    ),
+    *phrase("recipient sender payee donor salary payroll account profile"),
+    *("客户", "用户", "员工", "会员"),
+}
+_NAME = {*phrase("name"), "名称", "名字"}
+_SENSITIVE_VALUE = re.compile(
+    r"""[^\s@]@[^\s@]+\.\w                      # an email address
+    | ://                                       # a URL, which may hold a password
+    | \b\d{1,3}(\.\d{1,3}){3}\b                 # an IP address
+    | ^(?!\d{4}-\d\d-\d\d)\+?(\d[ ().-]{0,2}){9,}[\dXx]?$  # a phone, card or identity number
+    | \b[A-Z]{2}\d\d[A-Z\d ]{12,}               # an IBAN
+    | \b(AKIA|ASIA)[A-Z\d]{16} | \b(sk|pk|ghp|xox.)[-_][\w-]{12,}
+    | (?=[A-Za-z+/]*\d)[A-Za-z\d+/]{24,}        # a key or a hash
+    """,
+    re.VERBOSE,
+)
+
+
+def may_sample(table: Table, column: Column) -> bool:
+    if column.masked:
+        return False
+    return not _named_sensitive(table, column) if column.sampled is None else column.sampled
+
+
+def may_keep(column: Column, values: Collection[str]) -> bool:
+    """One such value rules the column out, as the others are likely of its kind."""
+    return bool(column.sampled) or not any(_SENSITIVE_VALUE.search(value[:500]) for value in values)
+
+
+def _named_sensitive(table: Table, column: Column) -> bool:
+    name = phrase(column.name)
+    if not name or _SENSITIVE_PART.search("".join(words(column.name))) or _SENSITIVE_WORDS & {*name}:
+        return True
+    if name[-1] in _PEOPLE or name[-1] == "by":  # `manager`, `approved_by`
+        return True
+    # `name` is a person's in a table of people, and `customer_name` is anywhere.
+    owners = name[-2:-1] if len(name) > 1 and len(name[-2]) > 1 else phrase(table.name)
+    return name[-1] in _NAME and bool(_PEOPLE & {*owners})

@@ -1,0 +1,133 @@
+"""Reads columns' values through the gate, so that a role's filters and masks hold."""
+
+import asyncio
+import logging
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from agent_core.errors import GenbiError
+from agent_core.knowledge.catalog import Column, Table
+from agent_core.knowledge.values.privacy import may_keep, may_sample
+from agent_core.result import Result, plain
+from agent_core.sql.gate import Caller, Gate
+from agent_core.sql.policy import Policy
+from agent_core.store.record import Record
+
+log = logging.getLogger(__name__)
+
+_ROWS_READ = 100_000
+_ROWS_READ_IF_BILLED = 1_000
+_ROWS_RETURNED = 5_000
+_COLUMNS = 40
+_VALUES_INDEXED = 1_000
+_VALUES_ON_DEMAND = 10_000
+_EXAMPLES = 3
+_LONGEST_VALUE = 120
+_SECONDS = 10
+_TEXT_TYPE = re.compile(
+    r"(n?(var)?char|character|bpchar|(tiny|medium|long|ci)?text|string|enum)\b(?!.*\[\])|$", re.I
+)
+
+
+@dataclass(frozen=True)
+class StoredValues:
+    values: Sequence[str]
+    """The commonest first."""
+    complete: bool
+    """Whether these are all the distinct values that the audience can see."""
+
+
+class Sample(Record):
+    taken: float
+    columns: dict[str, StoredValues] = {}
+    failed: bool = False
+
+
+class Sampler:
+    def __init__(self, gate: Gate, bills_by_scan: Callable[[str], bool]) -> None:
+        self._gate = gate
+        self._bills_by_scan = bills_by_scan
+        self._slots = asyncio.Semaphore(3)  # leaves the warehouse's other slots to questions
+
+    def columns(self, table: Table, policy: Policy) -> list[Column]:
+        """Those worth a place in the index."""
+        if not self._is_affordable(table, policy):
+            return []
+        wanted = [column for column in table.columns if _is_readable(table, column, policy)]
+        return sorted(wanted, key=lambda column: not column.sampled)[:_COLUMNS]
+
+    async def sample(self, table: Table, policy: Policy) -> Sample:
+        """One query, over the table's first rows. A column with many values keeps a few, as examples."""
+        columns = self.columns(table, policy)
+        rows = _ROWS_READ_IF_BILLED if self._bills_by_scan(table.source) else _ROWS_READ
+        async with self._slots:
+            result = await self._count(table, columns, policy, rows, _ROWS_RETURNED)
+        if not result:
+            return Sample(taken=time.time(), failed=True)
+        kept = {}
+        for number, column in enumerate(columns):
+            if found := _values_in(result, number, column, rows, _ROWS_RETURNED):
+                short = [value for value in found.values if len(value) <= _LONGEST_VALUE]
+                values = short if len(found.values) <= _VALUES_INDEXED else short[:_EXAMPLES]
+                kept[column.name] = StoredValues(values, found.complete and len(values) == len(found.values))
+        return Sample(taken=time.time(), columns=kept)
+
+    async def distinct(self, table: Table, column: Column, policy: Policy) -> StoredValues | None:
+        """Over every row, except where scans are billed."""
+        if not (self._is_affordable(table, policy) and _is_readable(table, column, policy)):
+            return None
+        rows = _ROWS_READ_IF_BILLED if self._bills_by_scan(table.source) else None
+        result = await self._count(table, [column], policy, rows, _VALUES_ON_DEMAND)
+        return _values_in(result, 0, column, rows, _VALUES_ON_DEMAND) if result else None
+
+    def _is_affordable(self, table: Table, policy: Policy) -> bool:
+        """LIMIT ends a scan early only where no view or row filter stands before it."""
+        risky = table.is_view or table.partitions or table.key in policy.filters
+        return not (risky and self._bills_by_scan(table.source))
+
+    async def _count(
+        self, table: Table, columns: list[Column], policy: Policy, rows: int | None, groups: int
+    ) -> Result | None:
+        def quoted(name: str) -> str:
+            return exp.to_identifier(name, quoted=True).sql(policy.catalog.sources[table.source].dialect)
+
+        names = ", ".join(quoted(column.name) for column in columns)
+        source = [table.source] if len(policy.catalog.sources) > 1 else []
+        origin = ".".join(quoted(part) for part in (*source, table.catalog, table.schema, table.name) if part)
+        if rows:
+            origin = f"(SELECT {names} FROM {origin} LIMIT {rows}) AS first_rows"
+        sql = f"SELECT {names}, COUNT(*) FROM {origin} GROUP BY {names} LIMIT {groups}"
+        try:
+            async with asyncio.timeout(_SECONDS):
+                return (await self._gate.run(sql, Caller("genbi", "values", policy.roles))).result
+        except (GenbiError, TimeoutError) as error:
+            log.info("No values from %s: %s", table.key, str(error) or "it took too long")
+            return None
+
+
+def _is_readable(table: Table, column: Column, policy: Policy) -> bool:
+    # SQLite keeps dates as text, in whatever form they were given.
+    is_loose_date = policy.catalog.sources[table.source].dialect == "sqlite" and "DATE" in column.type.upper()
+    return bool(_TEXT_TYPE.match(column.type) or is_loose_date or column.sampled) and may_sample(
+        table, column
+    )
+
+
+def _values_in(
+    result: Result, number: int, column: Column, rows: int | None, groups: int
+) -> StoredValues | None:
+    counts: Counter[str] = Counter()
+    total = 0
+    for row in result.rows:
+        total += (count := int(str(row[-1])))
+        if row[number] is not None:
+            counts[str(plain(row[number]))] += count
+    if not may_keep(column, counts):
+        return None
+    complete = not result.truncated and len(result.rows) < groups and (rows is None or total < rows)
+    return StoredValues(sorted(counts, key=lambda value: (-counts[value], value)), complete)

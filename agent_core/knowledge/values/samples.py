@@ -1,0 +1,84 @@
+"""Keeps samples in the store, so that a table is read once for all replicas and restarts."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from agent_core.errors import Unavailable
+from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.digest import digest
+from agent_core.knowledge.values.sampler import Sample, Sampler
+from agent_core.settings import Settings
+from agent_core.sql.policy import Policy
+from agent_core.store.base import DAY, HOUR, Store
+
+_KEPT_SECONDS = 7 * DAY
+_RETRY_SECONDS = 600
+
+
+class Samples:
+    def __init__(self, sampler: Sampler, store: Store, settings: Settings) -> None:
+        self.sampler = sampler
+        self.enabled = settings.search.values
+        self._store = store
+        self._key = f"samples:{digest(settings.sources)}"
+        self._fresh_seconds = settings.search.values_hours * HOUR
+        self._taking: dict[str, asyncio.Task[Sample]] = {}
+
+    async def stored(self, tables: Iterable[Table], policy: Policy) -> list[tuple[Table, Sample]]:
+        """What has been sampled already. Reads no warehouse."""
+        texts = await self._store.read(self._key) if self.enabled else {}
+
+        def parse() -> tuple[list[tuple[Table, Sample]], list[str]]:
+            samples = {name: Sample.load(text) for name, text in texts.items()}
+            kept = {name for name, sample in samples.items() if time.time() - sample.taken < _KEPT_SECONDS}
+            sampled = {name.rpartition(":")[0] for name in kept}
+            named = ((table, self._name(table, policy)) for table in tables if table.key in sampled)
+            return [(table, samples[name]) for table, name in named if name in kept], [*samples.keys() - kept]
+
+        found, old = await asyncio.to_thread(parse)
+        if old:
+            await self._store.remove(self._key, *old)
+        return found
+
+    def is_fresh(self, sample: Sample | None) -> bool:
+        return sample is not None and time.time() - sample.taken < (
+            _RETRY_SECONDS if sample.failed else self._fresh_seconds
+        )
+
+    def take(
+        self, table: Table, policy: Policy, then: Callable[[Table, Sample], None]
+    ) -> asyncio.Task[Sample]:
+        """Goes on in the background, however long the caller waits for it."""
+        name = self._name(table, policy)
+        if name not in self._taking:
+            self._taking[name] = asyncio.create_task(self._take(name, table, policy))
+            self._taking[name].add_done_callback(lambda _: self._taking.pop(name))
+        task = self._taking[name]
+        task.add_done_callback(lambda _: None if task.cancelled() else then(table, task.result()))
+        return task
+
+    async def close(self) -> None:
+        for task in self._taking.values():
+            task.cancel()
+        await asyncio.gather(*self._taking.values(), return_exceptions=True)
+
+    async def _take(self, name: str, table: Table, policy: Policy) -> Sample:
+        if not (self.enabled and self.sampler.columns(table, policy)):
+            return Sample(taken=time.time())
+        sample = Sample(taken=time.time(), failed=True)
+        with suppress(Unavailable):  # a question can do without values
+            text = await self._store.get(self._key, name)
+            if text and self.is_fresh(stored := Sample.load(text)):
+                return stored
+            sample = await self.sampler.sample(table, policy)
+            if not sample.failed:
+                await self._store.put(self._key, {name: sample.dump()}, _KEPT_SECONDS)
+        return sample
+
+    def _name(self, table: Table, policy: Policy) -> str:
+        """Audiences share a sample only where no rule of theirs changes what the table holds."""
+        columns = [(column.name, column.sampled) for column in self.sampler.columns(table, policy)]
+        definition = policy.everything.tables[table.key].definition
+        return f"{table.key}:{digest([columns, definition, policy.marks if policy.restricts(table) else []])}"
