@@ -5,8 +5,16 @@ from agent_core.errors import ConfigError, import_extra
 
 # A URL's scheme gives the module, the class, and the extra that installs its driver.
 _ENGINES = {
+    "athena": ("athena", "Athena", ""),
     "duckdb": ("duckdb", "DuckDB", ""),
+    "files": ("files", "Files", ""),
+    "mariadb": ("mysql", "MySQL", "mysql"),
+    "mysql": ("mysql", "MySQL", "mysql"),
+    "postgres": ("postgres", "Postgres", "postgres"),
+    "postgresql": ("postgres", "Postgres", "postgres"),
+    "redshift": ("redshift", "Redshift", ""),
     "sqlite": ("sqlite", "SQLite", ""),
+    "trino": ("trino", "Trino", "trino"),
 }
 
 

@@ -1,5 +1,7 @@
 """What every engine offers. An engine states only how to connect, run, cancel and describe."""
 
+import logging
+import math
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -12,20 +14,43 @@ from typing import Any
 from agent_core.errors import QueryFailed, QueryTooCostly, Unavailable
 from agent_core.knowledge.catalog import Source, Table
 
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 10
+_LISTING_SECONDS = 300
+
 
 class Run:
-    """One execution: its deadline, and the means to cancel it from another thread."""
+    """One execution: its deadline, its cost, and the means to cancel it from another thread."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.cancelled = threading.Event()
-        self._deadline = time.monotonic() + seconds
+        self.bytes_scanned: int | None = None
+        """So far, as a query that is cancelled is still billed."""
+        self.dollars: float | None = None
+        self._started = time.monotonic()
         self._cancel: Callable[[], object] | None = None
         self._lock = threading.Lock()
 
     @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
     def is_over(self) -> bool:
-        return self.cancelled.is_set() or time.monotonic() >= self._deadline
+        return self.cancelled.is_set() or self.elapsed >= self.seconds
+
+    @property
+    def milliseconds(self) -> int:
+        """The time limit for the server. Never 0, which would mean none."""
+        return math.ceil(self.seconds * 1000)
+
+    def pause(self) -> None:
+        """Wait between two polls: a tenth of the time so far, so that a quick query isn't kept waiting."""
+        self.cancelled.wait(min(max(self.elapsed / 10, 0.05), 1))
+        if self.is_over:
+            raise self.timeout()
 
     @contextmanager
     def cancellable(self, cancel: Callable[[], object]) -> Iterator[None]:
@@ -61,8 +86,6 @@ class Stream:
     columns: list[str]
     rows: Iterable[Sequence[Any]]
     """Fetched as they are read. The reader may stop early."""
-    bytes_scanned: int | None = None
-    dollars: float | None = None
 
 
 class Engine(ABC):
@@ -91,6 +114,26 @@ class Engine(ABC):
     def close(self) -> None:  # noqa: B027
         """Release connections."""
 
+    def _read(self, sql: str) -> list[Sequence[Any]]:
+        """Every row of one of our own queries on the system tables."""
+        try:
+            with self.stream(sql, Run(_LISTING_SECONDS)) as stream:
+                return list(stream.rows)
+        except QueryFailed as error:
+            raise self._unavailable(
+                "didn't list its tables", "Check the URL in `db` and the account's rights.", error
+            ) from error
+
+    def _unavailable(self, cause: str, remedy: str, error: object) -> Unavailable:
+        """The driver's own words may name hosts and accounts, so they go only to the log."""
+        log.info("Warehouse %s: %s", self.source.name, error)
+        return Unavailable(f"The warehouse `{self.source.name}` {cause}. {remedy}")
+
+    def _unreachable(self, error: object) -> Unavailable:
+        return self._unavailable(
+            "can't be reached", "Check that it is running, and its address in `db`.", error
+        )
+
 
 def file_in(url: str) -> Path:
     """The existing file or folder that `scheme:///path` names."""
@@ -101,8 +144,3 @@ def file_in(url: str) -> Path:
             "four an absolute one."
         )
     return path
-
-
-def fetch_in_batches(cursor: Any, size: int = 500) -> Iterator[Sequence[Any]]:
-    while batch := cursor.fetchmany(size):
-        yield from batch

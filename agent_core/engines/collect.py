@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -15,7 +14,6 @@ _SMALL_CELL_BYTES = 8
 
 
 def collect(engine: Engine, sql: str, run: Run, limits: Limits) -> Result:
-    started = time.monotonic()
     rows: list[list[Value]] = []
     size, truncated = 0, False
     with engine.stream(sql, run) as stream:
@@ -32,9 +30,9 @@ def collect(engine: Engine, sql: str, run: Run, limits: Limits) -> Result:
         columns=stream.columns,
         rows=rows,
         truncated=truncated,
-        seconds=time.monotonic() - started,
-        bytes_scanned=stream.bytes_scanned,
-        dollars=stream.dollars,
+        seconds=run.elapsed,
+        bytes_scanned=run.bytes_scanned,
+        dollars=run.dollars,
     )
 
 

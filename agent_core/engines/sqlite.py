@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 
+from agent_core.engines.address import read_options
 from agent_core.engines.base import Engine, Run, Stream, file_in
 from agent_core.errors import Unavailable
 from agent_core.knowledge.catalog import Column, ForeignKey, Source, Table
@@ -17,6 +18,7 @@ _STEPS_BETWEEN_CHECKS = 20_000
 class SQLite(Engine):
     def __init__(self, name: str, url: str) -> None:
         super().__init__(Source(name, "sqlite", "main"))
+        read_options(name, url, ())
         self._url = url
 
     @contextmanager

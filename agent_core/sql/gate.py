@@ -82,11 +82,8 @@ class Gate:
             policy = await self.policy(caller.roles)
             query = prepare(sql, policy, self._limits, billed=billed)
             record.source = query.source
-            result = await self._execute(query, policy)
-            record = record.model_copy(
-                update=result.model_dump(include={"seconds", "bytes_scanned", "dollars"})
-                | {"outcome": "ok", "rows": len(result.rows)}
-            )
+            result = await self._execute(query, policy, record)
+            record.outcome, record.rows = "ok", len(result.rows)
             return Executed(query, result)
         except GenbiError as error:
             record.outcome, record.reason = "refused" if isinstance(error, Refused) else "failed", str(error)
@@ -94,7 +91,7 @@ class Gate:
         finally:
             await self._audit.add(record)
 
-    async def _execute(self, query: Prepared, policy: Policy) -> Result:
+    async def _execute(self, query: Prepared, policy: Policy, record: AuditRecord) -> Result:
         async with self._slots[query.source]:
             run = Run(self._limits.query_seconds)
             work = self._threads[query.source].submit(
@@ -112,6 +109,11 @@ class Gate:
             finally:
                 if not work.done():
                     await _cancel(run, work)
+                record.seconds, record.bytes_scanned, record.dollars = (
+                    run.elapsed,
+                    run.bytes_scanned,
+                    run.dollars,
+                )
 
 
 async def _cancel(run: Run, work: Future[Result]) -> None:

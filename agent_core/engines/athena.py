@@ -1,0 +1,154 @@
+"""Athena: `athena://WORKGROUP/DATABASE?region=eu-west-1`."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+import pyathena
+from pyathena.converter import DefaultTypeConverter
+from pyathena.engine import ATHENA_ENGINE_VERSION_3
+from pyathena.model import AthenaQueryExecution
+from pyathena.util import RetryConfig
+
+from agent_core.engines import athena_tables, aws
+from agent_core.engines.address import Address
+from agent_core.engines.base import Run, Stream
+from agent_core.errors import GenbiError, QueryTooCostly
+from agent_core.knowledge.catalog import Source, Table
+
+_FORM = "athena://WORKGROUP/DATABASE"
+_OPTIONS = (*aws.OPTIONS, "output", "reuse_minutes", "dollars_per_tb")
+_MB, _TB = 2**20, 2**40
+_CHANGES_BY_ITSELF = re.compile(
+    r"\b(current_\w+|localtime\w*|now|rand|random|shuffle|uuid|tablesample)\b", re.I
+)
+
+# It logs a traceback for each error that it raises; we explain those in a line.
+logging.getLogger("pyathena").setLevel(logging.CRITICAL)
+
+
+class Athena(aws.AwsEngine):
+    bills_by_scan = True
+
+    def __init__(self, name: str, url: str) -> None:
+        address = Address(name, url, _FORM, _OPTIONS)
+        super().__init__(Source(name, "athena", address.part(0) or "default", "awsdatacatalog"), address)
+        self._workgroup = address.exact_host or "primary"
+        self._reuse_minutes = int(address.number("reuse_minutes", 5))
+        self._price = address.number("dollars_per_tb", 5)
+
+    @contextmanager
+    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+        polls: list[AthenaQueryExecution] = []
+
+        def follow(execution: AthenaQueryExecution) -> None:
+            polls[:] = [execution]
+            run.bytes_scanned, run.dollars = execution.data_scanned_in_bytes, self._dollars(execution)
+            if execution.state not in execution.TERMINAL_STATES:
+                run.pause()
+
+        try:
+            with self._connection.cursor(on_poll=follow) as cursor:
+                try:
+                    cursor.execute(sql, result_reuse_enable=self._may_reuse(sql))
+                except BaseException:
+                    if cursor.query_id and not (polls and polls[0].state in polls[0].TERMINAL_STATES):
+                        with suppress(pyathena.Error):
+                            cursor.cancel()
+                    raise
+                yield Stream([column[0] for column in cursor.description or ()], cursor)
+        except (pyathena.Error, *aws.ERRORS) as error:
+            raise self._explain(error, run) from error
+
+    def tables(self) -> list[Table]:
+        scope = self._address.scope(self._address.part(0))
+        try:
+            glue = self._session().client("glue", config=self._config)
+            tables = list(athena_tables.in_glue(glue, self.source.name, scope))
+            for catalog in filter(None, scope.catalogs):
+                tables += athena_tables.federated(
+                    self._connection.client, self.source.name, scope, catalog, self._workgroup
+                )
+        except aws.ERRORS as error:
+            raise self._trouble(error) from error
+        return tables
+
+    def warnings(self) -> list[str]:
+        try:
+            settings = self._read_workgroup()
+        except aws.ERRORS as error:
+            raise self._trouble(error) from error
+        has_output = "output" in self._address.options or settings.get("ResultConfiguration", {}).get(
+            "OutputLocation"
+        )
+        faults = {
+            "has no scan cutoff, so one query can cost any amount. Set BytesScannedCutoffPerQuery.": (
+                not settings.get("BytesScannedCutoffPerQuery")
+            ),
+            "doesn't enforce its settings. Set EnforceWorkGroupConfiguration.": (
+                not settings.get("EnforceWorkGroupConfiguration")
+            ),
+            "has no place for results. Give it one, or add ?output=s3://… to the URL.": (
+                not has_output and not _manages_results(settings)
+            ),
+        }
+        return [
+            f"The Athena workgroup `{self._workgroup}` {fault}" for fault, found in faults.items() if found
+        ]
+
+    @cached_property
+    def _connection(self) -> Any:
+        converter = DefaultTypeConverter()
+        for kind in ("array", "map", "row"):  # Athena sends display text, which can't be parsed back exactly
+            converter.remove(kind)
+        return pyathena.connect(
+            session=self._session(),
+            config=self._config,
+            work_group=self._workgroup,
+            schema_name=self.source.default_schema,
+            s3_staging_dir=self._address.options.get("output", ""),
+            engine_version=ATHENA_ENGINE_VERSION_3,  # a workgroup may run DuckDB, which the guard didn't check for
+            converter=converter,
+            poll_interval=0,
+            retry_config=RetryConfig(attempt=1),  # boto3 has retried already
+            result_reuse_minutes=self._reuse_minutes,
+        )
+
+    def _read_workgroup(self) -> dict[str, Any]:
+        workgroup = self._connection.client.get_work_group(WorkGroup=self._workgroup)["WorkGroup"]
+        return dict(workgroup.get("Configuration", {}))
+
+    @cached_property
+    def _keeps_results(self) -> bool:
+        return not _manages_results(self._read_workgroup())
+
+    def _may_reuse(self, sql: str) -> bool:
+        """A role's rules are in the text, so no role is given another's result."""
+        return self._reuse_minutes > 0 and not _CHANGES_BY_ITSELF.search(sql) and self._keeps_results
+
+    def _dollars(self, execution: AthenaQueryExecution) -> float:
+        """Athena bills whole megabytes, at least ten, and nothing for a query that fails."""
+        scanned = execution.data_scanned_in_bytes
+        if not scanned or execution.state == execution.STATE_FAILED:
+            return 0
+        return max(-(-scanned // _MB), 10) * _MB / _TB * self._price
+
+    def _explain(self, error: Exception, run: Run) -> GenbiError:
+        cause = error if isinstance(error, aws.ERRORS) else error.__cause__
+        if isinstance(cause, aws.ERRORS):
+            reply = getattr(cause, "response", None) or {}
+            if reply.get("AthenaErrorCode") == "MALFORMED_QUERY":
+                return run.failure(reply["Error"]["Message"])
+            return self._trouble(cause)
+        if "bytes scanned limit" in str(error).lower():
+            return QueryTooCostly(
+                "Athena cancelled the query at the workgroup's scan cutoff. Read fewer partitions or columns."
+            )
+        return run.failure(str(error))
+
+
+def _manages_results(settings: dict[str, Any]) -> bool:
+    return bool(settings.get("ManagedQueryResultsConfiguration", {}).get("Enabled"))

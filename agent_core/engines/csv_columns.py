@@ -1,0 +1,121 @@
+"""Gives a CSV column a type only where every value has it, and stops where a value has two readings.
+
+DuckDB's own guess would make money a float, drop the zeros of `007`, and read 01/02/2025 one way in silence.
+"""
+
+import duckdb
+
+_CURRENCY = r"[$€£¥\p{Z}'’]"
+_NUMBERS = {
+    "point": r"[-+]?((0|[1-9]\d*|[1-9]\d{0,2}((,\d\d)*,\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?%?",
+    "comma": r"[-+]?((0|[1-9]\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d{1,2})?%?",
+}
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_NAMED_MONTHS = ("%d-%b-%y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+_DAYS = {
+    "dmy": [mark.join(("%d", "%m", year)) for mark in "/.-" for year in ("%y", "%Y")],
+    "mdy": [mark.join(("%m", "%d", year)) for mark in "/-" for year in ("%y", "%Y")],
+}
+_MISSING = "('NULL', 'null', 'N/A', 'n/a', 'NA', '#N/A', 'NaN', 'nan', 'None', '-', '\\N')"
+
+
+class Ambiguous(Exception):
+    """The cause and the remedy, to follow the file's name."""
+
+
+def typed(
+    db: duckdb.DuckDBPyConnection, cell: str, heading: str, decimal: str | None, dates: str | None
+) -> str:
+    """The SQL that reads a column of `cells` as its type."""
+    column = _Column(db, cell, heading)
+    if not column.example("true"):
+        return cell
+    return column.as_boolean() or column.as_date(dates) or column.as_number(decimal) or cell
+
+
+class _Column:
+    def __init__(self, db: duckdb.DuckDBPyConnection, cell: str, heading: str) -> None:
+        self._db = db
+        self._heading = heading
+        self._value = f"(CASE WHEN {cell} NOT IN {_MISSING} THEN {cell} END)"
+
+    def as_boolean(self) -> str | None:
+        return f"{self._value}::BOOLEAN" if self._all(f"lower({self._value}) IN ('true', 'false')") else None
+
+    def as_date(self, order: str | None) -> str | None:
+        value = self._value
+        if self._all(rf"regexp_matches({value}, '^\d{{4}}-\d\d-\d\d[T ].*(Z|[-+]\d\d:?\d\d)$')"):
+            return self._one_of({"": f"TRY_CAST({value} AS TIMESTAMPTZ)"}, "dates")
+        if self._all(rf"regexp_matches({value}, '^\d{{4}}[-/.]\d\d?[-/.]\d')"):
+            iso = rf"regexp_replace({value}, '^(\d+)\.(\d+)\.', '\1-\2-')"
+            readings = {"": f"TRY_CAST({iso} AS TIMESTAMP)"}
+        elif self._all(rf"regexp_matches({value}, '^\d\d?[-/.]\d\d?[-/.](\d\d|\d{{4}})( |$)')"):
+            readings = {each: _parsed(value, _DAYS[each]) for each in _DAYS if order in (None, each)}
+        else:
+            readings = {"": _parsed(value, list(_NAMED_MONTHS))}
+        moment = self._one_of(readings, "dates")
+        return f"{moment}::DATE" if moment and self._all(f"{moment} = {moment}::DATE") else moment
+
+    def as_number(self, mark: str | None) -> str | None:
+        bare = f"replace(regexp_replace({self._value}, $${_CURRENCY}$$, '', 'g'), '−', '-')"
+        signed = rf"regexp_replace({bare}, '^\((.*)\)$|^(.*\d)-$', '-\1\2')"
+        plain = {"point": f"replace({signed}, ',', '')", "comma": f"translate({signed}, ',.', '.')"}
+        fits = {
+            each: f"regexp_full_match({signed}, '{_NUMBERS[each]}')" for each in plain if mark in (None, each)
+        }
+        if self.example(rf"regexp_matches({self._value}, '^\+\d{{7}}|^\+\d+ |\d \d{{4}}|\d \d\d?( |$)')"):
+            return None  # a phone or card number
+        readings = {each: self._exact(plain[each]) for each in fits if self._all(fits[each])}
+        if not readings:
+            self._refuse_stray_text(" OR ".join(fits.values()))
+        return self._one_of(readings, "decimal")
+
+    def example(self, condition: str) -> tuple[int, str] | None:
+        sql = f"SELECT rowid + 1, {self._value} FROM cells WHERE {self._value} IS NOT NULL AND ({condition}) LIMIT 1"
+        return self._db.execute(sql).fetchone()
+
+    def _all(self, condition: str) -> bool:
+        return not self.example(f"({condition}) IS NOT TRUE")
+
+    def _exact(self, text: str) -> str:
+        if self.example(f"regexp_matches({text}, '[eE]')"):
+            return f"TRY_CAST({text} AS DOUBLE)"
+        digits = f"rtrim({text}, '%')"
+        whole, scale, percent = self._db.execute(
+            f"SELECT max(length(split_part({digits}, '.', 1))), max(length(split_part({digits}, '.', 2))), "
+            f"bool_or({text} LIKE '%\\%' ESCAPE '\\') FROM cells"
+        ).fetchall()[0]
+        if percent:
+            share = f"CASE WHEN ends_with({text}, '%') THEN 0.01 ELSE 1 END"
+            return f"TRY_CAST({digits} AS DECIMAL(30, {min(scale, 18)})) * {share}"
+        kind = f"DECIMAL({18 if whole + scale <= 18 else 38}, {min(scale, 20)})" if scale else "BIGINT"
+        return f"TRY_CAST({digits} AS {kind})"
+
+    def _one_of(self, readings: dict[str, str], option: str) -> str | None:
+        """The reading that suits every value. If two do, they must agree."""
+        fitting = {name: sql for name, sql in readings.items() if self._all(f"{sql} IS NOT NULL")}
+        if len(fitting) > 1 and (found := self.example(" <> ".join(fitting.values()))):
+            choices = " or ".join(f"?{option}={name}" for name in fitting)
+            raise Ambiguous(f"{self._place(*found)} can be read in two ways. Add {choices} to the URL.")
+        return next(iter(fitting.values()), None)
+
+    def _refuse_stray_text(self, is_number: str) -> None:
+        """Amounts left as text would sort and compare wrongly, with no error to show it."""
+        amounts = rf"({is_number}) AND regexp_matches({self._value}, '\d[.,]\d')"
+        mostly = f"SELECT count_if({amounts}) * 2 > count({self._value}) FROM cells"
+        if self._db.execute(mostly).fetchall()[0][0]:
+            found = self.example(f"NOT ({is_number})")
+            raise Ambiguous(
+                f"{self._place(*found)} isn't a number, though most of that column is. Correct or empty it."
+                if found
+                else f"`{self._heading}` mixes decimal points and decimal commas. Use one of them."
+            )
+
+    def _place(self, row: int, value: str) -> str:
+        """The value's digits are left out, as an asker may not be allowed to see them."""
+        shape = "".join("9" if each.isdigit() else "x" if each.isalpha() else each for each in value[:30])
+        return f"in row {row}, the `{self._heading}` of the form {shape}"
+
+
+def _parsed(value: str, days: list[str]) -> str:
+    return f"try_strptime({value}, {[day + time for day in days for time in _TIMES]})"

@@ -1,0 +1,113 @@
+"""The process in which DuckDB runs. It is started as a script, and imports nothing of genbi's.
+
+DuckDB's `memory_limit` and its interrupt don't reach into a function such as repeat() or range(), so one
+short query could take all of the bot's memory. Here the kernel caps it, and a cancel is a kill.
+"""
+
+import os
+import pickle
+import sys
+import threading
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import duckdb
+
+_BATCH_ROWS = 500
+_IDLE_SECONDS = 2  # then the file is closed, so that a loader can write to it
+_UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
+_SPARE_BYTES = 96 * 2**20
+_BYTES_PER_THREAD = 100 * 2**20  # with more threads than that allows, a query fails where it could spill
+# Opened read-only, DuckDB would still read any file and let COPY write one.
+_SEALED = """
+SET enable_external_access = false;
+SET autoinstall_known_extensions = false;
+SET autoload_known_extensions = false;
+SET allow_community_extensions = false;
+SET python_enable_replacements = false;
+SET lock_configuration = true;
+"""
+
+
+class Session:
+    """Each public method is a request. It gives a reply, or raises."""
+
+    def __init__(self) -> None:
+        self._opened: object = None
+        self._db: Any = None
+        self.cursor: Any = None
+
+    def open(self, path: str, settings: dict[str, Any]) -> None:
+        wanted = (path, Path(path).stat().st_mtime_ns, settings)
+        if wanted != self._opened:
+            self.close()
+            self._db = duckdb.connect(path, read_only=True)
+            for name, value in settings.items():
+                self._db.execute(f"SET {name} = {value!r}")
+            number, unit = self._db.execute("SELECT current_setting('memory_limit')").fetchone()[0].split()
+            memory = int(float(number) * _UNITS[unit])
+            threads = min(os.cpu_count() or 1, memory // _BYTES_PER_THREAD or 1)
+            self._db.execute(f"SET threads = {threads}; {_SEALED}")
+            _cap_memory(memory * 5 // 4 + _SPARE_BYTES)
+            self._opened = wanted
+
+    def execute(self, sql: str) -> list[str]:
+        self.cursor = self._db.cursor()
+        return [column[0] for column in self.cursor.execute(sql).description]
+
+    def fetch(self) -> Any:
+        return self.cursor.fetchmany(_BATCH_ROWS)
+
+    def finish(self) -> None:
+        if self.cursor:
+            self.cursor.close()
+        self.cursor = None
+
+    def close(self) -> None:
+        self.finish()
+        if self._db:
+            self._db.close()
+        self._db = self._opened = None
+        _cap_memory(None)
+
+
+def _cap_memory(more: int | None) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        highest = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        held = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        cap = held + more if more and highest == resource.RLIM_INFINITY else highest
+        resource.setrlimit(resource.RLIMIT_DATA, (cap, highest))
+
+
+def _listen(requests: SimpleQueue[Any]) -> None:
+    """In a thread of its own, so that the process ends with its parent even in the middle of a query."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def serve() -> None:
+    session, requests = Session(), SimpleQueue[Any]()
+    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    while True:
+        try:
+            method, *arguments = requests.get(timeout=_IDLE_SECONDS)
+        except Empty:
+            if not session.cursor:
+                session.close()
+            continue
+        try:
+            reply = pickle.dumps(("ok", getattr(session, method)(*arguments)))
+        except Exception as error:
+            reply = pickle.dumps((type(error).__name__, str(error)))
+        sys.stdout.buffer.write(reply)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    serve()

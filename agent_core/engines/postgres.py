@@ -1,0 +1,121 @@
+"""PostgreSQL: `postgresql://USER@HOST:5432/DATABASE`, with libpq's options and `PG*` variables."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import psycopg
+from psycopg.types.string import TextLoader
+
+from agent_core.engines.address import Address
+from agent_core.engines.base import CONNECT_SECONDS, Engine, Run, Stream
+from agent_core.engines.listing import PG_KEYS, assemble
+from agent_core.errors import GenbiError, Unavailable
+from agent_core.knowledge.catalog import Source, Table
+
+_FORM = "postgresql://USER@HOST:5432/DATABASE"
+_OPTIONS = {"schemas", *(option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults())}
+_SERVER_FAULTS = ("08", "57P", "53300")  # a lost connection, a shutdown, too many connections
+# The guard reads a backslash as standard strings do, and a view's definition as relative to `public`.
+_SETTINGS = """
+SET LOCAL statement_timeout = {milliseconds};
+SET LOCAL standard_conforming_strings = on;
+SET LOCAL search_path = public
+"""
+# A partition is left out: it would be a way round its parent's access rules.
+_READABLE = """
+FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace {join}
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'
+  AND NOT EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = c.oid)
+  AND NOT EXISTS (
+      SELECT FROM pg_catalog.pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')
+  AND has_schema_privilege(n.oid, 'USAGE')
+"""
+_RELATIONS = f"""
+SELECT n.nspname, c.relname, obj_description(c.oid, 'pg_class'), c.relkind IN ('v', 'm'), pg_get_viewdef(c.oid)
+{_READABLE.format(join="")}
+"""
+_COLUMNS = f"""
+SELECT n.nspname, c.relname, a.attname, format_type(a.atttypid, a.atttypmod), col_description(c.oid, a.attnum),
+       NOT a.attnotnull,
+       a.attnum IN (SELECT unnest(partattrs) FROM pg_catalog.pg_partitioned_table WHERE partrelid = c.oid)
+{_READABLE.format(join="JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid")}
+  AND a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(c.oid, a.attnum, 'SELECT')
+ORDER BY a.attnum
+"""
+_CAN_WRITE = f"""
+SELECT 1 {_READABLE.format(join="")} AND has_table_privilege(c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE') LIMIT 1
+"""
+
+
+class Postgres(Engine):
+    def __init__(self, name: str, url: str) -> None:
+        address = Address(name, url, _FORM, _OPTIONS)
+        super().__init__(Source(name, "postgres", "public", address.part(0)))
+        self._scope = address.scope()
+        given = {
+            "host": address.host,
+            "port": address.port,
+            "user": address.user,
+            "password": address.password,
+            "dbname": address.part(0),
+            "connect_timeout": CONNECT_SECONDS,
+            "application_name": "genbi",
+        } | address.options
+        self._arguments: dict[str, Any] = {
+            key: value for key, value in given.items() if value and key != "schemas"
+        } | {"client_encoding": "utf8"}
+
+    @contextmanager
+    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+        # Closing without a commit rolls back. stream() takes one statement only, and holds one row at a time.
+        try:
+            with closing(self._connect()) as db, run.cancellable(db.cancel_safe):
+                db.execute(_SETTINGS.format(milliseconds=run.milliseconds))
+                with closing(db.cursor().stream(sql)) as rows:  # type: ignore[type-var]
+                    yield Stream(_column_names(db, sql), rows)
+        except psycopg.Error as error:
+            raise self._explain(error, run) from error
+
+    def tables(self) -> list[Table]:
+        relations = [row for row in self._read(_RELATIONS) if self._scope.holds(row[0])]
+        return assemble(self.source.name, relations, self._read(_COLUMNS), self._read(PG_KEYS))
+
+    def warnings(self) -> list[str]:
+        advice = f"The account of `{self.source.name}` can change tables. Use one that has only SELECT."
+        return [advice] if self._read(_CAN_WRITE) else []
+
+    def _connect(self) -> psycopg.Connection:
+        try:
+            db = psycopg.connect(**self._arguments)
+        except psycopg.Error as error:
+            raise self._refusal(error) from error
+        db.read_only = True
+        db.adapters.register_loader("interval", TextLoader)  # as a timedelta, a month would become 30 days
+        return db
+
+    def _refusal(self, error: psycopg.Error) -> Unavailable:
+        """A failure to connect has no error code, only words."""
+        if any(words in str(error) for words in ("password", "role ", "pg_hba.conf")):
+            return self._unavailable(
+                "refused the login", "Check the user in `db`, and the password there or in PGPASSWORD.", error
+            )
+        if 'database "' in str(error):
+            return self._unavailable("has no such database", "Check its name in `db`.", error)
+        return self._unreachable(error)
+
+    def _explain(self, error: psycopg.Error, run: Run) -> GenbiError:
+        code = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
+        if code.startswith(_SERVER_FAULTS):
+            return self._unreachable(error)
+        words = (error.diag.message_primary or str(error), error.diag.message_hint)
+        return run.failure(". ".join(filter(None, words)))
+
+
+def _column_names(db: psycopg.Connection, sql: str) -> list[str]:
+    """Asked for apart, because a stream with no rows has no description."""
+    prepared = db.pgconn.prepare(b"", sql.encode())
+    if prepared.status == psycopg.pq.ExecStatus.FATAL_ERROR:
+        raise psycopg.errors.error_from_result(prepared)
+    shape = db.pgconn.describe_prepared(b"")
+    return [(shape.fname(index) or b"").decode() for index in range(shape.nfields)]
