@@ -1,0 +1,125 @@
+"""When two values are the same answer."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+from agent_core.result import Value
+
+FLOAT_NOISE = 1e-11
+NUMBER = re.compile(r"-?\d{1,30}(\.\d+)?")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
+_PERIOD = re.compile(r"\d{4}(-\d\d)?")
+_LEAST_PLACES_OF_A_QUOTIENT = 2
+
+Reader = Callable[[Value], Hashable]
+
+
+@dataclass(frozen=True)
+class Precision:
+    """How exactly a query gives one of its columns."""
+
+    places: int | None = None
+    """The decimal places that it rounds to."""
+    noise: float = FLOAT_NOISE
+    divides: bool = False
+    """Some engines round a quotient of decimals without being asked."""
+
+
+@dataclass(frozen=True)
+class Lens:
+    """Shows a gold column and a candidate column in one form."""
+
+    read: Reader
+    slack: float = 0
+    noise: float = 0
+
+    @property
+    def is_exact(self) -> bool:
+        return not self.noise
+
+    def agrees(self, one: Hashable, other: Hashable) -> bool:
+        if isinstance(one, float) and isinstance(other, float):
+            return one == other or abs(one - other) <= self.slack + self.noise * max(abs(one), abs(other), 1)
+        return one == other
+
+
+@dataclass(frozen=True)
+class Series:
+    """A column's values, and what kind they are."""
+
+    values: Sequence[Value]
+    kind: str
+    places: int | None
+    noise: float
+
+    @classmethod
+    def of(cls, values: Sequence[Value], precision: Precision) -> "Series":
+        present = [value for value in values if value is not None]
+        places = precision.places
+        if places is None and precision.divides and present and isinstance(present[0], Decimal):
+            scale = -int(present[0].as_tuple().exponent)
+            places = scale if scale >= _LEAST_PLACES_OF_A_QUOTIENT else None
+        return cls(values, _kind(present), places, precision.noise)
+
+
+def lens_for(gold: Series, candidate: Series, *, generated: bool) -> Lens:
+    kinds = {gold.kind, candidate.kind}
+    rounds = gold.places is not None or candidate.places is not None
+    if "moment" in kinds:
+        return Lens(_moment)
+    if "fraction" in kinds or (rounds and kinds <= {"whole", "digits"}):
+        return Lens(_float, _slack(gold, candidate, generated), max(gold.noise, candidate.noise))
+    return Lens(_number if "whole" in kinds else _text)
+
+
+def _slack(gold: Series, candidate: Series, generated: bool) -> float:
+    """How far apart rounding alone can put two numbers."""
+    gold_step, step = (0 if each.places is None else 10.0**-each.places for each in (gold, candidate))
+    if generated:  # made-up numbers often land on a half, which float noise sends either way
+        return (gold_step + step) / 2
+    largest = max((abs(each) for each in map(_float, gold.values) if isinstance(each, float)), default=0)
+    if step == gold_step or step > max(gold_step, largest / 10, 0.01):  # 6 for 5.65 is another number
+        return 0
+    return (gold_step + step) / 2
+
+
+def _kind(values: Sequence[Value]) -> str:
+    if not values:
+        return "text"
+    if any(isinstance(value, float | Decimal) for value in values):
+        return "fraction"
+    if any(isinstance(value, int) for value in values):
+        return "whole"
+    if all(isinstance(value, date) or _MOMENT.fullmatch(str(value)) for value in values):
+        return "moment"
+    return "digits" if all(NUMBER.fullmatch(str(value)) for value in values) else "text"
+
+
+def _text(value: Value) -> Hashable:
+    return None if value is None else str(value)
+
+
+def _number(value: Value) -> Hashable:
+    if isinstance(value, int | float | Decimal):
+        return value
+    return Decimal(value) if isinstance(value, str) and NUMBER.fullmatch(value) else _text(value)
+
+
+def _float(value: Value) -> Hashable:
+    number = _number(value)
+    return float(number) if isinstance(number, int | float | Decimal) else number
+
+
+def _moment(value: Value) -> Hashable:
+    """A year, a month and a day each stand for their first midnight."""
+    if value is None:
+        return None
+    text = str(value)
+    try:
+        moment = datetime.fromisoformat(f"{text}-01-01"[:10] if _PERIOD.fullmatch(text) else text)
+    except ValueError:
+        return text
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

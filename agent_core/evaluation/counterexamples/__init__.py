@@ -1,0 +1,1 @@
+"""Looks for a small database on which two queries disagree. It lives in memory, never in the warehouse."""

@@ -1,0 +1,186 @@
+"""Reads off two queries where they could part ways: their constants, thresholds and comparisons of columns."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from decimal import Decimal
+
+from sqlglot import exp
+
+from agent_core.evaluation.cells import NUMBER
+from agent_core.evaluation.counterexamples.domains import Constant
+from agent_core.evaluation.lineage import Lineage, Origin
+from agent_core.evaluation.ordering import count_in
+
+Place = tuple[str, str]
+"""A table's key and a column's name."""
+
+_LARGEST_COUNT = 1_000
+_DIRECTIONS = {exp.GT: 1, exp.GTE: 1, exp.LT: -1, exp.LTE: -1}
+_ARITHMETIC = {exp.Add: operator.add, exp.Sub: operator.sub, exp.Mul: operator.mul, exp.Div: operator.truediv}
+_UNDO = {exp.Add: operator.sub, exp.Sub: operator.add, exp.Mul: operator.truediv, exp.Div: operator.mul}
+_PATTERNS = (
+    exp.Like,
+    exp.ILike,
+    exp.Glob,
+    exp.SimilarTo,
+    exp.RegexpLike,
+    exp.RegexpILike,
+    exp.RegexpFullMatch,
+)
+_SEARCHES = (
+    *_PATTERNS,
+    exp.StrPosition,
+    exp.Substring,
+    exp.Left,
+    exp.Right,
+    exp.StartsWith,
+    exp.EndsWith,
+    exp.Contains,
+)
+_CASE_FOLDS = (exp.ILike, exp.RegexpILike, exp.Lower, exp.Upper)
+_COUNTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank)
+_TODAY = (exp.CurrentDate, exp.CurrentTimestamp)
+
+
+@dataclass
+class Boundaries:
+    constants: dict[Place, list[Constant]] = field(default_factory=lambda: defaultdict(list))
+    compared: list[tuple[Place, Place]] = field(default_factory=list)
+    grouped: set[Place] = field(default_factory=set)
+    counts: list[int] = field(default_factory=list)
+    """What the sizes of groups are compared with."""
+    limits: list[int] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    """Of every column that either query reads, in lower case."""
+
+    @classmethod
+    def of(cls, gold: Lineage, candidate: Lineage) -> "Boundaries":
+        found = cls()
+        found._read(gold, is_gold=True)
+        found._read(candidate, is_gold=False)
+        return found
+
+    def _read(self, lineage: Lineage, *, is_gold: bool) -> None:
+        for node in lineage.tree.walk():
+            if isinstance(node, exp.Column):
+                self.names.add(node.name.lower())
+            elif isinstance(node, exp.Group):
+                self.grouped.update(place for key in node.expressions for place in _places(key, lineage))
+            elif isinstance(node, exp.Limit | exp.Fetch | exp.Offset):
+                self.limits += [count] if (count := count_in(node)) and count <= _LARGEST_COUNT else []
+            for subject, other, direction in _comparisons(node):
+                self._compare(node, subject, other, direction, lineage, is_gold)
+                self._compare(node, other, subject, -direction, lineage, is_gold)
+
+    def _compare(
+        self,
+        test: exp.Expr,
+        subject: exp.Expr,
+        other: exp.Expr,
+        direction: int,
+        lineage: Lineage,
+        is_gold: bool,
+    ) -> None:
+        places, parts = _places(subject, lineage), [test, *lineage.parts(subject)]
+        self.compared += [(one, two) for one in places for two in _places(other, lineage)]
+        texts = list(_constants(other, lineage))
+        if any(isinstance(part, (*_COUNTS, exp.Sum)) for part in parts):
+            self.counts += [
+                int(text) for text in texts if text.isdecimal() and 1 < int(text) <= _LARGEST_COUNT
+            ]
+        if isinstance(lineage.definition(subject), _COUNTS):
+            return
+        if any(isinstance(part, exp.Length) for part in parts):
+            texts = [
+                "x" * (int(text) + more)
+                for text in texts
+                if text.isdecimal() and int(text) < 300
+                for more in (0, 1)
+            ]
+        texts = [*_solutions(texts, parts), *texts]
+        model = Constant(
+            "",
+            direction,
+            is_pattern=any(isinstance(part, _SEARCHES) for part in parts),
+            any_case=is_gold and any(isinstance(part, _CASE_FOLDS) for part in parts),
+        )
+        for place in places:
+            # A candidate may spell a value in another case and fold it: real data won't hold both spellings.
+            spelt = {} if is_gold else {each.text.lower(): each.text for each in self.constants[place]}
+            self.constants[place] += [replace(model, text=_respelt(text, spelt)) for text in texts]
+
+
+def place_of(origin: Origin) -> Place:
+    return origin.table.key, origin.column
+
+
+def _respelt(text: str, spellings: dict[str, str]) -> str:
+    core = text.strip("%")
+    known = {key.strip("%"): value.strip("%") for key, value in spellings.items()}
+    return text.replace(core, known.get(core.lower(), core))
+
+
+def _comparisons(node: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr, int]]:
+    """What the node compares with what, and on which side of the second the first must lie."""
+    if isinstance(node, exp.Between):
+        yield node.this, node.args["low"], 1
+        yield node.this, node.args["high"], -1
+    elif isinstance(node, exp.In):
+        yield from ((node.this, other, 0) for other in node.iter_expressions() if other is not node.this)
+    elif isinstance(node, exp.Case) and node.this:
+        yield from ((node.this, branch.this, 0) for branch in node.args["ifs"])
+    elif isinstance(node, exp.StrPosition):
+        yield node.this, node.args["substr"], 0
+    elif isinstance(node, exp.Intersect | exp.Except | exp.Union):
+        yield from (
+            (one, other, 0) for one, other in zip(node.left.selects, node.right.selects, strict=False)
+        )
+    elif isinstance(node, (exp.Predicate, exp.Nullif, *_SEARCHES)) and node.this and node.expression:
+        yield node.this, node.expression, _DIRECTIONS.get(type(node), 0)
+
+
+def _places(node: exp.Expr, lineage: Lineage) -> list[Place]:
+    columns = (part for part in lineage.parts(node) if isinstance(part, exp.Column))
+    return [place_of(origin) for column in columns if (origin := lineage.origin(column))]
+
+
+def _constants(node: exp.Expr, lineage: Lineage) -> Iterator[str]:
+    if (number := _number(node)) is not None:
+        yield f"{number:f}"
+        return
+    parts = list(lineage.parts(node))
+    texts = [part.name for part in parts if isinstance(part, exp.Literal)]
+    if "now" in texts or any(isinstance(part, _TODAY) for part in parts):
+        days = [int(word) for text in texts for word in text.replace("-", " ").split() if word.isdecimal()]
+        back = [0, *(count * unit for count in days for unit in (1, 30, 365) if count * unit < 50_000)]
+        texts = [str(date.today() - timedelta(each)) for each in back]
+    elif any(isinstance(part, exp.Column) for part in parts):
+        return
+    yield from texts
+
+
+def _number(node: exp.Expr) -> Decimal | None:
+    """The value of arithmetic on numbers alone."""
+    node = node.unnest()
+    if node.is_number:
+        return Decimal(node.to_py())
+    if apply := _ARITHMETIC.get(type(node)):
+        left, right = _number(node.this), _number(node.expression)
+        if left is not None and right:
+            return Decimal(apply(left, right))
+    return None
+
+
+def _solutions(targets: list[str], parts: list[exp.Expr]) -> Iterator[str]:
+    """The values of a column at which arithmetic on it, such as `ms / 60000`, may reach a target."""
+    steps = [part for part in parts if type(part) in _ARITHMETIC]
+    for target in filter(NUMBER.fullmatch, targets):
+        value = Decimal(target)
+        for step in steps:
+            if operand := _number(step.expression) or _number(step.this):
+                value = _UNDO[type(step)](value, operand)
+        if steps:
+            yield f"{value:.6f}"

@@ -1,0 +1,218 @@
+"""The kinds of value that a column can hold: ordinary ones, and those round a constant of a query."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+
+from agent_core.evaluation.cells import NUMBER
+from agent_core.knowledge.catalog import Column
+from agent_core.result import Value
+
+Datum = None | int | float | str
+"""A generated cell. Dates are ISO text, which both sandboxes read."""
+
+_SAMPLES_USED = 4
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d:\d\d.*)?")
+_PERIOD = re.compile(r"([12]\d{3})(?:-(\d\d)(?:-(\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?)?)?(?!\d)")
+_WILDCARD = re.compile(r"%|\.[*+]|\*")
+_FLAGS = ({"T", "F"}, {"Y", "N"}, {"t", "f"}, {"yes", "no"}, {"true", "false"})
+
+
+@dataclass(frozen=True)
+class Constant:
+    """What a query compares a column with."""
+
+    text: str
+    direction: int = 0
+    """Whether the values that pass lie above it (1), below it (-1) or at it."""
+    is_pattern: bool = False
+    any_case: bool = False
+
+
+class Domain(ABC):
+    sql_type: str
+    ordinary: Sequence[Datum]
+
+    @abstractmethod
+    def nth(self, number: int) -> Datum:
+        """Another value for each number, for when many are needed."""
+
+    @abstractmethod
+    def around(self, constant: Constant) -> list[Datum]:
+        """The values on both sides of the constant. The first is likely to pass the comparison."""
+
+
+class Numbers(Domain):
+    def __init__(self, sql_type: str, places: int, samples: Sequence[Value]) -> None:
+        self.sql_type = sql_type
+        self._places = places
+        usual = ["1.37", "2.5", "4", "7.81"] if places else ["1", "2", "3", "7"]
+        self.ordinary = [self._datum(Decimal(str(each))) for each in (*usual, *samples[:_SAMPLES_USED])]
+
+    def nth(self, number: int) -> Datum:
+        return self._datum(Decimal(number + 1))
+
+    def around(self, constant: Constant) -> list[Datum]:
+        if not NUMBER.fullmatch(text := constant.text.strip("%")):
+            return []
+        value, step = Decimal(text), Decimal(10) ** -self._places
+        near = [
+            value + constant.direction * step,
+            value,
+            value - step,
+            value + step,
+            value + constant.direction * 2,
+        ]
+        return [self._datum(each) for each in near]
+
+    def _datum(self, number: Decimal) -> Datum:
+        value = round(float(number), self._places) if self._places else int(number)
+        return str(value) if self.sql_type == "TEXT" else value
+
+
+class Moments(Domain):
+    def __init__(self, sql_type: str, separator: str, samples: Sequence[Value]) -> None:
+        """`separator` precedes the time of day. A date has none."""
+        self.sql_type = sql_type
+        self._separator = separator
+        self._step = timedelta(seconds=1) if separator else timedelta(days=1)
+        self._base = datetime.fromisoformat(str(samples[0])[:10]) if samples else datetime(2024, 1, 15)
+        hours = (0, 10, 24, 24 * 35 + 9, 24 * 366, 24 * 500 + 17)
+        self.ordinary = [self._datum(self._base + timedelta(hours=each)) for each in hours]
+
+    def nth(self, number: int) -> Datum:
+        return self._datum(self._base + timedelta(days=number))
+
+    def around(self, constant: Constant) -> list[Datum]:
+        with suppress(ValueError, OverflowError):
+            return [
+                self._datum(moment)
+                for period in self._periods(constant.text)
+                for moment in self._edges(*period, constant)
+            ]
+        return []
+
+    def _edges(self, start: datetime, end: datetime, constant: Constant) -> list[datetime]:
+        passing = {1: end, 0: start + (end - start) / 2, -1: start - self._step}[constant.direction]
+        last_day = end - timedelta(days=1)
+        return [
+            passing,
+            start,
+            start - self._step,
+            last_day,
+            end - self._step,
+            end,
+            start - timedelta(days=366),
+        ]
+
+    def _periods(self, text: str) -> list[tuple[datetime, datetime]]:
+        """The year, month, day or second that the text names. A small number may be a month or a day."""
+        if match := _PERIOD.match(text):
+            return [_period(*(int(part) for part in match.groups() if part))]
+        if not text.isdecimal() or not 0 < int(text) <= 31:
+            return []
+        month = [_period(self._base.year, int(text))] if int(text) <= 12 else []
+        return [*month, _period(self._base.year, 1, int(text))]
+
+    def _datum(self, moment: datetime) -> Datum:
+        return moment.isoformat(self._separator, "seconds") if self._separator else moment.date().isoformat()
+
+
+class Texts(Domain):
+    sql_type = "TEXT"
+
+    def __init__(self, samples: Sequence[Value]) -> None:
+        self.ordinary = [*map(str, samples[:_SAMPLES_USED]), "Other", "Zed"]
+
+    def nth(self, number: int) -> Datum:
+        return f"Value {number + 1}"
+
+    def around(self, constant: Constant) -> list[Datum]:
+        text = constant.text
+        values = [text]
+        if constant.is_pattern:
+            cores = [_instance(branch) for branch in text.split("|")]
+            values = [each for core in cores for each in (core, f"{core}x", f"X{core}", f"X {core} x")]
+        elif constant.direction:
+            values = [f"{text}x" if constant.direction > 0 else text[:-1] or "A", text]
+        return (
+            [*values, values[0].upper(), values[0].lower(), values[0].title()]
+            if constant.any_case
+            else [*values]
+        )
+
+
+class Choices(Domain):
+    """A closed set, or a type of which only the sampled values are known."""
+
+    def __init__(self, sql_type: str, values: Sequence[Datum]) -> None:
+        self.sql_type = sql_type
+        self.ordinary = values or [None]
+
+    def nth(self, number: int) -> Datum:
+        return self.ordinary[number % len(self.ordinary)]
+
+    def around(self, constant: Constant) -> list[Datum]:
+        return [value for value in self.ordinary if str(value) == constant.text]
+
+
+def domain_of(column: Column, sampled: Sequence[Value], dialect: str) -> Domain:
+    """Samples overrule the declared type, which SQLite doesn't enforce and lakes often give as text."""
+    samples = list({str(value): value for value in sampled}.values())
+    declared = column.type.lower()
+    if samples and all(isinstance(value, str) for value in samples) and not declared.startswith("enum"):
+        return _of_text(samples, column.type if re.match(r"uuid|time\b|json|interval", declared) else "")
+    if declared.startswith("enum"):
+        return Choices("TEXT", re.findall(r"'([^']*)'", column.type) or [str(value) for value in samples])
+    if declared.startswith(("bool", "tinyint(1)")):
+        return Choices("BOOLEAN" if dialect not in ("sqlite", "mysql") else "INTEGER", [0, 1])
+    if re.search(r"[\[<]|^(array|map|struct|row|json|interval)", declared):
+        return Choices(column.type, [json.dumps(value) for value in samples])
+    numbers = [value for value in samples if isinstance(value, int | float | Decimal)]
+    if numbers or re.search(r"int|serial|dec|num|real|floa|doub|money", declared):
+        return _of_numbers(declared, numbers, dialect)
+    if re.search(r"date|timestamp", declared):
+        dates = [value for value in samples if isinstance(value, date)]
+        return Moments("DATE", "", dates) if declared == "date" else Moments("TIMESTAMP", " ", dates)
+    return Texts([])
+
+
+def _of_text(samples: Sequence[Value], own_type: str) -> Domain:
+    texts = [str(value) for value in samples]
+    if own_type or set(texts) in _FLAGS:
+        return Choices(own_type or "TEXT", texts)
+    if all(moments := [_MOMENT.fullmatch(text) for text in texts]):
+        with suppress(ValueError):  # MySQL's 0000-00-00
+            return Moments("TEXT", next((each[1] for each in moments if each and each[1]), ""), texts)
+    if all(NUMBER.fullmatch(text) and not re.match(r"0\d", text) for text in texts):
+        return Numbers("TEXT", 2 if any("." in text for text in texts) else 0, texts)
+    return Texts(texts)
+
+
+def _of_numbers(declared: str, samples: Sequence[Value], dialect: str) -> Domain:
+    scale = re.search(r",\s*(\d+)\)", declared)
+    places = min(int(scale[1]), 6) if scale else 2
+    fractional = re.search(r"dec|num|real|floa|doub|money", declared) and places
+    if not fractional and all(Decimal(str(value)) % 1 == 0 for value in samples):
+        return Numbers("BIGINT" if re.search("big|huge|dec|num|8", declared) else "INTEGER", 0, samples)
+    exact = dialect != "sqlite" and re.search(r"dec|num|money", declared)
+    return Numbers(f"DECIMAL(18, {places})" if exact else "DOUBLE", places or 2, samples)
+
+
+def _period(year: int, *rest: int) -> tuple[datetime, datetime]:
+    month, day, hour, minute, second = (*rest, *(1, 1, 0, 0, 0)[len(rest) :])
+    start = datetime(year, month, day, hour, minute, second)
+    if len(rest) < 2:
+        return start, datetime(year + 1, 1, 1) if not rest or month == 12 else datetime(year, month + 1, 1)
+    return start, start + (timedelta(days=1) if len(rest) == 2 else timedelta(seconds=1))
+
+
+def _instance(pattern: str) -> str:
+    """A short text that a LIKE, GLOB or regular expression is likely to match."""
+    text = re.sub(r"\[\^?(.)[^\]]*\]", r"\1", pattern.replace("(?i)", "")).replace(r"\d", "1")
+    return re.sub(r"[\\^$()]", "", _WILDCARD.sub("", text))

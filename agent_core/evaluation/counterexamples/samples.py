@@ -1,0 +1,37 @@
+"""A few real rows of each table, so that generated values take the form that the real ones have."""
+
+from sqlglot import exp
+
+from agent_core.errors import QueryFailed, Refused
+from agent_core.knowledge.catalog import Table
+from agent_core.result import Value
+from agent_core.sql import verbatim
+from agent_core.sql.gate import Caller, Gate
+from agent_core.sql.references import qualified
+
+_ROWS = 50
+
+Sample = dict[str, list[Value]]
+"""Each column's values, without the NULLs."""
+
+
+class Sampler:
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._samples: dict[tuple[str, tuple[str, ...]], Sample] = {}
+
+    async def rows(self, table: Table, dialect: str, roles: tuple[str, ...]) -> Sample:
+        if (table.key, roles) not in self._samples:
+            self._samples[table.key, roles] = await self._read(table, dialect, roles)
+        return self._samples[table.key, roles]
+
+    async def _read(self, table: Table, dialect: str, roles: tuple[str, ...]) -> Sample:
+        sql = verbatim.generate(exp.select("*").from_(qualified(table)).limit(_ROWS), dialect)
+        try:
+            result = (await self._gate.run(sql, Caller(place="eval", roles=roles))).result
+        except (Refused, QueryFailed):  # such as a partitioned table: its declared types must do
+            return {}
+        return {
+            name.lower(): [value for value in result.column(index) if value is not None]
+            for index, name in enumerate(result.columns)
+        }

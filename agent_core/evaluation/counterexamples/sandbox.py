@@ -1,0 +1,177 @@
+"""An in-memory database that can reach no file and stops at a deadline.
+
+SQLite's queries run on SQLite and DuckDB's on DuckDB. Other dialects are translated for DuckDB.
+"""
+
+import sqlite3
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import sqlglot
+from sqlglot import ErrorLevel, exp
+from sqlglot.errors import SqlglotError
+
+from agent_core.errors import QueryFailed
+from agent_core.evaluation.counterexamples.blueprint import Plan
+from agent_core.evaluation.counterexamples.domains import Datum
+from agent_core.evaluation.counterexamples.generate import Database
+from agent_core.evaluation.query import Query
+from agent_core.result import Result
+from agent_core.sql import verbatim
+from agent_core.sql.references import pin_names
+
+_MOST_ROWS = 5_000
+_LONGEST_VALUE = 1_000_000
+_SEALED = {
+    "enable_external_access": "false",
+    "autoinstall_known_extensions": "false",
+    "autoload_known_extensions": "false",
+    "python_enable_replacements": "false",
+    "temp_directory": "",
+    "memory_limit": "256MB",
+    "threads": "1",
+}
+_WHOLE_DIVISION = ("postgres", "redshift", "trino", "athena")
+
+
+class Sandbox(ABC):
+    trials: int
+    """How many databases a search can afford."""
+    _errors: tuple[type[Exception], ...]
+    _db: Any
+
+    def __init__(self, plans: Sequence[Plan], seconds: float) -> None:
+        self._plans = plans
+        self._names = {plan.table.key: f"genbi_table_{number}" for number, plan in enumerate(plans)}
+        self._deadline = time.monotonic() + seconds
+        self._closed = threading.Event()
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        self._db = self._connect()
+        watch = threading.Thread(target=self._interrupt_when_late, daemon=True)
+        watch.start()
+        try:
+            for plan in self._plans:
+                types = {name: field.domain.sql_type for name, field in plan.fields.items()}
+                columns = ", ".join(
+                    f"{_quoted(each.name)} {types.get(each.name, 'TEXT')}" for each in plan.table.columns
+                )
+                self._execute(f"CREATE TABLE {self._names[plan.table.key]} ({columns})")
+            yield
+        finally:
+            self._closed.set()
+            watch.join()
+            self._db.close()
+
+    def translate(self, tree: exp.Expr, query: Query) -> str:
+        """`tree` is the query or a variant of it. The SQL returned reads the generated tables."""
+        tree = tree.copy()
+        references = query.references(tree)
+        pin_names(tree, references, query.dialect, "sandbox")
+        for reference in references:
+            reference.node.set("this", exp.to_identifier(self._names[reference.table.key]))
+            reference.node.set("db", None)
+            reference.node.set("catalog", None)
+        sql = verbatim.generate(tree, query.dialect, copy=False)
+        return sql if query.dialect in ("sqlite", "duckdb") else _for_duckdb(sql, query.dialect)
+
+    def load(self, database: Database) -> None:
+        for plan in self._plans:
+            name = self._names[plan.table.key]
+            self._execute(f"DELETE FROM {name}")
+            if rows := database[plan.table.key]:
+                values = ", ".join(
+                    f"({', '.join(_literal(row[each]) for each in plan.fields)})" for row in rows
+                )
+                self._execute(f"INSERT INTO {name} ({', '.join(map(_quoted, plan.fields))}) VALUES {values}")
+
+    def run(self, sql: str) -> Result:
+        columns, rows = self._execute(sql)
+        if len(rows) > _MOST_ROWS:
+            raise QueryFailed("the result is too long")
+        return Result.model_construct(columns=columns, rows=[list(row) for row in rows], truncated=False)
+
+    @abstractmethod
+    def _connect(self) -> Any: ...
+
+    def _execute(self, sql: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+        try:
+            cursor = self._db.execute(sql)
+            return [column[0] for column in cursor.description or ()], cursor.fetchmany(_MOST_ROWS + 1)
+        except self._errors as error:
+            raise QueryFailed(str(error).partition("\n")[0]) from error
+
+    def _interrupt_when_late(self) -> None:
+        while not self._closed.wait(max(self._deadline - time.monotonic(), 0.05)):
+            self._db.interrupt()
+
+
+class _SQLite(Sandbox):
+    trials = 300
+    _errors = (sqlite3.Error,)
+
+    def _connect(self) -> sqlite3.Connection:
+        db = sqlite3.connect(":memory:", isolation_level=None)
+        db.execute("PRAGMA temp_store = MEMORY")
+        db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+        return db
+
+
+class _DuckDB(Sandbox):
+    trials = 100
+
+    def __init__(self, plans: Sequence[Plan], seconds: float, dialect: str) -> None:
+        super().__init__(plans, seconds)
+        self._dialect = dialect
+
+    def _connect(self) -> Any:
+        import duckdb
+
+        self._errors = (duckdb.Error,)
+        db = duckdb.connect(config=dict(_SEALED))
+        if self._dialect in _WHOLE_DIVISION:
+            db.execute("SET integer_division = true")
+        if self._dialect == "mysql":
+            db.execute("SET default_collation = 'nocase'")
+        db.execute("SET lock_configuration = true")
+        return db
+
+
+def sandbox_for(dialect: str, plans: Sequence[Plan], seconds: float) -> Sandbox:
+    return _SQLite(plans, seconds) if dialect == "sqlite" else _DuckDB(plans, seconds, dialect)
+
+
+def _for_duckdb(sql: str, dialect: str) -> str:
+    try:
+        tree = sqlglot.parse_one(sql, dialect=verbatim.family(dialect))
+        for node in list(tree.find_all(exp.Div, exp.Like, exp.RegexpLike, exp.DataType)):
+            if isinstance(node, exp.Div):
+                node.set("typed", False)  # `integer_division` does this, and knows the types
+            elif isinstance(node, exp.DataType):
+                if node.is_type("decimal") and not node.expressions:  # DuckDB's would keep three places
+                    node.replace(exp.DataType.build("double"))
+            elif dialect == "mysql":
+                node.replace((exp.ILike if isinstance(node, exp.Like) else exp.RegexpILike)(**node.args))
+        return tree.sql("duckdb", unsupported_level=ErrorLevel.RAISE)
+    except SqlglotError as error:
+        raise QueryFailed(str(error).partition("\n")[0]) from error
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _literal(value: Datum) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''").replace("\0", "") + "'"
+    return "NULL" if value is None else repr(value)

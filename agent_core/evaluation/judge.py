@@ -1,0 +1,104 @@
+"""A model's opinion on a pair, for what running the queries can't settle."""
+
+import asyncio
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from agent_core.agent.prompts import prompt
+from agent_core.answer import Usage
+from agent_core.errors import GenbiError
+from agent_core.evaluation.verdict import Excerpt, Finding, Verdict
+from agent_core.knowledge.catalog import Table
+from agent_core.result import Result
+from agent_core.text import clip, counted
+
+if TYPE_CHECKING:
+    from agent_core.agent.models.base import ChatModel
+
+_SHAPE = r'\{"reason": "[^"\\\n]{1,240}", "verdict": "(same|different|unsure)"\}'
+_LONGEST_PART = 8_000
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """All that a judge sees. What is unknown stays empty."""
+
+    question: str
+    gold: str
+    candidate: str
+    schema: str = ""
+    gold_result: str = ""
+    candidate_result: str = ""
+
+    def __str__(self) -> str:
+        parts = {name: clip(text, _LONGEST_PART) for name, text in vars(self).items() if text}
+        return "\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in parts.items())
+
+
+class _Reply(BaseModel):
+    verdict: Annotated[Finding, BeforeValidator(lambda word: str(word).strip().lower())]
+    reason: str = Field(min_length=1)
+
+
+class Judge:
+    def __init__(self, model: "ChatModel", seconds: float) -> None:
+        self._model = model
+        self._seconds = seconds
+
+    async def decide(self, exhibit: Exhibit) -> Verdict:
+        """A model that fails, or whose reply can't be read, is unsure."""
+        usage = Usage()
+        try:
+            await self._model.load()
+            async with asyncio.timeout(self._seconds):
+                reply = _read(await self._ask(str(exhibit), usage))
+        except GenbiError as error:
+            reply = _Reply(verdict="unsure", reason=f"The judge failed. {error}")
+        except TimeoutError:
+            reply = _Reply(verdict="unsure", reason=f"The judge gave no reply in {self._seconds:g} seconds.")
+        return Verdict(verdict=reply.verdict, reason=reply.reason, decided_by="judge", usage=usage)
+
+    async def _ask(self, request: str, usage: Usage) -> str:
+        from pydantic_ai.messages import ModelRequest, UserPromptPart
+
+        from agent_core.agent.models.local import LocalModel
+
+        if isinstance(self._model, LocalModel):
+            chat = [("system", prompt("judge")), ("user", request)]
+            return (await self._model.complete(chat, usage, shape=_SHAPE)).text
+        message = ModelRequest([UserPromptPart(request)], instructions=prompt("judge"))
+        return (await self._model.request([message], usage)).text or ""
+
+
+def describe_tables(tables: list[Table]) -> str:
+    lines = []
+    for table in tables:
+        parts = [f"{each.name} {each.type}{'' if each.nullable else ' NOT NULL'}" for each in table.columns]
+        parts += [f"UNIQUE ({', '.join(key)})" for key in (table.primary_key, *table.unique_keys) if key]
+        parts += [f"({', '.join(key.columns)}) REFERENCES {key.table}" for key in table.foreign_keys]
+        lines.append(f"{table.full_name}({', '.join(parts)})")
+    return "\n".join(lines)
+
+
+def describe_result(result: Result) -> str:
+    excerpt = Excerpt.of(result)
+    size = f"{'more than ' if result.truncated else ''}{counted(excerpt.row_count, 'row')}"
+    return "\n".join(
+        [size, *(json.dumps(row, ensure_ascii=False) for row in (excerpt.columns, *excerpt.rows))]
+    )
+
+
+def _read(text: str) -> _Reply:
+    """The verdict in a reply, which models like to wrap in prose or a code fence."""
+    replies = []
+    for brace in re.finditer(r"\{", text):
+        with suppress(ValueError):
+            replies.append(_Reply.model_validate(json.JSONDecoder().raw_decode(text, brace.start())[0]))
+    if len({reply.verdict for reply in replies}) == 1:
+        return replies[-1]
+    return _Reply(verdict="unsure", reason=f"The judge's reply holds no clear verdict: {clip(text, 120)!r}")

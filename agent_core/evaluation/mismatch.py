@@ -1,0 +1,56 @@
+"""Says how a result fails to hold the gold's rows."""
+
+import math
+from dataclasses import dataclass
+
+from agent_core.evaluation.cells import Series
+from agent_core.evaluation.rows import Match
+from agent_core.result import Result, Value, is_number, plain
+from agent_core.text import clip, counted
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    reason: str
+    debatable: bool = False
+    """It may be the same answer in another form, which only a reader of the question can tell."""
+
+
+def explain(match: Match, gold: Result, candidate: Result) -> Mismatch:
+    if not match.same_size:
+        return Mismatch(
+            f"returns {counted(len(candidate.rows), 'row')} where the gold returns {len(gold.rows):,}"
+        )
+    if match.holds(in_order=False):
+        return Mismatch("returns the right rows in the wrong order")
+    missing = [index for index, options in enumerate(match.options) if not options]
+    if not missing:
+        return Mismatch("returns the right values, but paired up in other rows")
+    used = {index for options in match.options for index in options}
+    spare = [column for index, column in enumerate(match.candidate) if index not in used]
+    name = clip(gold.columns[missing[0]], 60)
+    if not spare:
+        return Mismatch(f"lacks the column {name}", debatable=True)
+    recast = all(any(_is_recast(match.gold[index], column) for column in spare) for index in missing)
+    if len(gold.rows) == len(spare) == 1:
+        got, wanted = _shown(spare[0].values[0]), _shown(gold.rows[0][missing[0]])
+        return Mismatch(f"returns {got} where the gold returns {wanted}", recast)
+    return Mismatch(f"has no column with the values of {name}", recast)
+
+
+def _is_recast(gold: Series, candidate: Series) -> bool:
+    """A share as a percentage, a name joined to another, or a code as a word."""
+    if all(map(is_number, [*gold.values, *candidate.values])):
+        one, other = (sum(abs(float(str(value))) for value in each.values) for each in (gold, candidate))
+        return math.isclose(max(one, other), 100 * min(one, other), rel_tol=0.01)
+    if gold.kind != candidate.kind:
+        return True
+    texts = ["\n".join(str(value).casefold() for value in each.values) for each in (gold, candidate)]
+    return any(
+        all(str(value).casefold() in whole for value in part.values[:100])
+        for part, whole in ((gold, texts[1]), (candidate, texts[0]))
+    )
+
+
+def _shown(value: Value) -> str:
+    return "NULL" if value is None else clip(str(plain(value)), 60)

@@ -1,0 +1,43 @@
+"""Reads off a query how it rounds each column. Rounding is never guessed from the numbers."""
+
+import re
+
+from sqlglot import exp
+
+from agent_core.evaluation.cells import FLOAT_NOISE, Precision
+from agent_core.evaluation.lineage import Lineage
+
+_SINGLE_FLOAT_NOISE = 1e-6
+_FIXED_FORMAT = re.compile(r"%\d*\.(\d+)f|\{:\.(\d+)f\}")
+
+
+def precisions(lineage: Lineage, dialect: str) -> list[Precision]:
+    columns = lineage.tree.selects if isinstance(lineage.tree, exp.Query) else []
+    return [_precision(column, lineage, dialect) for column in columns]
+
+
+def _precision(column: exp.Expr, lineage: Lineage, dialect: str) -> Precision:
+    parts = list(lineage.parts(column))
+    single = dialect != "sqlite" and any(
+        isinstance(part, exp.Cast) and part.to.is_type("float") for part in parts
+    )
+    return Precision(
+        _places(column, lineage),
+        _SINGLE_FLOAT_NOISE if single else FLOAT_NOISE,
+        divides=any(isinstance(part, exp.Div | exp.Avg) for part in parts),
+    )
+
+
+def _places(node: exp.Expr, lineage: Lineage) -> int | None:
+    node = lineage.definition(node)
+    if isinstance(node, exp.Round):
+        decimals = node.args.get("decimals")
+        return 0 if decimals is None else int(decimals.to_py()) if decimals.is_int else None
+    if isinstance(node, exp.Cast) and node.to.is_type("decimal") and len(node.to.expressions) == 2:
+        return int(node.to.expressions[1].name)
+    if isinstance(node, exp.Cast | exp.Coalesce | exp.Min | exp.Max):
+        return _places(node.this, lineage)
+    pattern = node.find(exp.Literal) if isinstance(node, exp.Format | exp.Anonymous) else None
+    if pattern and (match := _FIXED_FORMAT.fullmatch(pattern.name)):
+        return int(match[1] or match[2])
+    return None
