@@ -7,7 +7,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from agent_core.errors import ConfigError
+from agent_core.knowledge.digest import warehouses_digest
 from agent_core.knowledge.keeper import CatalogKeeper
+from agent_core.knowledge.search.embedder import Embedder
+from agent_core.knowledge.search.knowledge_base import KnowledgeBase
+from agent_core.knowledge.search.vectors import Vectors
 from agent_core.knowledge.team import knowledge_files, read_folder
 from agent_core.knowledge.values.sampler import Sampler
 from agent_core.knowledge.values.samples import Samples
@@ -27,6 +31,9 @@ class Library:
         self._keeper = keeper
         self._settings = settings
         self._samples = Samples(Sampler(gate, keeper.bills_by_scan), store, settings)
+        self.vectors = Vectors(Embedder(settings.search.embeddings), store, warehouses_digest(settings))
+        remote = settings.sync.knowledge_base
+        self._semantics = KnowledgeBase(remote) if remote and remote.retrieve else self.vectors
         self._files = _file_states(settings.knowledge)
         self._team = read_folder(settings.knowledge)
         self._folder_checked = time.monotonic()
@@ -44,8 +51,16 @@ class Library:
         async with self._building[key]:
             policy, view = await self._gate.policy(roles), self._views.get(key)
             if not view or view.policy is not policy or view.team is not self._team:
+                if view:
+                    view.finder.close()
                 view = await asyncio.to_thread(
-                    KnowledgeView, policy, self._team, self._keeper.dbt, self._samples, self._settings
+                    KnowledgeView,
+                    policy,
+                    self._team,
+                    self._keeper.dbt,
+                    self._samples,
+                    self._semantics,
+                    self._settings,
                 )
                 await view.values.load(view.catalog)
                 for mistake in view.mistakes:
@@ -55,6 +70,8 @@ class Library:
 
     async def close(self) -> None:
         """Stop what is going on in the background."""
+        for view in self._views.values():
+            view.finder.close()
         await self._samples.close()
 
     def _reread_folder(self) -> None:

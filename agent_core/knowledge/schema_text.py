@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
 from sqlglot import exp
 
 from agent_core.knowledge.catalog import Catalog, Column, Table
 from agent_core.knowledge.joins import Join
+from agent_core.knowledge.search.chinese import translations
 from agent_core.knowledge.values.index import ValueMatch
 from agent_core.knowledge.values.sampler import Sample, StoredValues
 from agent_core.knowledge.words import keywords, phrase
@@ -56,7 +58,10 @@ class SchemaText:
     ) -> dict[str, str]:
         """The text of each table, by its key. The earlier a table comes, the more of its columns it may keep."""
         tables = tables[: max(1, tokens // _LEAST_TOKENS)]
-        shown, asked = {table.key for table in tables}, set(keywords(question))
+        shown, asked = (
+            {table.key for table in tables},
+            set(keywords(" ".join([question, *chain(*translations(question))]))),
+        )
         heads = {table.key: self._head(table, shown) for table in tables}
         columns = {table.key: self._columns(table, 2) for table in tables}
         texts = {key: _assemble(heads[key], columns[key].values()) for key in heads}

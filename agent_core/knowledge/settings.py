@@ -16,6 +16,8 @@ class CatalogSettings(Section):
 class MetastoreSettings(CatalogSettings):
     catalog: str = ""
     """The warehouse's name for this catalog, where it isn't the connection's own."""
+    add_tables: bool = False
+    """Whether queries may read its tables in schemas that the warehouse doesn't list."""
 
 
 class GlueSettings(MetastoreSettings):

@@ -1,5 +1,6 @@
 """The knowledge as one audience may see it. Whatever reaches a model comes through here."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +10,16 @@ from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
 from agent_core.knowledge.notes import Notes, censored
 from agent_core.knowledge.schema_text import SchemaText, literal
+from agent_core.knowledge.search.finder import Finder
+from agent_core.knowledge.search.knowledge_base import KnowledgeBase
+from agent_core.knowledge.search.vectors import Vectors
 from agent_core.knowledge.secrecy import Secrecy
 from agent_core.knowledge.team import TeamKnowledge
 from agent_core.knowledge.values.audience import AudienceValues
 from agent_core.knowledge.values.index import ValueMatch
 from agent_core.knowledge.values.sampler import StoredValues
 from agent_core.knowledge.values.samples import Samples
-from agent_core.knowledge.words import keywords, phrase
+from agent_core.knowledge.words import phrase
 from agent_core.settings import Settings
 from agent_core.sql.policy import Policy
 
@@ -24,6 +28,7 @@ __all__ = ["Context", "Join", "KnowledgeView", "StoredValues", "ValueMatch"]
 _SAMPLED_WHOLE = 60
 """A catalog with more tables than this is sampled as questions come to need them."""
 _SAMPLING_PATIENCE = 2.0
+_EMBEDDING_PATIENCE = 3.0
 _VALUES_SHOWN = 12
 
 
@@ -40,7 +45,13 @@ class Context:
 
 class KnowledgeView:
     def __init__(
-        self, policy: Policy, team: TeamKnowledge, dbt: dict[str, Any], samples: Samples, settings: Settings
+        self,
+        policy: Policy,
+        team: TeamKnowledge,
+        dbt: dict[str, Any],
+        samples: Samples,
+        semantics: Vectors | KnowledgeBase,
+        settings: Settings,
     ) -> None:
         """Takes seconds on a large catalog, so it is called in a thread."""
         self.policy = policy
@@ -63,6 +74,7 @@ class KnowledgeView:
         )
         vocabulary = {word for name in names for word in phrase(name)}
         self.values = AudienceValues(samples, policy, vocabulary.__contains__)
+        self.finder = Finder(self.catalog, self.joins, notes.aliases, vocabulary, semantics)
         self._text = SchemaText(self.catalog, self.joins, self.values.index.samples)
         self._tokens = settings.limits.schema_tokens
         self._most_tables = settings.search.tables
@@ -71,19 +83,13 @@ class KnowledgeView:
 
     async def context(self, question: str, earlier: Sequence[str] = ()) -> Context:
         """`earlier` holds the keys of the tables that the thread has used."""
-        if self.fits:
-            tables = list(self.catalog)
-        else:
-            used = [self.catalog.tables[key] for key in reversed(earlier) if key in self.catalog.tables]
-            found = await self.search(question, self._most_tables)
-            tables = list({table.key: table for table in (*used[: self._most_tables // 2], *found)}.values())
+        tables = list(self.catalog) if self.fits else await self._likeliest(question, earlier)
         await self.values.sample(tables[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
         matches = self.values.index.find(question)
         if self.fits:
             stable, specific = f"Tables:\n{self._text.whole(self._tokens)}", ""
         else:
-            widened = " ".join([question, *self.guidance.meanings(question)])
-            texts = self._text.within(tables, self._tokens, widened, matches)
+            texts = self._text.within(tables, self._tokens, self._spelt_out(question), matches)
             tables = [table for table in tables if table.key in texts]
             heading = f"The {len(texts)} likeliest of {len(self.catalog):,} tables:\n"
             stable, specific = "", heading + "\n\n".join(texts.values())
@@ -97,9 +103,13 @@ class KnowledgeView:
             matches,
         )
 
-    async def search(self, question: str, k: int) -> list[Table]:
-        asked = set(keywords(question))
-        return sorted(self.catalog, key=lambda table: -len(asked & set(phrase(table.name))))[:k]
+    async def search(self, question: str, k: int, after: Sequence[str] = ()) -> list[Table]:
+        """At most `k` tables, best first. Those whose keys are in `after` lead, and draw in what joins to them."""
+        if not self.fits:
+            await self.finder.prepare(_EMBEDDING_PATIENCE)
+        if len(self.catalog) <= _SAMPLED_WHOLE:
+            await self.values.sample(self.catalog, _SAMPLING_PATIENCE)
+        return await self.finder.find(self._spelt_out(question), k, self.values.index.find(question), after)
 
     async def describe(self, tables: Sequence[Table], question: str = "") -> str:
         """The tables as a prompt shows them. Any that the audience may not see are left out."""
@@ -121,6 +131,17 @@ class KnowledgeView:
         own = self.catalog.tables.get(table.key)
         found = own and own.column(column)
         return await self.values.distinct(own, found) if own and found else None
+
+    async def _likeliest(self, question: str, earlier: Sequence[str]) -> list[Table]:
+        most = self._most_tables
+        if found := await self.search(question, most, [*dict.fromkeys(reversed(earlier))][: most // 2]):
+            return found
+        # "What data is there?" points nowhere, and is best met with the tables that most others join to.
+        joined = Counter(join.one.key for join in self.joins)
+        return sorted(self.catalog, key=lambda table: -joined[table.key])[:most]
+
+    def _spelt_out(self, question: str) -> str:
+        return " ".join([question, *self.guidance.meanings(question)])
 
     def _value_lines(self, matches: list[ValueMatch]) -> str:
         lines = [

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from agent_core.errors import Unavailable
 from agent_core.knowledge.catalog import Table
-from agent_core.knowledge.digest import digest
+from agent_core.knowledge.digest import digest, warehouses_digest
 from agent_core.knowledge.values.sampler import Sample, Sampler
 from agent_core.settings import Settings
 from agent_core.sql.policy import Policy
@@ -22,7 +22,7 @@ class Samples:
         self.sampler = sampler
         self.enabled = settings.search.values
         self._store = store
-        self._key = f"samples:{digest(settings.sources)}"
+        self._key = f"samples:{warehouses_digest(settings)}"
         self._fresh_seconds = settings.search.values_hours * HOUR
         self._taking: dict[str, asyncio.Task[Sample]] = {}
 

@@ -1,0 +1,80 @@
+"""Picks the set of tables that together answer a question, rather than those that each resemble it most."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.joins import Join
+from agent_core.knowledge.search.lexical import Scores
+
+# Each is added to a table's own score, which is 1 for the table that the question's words fit best.
+_SCHEMA = 0.4
+_NEIGHBOURS = 0.7
+_JOINED = 0.6
+
+_INFERRED = 0.7
+"""The worth of a join that is only inferred."""
+_COVERED = 0.3
+"""How much less a word counts once a chosen table accounts for it."""
+_FADE = 0.9
+"""Each later choice is less sure, and draws in its neighbours that much less."""
+
+
+class Ranking:
+    def __init__(self, tables: Sequence[Table], joins: Iterable[Join]) -> None:
+        numbers = {table.key: number for number, table in enumerate(tables)}
+        links: list[dict[int, float]] = [{} for _ in tables]
+        for join in joins:
+            many, one = numbers[join.many.key], numbers[join.one.key]
+            if many != one:
+                strength = max(links[many].get(one, 0), 1 if join.declared else _INFERRED)
+                links[many][one] = links[one][many] = strength
+        self._links = [
+            (np.array([*each], np.int32), np.array([*each.values()], np.float32)) for each in links
+        ]
+        self._from = np.repeat(np.arange(len(tables)), [len(each) for each in links])
+        self._to = np.array([other for each in links for other in each], np.int32)
+        schemas = [f"{table.source}.{table.catalog}.{table.schema}" for table in tables]
+        self._schemas = np.unique(schemas, return_inverse=True)[1]
+
+    def best(self, evidence: Scores, likeness: Scores | None, k: int, given: Sequence[int] = ()) -> list[int]:
+        """`likeness` is each table's score for the question as a whole. The `given` tables are chosen first."""
+        evidence = evidence / (evidence.sum(axis=0).max() or 1)
+        context = _NEIGHBOURS * self._with_neighbours(evidence) + _SCHEMA * self._with_schema(evidence)
+        if likeness is not None:
+            context += likeness
+        weights = np.ones(len(evidence), np.float32)
+        strongest = evidence.max(axis=1, initial=1e-9)
+        chosen: list[int] = []
+        while len(chosen) < k:
+            scores = weights @ evidence + context
+            scores[chosen] = 0
+            if len(chosen) < len(given):
+                best = given[len(chosen)]
+            elif scores[best := int(scores.argmax())] <= 0:
+                break
+            weights *= 1 - _COVERED * evidence[:, best] / strongest * (weights > 0.5)
+            # A bridge between two chosen tables is drawn in twice, though no word may point to it.
+            others, strengths = self._links[best]
+            context[others] += _JOINED * _FADE ** len(chosen) * strengths / max(1, len(others)) ** 0.5
+            chosen.append(best)
+        return chosen
+
+    def _with_neighbours(self, evidence: Scores) -> Scores:
+        """How much of the question each table covers, with those that it joins to."""
+        total = np.zeros(evidence.shape[1], np.float32)
+        for row in evidence:
+            reach, telling = row.copy(), row[self._to] > 0
+            np.maximum.at(reach, self._from[telling], row[self._to[telling]])
+            total += reach
+        return total / (total.max() or 1)
+
+    def _with_schema(self, evidence: Scores) -> Scores:
+        """How much of the question each table's schema covers."""
+        total = np.zeros(evidence.shape[1], np.float32)
+        for row in evidence:
+            reach, telling = np.zeros_like(total), row > 0
+            np.maximum.at(reach, self._schemas[telling], row[telling])
+            total += reach
+        return (total / (total.max() or 1))[self._schemas]

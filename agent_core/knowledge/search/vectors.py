@@ -1,0 +1,55 @@
+"""Vectors, kept in the store under their text, so that only what changes is embedded again."""
+
+import asyncio
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+import numpy as np
+
+from agent_core.knowledge.digest import digest
+from agent_core.knowledge.search.embedder import Embedder
+from agent_core.knowledge.search.lexical import Scores
+from agent_core.store.base import DAY, Store
+from agent_core.store.record import FORMAT
+
+_BATCH = 64
+_KEPT_SECONDS = 90 * DAY
+
+
+class Vectors:
+    def __init__(self, embedder: Embedder, store: Store, warehouses: str) -> None:
+        self.embedder = embedder
+        self.embedded = 0
+        """How many texts this process has had to embed."""
+        self._store = store
+        self._key = f"vectors:{FORMAT}:{warehouses}:{digest(embedder.name)}"
+        self._working = asyncio.Lock()
+
+    async def of(self, texts: Sequence[str], progress: Callable[[int, int], None]) -> Scores | None:
+        """A row for each text, or None without a model. Each batch is saved, so a restart loses little."""
+        if not texts or not await asyncio.to_thread(self.embedder.load):
+            return None
+        async with self._working:
+            stored = await self._store.read(self._key)
+            missing = [text for text in dict.fromkeys(texts) if digest(text) not in stored]
+            for start in range(0, len(missing), _BATCH):
+                batch = missing[start : start + _BATCH]
+                vectors = await asyncio.to_thread(self.embedder.embed, batch)
+                new = {digest(text): _packed(vector) for text, vector in zip(batch, vectors, strict=True)}
+                await self._store.put(self._key, new, _KEPT_SECONDS)
+                stored |= new
+                self.embedded += len(batch)
+                progress(start + len(batch), len(missing))
+        return await asyncio.to_thread(_unpacked, (stored[digest(text)] for text in texts))
+
+    async def keep_only(self, texts: Collection[str]) -> None:
+        if unused := (await self._store.read(self._key)).keys() - set(map(digest, texts)):
+            await self._store.remove(self._key, *unused)
+
+
+def _packed(vector: Scores) -> str:
+    return b64encode(vector.astype("<f2").tobytes()).decode()
+
+
+def _unpacked(vectors: Iterable[str]) -> Scores:
+    return np.array([np.frombuffer(b64decode(vector), "<f2") for vector in vectors], np.float32)
