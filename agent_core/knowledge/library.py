@@ -37,6 +37,7 @@ class Library:
         self._files = _file_states(settings.knowledge)
         self._team = read_folder(settings.knowledge)
         self._folder_checked = time.monotonic()
+        self._logged: set[str] = set()
         self._views: dict[frozenset[str], KnowledgeView] = {}
         self._building: dict[frozenset[str], asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -63,10 +64,17 @@ class Library:
                     self._settings,
                 )
                 await view.values.load(view.catalog)
-                for mistake in view.mistakes:
+                for mistake in sorted(set(view.mistakes) - self._logged):
                     log.warning("%s", mistake)
+                self._logged = set(view.mistakes)
                 self._views[key] = view
             return view
+
+    async def refresh(self) -> None:
+        """Rebuild the views in use where something has changed, so that no question has to wait for it."""
+        for roles in [*self._views] or [frozenset()]:
+            if not (view := await self.view(tuple(roles))).fits:
+                await view.finder.prepare(patience=0)
 
     async def close(self) -> None:
         """Stop what is going on in the background."""

@@ -43,6 +43,8 @@ class IcebergSettings(MetastoreSettings):
     type: Literal["polaris", "iceberg"]
     url: str = Field(pattern="^https?://")
     warehouse: str = ""
+    prefix: str = ""
+    """Only for a server that doesn't give its own."""
     realm: str = ""
     scope: str = "PRINCIPAL_ROLE:ALL"
     credential_variable: str = "ICEBERG_CREDENTIAL"

@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.common import Config, Db, Knowledge, State, with_app
+
+if TYPE_CHECKING:
+    from bot.app import App
+    from metadata_sync.report import Report
+
+
+def sync(
+    out: Annotated[
+        Path | None, typer.Option(help="Also write one document a table into this folder.")
+    ] = None,
+    config: Config = None,
+    db: Db = None,
+    state: State = None,
+    knowledge: Knowledge = None,
+) -> None:
+    """Read the warehouses' schemas and the catalogs that describe them."""
+    import logging
+
+    from bot.cli.progress import progress_line
+    from bot.cli.terminal import console, literal
+    from metadata_sync.sync import Sync
+
+    for repeats_the_report in ("agent_core.knowledge.library", "agent_core.knowledge.keeper", "thrift"):
+        logging.getLogger(repeats_the_report).setLevel(logging.CRITICAL)
+
+    async def run(app: "App") -> "Report":
+        with progress_line() as show:
+            return await Sync(app.keeper, app.library, app.store, app.settings, show).run(out)
+
+    report = with_app(run, config, db=db, state=state, knowledge=knowledge)
+    for line in report.lines():
+        console.print(literal(line), soft_wrap=True)
+    for kind, problems in (("Warning", report.warnings), ("Failed", report.failures)):
+        for problem in problems:
+            typer.echo(f"{kind}: {literal(problem).plain}", err=True)
+    raise typer.Exit(1 if report.failures else 0)
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(sync)

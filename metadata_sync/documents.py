@@ -1,0 +1,121 @@
+"""One Markdown document a table, with the metadata sidecar that a Bedrock Knowledge Base reads."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from sqlglot import exp
+
+from agent_core.knowledge.catalog import Column, Table
+from agent_core.knowledge.digest import digest
+from agent_core.knowledge.joins import Join
+from agent_core.knowledge.schema_text import literal
+from agent_core.knowledge.search.knowledge_base import TABLE_ATTRIBUTE
+from agent_core.knowledge.values.sampler import Sample
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.store.record import FORMAT
+from agent_core.text import clip, estimate_tokens
+
+_SUFFIX = ".table.md"
+_SIDECAR = ".metadata.json"
+_COLUMN_TOKENS = 4_000
+"""A document is one chunk, which must fit the embedding model. A wider table is split."""
+_SAMPLES = 8
+_JOINS = 20
+
+
+def is_ours(file_name: str) -> bool:
+    """Only such files are ever deleted."""
+    return "/" not in file_name and file_name.removesuffix(_SIDECAR).endswith(_SUFFIX)
+
+
+def documents(view: KnowledgeView, *, with_samples: bool) -> dict[str, str]:
+    """The text of each file, by its name."""
+    joins = defaultdict(list)
+    for join in view.joins:
+        joins[join.many.key].append(join)
+    files = {}
+    for table in view.catalog:
+        sample = view.values.index.samples.get(table.key) if with_samples else None
+        dialect = view.catalog.sources[table.source].dialect
+        attributes = {
+            TABLE_ATTRIBUTE: table.key,
+            "source": table.source,
+            "schema": table.schema,
+            "format": FORMAT,
+        }
+        for number, part in enumerate(_parts(table, sample, dialect)):
+            name = _file_stem(table) + (f"~{number + 1}" if number else "") + _SUFFIX
+            files[name] = _document(table, part, joins[table.key][:_JOINS], dialect)
+            files[name + _SIDECAR] = json.dumps({"metadataAttributes": attributes}, ensure_ascii=False)
+    return files
+
+
+def _file_stem(table: Table) -> str:
+    """A name that had to be changed gets a digest, so that no two tables share a file on any file system."""
+    safe = re.sub(r"[^a-z0-9_.]", "_", table.key.lower())[:150]
+    return safe if safe == table.key else f"{safe}-{digest(table.key)[:8]}"
+
+
+def _parts(table: Table, sample: Sample | None, dialect: str) -> Iterator[list[tuple[str, str]]]:
+    """Runs of columns, each column as its line of DDL and its line of notes."""
+    part: list[tuple[str, str]] = []
+    tokens = 0
+    for column in table.columns:
+        definition = f"  {_quoted(column.name, dialect)} {clip(column.type, 1000)}".rstrip()
+        lines = (definition + " NOT NULL" * (not column.nullable), _notes(column, sample))
+        if part and tokens + estimate_tokens("".join(lines)) > _COLUMN_TOKENS:
+            yield part
+            part, tokens = [], 0
+        part.append(lines)
+        tokens += estimate_tokens("".join(lines))
+    yield part
+
+
+def _notes(column: Column, sample: Sample | None) -> str:
+    stored = sample.columns.get(column.name) if sample else None
+    notes = [
+        clip(" ".join(column.description.split()), 1000),
+        f"Also called {', '.join(column.synonyms)}." if column.synonyms else "",
+        f"Samples: {', '.join(map(literal, sorted(stored.values[:_SAMPLES])))}"
+        if stored and stored.values
+        else "",
+    ]
+    return f"- {column.name}: {' '.join(filter(None, notes))}".removesuffix(": ")
+
+
+def _document(table: Table, columns: list[tuple[str, str]], joins: Sequence[Join], dialect: str) -> str:
+    name = ".".join(_quoted(part, dialect) for part in (table.catalog, table.schema, table.name) if part)
+    definitions = ",\n".join(definition for definition, _ in columns)
+    keys = [
+        *([f"Primary key: {', '.join(table.primary_key)}"] if table.primary_key else []),
+        *(f"Unique: {', '.join(key)}" for key in table.unique_keys),
+        *map(_join, joins),
+    ]
+    sections = {
+        "DDL": f"```sql\nCREATE {'VIEW' if table.is_view else 'TABLE'} {name} (\n{definitions}\n)\n```",
+        "Columns": "\n".join(notes for _, notes in columns),
+        "Partitions": ", ".join(table.partitions),
+        "Keys": "\n".join(f"- {key}" for key in keys),
+        "Caveats": clip("\n".join(f"- {caveat}" for caveat in table.caveats), 2000),
+    }
+    paragraphs = [
+        f"# {table.full_name}",
+        clip(table.description, 2000),
+        f"Also called {', '.join(table.synonyms)}." if table.synonyms else "",
+        f"Source: {table.source} ({dialect})",
+        *(f"## {title}\n\n{text}" for title, text in sections.items() if text),
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _join(join: Join) -> str:
+    target = f"{join.one.full_name} ({', '.join(join.references)})"
+    return f"{', '.join(join.columns)} {'references' if join.declared else 'likely references'} {target}"
+
+
+@lru_cache(maxsize=10_000)
+def _quoted(name: str, dialect: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql(dialect)

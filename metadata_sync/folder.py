@@ -1,0 +1,27 @@
+"""Writes the documents into a folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from agent_core.errors import ConfigError
+from agent_core.text import counted
+from metadata_sync.documents import is_ours
+
+
+def write_folder(files: Mapping[str, str], folder: Path) -> str:
+    """Touches only what has changed, and says what it did."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        there = {path.name for path in folder.iterdir() if is_ours(path.name)}
+        changed = [
+            name
+            for name in files
+            if name not in there or (folder / name).read_bytes() != files[name].encode()
+        ]
+        for name in changed:
+            (folder / name).write_bytes(files[name].encode())
+        for name in (gone := there - files.keys()):
+            (folder / name).unlink()
+    except OSError as error:
+        raise ConfigError(f"Can't write to {folder}: {error.strerror}.") from error
+    return f"Wrote {counted(len(changed), 'file')} to {folder}, and deleted {len(gone):,}."

@@ -1,0 +1,40 @@
+"""Lets one process sync at a time."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from uuid import uuid4
+
+from agent_core.errors import Unavailable
+from agent_core.store.base import Store
+
+_SECONDS = 30
+_HOLDER = "holder"
+
+
+class Busy(Unavailable):
+    """Another process holds the lease."""
+
+
+@asynccontextmanager
+async def lease(store: Store, key: str) -> AsyncIterator[None]:
+    """Renewed while it is held, so it lapses soon after its holder dies."""
+    holder = uuid4().hex
+    if not await store.claim(key, _HOLDER, holder, _SECONDS):
+        raise Busy(f"Another sync is running. If it was killed, try again in {_SECONDS} seconds.")
+
+    async def renew() -> None:
+        while True:
+            await asyncio.sleep(_SECONDS / 4)
+            with suppress(Unavailable):
+                if await store.get(key, _HOLDER) in (holder, None):
+                    await store.put(key, {_HOLDER: holder}, _SECONDS)
+
+    renewing = asyncio.create_task(renew())
+    try:
+        yield
+    finally:
+        renewing.cancel()
+        with suppress(Unavailable):
+            if await store.get(key, _HOLDER) == holder:
+                await store.remove(key)

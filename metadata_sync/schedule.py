@@ -1,0 +1,43 @@
+"""Syncs on a timer, inside `genbi serve`."""
+
+import asyncio
+import logging
+
+from agent_core.errors import GenbiError
+from agent_core.knowledge.keeper import CatalogKeeper
+from agent_core.knowledge.library import Library
+from agent_core.settings import Settings
+from agent_core.store.base import Store
+from metadata_sync.lease import Busy
+from metadata_sync.sync import Sync
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 30
+
+
+async def keep_fresh(keeper: CatalogKeeper, library: Library, store: Store, settings: Settings) -> None:
+    """Runs on every replica until it is cancelled. One of them syncs, and the others take up the result."""
+    sync, seconds = Sync(keeper, library, store, settings), settings.sync.every_minutes * 60
+    while True:
+        try:
+            if seconds and await sync.is_due():
+                await _sync(sync)
+            await library.refresh()
+        except GenbiError as error:
+            log.error("The catalog couldn't be refreshed. %s", error)
+        except Exception:  # the timer must outlive any one sync
+            log.exception("The catalog couldn't be refreshed")
+        await asyncio.sleep(min(_TICK_SECONDS, seconds / 2 or _TICK_SECONDS))
+
+
+async def _sync(sync: Sync) -> None:
+    try:
+        report = await sync.run()
+    except Busy:
+        return
+    log.info("Synced. %s", " ".join(report.lines()))
+    for warning in report.warnings:
+        log.warning("Sync: %s", warning)
+    for failure in report.failures:
+        log.error("Sync: %s", failure)

@@ -1,0 +1,24 @@
+"""One file a catalog. Each reader yields its tables, and `Unreadable` for any part that it can't read."""
+
+from collections.abc import Iterator
+
+from agent_core.errors import import_extra
+from agent_core.knowledge.settings import AnyCatalog
+from metadata_sync.sources.base import Entry, Place
+
+# A catalog's type gives the module that reads it, and the extra that installs its client.
+_READERS = {
+    "glue": ("glue", ""),
+    "hive": ("hive", "hive"),
+    "unity": ("unity", ""),
+    "polaris": ("iceberg", ""),
+    "iceberg": ("iceberg", ""),
+    "dbt": ("dbt", ""),
+}
+
+
+def read_catalog(settings: AnyCatalog, place: Place) -> Iterator[Entry]:
+    """Raises `Unavailable` or `ConfigError` where the catalog as a whole can't be read."""
+    module, extra = _READERS[settings.type]
+    entries: Iterator[Entry] = import_extra(f"{__name__}.{module}", extra).read(settings, place)
+    return entries

@@ -1,0 +1,74 @@
+"""What a reader is given, and what it yields."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from agent_core.knowledge.catalog import Column, Table
+from agent_core.knowledge.patterns import is_wanted, may_want_schema
+from agent_core.knowledge.settings import AnyCatalog, DbtSettings, SyncSettings
+from agent_core.knowledge.synced import Listing
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A table or, with no name, a whole schema. What the last sync read of it is kept."""
+
+    schema: str
+    name: str
+    reason: str
+
+    def covers(self, table: Table) -> bool:
+        return self.schema.lower() == table.schema.lower() and self.name.lower() in ("", table.name.lower())
+
+    def __str__(self) -> str:
+        return f"{self.schema}.{self.name or '*'}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Semantics:
+    """dbt's `semantic_models` and `metrics`, as its manifest has them."""
+
+    sections: dict[str, dict[str, Any]]
+
+
+Entry = Table | Unreadable | Semantics
+
+
+class Place:
+    """Where a catalog's tables stand in their warehouse, and which of them are worth reading."""
+
+    def __init__(self, catalog: AnyCatalog, listing: Listing, settings: SyncSettings) -> None:
+        self.source = listing.source
+        self.unlisted: list[str] = []
+        """The schemas that were passed over because the warehouse doesn't list them."""
+        self._settings = settings
+        self._listed = {(table.catalog.lower(), table.schema.lower()) for table in listing.tables}
+        self._adds = not isinstance(catalog, DbtSettings) and catalog.add_tables
+        self.catalog = "" if isinstance(catalog, DbtSettings) else self.catalog_named(catalog.catalog)
+
+    def catalog_named(self, name: str) -> str:
+        return "" if name.lower() == self.source.own_catalog.lower() else name
+
+    def lists_catalog(self, name: str) -> bool:
+        return any(catalog == self.catalog_named(name).lower() for catalog, _ in self._listed)
+
+    def wants_schema(self, schema: str) -> bool:
+        if schema == "information_schema" or not may_want_schema(
+            self.source.name, self.catalog, schema, self._settings
+        ):
+            return False
+        if not (wanted := self._adds or (self.catalog.lower(), schema.lower()) in self._listed):
+            self.unlisted.append(schema)
+        return wanted
+
+    def wants(self, schema: str, name: str) -> bool:
+        return is_wanted(self.table(schema, name, ()), self._settings)
+
+    def table(self, schema: str, name: str, columns: Iterable[Column], **details: Any) -> Table:
+        """A view gets no definition: another engine's dialect could mislead the access rules."""
+        once = {column.name: column for column in columns}  # a partition column may be listed twice
+        return Table(self.source.name, schema, name, tuple(once.values()), self.catalog, **details)
+
+    def full_name(self, schema: str, name: str) -> str:
+        return self.table(schema, name, ()).full_name

@@ -1,0 +1,177 @@
+"""dbt's `manifest.json`, with types and database comments from the `catalog.json` beside it."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from agent_core.errors import ConfigError
+from agent_core.knowledge.catalog import Column, ForeignKey, Table
+from agent_core.knowledge.settings import DbtSettings
+from metadata_sync.sources.base import Entry, Place, Semantics, Unreadable
+
+Node = dict[str, Any]
+
+_RELATIONS = ("model", "seed", "snapshot", "source")
+_PERSONAL = {"pii", "contains_pii", "sensitive", "phi"}
+
+
+def read(settings: DbtSettings, place: Place) -> Iterator[Entry]:
+    path = settings.path
+    if path.is_dir():
+        path = (
+            path / "target" / "manifest.json"
+            if (path / "dbt_project.yml").exists()
+            else path / "manifest.json"
+        )
+    manifest = _artifact(path, "manifest")
+    beside = path.with_name("catalog.json")
+    catalog = _artifact(beside, "catalog") if beside.exists() else {}
+    project = _Project(manifest, catalog, place)
+    for node in project.relations.values():
+        try:
+            yield project.table(node)
+        except (LookupError, TypeError, AttributeError) as error:
+            yield Unreadable(
+                node["schema"], _name(node), f"Its entry isn't in the expected form ({error!r})."
+            )
+    sections = {name: manifest[name] for name in ("semantic_models", "metrics") if manifest.get(name)}
+    yield Semantics(sections)
+
+
+def _artifact(path: Path, kind: str) -> Node:
+    try:
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise ConfigError(f"Can't read {path}: {error.strerror}. Run `dbt docs generate`.") from error
+    except ValueError as error:
+        raise ConfigError(f"{path} isn't valid JSON: {error}") from error
+    match data:
+        case {"metadata": {"dbt_schema_version": str(version)}, "nodes": dict()} if f"/{kind}/" in version:
+            return dict(data)
+    raise ConfigError(f"{path} isn't a dbt {kind}.")
+
+
+class _Project:
+    def __init__(self, manifest: Node, catalog: Node, place: Place) -> None:
+        self._place = place
+        self._built = catalog.get("nodes", {}) | catalog.get("sources", {})
+        # Sources go first, so that a model or seed of the same name has the last word.
+        nodes = manifest.get("sources", {}) | manifest["nodes"]
+        self.relations: dict[str, Node] = {
+            key: node
+            for key, node in nodes.items()
+            if node.get("resource_type") in _RELATIONS and _config(node).get("materialized") != "ephemeral"
+        }
+        self._tests: dict[str, list[Node]] = defaultdict(list)
+        for node in filter(_holds_for_every_row, nodes.values()):
+            self._tests[node.get("attached_node") or _last(node["depends_on"]["nodes"])].append(node)
+        # A project built in one database is often read in a copy with another name.
+        databases = Counter(node.get("database") or "" for node in self.relations.values())
+        unknown = not any(name and place.lists_catalog(name) for name in databases)
+        self._renamed = max(databases, key=databases.__getitem__, default=None) if unknown else None
+
+    def table(self, node: Node) -> Table:
+        built = self._built.get(node["unique_id"], {})
+        unique, foreign = self._tested_keys(node)
+        deprecated = (node.get("deprecation_date") or "")[:10]
+        return replace(
+            self._located(node),
+            columns=_columns(node, built),
+            description=(node.get("description") or built.get("metadata", {}).get("comment") or "").strip(),
+            caveats=(f"Deprecated from {deprecated}.",) if deprecated else (),
+            primary_key=_constrained(node, "primary_key"),
+            unique_keys=tuple(sorted(set(unique))),
+            foreign_keys=tuple(sorted(set(foreign), key=repr)),
+        )
+
+    def _located(self, node: Node) -> Table:
+        database = node.get("database") or ""
+        catalog = "" if database == self._renamed else self._place.catalog_named(database)
+        return Table(self._place.source.name, node["schema"], _name(node), (), catalog)
+
+    def _tested_keys(self, node: Node) -> tuple[list[tuple[str, ...]], list[ForeignKey]]:
+        unique: list[tuple[str, ...]] = []
+        foreign = []
+        for test in self._tests[node["unique_id"]]:
+            kind, arguments = test["test_metadata"]["name"], test["test_metadata"]["kwargs"]
+            column = _bare(test.get("column_name") or arguments.get("column_name") or "")
+            if kind == "unique":
+                unique.append((column,))
+            elif kind == "unique_combination_of_columns":
+                unique.append(tuple(map(_bare, arguments["combination_of_columns"])))
+            elif kind == "relationships":
+                others = [key for key in test["depends_on"]["nodes"] if key != node["unique_id"]]
+                if one := self.relations.get(_last(others) or node["unique_id"]):
+                    foreign.append(
+                        ForeignKey((column,), self._located(one).full_name, (_bare(arguments["field"]),))
+                    )
+        return unique, foreign
+
+
+def _holds_for_every_row(node: Node) -> bool:
+    """A test that is filtered, or that only warns, proves no key, and a false key inflates sums."""
+    config = _config(node)
+    is_strict = (
+        str(config.get("severity", "error")).lower() == "error" and config.get("error_if", "!= 0") == "!= 0"
+    )
+    return bool(node.get("test_metadata")) and is_strict and not config.get("where")
+
+
+def _columns(node: Node, built: Node) -> tuple[Column, ...]:
+    columns = {
+        each["name"].lower(): Column(each["name"], each.get("type") or "", each.get("comment") or "")
+        for each in sorted(built.get("columns", {}).values(), key=lambda each: each["index"])
+    }
+    for told in (node.get("columns") or {}).values():
+        name = _bare(told["name"])
+        column = columns.get(name.lower(), Column(name, told.get("data_type") or ""))
+        columns[name.lower()] = replace(
+            column, description=(told.get("description") or column.description).strip()
+        )
+    personal = {
+        _bare(each["name"]).lower() for each in (node.get("columns") or {}).values() if _is_personal(each)
+    }
+    return tuple(
+        replace(column, sampled=False) if name in personal or _is_personal(node) else column
+        for name, column in columns.items()
+    )
+
+
+def _is_personal(entry: Node) -> bool:
+    for holder in (entry, _config(entry)):
+        flags = [*(holder.get("tags") or ()), *(key for key, on in (holder.get("meta") or {}).items() if on)]
+        if _PERSONAL.intersection(map(str.lower, flags)):
+            return True
+    return False
+
+
+def _constrained(node: Node, kind: str) -> tuple[str, ...]:
+    for constraint in node.get("constraints") or ():
+        if constraint["type"] == kind:
+            return tuple(map(_bare, constraint["columns"]))
+    columns = (node.get("columns") or {}).values()
+    return tuple(
+        _bare(each["name"])
+        for each in columns
+        if any(rule["type"] == kind for rule in each.get("constraints") or ())
+    )
+
+
+def _config(node: Node) -> Node:
+    return node.get("config") or {}
+
+
+def _name(node: Node) -> str:
+    return _bare(node.get("identifier") or node.get("alias") or node["name"])
+
+
+def _bare(name: str) -> str:
+    return re.sub(r'^["`]|["`]$', "", name)
+
+
+def _last(keys: list[str]) -> str:
+    return keys[-1] if keys else ""

@@ -1,0 +1,95 @@
+"""A Hive Metastore, over Thrift. pymetastore's own wrapper fails on views, so its raw client is used."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from pymetastore.hive_metastore import ThriftHiveMetastore, ttypes
+from thrift.protocol.TBinaryProtocol import TBinaryProtocol
+from thrift.Thrift import TApplicationException, TException
+from thrift.transport.TSocket import TSocket
+from thrift.transport.TTransport import TBufferedTransport
+
+from agent_core.errors import Unavailable
+from agent_core.knowledge.catalog import Column, ForeignKey, Table
+from agent_core.knowledge.settings import HiveSettings
+from metadata_sync.sources.base import Entry, Place, Unreadable
+
+_BATCH = 100
+_TIMEOUT_MILLISECONDS = 60_000
+_REFUSALS = (ttypes.MetaException, ttypes.NoSuchObjectException, TApplicationException)
+
+
+def read(settings: HiveSettings, place: Place) -> Iterator[Entry]:
+    socket = TSocket(settings.host, settings.port)
+    socket.setTimeout(_TIMEOUT_MILLISECONDS)
+    try:
+        with closing(TBufferedTransport(socket)) as transport:
+            transport.open()
+            client = ThriftHiveMetastore.Client(TBinaryProtocol(transport))
+            for schema in filter(place.wants_schema, client.get_all_databases()):
+                yield from _schema(client, schema, place)
+    except (TException, OSError) as error:
+        raise Unavailable(
+            f"The Hive Metastore at {settings.host}:{settings.port} can't be read: {error}. "
+            "It must take plain Thrift, without Kerberos or TLS."
+        ) from error
+
+
+def _schema(client: Any, schema: str, place: Place) -> Iterator[Entry]:
+    try:
+        names = [name for name in client.get_all_tables(schema) if place.wants(schema, name)]
+    except _REFUSALS as error:
+        yield Unreadable(schema, "", str(error.message))
+        return
+    for start in range(0, len(names), _BATCH):
+        yield from _batch(client, schema, names[start : start + _BATCH], place)
+
+
+def _batch(client: Any, schema: str, names: list[str], place: Place) -> list[Entry]:
+    try:
+        return [_table(client, entry, place) for entry in client.get_table_objects_by_name(schema, names)]
+    except _REFUSALS as error:
+        if len(names) == 1:
+            return [Unreadable(schema, names[0], str(error.message))]
+        return [entry for name in names for entry in _batch(client, schema, [name], place)]
+
+
+def _table(client: Any, entry: Any, place: Place) -> Table:
+    schema, name, partitions = entry.dbName, entry.tableName, entry.partitionKeys or []
+    fields = [*((entry.sd and entry.sd.cols) or ()), *partitions]
+    comment = (entry.parameters or {}).get("comment", "")
+    return place.table(
+        schema,
+        name,
+        (Column(field.name, field.type or "", field.comment or "") for field in fields),
+        description="" if comment == "Presto View" else comment,
+        is_view="VIEW" in (entry.tableType or ""),
+        partitions=tuple(field.name for field in partitions),
+        **_keys(client, schema, name, place),
+    )
+
+
+def _keys(client: Any, schema: str, name: str, place: Place) -> dict[str, Any]:
+    try:
+        primary = client.get_primary_keys(ttypes.PrimaryKeysRequest(schema, name)).primaryKeys
+        foreign = client.get_foreign_keys(ttypes.ForeignKeysRequest(None, None, schema, name)).foreignKeys
+    except TApplicationException as error:
+        if error.type != TApplicationException.UNKNOWN_METHOD:  # keys came with Hive 2.1
+            raise
+        return {}
+    constraints = defaultdict(list)
+    for part in sorted(foreign, key=lambda part: part.key_seq):
+        constraints[part.fk_name].append(part)
+    return {
+        "primary_key": tuple(part.column_name for part in sorted(primary, key=lambda part: part.key_seq)),
+        "foreign_keys": tuple(
+            ForeignKey(
+                tuple(part.fkcolumn_name for part in parts),
+                place.full_name(parts[0].pktable_db, parts[0].pktable_name),
+                tuple(part.pkcolumn_name for part in parts),
+            )
+            for parts in constraints.values()
+        ),
+    }

@@ -1,0 +1,92 @@
+"""What the REST catalogs share: retries, paging, and telling one table's trouble from the catalog's."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Self
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
+
+from agent_core.errors import Unavailable
+from agent_core.knowledge.catalog import Table
+from metadata_sync.sources.base import Unreadable
+
+_AT_ONCE = 8
+_TIMEOUTS = (10, 60)
+
+
+class Denied(Unavailable):
+    """The server is up, but won't give this one thing."""
+
+
+class Expired(Unavailable):
+    """The server doesn't accept the token."""
+
+
+class Rest:
+    def __init__(self, url: str, remedy: str) -> None:
+        """`remedy` tells the operator where credentials go."""
+        self.url = url.rstrip("/")
+        self.session = requests.Session()
+        self._remedy = remedy
+        retry = Retry(3, backoff_factor=0.2, status_forcelist=(429, 502, 503, 504), raise_on_status=False)
+        self.session.mount(self.url, HTTPAdapter(max_retries=retry))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.session.close()
+
+    def use_token(self, token: str) -> None:
+        self.session.headers["Authorization"] = f"Bearer {token.strip()}"
+
+    def get(self, path: str, **query: str) -> dict[str, Any]:
+        return self.request("GET", path, params=query)
+
+    def request(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+        try:
+            reply = self.session.request(method, f"{self.url}/{path}", timeout=_TIMEOUTS, **options)
+            if reply.status_code in (401, 419):
+                raise Expired(f"The catalog rejected the credentials. {self._remedy}")
+            if not reply.ok:
+                raise Denied(f"The catalog answered {reply.status_code} {reply.reason} for {path}.")
+            return dict(reply.json())
+        except requests.JSONDecodeError as error:
+            raise Denied(f"The catalog's answer for {path} isn't JSON. Check its `url`.") from error
+        except requests.RequestException as error:  # its text may hold the token
+            raise Unavailable(
+                f"The catalog can't be reached ({type(error).__name__}). Check its `url`."
+            ) from error
+
+    def pages(self, path: str, key: str, tokens: tuple[str, str], **query: str) -> Iterator[Any]:
+        """`tokens` names the page token in the request and in the reply. An empty page may not be the last."""
+        asked, given = tokens
+        seen = set()
+        while True:
+            page = self.get(path, **query)
+            yield from page.get(key) or ()
+            if not (token := page.get(given)):
+                return
+            if token in seen:
+                raise Denied(f"The catalog gives the same page of {path} over and over.")
+            seen.add(token)
+            query[asked] = token
+
+
+def load_each(
+    schema: str, names: Iterable[str], load: Callable[[str], Table]
+) -> Iterator[Table | Unreadable]:
+    """Listings leave out details, so each table takes a request of its own."""
+
+    def attempt(name: str) -> Table | Unreadable:
+        try:
+            return load(name)
+        except Denied as error:
+            return Unreadable(schema, name, str(error))
+        except (LookupError, TypeError) as error:
+            return Unreadable(schema, name, f"Its metadata isn't in the expected form ({error!r}).")
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        yield from pool.map(attempt, names)

@@ -1,0 +1,140 @@
+"""One sync, step by step."""
+
+import asyncio
+from collections import Counter
+from pathlib import Path
+
+from agent_core.errors import ConfigError
+from agent_core.knowledge.digest import digest, warehouses_digest
+from agent_core.knowledge.keeper import CatalogKeeper
+from agent_core.knowledge.library import Library
+from agent_core.knowledge.patterns import matches
+from agent_core.knowledge.search.meaning import texts_to_embed
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.settings import Settings
+from agent_core.sql.policy import BrokenRules
+from agent_core.store.base import Store
+from agent_core.store.record import FORMAT
+from metadata_sync.documents import documents
+from metadata_sync.folder import write_folder
+from metadata_sync.lease import lease
+from metadata_sync.reading import read_catalogs
+from metadata_sync.report import Progress, Report
+
+_SAMPLED_AT_ONCE = 10
+
+
+class Sync:
+    def __init__(
+        self,
+        keeper: CatalogKeeper,
+        library: Library,
+        store: Store,
+        settings: Settings,
+        progress: Progress = lambda text: None,
+    ) -> None:
+        self._keeper = keeper
+        self._library = library
+        self._store = store
+        self._settings = settings
+        self._progress = progress
+        self._key = f"sync:{FORMAT}:{warehouses_digest(settings)}"
+
+    async def is_due(self) -> bool:
+        return await self._store.get(f"{self._key}:rest", "resting") is None
+
+    async def run(self, out: Path | None = None) -> Report:
+        """Raises `Busy` while another process syncs. `out` is a folder for the documents."""
+        async with lease(self._store, f"{self._key}:lease"):
+            # Set first, so that a sync that crashes isn't repeated at once by each replica.
+            await self._rest(failed=True)
+            report = Report()
+            view = await self._read(report)
+            await self._compare(view, report)
+            await self._check(view, report)
+            await self._sample(view)
+            await self._embed(view, report)
+            await self._publish(view, out, report)
+            await self._rest(failed=bool(report.failures))
+            return report
+
+    async def _read(self, report: Report) -> KnowledgeView:
+        self._progress("Listing the warehouses' tables")
+        await self._keeper.relist()
+        report.failures += (f"{name}: {failure}" for name, failure in self._keeper.failures.items())
+        await self._keeper.adopt(
+            await read_catalogs(self._keeper, self._settings.sync, report, self._progress)
+        )
+        self._progress("Indexing")
+        return await self._library.view()
+
+    async def _compare(self, view: KnowledgeView, report: Report) -> None:
+        before = await self._store.read(f"{self._key}:tables")
+        now = await asyncio.to_thread(lambda: {table.key: digest(table) for table in view.catalog})
+        added, removed = now.keys() - before.keys(), before.keys() - now.keys()
+        changed = {key for key in now.keys() - added if now[key] != before[key]}
+        await self._store.put(f"{self._key}:tables", {key: now[key] for key in added | changed})
+        if removed:
+            await self._store.remove(f"{self._key}:tables", *removed)
+        report.tables = len(now)
+        report.added, report.changed, report.removed = map(self._names, (added, changed, removed))
+
+    def _names(self, keys: set[str]) -> list[str]:
+        return sorted(key if len(self._settings.sources) > 1 else key.partition(".")[2] for key in keys)
+
+    async def _check(self, view: KnowledgeView, report: Report) -> None:
+        report.failures += view.mistakes
+        known = [*view.catalog, *(table for each in self._keeper.listings.values() for table in each.tables)]
+        for pattern in self._settings.sync.include + self._settings.sync.exclude:
+            if not any(matches(table, pattern) for table in known):
+                report.warnings.append(
+                    f"`{pattern}` matches no table that a warehouse lists. A whole schema is written `schema.*`."
+                )
+        for role in self._settings.access.roles if self._settings.access else ():
+            try:
+                withheld = (await self._library.view((role,))).guidance.withheld
+                report.warnings += (f"{reason}, so role `{role}` isn't given it." for reason in withheld)
+            except BrokenRules as error:
+                report.failures.append(error.detail)
+
+    async def _sample(self, view: KnowledgeView) -> None:
+        """The tables that most others join to hold the names that people ask about."""
+        joined = Counter(join.one.key for join in view.joins)
+        tables = sorted(view.catalog, key=lambda table: -joined[table.key])[
+            : self._settings.sync.sample_tables
+        ]
+        for start in range(0, len(tables), _SAMPLED_AT_ONCE):
+            self._progress(f"Sampling values: {start:,} of {len(tables):,} tables")
+            await view.values.sample(tables[start : start + _SAMPLED_AT_ONCE], None)
+
+    async def _embed(self, view: KnowledgeView, report: Report) -> None:
+        if view.fits:
+            return
+        vectors, before = self._library.vectors, self._library.vectors.embedded
+        await view.finder.prepare(
+            progress=lambda done, total: self._progress(f"Embedding: {done:,} of {total:,}")
+        )
+        report.embedded = vectors.embedded - before
+        if report.changed or report.removed:
+            await vectors.keep_only(await asyncio.to_thread(texts_to_embed, list(view.catalog)))
+
+    async def _publish(self, view: KnowledgeView, out: Path | None, report: Report) -> None:
+        if not (out or self._settings.sync.knowledge_base):
+            return
+        # Whoever can read the documents reads them all, so they hold no data once there are access rules.
+        files = await asyncio.to_thread(documents, view, with_samples=self._settings.access is None)
+        if out:
+            try:
+                report.notes.append(await asyncio.to_thread(write_folder, files, out))
+            except ConfigError as error:
+                report.failures.append(str(error))
+        if remote := self._settings.sync.knowledge_base:
+            from metadata_sync.publisher import Publisher
+
+            await Publisher(remote, self._store, self._progress).publish(files, report)
+
+    async def _rest(self, *, failed: bool) -> None:
+        if minutes := self._settings.sync.every_minutes:
+            await self._store.put(
+                f"{self._key}:rest", {"resting": "yes"}, 60 * (min(minutes, 10) if failed else minutes)
+            )
