@@ -16,11 +16,14 @@ JudgeModel = Annotated[
         help="A model, or none. [default: `model`, unless that is the embedded one]",
     ),
 ]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="How many at once. [default: 4, or 1 with the embedded model]")
+]
 
 
 def judge_name(app: "App", chosen: str | None) -> str:
     """The embedded model judges only when it is named: it is too weak and slow to be trusted unasked."""
-    return chosen or ("none" if app.settings.model.partition(":")[0] == "local" else app.settings.model)
+    return chosen or ("none" if _is_embedded(app.settings.model) else app.settings.model)
 
 
 def open_judge(app: "App", chosen: str | None) -> "Judge | None":
@@ -30,3 +33,12 @@ def open_judge(app: "App", chosen: str | None) -> "Judge | None":
     name = judge_name(app, chosen)
     model = app.model if name == app.settings.model else open_model(name, app.settings)
     return Judge(model, app.settings.limits.question_seconds) if model else None
+
+
+def default_jobs(*models: str) -> int:
+    """The embedded model answers one prompt at a time, and waiting for it would count as latency."""
+    return 1 if any(map(_is_embedded, models)) else 4
+
+
+def _is_embedded(model: str) -> bool:
+    return model.partition(":")[0] == "local"

@@ -2,7 +2,7 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -17,10 +17,22 @@ from agent_core.evaluation.ordering import count_in
 Place = tuple[str, str]
 """A table's key and a column's name."""
 
+_Operations = dict[type, Callable[[Decimal, Decimal], Decimal]]
+
 _LARGEST_COUNT = 1_000
-_DIRECTIONS = {exp.GT: 1, exp.GTE: 1, exp.LT: -1, exp.LTE: -1}
-_ARITHMETIC = {exp.Add: operator.add, exp.Sub: operator.sub, exp.Mul: operator.mul, exp.Div: operator.truediv}
-_UNDO = {exp.Add: operator.sub, exp.Sub: operator.add, exp.Mul: operator.truediv, exp.Div: operator.mul}
+_DIRECTIONS: dict[type, int] = {exp.GT: 1, exp.GTE: 1, exp.LT: -1, exp.LTE: -1}
+_ARITHMETIC: _Operations = {
+    exp.Add: operator.add,
+    exp.Sub: operator.sub,
+    exp.Mul: operator.mul,
+    exp.Div: operator.truediv,
+}
+_UNDO: _Operations = {
+    exp.Add: operator.sub,
+    exp.Sub: operator.add,
+    exp.Mul: operator.truediv,
+    exp.Div: operator.mul,
+}
 _PATTERNS = (
     exp.Like,
     exp.ILike,
@@ -170,7 +182,7 @@ def _number(node: exp.Expr) -> Decimal | None:
     if apply := _ARITHMETIC.get(type(node)):
         left, right = _number(node.this), _number(node.expression)
         if left is not None and right:
-            return Decimal(apply(left, right))
+            return apply(left, right)
     return None
 
 

@@ -1,0 +1,112 @@
+"""Measures a judge against pairs that already have labels."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
+
+from agent_core.answer import Usage
+from agent_core.errors import ConfigError
+from agent_core.evaluation.judge import Exhibit, Judge
+from agent_core.evaluation.report import Share
+from agent_core.evaluation.suites.case import read_text
+from agent_core.evaluation.summary import share, total
+from agent_core.evaluation.verdict import Verdict
+from agent_core.yaml_file import describe
+
+
+class LabelledPair(BaseModel):
+    """The second name of each field is FLEX's."""
+
+    question: str
+    evidence: str = ""
+    gold: str = Field(validation_alias=AliasChoices("gold", "gold_sql"))
+    candidate: str = Field(validation_alias=AliasChoices("candidate", "pred_sql"))
+    tables: str = Field("", validation_alias="schema")
+    gold_result: str = ""
+    candidate_result: str = Field("", validation_alias=AliasChoices("candidate_result", "pred_result"))
+    label: Literal["same", "different"] | None = Field(validation_alias=AliasChoices("label", "consensus"))
+    """None where those who labelled it were split."""
+
+    @field_validator("label", mode="before")
+    @classmethod
+    def _from_score(cls, label: object) -> object:
+        return {1.0: "same", 0.0: "different"}.get(label) if isinstance(label, int | float) else label
+
+    def exhibit(self) -> Exhibit:
+        question = f"{self.question}\nHint: {self.evidence}" if self.evidence else self.question
+        return Exhibit(
+            question, self.gold, self.candidate, self.tables, self.gold_result, self.candidate_result
+        )
+
+
+class Miss(BaseModel):
+    question: str
+    label: str
+    verdict: str
+    reason: str
+
+
+class Agreement(BaseModel):
+    accuracy: Share
+    kappa: float | None
+    """Cohen's, with `unsure` as a third answer that is never right. None where chance alone would be perfect."""
+    passed_wrong: int
+    failed_right: int
+    unsure: int
+    usage: Usage
+    misses: list[Miss]
+
+
+def read_pairs(path: Path) -> list[LabelledPair]:
+    """Those that have a label, from one JSON object a line. A folder stands for its `pairs.jsonl`."""
+    path = path / "pairs.jsonl" if path.is_dir() else path
+    pairs = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            pairs += [LabelledPair.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            raise ConfigError(f"{path}:{number}: {describe(error)}") from error
+    if not (labelled := [pair for pair in pairs if pair.label]):
+        raise ConfigError(f"{path} holds no labelled pairs.")
+    return labelled
+
+
+async def measure(
+    judge: Judge, pairs: Sequence[LabelledPair], jobs: int, on_verdict: Callable[[str], None]
+) -> Agreement:
+    slots = asyncio.Semaphore(jobs)
+
+    async def decide(pair: LabelledPair) -> Verdict:
+        async with slots:
+            verdict = await judge.decide(pair.exhibit())
+        on_verdict(verdict.verdict)
+        return verdict
+
+    verdicts = await asyncio.gather(*map(decide, pairs))
+    judged = [(str(pair.label), verdict.verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
+    return Agreement(
+        accuracy=share([label == finding for label, finding in judged]),
+        kappa=_kappa(judged),
+        passed_wrong=judged.count(("different", "same")),
+        failed_right=judged.count(("same", "different")),
+        unsure=sum(verdict.verdict == "unsure" for verdict in verdicts),
+        usage=total(verdict.usage for verdict in verdicts),
+        misses=[
+            Miss(
+                question=pair.question, label=str(pair.label), verdict=verdict.verdict, reason=verdict.reason
+            )
+            for pair, verdict in zip(pairs, verdicts, strict=True)
+            if pair.label != verdict.verdict
+        ],
+    )
+
+
+def _kappa(judged: Sequence[tuple[str, str]]) -> float | None:
+    labels, findings = (Counter(side) for side in zip(*judged, strict=True))
+    observed = sum(label == finding for label, finding in judged) / len(judged)
+    chance = sum(labels[word] * findings[word] for word in labels) / len(judged) ** 2
+    return (observed - chance) / (1 - chance) if chance < 1 else None

@@ -1,0 +1,115 @@
+"""The record of an evaluation, as it is saved for other programs and for later runs."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from agent_core.answer import Status, Trust, Usage
+from agent_core.errors import ConfigError
+from agent_core.evaluation.suites.case import Expectation, read_text
+from agent_core.evaluation.verdict import Excerpt, Verdict
+
+REPORTS = Path(".genbi/reports")
+
+Outcome = Literal["right", "wrong", "unsure", "refused", "failed", "broken"]
+"""`refused` declined or asked back where an answer was due. `broken` has no gold that runs, and isn't scored."""
+
+
+class CaseResult(BaseModel):
+    id: str
+    thread: str
+    """The id of its conversation's first case."""
+    run: int = 1
+    question: str
+    expect: Expectation = "answer"
+    tags: list[str] = []
+    outcome: Outcome
+    reason: str
+    status: Status
+    text: str = ""
+    sql: str | None = None
+    trust: Trust | None = None
+    result: Excerpt | None = None
+    fingerprint: str = ""
+    """Equal for two runs that gave the same answer."""
+    gold: str | None = None
+    """The accepted answer that came closest."""
+    gold_result: Excerpt | None = None
+    verdict: Verdict | None = None
+    strict_match: bool = False
+    seconds: float = 0
+    usage: Usage = Usage()
+
+
+class Share(BaseModel):
+    """A share with its 95% confidence interval."""
+
+    count: int
+    total: int
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.1%} ({self.count:,} of {self.total:,}; 95% interval {self.low:.1%} to {self.high:.1%})"
+
+
+class Summary(BaseModel):
+    accuracy: Share
+    strict_match: Share
+    """Of the cases that expect an answer."""
+    outcomes: dict[Outcome, int]
+    decided_by: dict[str, int]
+    by_tag: dict[str, Share]
+    whole_threads: Share | None
+    changed: Share | None
+    """The cases whose answer wasn't the same in every run."""
+    median_seconds: float
+    p95_seconds: float
+    usage: Usage
+    judge_usage: Usage
+
+
+class Change(BaseModel):
+    id: str
+    question: str
+    before: float
+    """The share of its runs that were right."""
+    after: float
+    reason: str
+
+
+class Comparison(BaseModel):
+    """Against an earlier report, on the cases that both hold."""
+
+    started: datetime
+    shared_cases: int
+    better: list[Change]
+    worse: list[Change]
+
+
+class Report(BaseModel):
+    format: Literal[1] = 1
+    suite: str
+    subject: str
+    """The model, or the file of predictions."""
+    judge: str
+    started: datetime
+    repeat: int
+    summary: Summary
+    baseline: Comparison | None = None
+    cases: list[CaseResult]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate_json(read_text(path))
+        except ValidationError as error:
+            raise ConfigError(f"{path} isn't a JSON report of this version of `genbi eval`.") from error
+
+    @property
+    def file_stem(self) -> str:
+        return f"{self.started:%Y%m%d-%H%M%S}-" + re.sub(r"\W+", "-", self.suite)

@@ -1,0 +1,51 @@
+"""SQL that another system wrote for a suite's cases."""
+
+import re
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from agent_core.errors import ConfigError
+from agent_core.evaluation.suites.case import Suite, read_text
+
+_BIRD_SUFFIX = "\t----- bird -----"
+
+
+def read_predictions(path: Path, suite: Suite) -> dict[str, str]:
+    """Each case's SQL, by its id. Empty SQL is a refusal."""
+    cases = suite.cases
+    written = _from_json(path) if path.suffix.lower() == ".json" else _from_lines(path, len(cases))
+    if isinstance(written, list):
+        if len(written) != len(cases):
+            raise ConfigError(
+                f"{path} holds {len(written):,} predictions, but the suite has {len(cases):,} cases."
+            )
+        written = {case.id: sql for case, sql in zip(cases, written, strict=True)}
+    if missing := [case.id for case in cases if case.id not in written]:
+        raise ConfigError(f"{path} has no prediction for case `{missing[0]}`.")
+    return {case.id: _bare(written[case.id], case.database) for case in cases}
+
+
+def _from_json(path: Path) -> list[str] | dict[str, str]:
+    try:
+        return TypeAdapter[list[str] | dict[str, str]](list[str] | dict[str, str]).validate_json(
+            read_text(path)
+        )
+    except ValidationError as error:
+        raise ConfigError(
+            f"{path} must be a JSON list of queries, or an object of queries by case id."
+        ) from error
+
+
+def _from_lines(path: Path, expected: int) -> list[str]:
+    """A blank line is a refusal where the count says so, and otherwise parts SParC's conversations."""
+    lines = read_text(path).removesuffix("\n").split("\n")
+    if len(lines) >= expected and not "".join(lines[expected:]).strip():
+        return lines[:expected]
+    return [line for line in lines if line.strip()]
+
+
+def _bare(prediction: str, database: Path | None) -> str:
+    """Without the name of the database, which Spider's and BIRD's tools append."""
+    sql = prediction.partition(_BIRD_SUFFIX)[0]
+    return (re.sub(rf"\t{re.escape(database.stem)}\s*$", "", sql) if database else sql).strip()
