@@ -1,15 +1,15 @@
 """Puts into words how one query differs from another, as a lead for whoever must mend it."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from agent_core.evaluation.lineage import Lineage
+from agent_core.evaluation.lineage import Lineage, Origin
 from agent_core.evaluation.ordering import count_in
 from agent_core.evaluation.query import Query
 from agent_core.sql.analysis import table_of
-from agent_core.sql.verbatim import family
 from agent_core.text import clip
 
 _MOST_DIFFERENCES = 3
@@ -23,14 +23,14 @@ def differences(gold: Query, candidate: Query, *, ordered: bool) -> list[str]:
     for aspect in _ASPECTS:
         if aspect.find is _sort_keys and not ordered and not gold.lineage.tree.args.get("limit"):
             continue
-        wanted, got = (_texts(aspect, each, gold.dialect) for each in (gold.lineage, candidate.lineage))
-        added = ", ".join(text for text in got if text not in wanted)
-        lacking = ", ".join(text for text in wanted if text not in got)
+        wanted, got = (_texts(aspect, each) for each in (gold.lineage, candidate.lineage))
+        added = ", ".join(text for key, text in got.items() if key not in wanted)
+        lacking = ", ".join(text for key, text in wanted.items() if key not in got)
         if added and lacking:
             phrases.append(f"{aspect.does} {added} instead of {lacking}")
         elif added and aspect.addition_matters:
             phrases.append(f"{'also ' if wanted else ''}{aspect.does} {added}")
-        elif lacking:
+        elif lacking and aspect.lack_matters:
             phrases.append(f"doesn't {aspect.do} {lacking}")
     return [clip(phrase, 200) for phrase in phrases[:_MOST_DIFFERENCES]]
 
@@ -40,16 +40,16 @@ class _Aspect(NamedTuple):
     do: str
     find: Callable[[Lineage], Iterator[exp.Expr | str]]
     addition_matters: bool = True
+    lack_matters: bool = True
 
 
-def _texts(aspect: _Aspect, lineage: Lineage, dialect: str) -> list[str]:
-    found = aspect.find(lineage)
-    return list(
-        dict.fromkeys(each if isinstance(each, str) else _text(each, lineage, dialect) for each in found)
-    )
+def _texts(aspect: _Aspect, lineage: Lineage) -> dict[str, str]:
+    """Each under a key in which '2014' and 2014 are one."""
+    texts = [each if isinstance(each, str) else _text(each, lineage) for each in aspect.find(lineage)]
+    return {re.sub(r"'(\d+)'", r"\1", text): text for text in texts}
 
 
-def _text(node: exp.Expr, lineage: Lineage, dialect: str) -> str:
+def _text(node: exp.Expr, lineage: Lineage) -> str:
     """The expression with no trace of the query's aliases."""
     copy = exp.Paren(this=node.copy())
     for column, twin in list(zip(node.find_all(exp.Column), copy.find_all(exp.Column), strict=True)):
@@ -57,7 +57,7 @@ def _text(node: exp.Expr, lineage: Lineage, dialect: str) -> str:
         twin.replace(exp.column(origin.column, quoted=False) if origin else _unqualified(definition))
     for query in list(copy.find_all(exp.Select, exp.SetOperation)):
         query.replace(exp.var("…"))
-    return str(copy.this.sql(family(dialect)))
+    return str(copy.this.sql(lineage.dialect))
 
 
 def _unqualified(node: exp.Expr) -> exp.Expr:
@@ -71,20 +71,20 @@ def _conditions(lineage: Lineage) -> Iterator[exp.Expr]:
             yield from condition.flatten() if isinstance(condition, exp.And) else [condition.unnest()]
 
 
-def _is_join(condition: exp.Expr) -> bool:
-    return isinstance(condition, exp.EQ) and all(
-        isinstance(side, exp.Column) for side in condition.iter_expressions()
-    )
+def _joined(condition: exp.Expr, lineage: Lineage) -> list[Origin]:
+    """The two columns that the condition joins, by = or by IN. Empty for a filter."""
+    sides = list(condition.iter_expressions()) if isinstance(condition, exp.EQ | exp.In) else []
+    origins = [origin for side in sides if (origin := lineage.origin(side))]
+    return origins if len(origins) == len(sides) == 2 else []
 
 
 def _filters(lineage: Lineage) -> Iterator[exp.Expr]:
-    return (each for each in _conditions(lineage) if not _is_join(each) and each != exp.true())
+    return (each for each in _conditions(lineage) if not _joined(each, lineage) and each != exp.true())
 
 
 def _join_keys(lineage: Lineage) -> Iterator[str]:
-    for condition in filter(_is_join, _conditions(lineage)):
-        origins = [origin for side in condition.iter_expressions() if (origin := lineage.origin(side))]
-        if len(origins) == 2:
+    for condition in _conditions(lineage):
+        if origins := _joined(condition, lineage):
             yield " = ".join(sorted(f"{origin.table.name}.{origin.column}" for origin in origins))
 
 
@@ -117,9 +117,10 @@ def _limits(lineage: Lineage) -> Iterator[str]:
         yield f"LIMIT {count}"
 
 
-def _sort_keys(lineage: Lineage) -> Iterator[exp.Expr]:
+def _sort_keys(lineage: Lineage) -> Iterator[str]:
     order = lineage.tree.args.get("order")
-    return iter(order.expressions if order else ())
+    for key in order.expressions if order else ():
+        yield f"{_text(key.this, lineage)}{' descending' if key.args.get('desc') else ''}"
 
 
 _ASPECTS = (
@@ -131,5 +132,5 @@ _ASPECTS = (
     _Aspect("stops at", "stop at", _limits),
     _Aspect("sorts by", "sort by", _sort_keys),
     _Aspect("reads", "read", _tables),
-    _Aspect("joins on", "join on", _join_keys, addition_matters=False),
+    _Aspect("joins on", "join on", _join_keys, addition_matters=False, lack_matters=False),
 )

@@ -19,9 +19,10 @@ class Origin(NamedTuple):
 
 
 class Lineage:
-    def __init__(self, tree: exp.Expr) -> None:
+    def __init__(self, tree: exp.Expr, dialect: str = "") -> None:
         """`tree` is qualified: each column names its table's alias."""
         self.tree = tree
+        self.dialect = dialect
         self.scopes = traverse_scope(tree)
         self._scope_of = {id(scope.expression): scope for scope in self.scopes}
 

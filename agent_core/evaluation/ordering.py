@@ -55,15 +55,16 @@ class Ranking:
 
     @classmethod
     def of(cls, gold: Query, question: str) -> "Ranking | None":
-        """None where the gold neither sorts nor cuts, or can't be rewritten so."""
-        tree = gold.written()
+        return cls.of_tree(gold.written(), not _SETTLES_TIES.search(question) and _ends_in_tie_breaker(gold))
+
+    @classmethod
+    def of_tree(cls, tree: exp.Expr, ignore_last_key: bool = False) -> "Ranking | None":
+        """None where the query neither sorts nor cuts, or can't be rewritten so. Changes the tree."""
         order, limit, offset = (tree.args.get(clause) for clause in ("order", "limit", "offset"))
         counts = [count_in(clause) for clause in (limit, offset) if clause]
         if not isinstance(tree, exp.Query) or not (order or limit) or None in counts:
             return None
-        keys = [each.this for each in order.expressions] if order else []
-        if len(keys) > 1 and not _SETTLES_TIES.search(question) and _ends_in_tie_breaker(gold):
-            keys.pop()
+        keys = [each.this for each in order.expressions[: -1 if ignore_last_key else None]] if order else []
         positions = [_position(key, tree) for key in keys]
         hidden = [key for key, position in zip(keys, positions, strict=True) if position is None]
         if hidden and (not isinstance(tree, exp.Select) or tree.args.get("distinct")):
@@ -125,9 +126,11 @@ def _position(key: exp.Expr, query: exp.Query) -> int | None:
 
 def _ends_in_tie_breaker(gold: Query) -> bool:
     """An id, or a label after a measure: it is there to make the gold repeatable."""
-    if not (lineage := gold.lineage):
+    lineage = gold.lineage
+    order = lineage and lineage.tree.args.get("order")
+    if not lineage or not order or len(order.expressions) < 2:
         return False
-    *_, before, last = lineage.tree.args["order"].expressions
+    *_, before, last = order.expressions
     if not (origin := lineage.origin(last.this)):
         return False
     measure = before.args.get("desc") or any(

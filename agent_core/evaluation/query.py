@@ -45,13 +45,15 @@ class Query:
             _restore_strings(tree, self.prepared.tables)
         try:
             written = verbatim.generate(tree, self.dialect)
-            return Lineage(analyse(replace(self.prepared, written=written), self.catalog))
+            return Lineage(
+                analyse(replace(self.prepared, written=written), self.catalog), verbatim.family(self.dialect)
+            )
         except (SqlglotError, Refused):
             return None
 
     @cached_property
     def precisions(self) -> list[Precision]:
-        return precisions(self.lineage, self.dialect) if self.lineage else []
+        return precisions(self.lineage) if self.lineage else []
 
     def without_views(self) -> "Query":
         """The same query on the tables behind its views, as far as their definitions are known."""

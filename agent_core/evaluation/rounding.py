@@ -11,14 +11,14 @@ _SINGLE_FLOAT_NOISE = 1e-6
 _FIXED_FORMAT = re.compile(r"%\d*\.(\d+)f|\{:\.(\d+)f\}")
 
 
-def precisions(lineage: Lineage, dialect: str) -> list[Precision]:
+def precisions(lineage: Lineage) -> list[Precision]:
     columns = lineage.tree.selects if isinstance(lineage.tree, exp.Query) else []
-    return [_precision(column, lineage, dialect) for column in columns]
+    return [_precision(column, lineage) for column in columns]
 
 
-def _precision(column: exp.Expr, lineage: Lineage, dialect: str) -> Precision:
+def _precision(column: exp.Expr, lineage: Lineage) -> Precision:
     parts = list(lineage.parts(column))
-    single = dialect != "sqlite" and any(
+    single = lineage.dialect != "sqlite" and any(
         isinstance(part, exp.Cast) and part.to.is_type("float") for part in parts
     )
     return Precision(

@@ -9,6 +9,7 @@ from agent_core.answer import Answer, Question
 from agent_core.errors import QueryFailed, Refused
 from agent_core.evaluation.suites.case import Case
 from agent_core.sql.gate import Caller, Gate
+from agent_core.store.base import DAY
 
 
 class Subject(Protocol):
@@ -27,6 +28,7 @@ class LiveAgent:
             place="eval",
             roles=case.roles,
             thread=thread,
+            memory_seconds=DAY,
             withheld_sql=case.gold,
         )
         return await self._analyst(case).answer(question)

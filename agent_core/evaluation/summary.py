@@ -58,15 +58,10 @@ def share(hits: Sequence[bool], repeat: int = 1) -> Share:
 
 
 def total(usages: Iterable[Usage]) -> Usage:
-    used = [usage for usage in usages if usage.model_calls]
-    prices = [usage.dollars for usage in used if usage.dollars is not None]
-    return Usage(
-        model_calls=sum(usage.model_calls for usage in used),
-        input_tokens=sum(usage.input_tokens for usage in used),
-        cached_tokens=sum(usage.cached_tokens for usage in used),
-        output_tokens=sum(usage.output_tokens for usage in used),
-        dollars=sum(prices) if prices else None,
-    )
+    whole = Usage()
+    for usage in usages:
+        whole.add(usage)
+    return whole
 
 
 def compare_with(baseline: Report, results: Sequence[CaseResult]) -> Comparison:

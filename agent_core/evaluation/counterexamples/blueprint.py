@@ -7,7 +7,7 @@ from agent_core.evaluation.counterexamples.boundaries import Boundaries, Place
 from agent_core.evaluation.counterexamples.domains import Datum, Domain, domain_of
 from agent_core.evaluation.counterexamples.samples import Sample
 from agent_core.knowledge.catalog import Table
-from agent_core.knowledge.view import Join
+from agent_core.knowledge.joins import Join
 from agent_core.text import name_words
 
 
@@ -75,11 +75,10 @@ def _plan(
     dialect: str,
 ) -> Plan:
     identity = _spelt(table, table.primary_key) or _likely_key(table, sample)
-    referenced = [join.references for join in joins if join.one.key == table.key]
+    implied = [join.references for join in joins if join.one.key == table.key]
+    implied += [(name,) for key, name in sorted(boundaries.unique) if key == table.key]
     keys = list(
-        dict.fromkeys(
-            filter(None, (_spelt(table, key) for key in (identity, *table.unique_keys, *referenced)))
-        )
+        dict.fromkeys(filter(None, (_spelt(table, key) for key in (identity, *table.unique_keys, *implied))))
     )
     parents = [
         Parent(_spelt(table, join.columns), join.one.key, _spelt(join.one, join.references))

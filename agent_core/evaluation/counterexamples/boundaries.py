@@ -65,6 +65,8 @@ class Boundaries:
     counts: list[int] = field(default_factory=list)
     """What the sizes of groups are compared with."""
     limits: list[int] = field(default_factory=list)
+    unique: set[Place] = field(default_factory=set)
+    """Columns that the gold takes for keys, though the schema doesn't."""
     names: set[str] = field(default_factory=set)
     """Of every column that either query reads, in lower case."""
 

@@ -1,4 +1,4 @@
-"""A few real rows of each table, so that generated values take the form that the real ones have."""
+"""The first rows of each table, so that generated values take the form that the real ones have."""
 
 from sqlglot import exp
 
@@ -9,7 +9,7 @@ from agent_core.sql import verbatim
 from agent_core.sql.gate import Caller, Gate
 from agent_core.sql.references import qualified
 
-_ROWS = 50
+_ROWS = 1_000
 
 Sample = dict[str, list[Value]]
 """Each column's values, without the NULLs."""
