@@ -13,9 +13,16 @@ from agent_core.present.formats import Format
 from agent_core.result import Result
 from agent_core.sql.gate import Caller
 from agent_core.store.record import Record
+from agent_core.text import counted
 
 Status = Literal["answered", "clarify", "declined", "failed"]
 Trust = Literal["verified", "metric", "generated"]
+
+TRUST_LABELS: dict[Trust, str] = {
+    "verified": "✅ Verified by the data team",
+    "metric": "📐 From the data team's metrics",
+    "generated": "🤖 Generated, not checked by a person",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,10 @@ class Question:
     place: str = "cli"
     roles: tuple[str, ...] = ()
     thread: str | None = None
+    memory_seconds: float | None = None
+    """How soon the thread is forgotten, where that differs from the setting."""
+    correction: str = ""
+    """A reviewer's SQL, to answer with."""
     full_scan: bool = False
     """The asker has agreed to scan every partition."""
     withheld_sql: tuple[str, ...] = ()
@@ -55,10 +66,18 @@ class Usage(BaseModel):
     dollars: float | None = None
     """None where the model's price isn't known."""
 
+    def add(self, other: "Usage") -> None:
+        for name, amount in other:
+            if amount is not None:
+                setattr(self, name, (getattr(self, name) or 0) + amount)
+
 
 class Answer(Record):
     id: str
     question: str
+    follows: list[str] = []
+    """The thread's questions just before it."""
+    today: date | None = None
     status: Status
     text: str
     sql: str | None = None
@@ -80,6 +99,16 @@ class Answer(Record):
     steps: list[Step] = []
     usage: Usage = Usage()
     seconds: float = 0
+
+    @property
+    def effort(self) -> str:
+        usage = self.usage
+        parts = [f"{self.seconds:.1f} s", counted(usage.model_calls, "model call")]
+        if usage.model_calls:
+            parts.append(
+                f"{usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
+            )
+        return " · ".join([*parts, *([f"about ${usage.dollars:.3f}"] if usage.dollars else [])])
 
 
 @dataclass(frozen=True)

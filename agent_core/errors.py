@@ -32,6 +32,10 @@ class Unavailable(GenbiError):
     """A warehouse, model or store can't be used just now. Another statement won't help."""
 
 
+class StateUnavailable(Unavailable):
+    """Redis or the state file can't be used, so nothing can be recorded."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module that needs an optional dependency, or say how to install that."""
     try:

@@ -1,11 +1,13 @@
 """Settings: flags first, then `GENBI_*` variables, then `genbi.yaml`."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
+    Field,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -61,10 +63,19 @@ class Limits(Section):
     questions_per_hour: PositiveInt = 120
     questions_at_once: PositiveInt = 64
     waiting_questions: PositiveInt = 5_000
+    takeover_seconds: PositiveFloat = 20
+    drain_seconds: PositiveFloat = 25
+    request_bytes: PositiveInt = 1_000_000
+
+
+class ReviewSettings(Section):
+    channel: str = ""
+    reviewers: Names = []
 
 
 class Retention(Section):
     thread_days: PositiveFloat = 30
+    chat_hours: PositiveFloat = 2
     audit_days: PositiveFloat = 400
 
 
@@ -76,6 +87,8 @@ class Settings(BaseSettings):
     state: str = DEFAULT_STATE
     knowledge: Path | None = None
     access: Access | None = None
+    review: ReviewSettings = ReviewSettings()
+    candidates: Annotated[int, Field(ge=1, le=9)] = 1
     functions: Names = []
     sync: SyncSettings = SyncSettings()
     search: SearchSettings = SearchSettings()
@@ -135,4 +148,8 @@ def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     anchored = values | {key: anchor(values[key]) for key in ("db", "state") if key in values}
     if isinstance(values.get("knowledge"), str):
         anchored["knowledge"] = folder / Path(values["knowledge"]).expanduser()
+    with suppress(KeyError, TypeError, AttributeError):  # validation names any mistake in the shape
+        for catalog in values["sync"]["catalogs"].values():
+            if "path" in catalog:
+                catalog["path"] = folder / Path(catalog["path"]).expanduser()
     return anchored

@@ -6,8 +6,10 @@ from agent_core.agent.inquiry import Inquiry
 from agent_core.agent.prompts import prompt
 from agent_core.answer import Step
 from agent_core.knowledge.view import Context
+from agent_core.metrics.layer import MOST_LISTED
 from agent_core.store.threads import Turn
 from agent_core.text import clip, counted, estimate_tokens
+from agent_core.verified.book import Verified
 
 _TABLES_NAMED = 12
 
@@ -33,21 +35,37 @@ async def look_up(inquiry: Inquiry) -> Context:
     return context
 
 
+async def examples_for(inquiry: Inquiry) -> list[Verified]:
+    examples = await inquiry.expertise.examples(inquiry.question)
+    inquiry.steps += [
+        Step(kind="lookup", text=f"Read the verified query for “{each.question}”") for each in examples
+    ]
+    return examples
+
+
 async def brief(inquiry: Inquiry, history_tokens: int) -> Briefing:
     context, question = await look_up(inquiry), inquiry.question
     sources = ", ".join(f"{each.name} ({each.dialect} SQL)" for each in inquiry.view.catalog.sources.values())
     earlier = [_recap(turn) for turn in recent(inquiry.turns, history_tokens)]
+    metrics = inquiry.expertise.metrics
+    stable_metrics = max(len(metrics.metrics), len(metrics.dimensions)) <= MOST_LISTED
+    examples = [f"Q: {each.question}\nSQL: {each.sql.strip()}" for each in await examples_for(inquiry)]
+    instructions = [
+        prompt("analyst"),
+        f"Sources: {sources}",
+        context.stable,
+        stable_metrics and metrics.describe(),
+    ]
     request = [
         context.specific,
+        not stable_metrics and metrics.describe(question.text),
+        examples and "\n\n".join(["Queries that the data team has verified:", *examples]),
         earlier and "\n\n".join(["Earlier in this thread:", *earlier]),
         f"Today is {question.today:%A}, {question.today}.",
         question.full_scan and "The asker has confirmed a scan of every partition.",
         f"Question: {question.text}",
     ]
-    return Briefing(
-        "\n\n".join(filter(None, [prompt("analyst"), f"Sources: {sources}", context.stable])),
-        "\n\n".join(str(part) for part in request if part),
-    )
+    return Briefing(*("\n\n".join(str(part) for part in parts if part) for parts in (instructions, request)))
 
 
 def recent(turns: list[Turn], tokens: int) -> list[Turn]:

@@ -3,8 +3,11 @@
 from agent_core.agent.inquiry import Finding, Inquiry, Reply
 from agent_core.answer import Answer
 from agent_core.present.chart_spec import choose_chart, wish_in
+from agent_core.present.counted import what_was_counted
 from agent_core.present.formats import choose_formats
 from agent_core.present.sentence import plain_sentence
+
+_FOLLOWED = 3
 
 
 def compose(inquiry: Inquiry, reply: Reply, currency: str) -> Answer:
@@ -12,6 +15,8 @@ def compose(inquiry: Inquiry, reply: Reply, currency: str) -> Answer:
     answer = Answer(
         id=question.id,
         question=question.text,
+        follows=[turn.question for turn in inquiry.turns[-_FOLLOWED:]],
+        today=question.today,
         status=reply.status,
         text=reply.text,
         rules=inquiry.view.policy.marks,
@@ -32,12 +37,13 @@ def compose(inquiry: Inquiry, reply: Reply, currency: str) -> Answer:
         answer.formats = choose_formats(result, query.written, currency)
         answer.chart = choose_chart(result, answer.formats, finding.chart if wish == "auto" else wish)
         answer.text = reply.text or plain_sentence(question.text, result, answer.formats)
+        answer.counted = what_was_counted(query)
         answer.notes = _notes(finding, inquiry)
     return answer
 
 
 def _notes(finding: Finding, inquiry: Inquiry) -> list[str]:
-    notes, result = list(finding.doubts), finding.executed.result
+    notes, result = list(finding.warnings), finding.executed.result
     if result.truncated:
         notes.append(
             f"The result was cut at {len(result.rows):,} rows. Narrow the question to get all of it."

@@ -6,8 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from opentelemetry import trace
+
 from agent_core.answer import Listener, Progress, Question, Status, Step, Trust, Usage
+from agent_core.checks import doubts_about
+from agent_core.checks.doubt import Doubt
+from agent_core.checks.sentence import unfounded_number
 from agent_core.errors import FullScan, QueryFailed, Refused
+from agent_core.expertise import Expertise, Trusted
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.present.chart_spec import ChartWish
 from agent_core.result import Result
@@ -27,8 +33,12 @@ class Finding:
     trust: Trust = "generated"
     chart: ChartWish = "auto"
     recipe: str = ""
-    doubts: list[str] = field(default_factory=list)
-    """What the self-checks found, in words for the asker."""
+    warnings: list[str] = field(default_factory=list)
+    """Doubts that remain, in words for the asker."""
+
+    @classmethod
+    def of(cls, trusted: Trusted, executed: Executed, chart: ChartWish = "auto") -> "Finding":
+        return cls(executed, trusted.trust, chart, trusted.recipe.model_dump_json())
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class Reply:
 @dataclass
 class Inquiry:
     question: Question
-    view: KnowledgeView
+    expertise: Expertise
     turns: list[Turn]
     gate: Gate
     listener: Listener
@@ -55,13 +65,33 @@ class Inquiry:
     """Set while the latest attempt at the answer stands."""
     wants_full_scan: bool = False
     restricted: bool = False
+    challenged: set[str] = field(default_factory=set)
+    """The kinds of doubt that the model has had its chance at."""
+
+    @property
+    def view(self) -> KnowledgeView:
+        return self.expertise.view
+
+    def fork(self) -> "Inquiry":
+        """For a separate try, which shows nothing and has a budget of its own."""
+        return Inquiry(self.question, self.expertise, self.turns, self.gate, lambda _: None, lambda _: None)
+
+    def absorb(self, fork: "Inquiry") -> None:
+        self.usage.add(fork.usage)
+        self.steps += fork.steps
+        self.results += fork.results
+        self.restricted |= fork.restricted
+        self.wants_full_scan |= fork.wants_full_scan
 
     async def execute(self, sql: str) -> Executed:
         """Run a query through the gate, as a step. Raises `Refused` or `QueryFailed`."""
         self.listener(Progress("Running a query"))
         started = time.monotonic()
         try:
-            executed = await self.gate.run(sql, self.question.caller, full_scan=self.question.full_scan)
+            with trace.get_tracer("genbi").start_as_current_span(
+                "query", record_exception=False, set_status_on_exception=False
+            ):
+                executed = await self.gate.run(sql, self.question.caller, full_scan=self.question.full_scan)
         except (Refused, QueryFailed) as error:
             self.wants_full_scan |= isinstance(error, FullScan)
             outcome = "Query refused" if isinstance(error, Refused) else "Query failed"
@@ -79,18 +109,53 @@ class Inquiry:
         return executed
 
     async def propose(self, finding: Finding) -> str:
-        """Take a result as the answer, and show its table. Returns what the model should read."""
+        """Take a result as the answer and show its table, unless a check sends it back. Returns text for the model."""
+        doubts = await self.check(finding.executed)
+        rows = result_for_model(finding.executed.result)
+        if fresh := {doubt.kind for doubt in doubts} - self.challenged:
+            self.challenged |= fresh
+            advice = " ".join(doubt.advice for doubt in doubts)
+            return f"{rows}\nSent back: {advice} Correct it or, if it is right as it is, make the same call again."
+        finding.warnings += [doubt.warning for doubt in doubts if doubt.warning]
         self.finding = finding
         self.preview(self)
-        return result_for_model(finding.executed.result)
+        return rows
+
+    async def check(self, executed: Executed) -> list[Doubt]:
+        doubts = await doubts_about(executed, self.question.text, self.question.today, self.view)
+        self.steps += [Step(kind="check", text=doubt.advice) for doubt in doubts]
+        return doubts
+
+    def objection_to(self, sentence: str) -> str | None:
+        """What to tell a model whose closing words hold a number that no result bears out."""
+        if not self.finding:
+            return None
+        context = [
+            self.question.text,
+            str(self.question.today),
+            *(step.sql for step in self.steps if not step.error),
+        ]
+        if not (number := unfounded_number(sentence, self.results, " ".join(context))):
+            return None
+        return f"{number} is neither in the result nor computed from it."
 
     def conclude(self, text: str) -> Reply:
         """What a model's closing words amount to."""
+        if objection := self.objection_to(text):
+            self.steps.append(Step(kind="check", text=f"Replaced the model's sentence: {objection}"))
+            return Reply("answered")
         if self.finding:
             return Reply("answered", text)
         if not text:
             return Reply("failed", "The model gave no answer. Ask again, perhaps in other words.")
-        return Reply("clarify" if text.endswith(("?", "？")) else "declined", text)
+        if text.endswith(("?", "？")):
+            return Reply("clarify", text)
+        earlier = [f"{turn.question} {turn.text} {turn.sql} {turn.first_rows}" for turn in self.turns]
+        if unfounded_number(text, [], " ".join([self.question.text, str(self.question.today), *earlier])):
+            return Reply(
+                "failed", "I couldn't back an answer with a query, so I won't give a number. Try other words."
+            )
+        return Reply("declined", text)
 
 
 class Agent(Protocol):

@@ -15,18 +15,18 @@ from pydantic_ai.tools import ToolDefinition
 from agent_core.agent.briefing import brief
 from agent_core.agent.inquiry import Inquiry, Reply
 from agent_core.agent.models.base import ChatModel
-from agent_core.agent.tools import TOOLS, RunSql, call_tool
+from agent_core.agent.tools import TOOLS, RunSql, call_tool, tools_for
 from agent_core.answer import Progress, Step
 from agent_core.settings import Limits
 
 _FENCED_SQL = re.compile(r"```(?:sql\w*)?\s*((?:SELECT|WITH)\b.*?)```", re.DOTALL | re.IGNORECASE)
 _BARE_SQL = re.compile(r"(SELECT\s.*|select\s.*\sfrom\s.*|(?i:WITH\s.*\sAS\s*\(\s*SELECT\s.*))", re.DOTALL)
-_DEFINITIONS = [
-    ToolDefinition(
+_DEFINITIONS = {
+    name: ToolDefinition(
         name=name, description=tool.__doc__, parameters_json_schema=tool.model_json_schema(), strict=False
     )
     for name, tool in TOOLS.items()
-]
+}
 
 
 class ToolAgent:
@@ -41,17 +41,18 @@ class ToolAgent:
         briefing = await brief(inquiry, self._limits.history_tokens)
         messages: list[ModelMessage] = []
         parts: list[ModelRequestPart] = [UserPromptPart(briefing.request)]
+        tools = [_DEFINITIONS[tool.name] for tool in tools_for(inquiry)]
         inquiry.listener(Progress("Writing a query"))
         while self._within_budget(inquiry):
             # Only ever appended to: the newest models tie their reasoning to all that came before.
             messages.append(ModelRequest(parts, instructions=briefing.instructions))
-            response = await self._model.request(messages, inquiry.usage, _DEFINITIONS)
+            response = await self._model.request(messages, inquiry.usage, tools)
             outcome = await _act(response, inquiry)
             if isinstance(outcome, Reply):
                 return outcome
             messages.append(response)
             parts = outcome
-        if inquiry.finding and not inquiry.finding.doubts:
+        if inquiry.finding and not inquiry.finding.warnings:
             return Reply("answered")
         return Reply(
             "failed", "I couldn't work this out within my budget. Try a narrower question, or split it up."
@@ -82,4 +83,10 @@ async def _act(response: ModelResponse, inquiry: Inquiry) -> Reply | list[ModelR
     # A model too small for tool calls just writes the query.
     if not inquiry.finding and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
         return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, inquiry)))]
+    if "sentence" not in inquiry.challenged and (objection := inquiry.objection_to(text)):
+        inquiry.challenged.add("sentence")
+        inquiry.steps.append(Step(kind="check", text=objection))
+        return [
+            UserPromptPart(f"Sent back: {objection} Write the answer again, with the result's own numbers.")
+        ]
     return inquiry.conclude("" if response.finish_reason == "length" or _FENCED_SQL.search(text) else text)

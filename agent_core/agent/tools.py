@@ -8,10 +8,12 @@ from pydantic import BaseModel, Field, ValidationError
 from agent_core.agent.inquiry import Finding, Inquiry, Reply, result_for_model
 from agent_core.answer import Progress, Step
 from agent_core.errors import QueryFailed, Refused
+from agent_core.metrics.query import MetricQuery
 from agent_core.present.chart_spec import ChartWish
 from agent_core.yaml_file import describe
 
 _TABLES_FOUND = 8
+_VALUES_FOUND = 20
 
 
 class Tool(BaseModel):
@@ -35,6 +37,33 @@ class RunSql(Tool):
             return result_for_model((await inquiry.execute(self.sql)).result)
         inquiry.finding = None
         return await inquiry.propose(Finding(await inquiry.execute(self.sql), chart=self.chart))
+
+
+class QueryMetrics(Tool, MetricQuery):
+    """Query the team's metrics. Use this rather than run_sql whenever they can express the question."""
+
+    name = "query_metrics"
+    chart: ChartWish = Field("auto", description="Leave as auto unless the asker wants a certain chart.")
+
+    async def run(self, inquiry: Inquiry) -> str:
+        inquiry.finding = None
+        trusted = await inquiry.expertise.compile(MetricQuery(**self.model_dump()))
+        inquiry.steps.append(Step(kind="lookup", text=trusted.account))
+        return await inquiry.propose(Finding.of(trusted, await inquiry.execute(trusted.sql), self.chart))
+
+
+class FindValues(Tool):
+    """Find how a name, place or category is spelt in the data, and which column holds it."""
+
+    name = "find_values"
+    words: str
+
+    async def run(self, inquiry: Inquiry) -> str:
+        name = inquiry.view.catalog.short_name
+        matches = (await inquiry.view.find_values(self.words))[:_VALUES_FOUND]
+        found = "; ".join(f"{name(match.table)}.{match.column} = {match.value!r}" for match in matches)
+        inquiry.steps.append(Step(kind="lookup", text=f"Looked up “{self.words}”: {found or 'nothing'}"))
+        return found or "No indexed value matches. Columns of people's names and long lists aren't indexed."
 
 
 class SearchTables(Tool):
@@ -71,7 +100,13 @@ class Decline(Tool):
         return Reply("declined", self.reason)
 
 
-TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in (RunSql, SearchTables, AskUser, Decline)}
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool for tool in (RunSql, QueryMetrics, FindValues, SearchTables, AskUser, Decline)
+}
+
+
+def tools_for(inquiry: Inquiry) -> list[type[Tool]]:
+    return [tool for tool in TOOLS.values() if tool is not QueryMetrics or inquiry.expertise.metrics.metrics]
 
 
 async def call_tool(name: str, arguments: str | dict[str, Any] | None, inquiry: Inquiry) -> str | Reply:

@@ -103,6 +103,11 @@ def show_rows(rows: Sequence[Sequence[Value]], formats: Sequence[Format]) -> lis
     return [[form.show(value) for form, value in zip(formats, row, strict=True)] for row in rows]
 
 
+def is_money(name: str) -> bool:
+    words = name_words(name)
+    return bool(_MONEY.search(" ".join(words))) and not _COUNTING & set(words)
+
+
 def heading(name: str) -> str:
     """`total_revenue` as `Total revenue`. An expression or a phrase stays as it is."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or (name.isupper() and len(name) <= 4):
@@ -153,7 +158,7 @@ def _number_format(
     if small and "/" in sql and (_PERCENT.search(phrase) or "share" in words):
         return Format(kind="fraction", places=1)
     exact = places <= (_MOST_EXACT_PLACES if isinstance(sample, Decimal) else 4)
-    if _MONEY.search(phrase) and not _COUNTING & set(words) and not isinstance(sample, int):
+    if is_money(phrase) and not isinstance(sample, int):
         return Format(kind="money", places=max(2, places) if exact else 2, symbol=currency)
     if not exact:
         places = 4 if small or {"lat", "latitude", "lon", "lng", "longitude"} & set(words) else 2

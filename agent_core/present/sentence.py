@@ -8,13 +8,13 @@ _ENGLISH = {
     "none": "No rows match.",
     "rows": "{count} rows.",
     "cut": "The first {count} rows.",
-    "peak": "{measure}: {label} is the highest of these {count}, at {value}.",
+    "peak": "Highest {measure} of these {count}: {label}, at {value}.",
 }
 _CHINESE = {
     "none": "没有符合条件的数据。",
     "rows": "共 {count} 行。",
     "cut": "前 {count} 行。",
-    "peak": "{measure}：这 {count} 项中 {label} 最高，为 {value}。",
+    "peak": "这 {count} 项中，{label} 的 {measure} 最高，为 {value}。",
 }
 
 
@@ -36,6 +36,7 @@ def plain_sentence(question: str, result: Result, formats: list[Format]) -> str:
         if len(ranked) > 1 and ranked[0][index] != ranked[1][index]:
             cells = show_rows(ranked[:1], formats)[0]
             value, measure = cells.pop(index), heading(result.columns[index])
+            measure = measure if measure.isupper() else measure[:1].lower() + measure[1:]
             label = clip(", ".join(cells), 100)
             return words["peak"].format(count=count, measure=measure, label=label, value=value)
     return words["rows"].format(count=count)

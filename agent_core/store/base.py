@@ -7,7 +7,7 @@ DAY = 24 * HOUR
 class Store(Protocol):
     """Named maps of text. A map expires as a whole, `ttl` seconds after the last write that gave one.
 
-    Every method raises `Unavailable` when the store can't be reached.
+    Every method raises `StateUnavailable` when the store can't be reached.
     """
 
     async def get(self, key: str, field: str) -> str | None: ...

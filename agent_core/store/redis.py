@@ -11,7 +11,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import ExponentialBackoff
 from redis.exceptions import RedisError, ResponseError
 
-from agent_core.errors import Unavailable
+from agent_core.errors import StateUnavailable
 
 _PREFIX = "genbi:map:"
 _CLAIM = """
@@ -105,7 +105,7 @@ def _reachable() -> Iterator[None]:
     try:
         yield
     except RedisError as error:
-        raise Unavailable(
+        raise StateUnavailable(
             f"Can't use Redis ({type(error).__name__}). Check that it is running, and the `state` URL."
         ) from error
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agent_core.errors import Unavailable
+from agent_core.errors import StateUnavailable
 
 T = TypeVar("T")
 
@@ -106,7 +106,7 @@ class SQLiteStore:
         try:
             return await asyncio.wrap_future(self._thread.submit(lambda: work(self._connection())))
         except (sqlite3.DatabaseError, OSError) as error:
-            raise Unavailable(
+            raise StateUnavailable(
                 f"Can't use the state file `{self._path.name}`: {error}. Check `state`."
             ) from error
 
@@ -116,7 +116,9 @@ class SQLiteStore:
             self._path.touch(mode=0o600)  # it holds query results
             db = sqlite3.connect(self._path, timeout=30, isolation_level=None)
             if db.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
-                raise Unavailable(f"A newer genbi wrote the state file `{self._path.name}`. Upgrade genbi.")
+                raise StateUnavailable(
+                    f"A newer genbi wrote the state file `{self._path.name}`. Upgrade genbi."
+                )
             db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
             )

@@ -1,10 +1,11 @@
 """Each thread's earlier turns: our own summary of them, never a model library's messages."""
 
 import time
+from itertools import takewhile
 
 from pydantic import Field
 
-from agent_core.answer import Answer, Status, Trust
+from agent_core.answer import Answer, Question, Status, Trust
 from agent_core.sql.policy import Policy
 from agent_core.store.base import DAY, Store
 from agent_core.store.record import Record
@@ -27,7 +28,7 @@ class Turn(Record):
     row_count: int = 0
     trust: Trust | None = None
     recipe: str = ""
-    """The metric query behind the SQL, as JSON, for a follow-up to change."""
+    """An `expertise.Recipe`, as JSON."""
     rules: list[str] = []
 
     @classmethod
@@ -50,16 +51,24 @@ class Threads:
         self._store = store
         self._ttl = days * DAY
 
-    async def turns(self, thread: str, policy: Policy, before: str = "") -> list[Turn]:
-        """The turns that this audience may see, oldest first. `before` is the id of the question being asked."""
-        stored = await self._load(thread)
-        return [turn for id, turn in stored if id != before and policy.may_see(turn.rules)]
+    async def turns(self, question: Question, policy: Policy) -> list[Turn]:
+        """Those before the question that this audience may see, oldest first."""
+        stored = await self._load(question.thread) if question.thread else []
+        return [turn for id, turn in stored if id != question.id and policy.may_see(turn.rules)]
 
-    async def add(self, thread: str, id: str, turn: Turn) -> None:
-        """Adding an id again replaces its turn, so a retry leaves one."""
-        await self._store.put(f"thread:{thread}", {id: turn.dump()}, self._ttl)
+    async def add(self, question: Question, turn: Turn) -> None:
+        """A retry replaces its own turn."""
+        thread = question.thread or ""
+        await self._store.put(
+            f"thread:{thread}", {question.id: turn.dump()}, question.memory_seconds or self._ttl
+        )
         if stale := (await self._load(thread))[:-_TURNS_KEPT]:
             await self._store.remove(f"thread:{thread}", *(id for id, _ in stale))
+
+    async def copy(self, thread: str, to: str, *, before: str) -> None:
+        """Carry on elsewhere from just before the turn with that id."""
+        earlier = takewhile(lambda pair: pair[0] != before, await self._load(thread))
+        await self._store.put(f"thread:{to}", {id: turn.dump() for id, turn in earlier}, self._ttl)
 
     async def forget(self, thread: str) -> None:
         await self._store.remove(f"thread:{thread}")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from opentelemetry import trace
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, ModelHTTPError
 from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart
@@ -37,7 +38,12 @@ class ChatModel(ABC):
         failures: tuple[type[Exception], ...] = (AgentRunError, *self._own_errors())
         parameters = ModelRequestParameters(function_tools=list(tools))
         try:
-            response = await model_request(await self._wire(), messages, model_request_parameters=parameters)
+            with trace.get_tracer("genbi").start_as_current_span(
+                "model", attributes={"gen_ai.request.model": self.name}
+            ):
+                response = await model_request(
+                    await self._wire(), messages, model_request_parameters=parameters
+                )
         except failures as error:
             log.warning("The model failed: %s", error)
             raise Unavailable(self._explain(error)) from error

@@ -1,0 +1,82 @@
+"""Lets an agent answer several times over, and compares the results."""
+
+import asyncio
+from collections import Counter
+from dataclasses import replace
+
+from agent_core.agent.inquiry import Agent, Inquiry, Reply
+from agent_core.answer import Progress, Step
+from agent_core.errors import Unavailable
+from agent_core.present.counted import what_was_counted
+from agent_core.result import Result, is_number
+
+
+class VotingAgent:
+    def __init__(self, agent: Agent, candidates: int) -> None:
+        self._agent = agent
+        self._candidates = candidates
+
+    async def prepare(self) -> None:
+        await self._agent.prepare()
+
+    async def solve(self, inquiry: Inquiry) -> Reply:
+        inquiry.listener(Progress(f"Working it out {self._candidates} ways"))
+        tries = [inquiry.fork() for _ in range(self._candidates)]
+        outcomes = await asyncio.gather(*map(self._try, tries))
+        for each in tries:
+            inquiry.absorb(each)
+        replies = [
+            (each, reply) for each, reply in zip(tries, outcomes, strict=True) if reply.status != "failed"
+        ]
+        if not replies:
+            return outcomes[0]
+        camps = [[other for other in replies if _agree(one, other)] for one in replies]
+        camp = max(camps, key=len)
+        inquiry.steps.append(Step(kind="check", text=f"{len(camp)} of {len(tries)} tries agreed"))
+        winner, reply = camp[0]
+        if len(camp) * 2 <= len(replies):
+            readings = dict.fromkeys(
+                what_was_counted(each.finding.executed.query) for each, _ in replies if each.finding
+            )
+            choices = "".join(f"\n• {reading}" for reading in readings)
+            return Reply(
+                "clarify", f"My {len(tries)} tries disagree. Can you say more about what to count?{choices}"
+            )
+        if winner.finding:
+            doubt = (
+                [f"Only {len(camp)} of {len(tries)} tries gave this result."]
+                if len(camp) < len(tries)
+                else []
+            )
+            inquiry.finding = replace(winner.finding, warnings=[*winner.finding.warnings, *doubt])
+        return reply
+
+    async def _try(self, inquiry: Inquiry) -> Reply:
+        try:
+            return await self._agent.solve(inquiry)
+        except Unavailable as error:
+            return Reply("failed", str(error))
+
+
+def _agree(one: tuple[Inquiry, Reply], other: tuple[Inquiry, Reply]) -> bool:
+    first, second = one[0].finding, other[0].finding
+    if one[1].status != other[1].status or not first or not second:
+        return one[1].status == other[1].status
+    fewer, more = sorted(
+        (first.executed.result, second.executed.result), key=lambda result: len(result.columns)
+    )
+    narrow, wide = _columns(fewer), _columns(more)
+    matched = [next((each for each in wide if sorted(each) == sorted(column)), None) for column in narrow]
+    return all(each is not None for each in matched) and _rows(narrow) == _rows(list(filter(None, matched)))
+
+
+def _columns(result: Result) -> list[list[str]]:
+    """Names, extra columns, the order of rows and the last digits make no difference."""
+    return [
+        [f"{float(str(cell)):.2f}" if is_number(cell) else str(cell) for cell in result.column(index)]
+        for index in range(len(result.columns))
+    ]
+
+
+def _rows(columns: list[list[str]]) -> Counter[tuple[str, ...]]:
+    return Counter(zip(*columns, strict=True))

@@ -1,0 +1,95 @@
+"""A sum or an average over rows that a join has repeated."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sqlglot import exp
+from sqlglot.optimizer.scope import Scope, traverse_scope
+
+from agent_core.checks.doubt import Doubt
+from agent_core.knowledge.joins import Join
+from agent_core.sql.analysis import table_of
+from agent_core.sql.predicates import conjuncts
+
+
+def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[Doubt]:
+    for scope in traverse_scope(tree):
+        if not isinstance(scope.expression, exp.Select) or len(scope.selected_sources) < 2:
+            continue
+        reported = set()
+        for total in scope.find_all(exp.Sum, exp.Avg):
+            owners = {column.table for column in _summed(total.this)} & scope.selected_sources.keys()
+            repeaters = [_repeater(owner, scope, joins) for owner in sorted(owners)]
+            if repeaters and all(repeaters) and repeaters[0] not in reported:
+                reported.add(repeaters[0])
+                own, other = _name(min(owners), scope), _name(str(repeaters[0]), scope)
+                yield Doubt(
+                    "fan_out",
+                    f"{total.sql()} counts a row of {own} once for each matching row of {other}. Aggregate "
+                    f"before joining, use EXISTS, or take the measure from {other}.",
+                    f"This may be inflated: a row of {own} is counted once for each of its rows in {other}.",
+                )
+
+
+def _summed(value: exp.Expr) -> Iterable[exp.Column]:
+    """The columns that give the amount. Those that only pick the rows don't."""
+    if isinstance(value, exp.Distinct):
+        return []
+    walk = value.walk(prune=lambda node: isinstance(node, exp.Predicate | exp.Query))
+    return [node for node in walk if isinstance(node, exp.Column)]
+
+
+def _repeater(owner: str, scope: Scope, joins: Sequence[Join]) -> str | None:
+    """A source that is known to have several rows for one of the owner's."""
+    select = scope.expression
+    conditions = [select.args.get("where"), *(join.args.get("on") for join in select.args.get("joins", ()))]
+    tests = [test for condition in conditions for test in conjuncts(condition) if isinstance(test, exp.EQ)]
+    settled, keys = {owner}, {alias: _keys(alias, scope, joins) for alias in scope.selected_sources}
+    while True:
+        fixed = {alias: _fixed_columns(alias, settled, tests) for alias in keys.keys() - settled}
+        unique = {alias for alias in fixed if any(key <= fixed[alias] for key in keys[alias])}
+        if not unique:
+            return min(
+                (alias for alias in fixed if _has_many(alias, fixed[alias], keys[alias], scope, joins)),
+                default=None,
+            )
+        settled |= unique
+
+
+def _fixed_columns(alias: str, settled: set[str], tests: Sequence[exp.EQ]) -> set[str]:
+    return {
+        own.name
+        for test in tests
+        for own, other in ((test.left, test.right), (test.right, test.left))
+        if isinstance(own, exp.Column) and own.table == alias
+        if all(column.table in settled for column in other.find_all(exp.Column))
+    }
+
+
+def _keys(alias: str, scope: Scope, joins: Sequence[Join]) -> list[set[str]]:
+    source = scope.selected_sources[alias][1]
+    if table := table_of(source):
+        referred = [join.references for join in joins if join.one.key == table.key]
+        return [
+            {name.lower() for name in key}
+            for key in (table.primary_key, *table.unique_keys, *referred)
+            if key
+        ]
+    select = source.expression if isinstance(source, Scope) else None
+    if not isinstance(select, exp.Select) or not (group := select.args.get("group")):
+        return []
+    names = {each.unalias(): each.alias_or_name for each in select.selects}
+    return [{names.get(each, each.name) for each in group.expressions}]
+
+
+def _has_many(alias: str, fixed: set[str], keys: list[set[str]], scope: Scope, joins: Sequence[Join]) -> bool:
+    """Joined on less than its key or, with no key known, on a column that points to another table."""
+    table = table_of(scope.selected_sources[alias][1])
+    pointers = [
+        {name.lower() for name in join.columns} for join in joins if table and join.many.key == table.key
+    ]
+    return bool(fixed) and (bool(keys) or fixed in pointers)
+
+
+def _name(alias: str, scope: Scope) -> str:
+    table = table_of(scope.selected_sources[alias][1])
+    return table.name if table else alias

@@ -1,0 +1,47 @@
+"""A filter on a value that its column doesn't hold."""
+
+from collections.abc import Iterator
+
+from rapidfuzz import process, utils
+from sqlglot import exp
+from sqlglot.optimizer.scope import traverse_scope
+
+from agent_core.checks.doubt import Doubt
+from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.sql.analysis import table_of
+from agent_core.text import name_words
+
+_SUGGESTED = 8
+
+
+async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> list[Doubt]:
+    doubts = []
+    fold = str.casefold if dialect == "mysql" else str
+    for table, column, literal in compared_values(tree):
+        stored = await view.stored_values(table, column)
+        if stored and stored.complete and fold(literal.name) not in map(fold, stored.values):
+            nearest = process.extract(
+                literal.name, stored.values, processor=utils.default_process, limit=_SUGGESTED
+            )
+            suggestions = ", ".join(repr(value) for value, _, _ in nearest) or "none"
+            own = table.column(column)
+            doubts.append(
+                Doubt(
+                    "value",
+                    f"{table.name}.{column} never holds {literal.name!r}. The nearest values: {suggestions}.",
+                    f"The data has no {' '.join(name_words(own.name if own else column))} “{literal.name}”.",
+                )
+            )
+    return doubts
+
+
+def compared_values(tree: exp.Expr) -> Iterator[tuple[Table, str, exp.Literal]]:
+    """Each text that a column of an analysed query is tested for."""
+    for scope in traverse_scope(tree):
+        for column in scope.columns:
+            test, table = column.parent, table_of(scope.sources.get(column.table))
+            if table and isinstance(test, exp.EQ | exp.NEQ | exp.In):
+                for literal in test.iter_expressions():
+                    if isinstance(literal, exp.Literal) and literal.is_string:
+                        yield table, column.name, literal

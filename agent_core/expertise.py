@@ -1,0 +1,85 @@
+"""What the data team has settled, as one audience may use it: metrics and verified queries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from agent_core.answer import Question, Trust
+from agent_core.errors import Refused
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.metrics.layer import MetricLayer
+from agent_core.metrics.query import MetricQuery
+from agent_core.shortcut.metric_questions import MetricQuestions
+from agent_core.shortcut.verified_questions import fit_verified
+from agent_core.sql.gate import Gate
+from agent_core.store.threads import Turn
+from agent_core.verified.book import Verified, VerifiedBook
+from agent_core.verified.shelf import Shelf, masked_column, nearest
+
+
+class Recipe(BaseModel):
+    """How a trusted query was made, for a follow-up to change."""
+
+    metrics: MetricQuery | None = None
+    verified_question: str = ""
+
+
+@dataclass(frozen=True)
+class Trusted:
+    sql: str
+    trust: Trust
+    recipe: Recipe
+    account: str
+    """For the trace."""
+
+
+class Expertise:
+    def __init__(self, view: KnowledgeView, book: VerifiedBook, gate: Gate) -> None:
+        self.view = view
+        self.metrics = MetricLayer(view)
+        self.shelf = Shelf(book, gate, view)
+        self._gate = gate
+        self._questions = MetricQuestions(view, self.metrics)
+
+    async def shortcut(self, question: Question, turns: Sequence[Turn]) -> Trusted | None:
+        """The query for a question that needs no model."""
+        if question.correction:
+            return Trusted(question.correction, "verified", Recipe(), "Took a reviewer's correction")
+        last = turns[-1] if turns else None
+        earlier = Recipe.model_validate_json(last.recipe) if last and last.recipe else Recipe()
+        templates = [
+            entry.template for entry in await self.shelf.entries(question.withheld_sql) if entry.template
+        ]
+        if fit := await fit_verified(
+            question.text, question.today, earlier.verified_question, templates, self.view
+        ):
+            return Trusted(
+                fit.sql, "verified", Recipe(verified_question=fit.question), "Matched a verified query"
+            )
+        query = await self._questions.read(question.text, question.today, earlier.metrics)
+        try:
+            return await self.compile(query) if query else None
+        except Refused:
+            return None
+
+    async def compile(self, query: MetricQuery) -> Trusted:
+        sql = await self.metrics.sql(query)
+        if masked := masked_column(await self._gate.check(sql, self.view.policy.roles)):
+            raise Refused(masked)
+        return Trusted(
+            sql, "metric", Recipe(metrics=query), f"Compiled the metric {' and '.join(query.metrics)}"
+        )
+
+    async def examples(self, question: Question) -> list[Verified]:
+        return nearest(question.text, await self.shelf.entries(question.withheld_sql))
+
+    async def suggestions(self) -> list[str]:
+        """Questions that are sure to work."""
+        verified = [entry.verified.question for entry in await self.shelf.entries() if entry.quotable]
+        metrics = [
+            f"{name} by month"
+            for name in self.metrics.metrics
+            if "dated by" in self.metrics.metrics[name].definition
+        ]
+        return [*metrics[:2], *verified[:3]]

@@ -1,0 +1,130 @@
+"""The metrics of a synced dbt project, which MetricFlow reads as they are."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sqlglot import exp
+
+from agent_core.errors import Refused
+from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
+from agent_core.metrics.spelling import holds_text, period_start, table_node
+from agent_core.metrics.tidy import shorten_names
+from agent_core.sql.verbatim import family
+
+if TYPE_CHECKING:
+    from agent_core.metrics.flow import Flow
+
+
+class DbtDefinitions:
+    def __init__(self, view: KnowledgeView) -> None:
+        self._view = view
+        self._models: dict[str, Any] = view.dbt.get("semantic_models", {})
+        self._metrics: dict[str, Any] = view.dbt.get("metrics", {})
+        found = {model["name"]: self._table_of(model) for model in self._models.values()}
+        self._tables = {name: table for name, table in found.items() if table}
+        self.metrics = {
+            metric["name"]: _metric_term(metric)
+            for id, metric in self._metrics.items()
+            if self._is_visible(id) and not metric["type_params"].get("is_private")
+        }
+        self.dimensions: dict[str, DimensionTerm] = {}
+        self._homes: dict[str, tuple[str, str]] = {}
+        self._add_dimensions()
+
+    def compile(self, query: MetricQuery) -> tuple[exp.Select, str]:
+        names = {name: self._path(query.metrics, name) for name in (*query.by, *query.where)}
+        tree = self._flow.compile(query, query.metrics, names)
+        for node in [node for node in tree.find_all(exp.Table) if node.db]:
+            table = self._spine if node.name == "time_spine" else self._tables.get(node.name)
+            if not table:
+                raise Refused("This metric needs a table that isn't available here.")
+            real = table_node(table, self._view.catalog, self._dialect)
+            real.set("alias", node.args.get("alias"))
+            node.replace(real)
+        shorten_names(tree)
+        if self._dialect in ("sqlite", "mysql"):
+            self._respell_time(tree)
+        return tree, self._dialect
+
+    def _respell_time(self, tree: exp.Select) -> None:
+        for node in reversed(list(tree.find_all(exp.DateTrunc, exp.TimestampTrunc))):
+            start = period_start(
+                node.this.sql(family(self._dialect)), node.text("unit").lower(), self._dialect
+            )
+            node.replace(exp.Var(this=start))
+        for cast in list(tree.find_all(exp.Cast)):
+            if cast.is_type("date") and cast.this.is_string and holds_text("", self._dialect):
+                cast.replace(cast.this)
+
+    def _path(self, metrics: list[str], name: str) -> str:
+        paths = sorted(self._flow.paths_to(metrics, *self._homes[name]), key=lambda path: path.count("__"))
+        if not paths or (len(paths) > 1 and paths[0].count("__") == paths[1].count("__")):
+            raise Refused(f"`{name}` has {'several meanings' if paths else 'no meaning'} for these metrics.")
+        return paths[0]
+
+    def _add_dimensions(self) -> None:
+        usable = [
+            (model["name"], dimension)
+            for model in self._models.values()
+            for dimension in model.get("dimensions") or ()
+            if model["name"] in self._tables and dimension["type"] == "categorical"
+        ]
+        uses = Counter(dimension["name"] for _, dimension in usable)
+        for model, dimension in usable:
+            table, own = self._tables[model], dimension["name"]
+            name, value = own if uses[own] == 1 else f"{model}_{own}", dimension.get("expr") or own
+            if not _reads_masked(value, table):
+                self._homes[name] = model, own
+                column = value if table.column(value) else ""
+                self.dimensions[name] = DimensionTerm(
+                    name, _labels(dimension), dimension.get("description") or "", table, column
+                )
+
+    def _is_visible(self, id: str) -> bool:
+        if id in self._models:
+            return self._models[id]["name"] in self._tables
+        return id in self._metrics and all(map(self._is_visible, self._metrics[id]["depends_on"]["nodes"]))
+
+    def _table_of(self, model: dict[str, Any]) -> Table | None:
+        relation = model["node_relation"]
+        parts = [relation.get("database") or "", relation["schema_name"], relation["alias"]]
+        found = self._view.catalog.find(parts) or self._view.catalog.find(parts[1:])
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _dialect(self) -> str:
+        return self._view.catalog.sources[next(iter(self._tables.values())).source].dialect
+
+    @cached_property
+    def _spine(self) -> Table | None:
+        """Cumulative metrics and offsets join to it."""
+        spines = (
+            table for table in self._view.catalog if "time_spine" in table.name.lower() and table.columns
+        )
+        return min(spines, key=lambda table: len(table.name), default=None)
+
+    @cached_property
+    def _flow(self) -> "Flow":
+        from agent_core.metrics.flow import Flow
+
+        column = self._spine.columns[0].name if self._spine else "date_day"
+        return Flow(list(self._models.values()), list(self._metrics.values()), self._dialect, column)
+
+
+def _metric_term(metric: dict[str, Any]) -> MetricTerm:
+    parameters = metric["type_params"]
+    agg = (parameters.get("metric_aggregation_params") or {}).get("agg")
+    counts = agg in ("count", "count_distinct") or (agg == "sum" and parameters.get("expr") == "1")
+    return MetricTerm(metric["name"], _labels(metric), metric.get("description") or "", counts=counts)
+
+
+def _labels(entry: dict[str, Any]) -> tuple[str, ...]:
+    return (entry["label"],) if entry.get("label") else ()
+
+
+def _reads_masked(expression: str, table: Table) -> bool:
+    return any((column := table.column(word)) and column.masked for word in re.findall(r"\w+", expression))

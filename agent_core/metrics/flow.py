@@ -1,0 +1,132 @@
+"""The only file that knows MetricFlow, which calls its own API unstable."""
+
+import json
+import logging
+import threading
+from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import sqlglot
+from metricflow.engine.metricflow_engine import MetricFlowEngine, MetricFlowQueryRequest
+from metricflow.protocols.sql_client import SqlEngine
+from metricflow.sql.render.athena import AthenaSqlPlanRenderer
+from metricflow.sql.render.duckdb_renderer import DuckDbSqlPlanRenderer
+from metricflow.sql.render.postgres import PostgresSQLSqlPlanRenderer
+from metricflow.sql.render.redshift import RedshiftSqlPlanRenderer
+from metricflow.sql.render.trino import TrinoSqlPlanRenderer
+from metricflow_semantics.model.dbt_manifest_parser import parse_manifest_from_dbt_generated_manifest
+from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifestLookup
+from sqlglot import exp
+
+from agent_core.errors import Refused
+from agent_core.metrics.query import MetricQuery
+from agent_core.metrics.tidy import flatten
+
+log = logging.getLogger(__name__)
+
+SPINE = "time_spine"
+_ENGINES: dict[str, tuple[SqlEngine, Any]] = {
+    "athena": (SqlEngine.ATHENA, AthenaSqlPlanRenderer),
+    "duckdb": (SqlEngine.DUCKDB, DuckDbSqlPlanRenderer),
+    "postgres": (SqlEngine.POSTGRES, PostgresSQLSqlPlanRenderer),
+    "redshift": (SqlEngine.REDSHIFT, RedshiftSqlPlanRenderer),
+    "trino": (SqlEngine.TRINO, TrinoSqlPlanRenderer),
+}
+_ONE_AT_A_TIME = threading.Lock()  # it numbers its aliases from shared state
+_DAY = "{{ TimeDimension('metric_time', 'day') }}"
+
+
+class Flow:
+    """Its SQL reads each semantic model from a table of the model's name, for the caller to replace."""
+
+    def __init__(
+        self,
+        models: Sequence[dict[str, Any]],
+        metrics: Sequence[dict[str, Any]],
+        dialect: str,
+        spine_column: str,
+    ) -> None:
+        self._dialect = dialect if dialect in _ENGINES else "duckdb"
+        kind, renderer = _ENGINES[self._dialect]
+        spine = {
+            "node_relation": _relation(SPINE),
+            "primary_column": {"name": spine_column, "time_granularity": "day"},
+        }
+        manifest = {
+            "semantic_models": [model | {"node_relation": _relation(model["name"])} for model in models],
+            "metrics": metrics,
+            "project_configuration": {"time_spines": [spine]},
+        }
+        client: Any = SimpleNamespace(sql_engine_type=kind, sql_plan_renderer=renderer())
+        try:
+            with _ONE_AT_A_TIME:
+                parsed = parse_manifest_from_dbt_generated_manifest(json.dumps(manifest))
+                self._engine = MetricFlowEngine(SemanticManifestLookup(parsed), client)
+        except Exception as error:  # it raises anything from KeyError to its own classes
+            log.error("MetricFlow can't load the metrics: %s", error)
+            raise Refused("The metric definitions can't be loaded. genbi's log has the reason.") from error
+
+    def paths_to(self, metrics: Sequence[str], model: str, dimension: str) -> list[str]:
+        """Each way to reach a dimension from all of these metrics with no fan-out."""
+        with _ONE_AT_A_TIME:
+            reachable = self._engine.simple_dimensions_for_metrics(list(metrics))
+        return [
+            each.dunder_name
+            for each in reachable
+            if each.name == dimension
+            and each.semantic_model_reference
+            and each.semantic_model_reference.semantic_model_name == model
+        ]
+
+    def compile(
+        self, query: MetricQuery, metrics: Sequence[str], dimensions: Mapping[str, str]
+    ) -> exp.Select:
+        """`dimensions` gives MetricFlow's name for each. One with no `__` in it is an entity."""
+        groups = [
+            *([f"metric_time__{query.grain}"] if query.grain else []),
+            *map(dimensions.__getitem__, query.by),
+        ]
+        # Conditions are Jinja templates, so values go into the tree afterwards and never through them.
+        values: dict[str, exp.Expr] = {}
+
+        def stand_in(value: exp.Expr) -> str:
+            values[name := f"genbi_value_{len(values)}"] = value
+            return name
+
+        conditions = [
+            f"{_template(dimensions[name])} IN ({', '.join(stand_in(exp.Literal.string(each)) for each in wanted)})"
+            for name, wanted in query.where.items()
+        ]
+        for operator, day in ((">=", query.start), ("<", query.end)):
+            if day:
+                conditions.append(f"{_DAY} {operator} {stand_in(exp.cast(exp.Literal.string(day), 'DATE'))}")
+        tree = sqlglot.parse_one(self._explain(metrics, groups, conditions), dialect=self._dialect)
+        for column in list(tree.find_all(exp.Column)):
+            if column.name in values:
+                column.replace(values[column.name].copy())
+        select = flatten(tree)
+        outputs = {each.alias_or_name: each for each in select.selects}
+        select.set("expressions", [outputs[name] for name in (*groups, *metrics)])
+        return select
+
+    def _explain(self, metrics: Sequence[str], groups: list[str], conditions: list[str]) -> str:
+        request = MetricFlowQueryRequest.create(
+            metric_names=metrics, group_by_names=groups, where_constraints=conditions
+        )
+        try:
+            with _ONE_AT_A_TIME:
+                return self._engine.explain(request).sql_statement.without_descriptions.sql
+        except Exception as error:
+            log.info("MetricFlow refused a query: %s", error)  # its suggestions may name hidden columns
+            raise Refused(
+                "These metrics can't be grouped or filtered that way. Some need a grain."
+            ) from error
+
+
+def _relation(name: str) -> dict[str, str]:
+    return {"alias": name, "schema_name": "genbi"}
+
+
+def _template(name: str) -> str:
+    return f"{{{{ {'Dimension' if '__' in name else 'Entity'}('{name}') }}}}"

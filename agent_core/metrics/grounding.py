@@ -1,0 +1,117 @@
+"""Replaces the stand-in table and columns that MetricFlow planned with by the warehouse's own."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlglot import exp
+
+from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.knowledge.joins import Join
+from agent_core.metrics.facts import Field, Measure, fields_in, path
+from agent_core.metrics.spelling import holds_text, identifier, period_start, table_node
+from agent_core.sql import verbatim
+from agent_core.sql.predicates import conjuncts
+
+MOMENT = "moment"
+
+
+class Grounding:
+    """For one SELECT that reads one stand-in table."""
+
+    def __init__(
+        self,
+        select: exp.Select,
+        fact: Measure,
+        meanings: Mapping[str, Measure | Field],
+        catalog: Catalog,
+        joins: Sequence[Join],
+    ) -> None:
+        self._select = select
+        self._fact = fact
+        self._catalog = catalog
+        self._dialect = catalog.sources[fact.table.source].dialect
+        columns = list(select.find_all(exp.Column))
+        self._uses = [(column, meanings[column.name]) for column in columns if column.name != MOMENT]
+        self._moments = [column for column in columns if column.name == MOMENT]
+        fields = [fact.time] if self._moments and fact.time else []
+        for _, meaning in self._uses:
+            fields += (
+                [meaning]
+                if isinstance(meaning, Field)
+                else fields_in(meaning.value) + fields_in(meaning.filter)
+            )
+        self._joins = {
+            join.one.key: join for field in fields for join in path(fact.table, field.table, joins)
+        }
+
+    def apply(self) -> None:
+        filters = {self._sql(each.filter) for _, each in self._uses if isinstance(each, Measure)}
+        shared = filters.pop() if len(filters) == 1 else ""
+        for column, meaning in self._uses:
+            if isinstance(meaning, Field):
+                column.replace(self._column(meaning))
+            else:
+                column.replace(exp.Var(this=self._measured(meaning, filtered=not shared)))
+        for column in self._moments:
+            self._place_time(column)
+        if shared:
+            self._select.where(exp.Var(this=shared), copy=False)
+        if where := self._select.args.get("where"):
+            where.set("this", exp.and_(*conjuncts(where), wrap=False))
+        self._select.args["from_"].set("this", self._table(self._fact.table))
+        for join in self._joins.values():
+            pairs = zip(join.columns, join.references, strict=True)
+            on = exp.and_(
+                *(self._named(join.one, one).eq(self._named(join.many, many)) for many, one in pairs)
+            )
+            self._select.append("joins", exp.Join(this=self._table(join.one), side="LEFT", on=on))
+
+    def _measured(self, measure: Measure, *, filtered: bool) -> str:
+        value = self._sql(measure.value)
+        if measure.agg == "average" and self._dialect == "redshift":  # its average of integers is an integer
+            value = f"1.0 * ({value})"
+        if measure.filter and filtered:
+            return f"CASE WHEN {self._sql(measure.filter)} THEN {value} END"
+        return "*" if (measure.agg, value) == ("count", "1") else value
+
+    def _place_time(self, column: exp.Column) -> None:
+        time, parent = self._fact.time, column.parent
+        assert time and parent
+        real, is_text = self._column(time), holds_text(time.column.type, self._dialect)
+        if isinstance(parent, exp.DateTrunc | exp.TimestampTrunc):
+            name, grain = verbatim.generate(real, self._dialect), parent.text("unit").lower()
+            parent.replace(exp.Var(this=period_start(name, grain, self._dialect, is_text=is_text)))
+            return
+        column.replace(real)
+        if is_text:
+            parent.set("expression", parent.expression.this)
+
+    def _sql(self, expression: exp.Expr | None) -> str:
+        """The team's own words go in as text, so that nothing translates them."""
+        if expression is None:
+            return ""
+        holder = exp.Paren(this=expression.copy())
+        for column, field in zip(list(holder.find_all(exp.Column)), fields_in(expression), strict=True):
+            column.replace(self._column(field))
+        return verbatim.generate(
+            holder if isinstance(expression, exp.Or | exp.Xor) else holder.this, self._dialect
+        )
+
+    def _column(self, field: Field) -> exp.Column:
+        return self._named(field.table, field.column.name)
+
+    def _named(self, table: Table, name: str) -> exp.Column:
+        column = table.column(name)
+        owner = identifier(self._alias(table), self._dialect) if self._joins else None
+        return exp.Column(this=identifier(column.name if column else name, self._dialect), table=owner)
+
+    def _table(self, table: Table) -> exp.Table:
+        node = table_node(table, self._catalog, self._dialect)
+        if self._alias(table) != table.name:
+            node.set("alias", exp.TableAlias(this=identifier(self._alias(table), self._dialect)))
+        return node
+
+    def _alias(self, table: Table) -> str:
+        names = [
+            each.name.lower() for each in (self._fact.table, *(join.one for join in self._joins.values()))
+        ]
+        return table.name if names.count(table.name.lower()) == 1 else f"{table.schema}_{table.name}"

@@ -1,0 +1,103 @@
+"""Every metric that one audience may use, and the SQL for a query of them."""
+
+import asyncio
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rapidfuzz import fuzz, process, utils
+from sqlglot import exp
+
+from agent_core.errors import Refused
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.metrics.dbt_definitions import DbtDefinitions
+from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm
+from agent_core.metrics.spelling import identifier
+from agent_core.metrics.team_definitions import TeamDefinitions
+from agent_core.sql.verbatim import family
+
+MOST_LISTED = 40
+
+
+class MetricLayer:
+    def __init__(self, view: KnowledgeView) -> None:
+        self._view = view
+        team, dbt = TeamDefinitions(view), DbtDefinitions(view)
+        self._origins: list[Definitions] = [team, dbt]
+        self.metrics = dbt.metrics | team.metrics
+        self.dimensions = dbt.dimensions | team.dimensions
+        self.mistakes = team.mistakes
+        """For operators only."""
+        self._compiled = lru_cache(500)(self._compile)
+
+    async def sql(self, query: MetricQuery) -> str:
+        """Raises `Refused`, with the reason."""
+        return await asyncio.to_thread(self._compiled, query.model_dump_json())
+
+    def describe(self, question: str = "") -> str:
+        """For a prompt. Of a long list, the entries nearest to the question."""
+        if not self.metrics:
+            return ""
+        metrics, dimensions = (
+            self._lines(self.metrics.values(), question),
+            self._lines(self.dimensions.values(), question),
+        )
+        return "\n".join(
+            ["Metrics, for query_metrics:", *metrics, "Their dimensions:", *(dimensions or ["none"])]
+        )
+
+    def _lines(self, terms: Iterable[MetricTerm | DimensionTerm], question: str) -> list[str]:
+        lines = []
+        for term in terms:
+            names = f"{term.name} (also {', '.join(term.synonyms)})" if term.synonyms else term.name
+            meaning = term.definition if isinstance(term, MetricTerm) else f"{term.table.name}.{term.column}"
+            description = term.description if self._view.may_show(term.description) else ""
+            lines.append(f"- {names}: {'. '.join(filter(None, [meaning.rstrip('.'), description]))}")
+        if len(lines) <= MOST_LISTED:
+            return lines
+        nearest = process.extract(
+            question, lines, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=MOST_LISTED
+        )
+        return [line for line, _, _ in nearest]
+
+    def _compile(self, request: str) -> str:
+        query = MetricQuery.model_validate_json(request)
+        query.metrics, query.by = list(dict.fromkeys(query.metrics)), list(dict.fromkeys(query.by))
+        if not all(query.where.values()):
+            raise Refused("Give each dimension in `where` at least one value.")
+        tree, dialect = self._origin(query).compile(query)
+        names = [*([query.grain] if query.grain else []), *query.by, *query.metrics]
+        aliases = [
+            identifier(re.sub(r"\W+", "_", name).strip("_").lower() or "value", dialect) for name in names
+        ]
+        outputs = zip(tree.selects, aliases, strict=True)
+        tree.set("expressions", [exp.Alias(this=each.unalias(), alias=alias) for each, alias in outputs])
+        _order(tree, query, aliases)
+        return tree.sql(family(dialect))
+
+    def _origin(self, query: MetricQuery) -> Definitions:
+        dimensions = {*query.by, *query.where}
+        for kind, wanted, known in (
+            ("metric", query.metrics, self.metrics),
+            ("dimension", dimensions, self.dimensions),
+        ):
+            if unknown := set(wanted) - known.keys():
+                raise Refused(f"There is no {kind} `{min(unknown)}`.")
+        origin = next(each for each in self._origins if query.metrics[0] in each.metrics)
+        if set(query.metrics) - origin.metrics.keys() or dimensions - origin.dimensions.keys():
+            raise Refused("dbt's metrics and dimensions can't be mixed with the knowledge folder's.")
+        return origin
+
+
+def _order(tree: exp.Select, query: MetricQuery, aliases: list[exp.Identifier]) -> None:
+    """Fully, so that ties come out the same each time."""
+    groups = aliases[: -len(query.metrics)]
+    if not groups:
+        return
+    keys = [exp.Ordered(this=exp.Column(this=alias.copy())) for alias in groups]
+    ranking = exp.Ordered(this=exp.Column(this=aliases[len(groups)].copy()), desc=not query.lowest or None)
+    if query.top or not query.grain:
+        keys.insert(0, ranking)
+    tree.set("order", exp.Order(expressions=keys))
+    if query.top:
+        tree.limit(query.top, copy=False)

@@ -1,0 +1,65 @@
+"""Reads a question that is made only of metrics, dimensions, stored values, a period, a grain and top-N."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.metrics.layer import MetricLayer
+from agent_core.metrics.query import DimensionTerm, MetricQuery
+from agent_core.shortcut.grammar import queries_meant
+from agent_core.shortcut.tokens import Token, by_phrase, tokens
+from agent_core.shortcut.vocabulary import Lexicon, Meaning, lexicon_of, readings
+
+_MOST_TOKENS = 32
+_MOST_READINGS = 200
+
+
+class MetricQuestions:
+    def __init__(self, view: KnowledgeView, layer: MetricLayer) -> None:
+        self._view = view
+        self._layer = layer
+        self._lexicon = lexicon_of(layer)
+        self._values: dict[str, tuple[Sequence[str], Lexicon]] = {}
+
+    async def read(self, text: str, today: date, earlier: MetricQuery | None) -> MetricQuery | None:
+        question = tokens(text, today, _year_of(earlier))
+        if len(question) > _MOST_TOKENS or not (earlier or self._names_a_metric(question)):
+            return None
+        meant = self._meant(question, earlier)
+        if not meant:  # values cost a query, so they are fetched only when a word is left over
+            values = await asyncio.gather(*map(self._values_of, self._layer.dimensions.values()))
+            meant = self._meant(question, earlier, *values)
+        return meant[0] if meant and all(each == meant[0] for each in meant) else None
+
+    def _meant(
+        self, question: list[Token], earlier: MetricQuery | None, *values: Lexicon
+    ) -> list[MetricQuery | None]:
+        found = readings(question, [self._lexicon, *values], _MOST_READINGS)
+        if len(found) == _MOST_READINGS:
+            return [None]
+        return [query for reading in found for query in queries_meant(reading, self._layer.metrics, earlier)]
+
+    def _names_a_metric(self, question: list[Token]) -> bool:
+        return any(
+            set(words) <= set(question) and any(meaning.kind == "M" for meaning in meanings)
+            for words, meanings in self._lexicon.items()
+        )
+
+    async def _values_of(self, dimension: DimensionTerm) -> Lexicon:
+        stored = await self._view.stored_values(dimension.table, dimension.column)
+        if not stored:
+            return {}
+        if self._values.get(dimension.name, ((), {}))[0] is not stored.values:
+            lexicon = {
+                words: {Meaning("V", (dimension.name, value)) for value in values}
+                for words, values in by_phrase(stored.values).items()
+            }
+            self._values[dimension.name] = stored.values, lexicon
+        return self._values[dimension.name][1]
+
+
+def _year_of(query: MetricQuery | None) -> int | None:
+    if query and query.start and query.end and query.start.year == (query.end - timedelta(1)).year:
+        return query.start.year
+    return None

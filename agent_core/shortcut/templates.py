@@ -1,0 +1,153 @@
+"""A verified query as a pattern: the values, the period and the limit that its question names can change."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.shortcut.periods import Period, find_periods
+from agent_core.shortcut.tokens import Token, phrase, plain, tokens
+from agent_core.sql import verbatim
+from agent_core.sql.analysis import analyse, table_of
+from agent_core.sql.prepare import Prepared
+from agent_core.text import name_words
+
+_DATED = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
+_IDLE = {"the", "please", "pls"}
+_BEFORE_A_PERIOD = {"in", "for", "during", "on"}
+
+
+@dataclass(frozen=True)
+class ValueSlot:
+    original: str
+    table: Table
+    column: str
+
+
+@dataclass(frozen=True)
+class PeriodSlot:
+    original: Period
+
+
+@dataclass(frozen=True)
+class LimitSlot:
+    original: int
+
+
+Slot = ValueSlot | PeriodSlot | LimitSlot
+Filling = str | Period | int
+
+
+def words_of(text: str, today: date) -> list[Token]:
+    found = [token for token in tokens(text, today) if token not in _IDLE]
+    following = [*found[1:], ""]
+    return [
+        token
+        for token, after in zip(found, following, strict=False)
+        if not (token in _BEFORE_A_PERIOD and isinstance(after, Period))
+    ]
+
+
+def has_dates(sql: str) -> bool:
+    return bool(_DATED.search(sql))
+
+
+class Template:
+    def __init__(self, question: str, query: Prepared, catalog: Catalog) -> None:
+        self.question = question
+        self._query = query
+        self._tree = verbatim.parse(query.written, query.dialect)[0]
+        self._slots: list[Slot] = [*self._value_slots(catalog), *self._period_slots(), *self._limit_slots()]
+
+    def pattern(self, today: date) -> list[Token | Slot] | None:
+        """None where the SQL has fixed dates for words like “last month”, and so goes out of date."""
+        if has_dates(self._query.written) and any(
+            each.relative for each in find_periods(plain(self.question), today)
+        ):
+            return None
+        pattern: list[Token | Slot] = list(words_of(self.question, today))
+        for slot in self._slots:
+            words = [slot.original] if isinstance(slot, PeriodSlot) else words_of(str(slot.original), today)
+            starts = [at for at in range(len(pattern)) if words and pattern[at : at + len(words)] == words]
+            if len(starts) == 1:
+                pattern[starts[0] : starts[0] + len(words)] = [slot]
+        return pattern
+
+    def fill(self, fillings: dict[Slot, Filling]) -> str:
+        changes = {slot: value for slot, value in fillings.items() if value != slot.original}
+        if not changes:
+            return self._query.written
+        texts: dict[str, str] = {}
+        tree = self._tree.copy()
+        for slot, value in changes.items():
+            if isinstance(slot, PeriodSlot) and isinstance(value, Period):
+                texts |= dict(zip(_bounds(slot.original), _bounds(value), strict=True))
+            elif isinstance(slot, ValueSlot):
+                texts[slot.original] = str(value)
+            else:
+                tree.args["limit"].set("expression", exp.Literal.number(str(value)))
+        for literal in tree.find_all(exp.Literal):
+            if literal.is_string:
+                day = literal.name.removesuffix(" 00:00:00")
+                literal.set("this", texts.get(day, day) + literal.name.removeprefix(day))
+        return verbatim.generate(tree, self._query.dialect)
+
+    def _value_slots(self, catalog: Catalog) -> Iterator[ValueSlot]:
+        try:
+            tree = analyse(self._query, catalog)
+        except SqlglotError:
+            return
+        tables = {node.alias_or_name: table_of(node) for node in tree.find_all(exp.Table)}
+        labels = {word for alias in self._tree.find_all(exp.Alias) for word in name_words(alias.alias)}
+        literals = [literal for literal in tree.find_all(exp.Literal) if literal.is_string]
+        for text in dict.fromkeys(literal.name for literal in literals):
+            columns = [_compared_column(literal) for literal in literals if literal.name == text]
+            first = columns[0]
+            table = first and tables.get(first.table)
+            # A column named after the value would be mislabelled, and a LIKE would be left behind.
+            elsewhere = labels & set(phrase(text)) or any(text in each.name != text for each in literals)
+            if first and table and all(columns) and not elsewhere:
+                yield ValueSlot(text, table, first.name)
+
+    def _period_slots(self) -> Iterator[PeriodSlot]:
+        """Only where the SQL's dates are exactly the period's half-open bounds."""
+        mentions = find_periods(plain(self.question), date.max - timedelta(999))
+        dated = [
+            node for node in self._tree.find_all(exp.Literal, exp.Alias) if has_dates(node.alias or node.name)
+        ]
+        if (
+            len(mentions) == 1
+            and not mentions[0].relative
+            and len(bounds := _bounds(mentions[0].period)) == 2
+        ):
+            found = {(_comparison(node), node.name.removesuffix(" 00:00:00")) for node in dated}
+            if found == {(exp.GTE, bounds[0]), (exp.LT, bounds[1])}:
+                yield PeriodSlot(mentions[0].period)
+
+    def _limit_slots(self) -> Iterator[LimitSlot]:
+        limit = self._tree.args.get("limit")
+        count = limit.expression if isinstance(limit, exp.Limit) else None
+        if (
+            count
+            and count.is_int
+            and [each.name for each in self._tree.find_all(exp.Literal)].count(count.name) == 1
+        ):
+            yield LimitSlot(int(count.name))
+
+
+def _bounds(period: Period) -> Sequence[str]:
+    return [str(day) for day in (period.start, period.end) if day]
+
+
+def _comparison(literal: exp.Expr) -> type | None:
+    operand = literal.parent if isinstance(literal.parent, exp.Cast) else literal
+    return type(operand.parent) if operand.arg_key == "expression" else None
+
+
+def _compared_column(literal: exp.Literal) -> exp.Column | None:
+    test = literal.parent
+    return test.this if isinstance(test, exp.EQ | exp.NEQ) and isinstance(test.this, exp.Column) else None

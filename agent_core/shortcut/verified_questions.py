@@ -1,0 +1,90 @@
+"""Fits a question, or a follow-up that changes one parameter, to a verified query."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.shortcut.periods import Period, in_words
+from agent_core.shortcut.templates import Filling, LimitSlot, PeriodSlot, Slot, Template, words_of
+from agent_core.shortcut.tokens import Token, by_phrase
+
+_LONGEST_VALUE = 12
+_FOLLOW_UP_WORDS = {
+    "what",
+    "how",
+    "about",
+    "and",
+    "now",
+    "only",
+    "just",
+    "same",
+    "but",
+    "instead",
+    "in",
+    "for",
+    "top",
+}
+
+Spans = dict[Slot, Sequence[Token]]
+
+
+@dataclass(frozen=True)
+class Fit:
+    sql: str
+    question: str
+    """In full, for a follow-up to change."""
+
+
+async def fit_verified(
+    text: str, today: date, earlier: str, templates: Sequence[Template], view: KnowledgeView
+) -> Fit | None:
+    words, fits = words_of(text, today), {}
+    for template in templates:
+        pattern = template.pattern(today) or []
+        candidates = list(_spans(pattern, words))
+        if earlier and (changed := [word for word in words if word not in _FOLLOW_UP_WORDS]):
+            before = list(_spans(pattern, words_of(earlier, today)))
+            candidates += [spans | {slot: changed} for spans in before for slot in spans]
+        for spans in candidates:
+            fillings = {slot: await _filling(slot, span, today, view) for slot, span in spans.items()}
+            known = {slot: value for slot, value in fillings.items() if value is not None}
+            if pattern and len(known) == len(fillings):
+                parts = (part if isinstance(part, str | Period) else known[part] for part in pattern)
+                wording = " ".join(
+                    in_words(part) if isinstance(part, Period) else str(part) for part in parts
+                )
+                fits[template.fill(known)] = wording
+    return Fit(*fits.popitem()) if len(fits) == 1 else None
+
+
+def _spans(pattern: Sequence[Token | Slot], words: Sequence[Token]) -> Iterator[Spans]:
+    """Each way for the slots to take up the words that the pattern's own words leave."""
+    if not pattern or not words:
+        if not pattern and not words:
+            yield {}
+    elif isinstance(pattern[0], str | Period):
+        if pattern[0] == words[0]:
+            yield from _spans(pattern[1:], words[1:])
+    else:
+        for length in range(1, min(len(words), _LONGEST_VALUE) + 1):
+            for rest in _spans(pattern[1:], words[length:]):
+                yield {pattern[0]: words[:length], **rest}
+
+
+async def _filling(slot: Slot, span: Sequence[Token], today: date, view: KnowledgeView) -> Filling | None:
+    first = span[0] if len(span) == 1 else ""
+    if isinstance(slot, PeriodSlot):
+        return first if isinstance(first, Period) and first.start and first.end else None
+    if isinstance(slot, LimitSlot):
+        return int(first) or None if isinstance(first, str) and first.isdecimal() and len(first) < 5 else None
+    if list(span) == words_of(slot.original, today):
+        return slot.original
+    stored = await view.stored_values(slot.table, slot.column)
+    found = {
+        value
+        for words, values in by_phrase(stored.values if stored else ()).items()
+        for value in values
+        if [word for word in words if word != "the"] == list(span)
+    }
+    return found.pop() if len(found) == 1 else None

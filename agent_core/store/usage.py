@@ -1,0 +1,47 @@
+"""One small record for each question, from which usage is reported."""
+
+from datetime import UTC, date, datetime
+
+from pydantic import Field
+
+from agent_core.answer import Answer, Question, Status, Trust, Usage
+from agent_core.store.base import DAY, Store
+from agent_core.store.record import Record
+from agent_core.text import clip
+
+
+class Asked(Record):
+    id: str
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    person: str
+    place: str
+    question: str
+    status: Status
+    trust: Trust | None
+    reason: str
+    """Why it went unanswered."""
+    rules: list[str]
+    usage: Usage
+    seconds: float
+
+
+class UsageLog:
+    def __init__(self, store: Store, days: float) -> None:
+        self._store = store
+        self._ttl = days * DAY
+
+    async def add(self, question: Question, answer: Answer) -> None:
+        asked = Asked(
+            **answer.model_dump(include={"id", "status", "trust", "rules", "usage", "seconds"}),
+            person=question.person,
+            place=question.place,
+            question=clip(question.text, 500),
+            reason="" if answer.status == "answered" else clip(answer.text, 300),
+        )
+        await self._store.put(f"usage:{asked.at.date()}", {asked.id: asked.dump()}, self._ttl)
+
+    async def since(self, day: date = date.min) -> list[Asked]:
+        """Oldest first."""
+        keys = [key for key in await self._store.keys("usage:") if key >= f"usage:{day}"]
+        found = [Asked.load(text) for key in keys for text in (await self._store.read(key)).values()]
+        return sorted(found, key=lambda asked: asked.at)

@@ -1,0 +1,68 @@
+"""The verified queries: those in the knowledge folder, and those that reviewers have added."""
+
+import time
+from collections.abc import Awaitable, Callable
+from datetime import date
+from hashlib import sha256
+
+from pydantic import Field
+
+from agent_core.knowledge.team import TeamKnowledge
+from agent_core.shortcut.periods import find_periods, in_words
+from agent_core.shortcut.templates import has_dates
+from agent_core.shortcut.tokens import phrase
+from agent_core.store.base import Store
+from agent_core.store.record import Record
+
+_KEY = "verified"
+
+
+class Verified(Record):
+    question: str
+    sql: str
+    reviewer: str = ""
+    """Empty for one from the knowledge folder."""
+    at: float = Field(default_factory=time.time)
+    rules: list[str] = []
+    """`Policy.marks` of the audience that the question came from."""
+
+    @property
+    def id(self) -> str:
+        return sha256(" ".join(phrase(self.question)).encode()).hexdigest()[:12]
+
+
+class VerifiedBook:
+    def __init__(self, store: Store, team: Callable[[], Awaitable[TeamKnowledge]]) -> None:
+        self._store = store
+        self._team = team
+
+    async def all(self) -> list[Verified]:
+        """A reviewer's query wins over the folder's for the same question: it is the later correction."""
+        written = [
+            Verified(question=each.question, sql=each.sql, at=0) for each in (await self._team()).verified
+        ]
+        reviewed = sorted(
+            map(Verified.load, (await self._store.read(_KEY)).values()), key=lambda each: each.at
+        )
+        return list({each.id: each for each in (*written, *reviewed)}.values())
+
+    async def add(self, verified: Verified) -> None:
+        await self._store.put(_KEY, {verified.id: verified.dump()})
+
+    async def remove(self, id: str) -> bool:
+        """False if no reviewer added it."""
+        known = await self._store.get(_KEY, id) is not None
+        await self._store.remove(_KEY, id)
+        return known
+
+
+def with_fixed_periods(question: str, sql: str, asked_on: date) -> str:
+    """Where the SQL names dates, “last month” becomes the month that was meant, so that the pair stays true."""
+    mentions = find_periods(question.lower(), asked_on) if has_dates(sql) else []
+    for mention in reversed(mentions):
+        if mention.relative and len(question.lower()) == len(question):
+            before, words = question[: mention.at.start], in_words(mention.period)
+            if before.lower().endswith((" in ", " for ", " during ", " of ")):
+                words = words.removeprefix("in ")
+            question = before + words + question[mention.at.stop :]
+    return question
