@@ -1,5 +1,6 @@
 """The one place that builds objects from settings. Each is made when it is first needed."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -16,7 +17,15 @@ if TYPE_CHECKING:
     from agent_core.agent.models.base import ChatModel
     from agent_core.analyst import Analyst
     from agent_core.knowledge.library import Library
+    from agent_core.knowledge.team import TeamKnowledge
+    from agent_core.present.charts import Charts
     from agent_core.store.threads import Threads
+    from agent_core.store.usage import UsageLog
+    from agent_core.verified.book import VerifiedBook
+    from agent_core.verified.reviews import Reviews
+    from handlers.chat import Surface
+    from handlers.desk import Desk
+    from handlers.inbox.base import Inbox
 
 
 class App:
@@ -34,6 +43,11 @@ class App:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if "library" in vars(self):
+            await self.library.close()
+        if "charts" in vars(self):
+            self.charts.close()
+        await self.keeper.close()
         for engine in self.engines.values():
             engine.close()
         await self.store.close()
@@ -54,15 +68,64 @@ class App:
     def analyst(self) -> "Analyst":
         from agent_core.analyst import Analyst
 
-        return Analyst(self.gate, self.library, self.threads, lambda: self.agent, self.settings)
+        return Analyst(
+            self.gate,
+            self.library,
+            self.verified,
+            self.threads,
+            self.usage,
+            lambda: self.agent,
+            self.settings,
+        )
+
+    @cached_property
+    def charts(self) -> "Charts":
+        from agent_core.present.charts import Charts
+
+        return Charts()
+
+    @cached_property
+    def usage(self) -> "UsageLog":
+        from agent_core.store.usage import UsageLog
+
+        return UsageLog(self.store, self.settings.retention.audit_days)
+
+    @cached_property
+    def verified(self) -> "VerifiedBook":
+        from agent_core.verified.book import VerifiedBook
+
+        async def team() -> "TeamKnowledge":
+            return (await self.library.view()).team
+
+        return VerifiedBook(self.store, team)
+
+    @cached_property
+    def reviews(self) -> "Reviews":
+        from agent_core.verified.reviews import Reviews
+
+        return Reviews(self.store, self.verified, self.gate, self.settings.retention.audit_days)
 
     @cached_property
     def agent(self) -> "Agent | None":
         if not self.model:
             return None
         from agent_core.agent.loop import ToolAgent
+        from agent_core.agent.voting import VotingAgent
 
-        return ToolAgent(self.model, self.settings.limits)
+        agent = ToolAgent(self.model, self.settings.limits)
+        return VotingAgent(agent, self.settings.candidates) if self.settings.candidates > 1 else agent
+
+    @cached_property
+    def inbox(self) -> "Inbox":
+        from handlers.inbox import open_inbox
+
+        return open_inbox(self.store, self.settings.limits.waiting_questions)
+
+    def desk(self, surfaces: "Mapping[str, Surface]") -> "Desk":
+        """With no surfaces, as on the command line, replies wait in the inbox for a server."""
+        from bot.chat_wiring import build_desk
+
+        return build_desk(self, surfaces)
 
     def for_database(self, url: str) -> "App":
         """An App on another warehouse, as a benchmark needs. It shares this one's model, which may be large."""

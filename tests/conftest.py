@@ -12,7 +12,7 @@ from agent_core.settings import DEFAULT_MODEL, Settings
 from bot.app import App
 from tests.doubles.bedrock import Bedrock
 from tests.servers.redis import RedisServer
-from tests.shop import SHOP_SQL
+from tests.shop import KNOWLEDGE, SHOP_SQL
 
 
 @pytest.hookimpl(wrapper=True)
@@ -50,6 +50,14 @@ def shop_url(tmp_path_factory):
     with duckdb.connect(path) as db:
         db.execute(SHOP_SQL)
     return f"duckdb:///{path}"
+
+
+@pytest.fixture(scope="session")
+def knowledge(tmp_path_factory):
+    """A folder with the test shop's metrics and one verified query."""
+    folder = tmp_path_factory.mktemp("knowledge")
+    (folder / "shop.yaml").write_text(KNOWLEDGE, "utf-8")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -41,3 +41,24 @@ EU_ROLE = {
     "open": ["products", "order_items", "order_contacts"],
 }
 ACCESS = {"roles": {"eu": EU_ROLE, "everything": {}}}
+
+KNOWLEDGE = """
+metrics:
+  revenue: {table: orders, agg: sum, of: amount, time: ordered_on, filter: "status = 'paid'", synonyms: [sales, 销售额]}
+  orders: {table: orders, agg: count, time: ordered_on}
+  refunds: {table: orders, agg: count, time: ordered_on, filter: "status = 'refunded'"}
+  refund rate: {numerator: refunds, denominator: orders}
+  buyers: {table: orders, agg: count_distinct, of: customer_id, time: ordered_on}
+  units: {table: order_items, agg: sum, of: quantity, time: orders.ordered_on}
+  wages: {table: salaries, agg: sum, of: pay}
+dimensions:
+  country: {column: customers.country, synonyms: [国家]}
+  region: {column: orders.region}
+  category: {column: products.category}
+verified:
+  - question: Who are the top 2 customers in Germany in 2025?
+    sql: >
+      SELECT c.name, SUM(o.amount) AS spent FROM orders o JOIN customers c ON c.id = o.customer_id
+      WHERE c.country = 'Germany' AND o.ordered_on >= '2025-01-01' AND o.ordered_on < '2026-01-01'
+      GROUP BY c.name ORDER BY spent DESC LIMIT 2
+"""

@@ -1,0 +1,111 @@
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.common import Config, Db, Knowledge, State, with_app
+
+if TYPE_CHECKING:
+    from bot.app import App
+
+review = typer.Typer(rich_markup_mode=None)
+Id = Annotated[str, typer.Argument(help="As listed, or the start of it.")]
+
+
+@review.callback(invoke_without_command=True)
+def queue(context: typer.Context, config: Config = None, db: Db = None, state: State = None) -> None:
+    """Verify, correct or reject the answers that people voted on. With no command, lists them."""
+    from bot.cli import review_screens
+
+    if not context.invoked_subcommand:
+        with_app(review_screens.show_queue, config, db=db, state=state)
+    elif config or db or state:
+        raise typer.BadParameter("Put the options after the command.")
+
+
+@review.command()
+def show(id: Id, config: Config = None, db: Db = None, state: State = None) -> None:
+    """Show one answer with its SQL and comments."""
+    from bot.cli import review_screens
+
+    with_app(lambda app: review_screens.show_review(app, id), config, db=db, state=state)
+
+
+@review.command()
+def verify(
+    id: Id,
+    sql: Annotated[str, typer.Option(help="Correct the answer with this SQL.")] = "",
+    question: Annotated[str, typer.Option(help="Reword the question, as a follow-up needs.")] = "",
+    config: Config = None,
+    db: Db = None,
+    state: State = None,
+) -> None:
+    """Reuse this answer's SQL, or a correction, from now on."""
+    from agent_core.sql.gate import Caller
+
+    async def run(app: "App") -> str:
+        verified = await app.desk({}).reviewing.verify(id, Caller(), sql, question)
+        return f"Verified as {verified.id}: {verified.question}"
+
+    _say(run, config, db, state)
+
+
+@review.command()
+def reject(id: Id, config: Config = None, db: Db = None, state: State = None) -> None:
+    """Take an answer off the queue, and change nothing."""
+    from agent_core.sql.gate import Caller
+
+    async def run(app: "App") -> str:
+        await app.desk({}).reviewing.reject(id, Caller())
+        return "Closed with no change."
+
+    _say(run, config, db, state)
+
+
+@review.command()
+def verified(config: Config = None, db: Db = None, state: State = None, knowledge: Knowledge = None) -> None:
+    """List the verified queries, and which are suspended."""
+    from bot.cli import review_screens
+
+    with_app(review_screens.show_verified, config, db=db, state=state, knowledge=knowledge)
+
+
+@review.command()
+def remove(id: str, config: Config = None, db: Db = None, state: State = None) -> None:
+    """Stop using a verified query."""
+    from agent_core.errors import Refused
+
+    async def run(app: "App") -> str:
+        if not await app.verified.remove(id):
+            raise Refused(
+                "No reviewer verified a query with that id. One in the knowledge folder is removed there."
+            )
+        return "Removed."
+
+    _say(run, config, db, state)
+
+
+@review.command()
+def export(config: Config = None, db: Db = None, state: State = None, knowledge: Knowledge = None) -> None:
+    """Write the reviewers' queries to a new file in the knowledge folder."""
+    from agent_core.verified.export import export_verified
+
+    async def run(app: "App") -> str:
+        team = (await app.library.view()).team
+        path = export_verified(await app.verified.all(), team, app.settings.knowledge)
+        return f"Wrote {path}." if path else "The folder already has them all."
+
+    typer.echo(with_app(run, config, db=db, state=state, knowledge=knowledge))
+
+
+def register(cli: typer.Typer) -> None:
+    cli.add_typer(review, name="review")
+
+
+def _say(
+    work: Callable[["App"], Awaitable[str]], config: Path | None, db: str | None, state: str | None
+) -> None:
+    from bot.cli.terminal import console, literal
+
+    console.print(literal(with_app(work, config, db=db, state=state)), soft_wrap=True)

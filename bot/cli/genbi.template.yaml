@@ -1,0 +1,39 @@
+# genbi's settings. Flags and GENBI_* variables win over this file; docs/configuration.md lists every key.
+# Keep secrets out of it: tokens, keys and passwords come from the environment.
+
+# The warehouse, ideally under an account that can only SELECT. docs/engines.md has each engine's URL.
+# For several: {lake: "athena://...", crm: "postgresql://..."}
+db: $db
+
+# bedrock:ID, openai:NAME (with OPENAI_BASE_URL), local, local:REPO or none.
+model: $model
+
+# Threads, votes, verified queries and the audit log. Several replicas need Redis.
+# state: redis://localhost:6379
+
+# A folder of YAML and Markdown: descriptions, terms, joins, metrics and verified queries.
+# knowledge: knowledge/
+
+# currency: $$
+# timezone: Europe/Berlin
+
+# Where thumbs up and down go, and who may verify or correct an answer.
+# review:
+#   channel: C0123
+#   reviewers: [U0456]
+
+# Without `access`, every colleague can read every table. With it, an audience that has no role
+# gets the role named `default`, or a refusal.
+# access:
+#   roles:
+#     eu:
+#       hide: [salaries]
+#       mask: [customers.email]
+#       rows: {orders: "region = 'EU'", customers: "region = 'EU'"}
+#       open: [products, order_items]
+#   channels: {C0123: eu}
+#   users: {U0456: eu}
+
+# limits:
+#   query_seconds: 60
+#   rows: 10000

@@ -1,0 +1,47 @@
+"""The review queue and the verified queries, in the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.table import Table
+
+from bot.app import App
+from bot.cli.terminal import console, literal
+from handlers.feedback import review_card
+
+
+async def show_queue(app: App) -> None:
+    rows = [
+        (each.id[:8], "wrong" if each.disputed else "nominated", each.question, "\n".join(each.comments))
+        for each in await app.reviews.queue()
+    ]
+    _table(["Id", "Voted", "Question", "Comments"], rows, "Nothing awaits review.")
+    if rows:
+        console.print("Next: genbi review show ID, then verify ID [--sql SQL] or reject ID", markup=False)
+
+
+async def show_review(app: App, id: str) -> None:
+    review = await app.reviews.find(id)
+    for part in (review_card(review).text, *(f"“{comment}”" for comment in review.comments), review.sql):
+        console.print(literal(part), soft_wrap=True)
+
+
+async def show_verified(app: App) -> None:
+    rows = [
+        (
+            entry.verified.id,
+            entry.verified.question,
+            entry.verified.reviewer or "knowledge folder",
+            f"suspended: {entry.problem}" if entry.problem else "in use",
+        )
+        for entry in await (await app.analyst.expertise()).shelf.entries()
+    ]
+    _table(["Id", "Question", "From", "State"], rows, "No query is verified yet.")
+
+
+def _table(headings: list[str], rows: Sequence[Iterable[str]], otherwise: str) -> None:
+    table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for row in rows:
+        table.add_row(*map(literal, row))
+    console.print(table if rows else otherwise)

@@ -1,0 +1,91 @@
+"""The running bot: its platforms, its worker, and the routes that operators watch."""
+
+import asyncio
+import gc
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from agent_core.errors import GenbiError, StateUnavailable
+from bot.app import App
+from bot.platforms import Platform
+from handlers.desk import Desk
+from handlers.telemetry import WAITING
+from metadata_sync.schedule import keep_fresh
+
+log = logging.getLogger(__name__)
+
+_HEALTH_SECONDS = 3
+
+
+@asynccontextmanager
+async def serving(app: App, platforms: Sequence[Platform], host: str, port: int) -> AsyncIterator[str]:
+    """Gives the server's address. On leaving, it stops listening and then finishes what it has begun."""
+    desk = app.desk({platform.name: platform.surface for platform in platforms})
+    server = web.Application(client_max_size=app.settings.limits.request_bytes)
+    async with AsyncExitStack() as stack:
+        for platform in platforms:
+            stack.push_async_callback(platform.close)
+        await desk.inbox.size()  # a wrong `state` fails here rather than at the first question
+        for platform in platforms:
+            await platform.start(desk, server)
+        working = asyncio.create_task(desk.worker.run())
+        stack.push_async_callback(_drain, desk, working)
+        for platform in platforms:
+            stack.push_async_callback(platform.stop_listening)
+        _add_operator_routes(server, desk, platforms, working)
+        runner = web.AppRunner(server, access_log=None, shutdown_timeout=2)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        try:
+            await web.TCPSite(runner, host, port, backlog=1024).start()
+        except OSError as error:
+            raise GenbiError(
+                f"Can't listen on {host}:{port} ({error.strerror}). Pick another --port."
+            ) from error
+        stack.callback(
+            asyncio.create_task(keep_fresh(app.keeper, app.library, app.store, app.settings)).cancel
+        )
+        yield f"http://{host}:{runner.addresses[0][1]}"
+
+
+async def warm_up(app: App) -> None:
+    """Load what would otherwise slow the first questions. One that needs something broken will say so."""
+    app.charts.start()
+    try:
+        await app.analyst.expertise()
+        if (agent := await asyncio.to_thread(lambda: app.agent)) and app.model and app.model.calls_tools:
+            await agent.prepare()
+    except GenbiError as error:
+        log.warning("%s", error)
+    gc.freeze()  # or each full collection would walk every library that has been loaded
+
+
+async def _drain(desk: Desk, working: asyncio.Task[None]) -> None:
+    desk.worker.drain()
+    await working
+    await desk.background.finish(2)
+
+
+def _add_operator_routes(
+    server: web.Application, desk: Desk, platforms: Sequence[Platform], working: asyncio.Task[None]
+) -> None:
+    async def state_answers() -> bool:
+        with suppress(StateUnavailable, TimeoutError):
+            WAITING.set(await asyncio.wait_for(desk.inbox.size(), _HEALTH_SECONDS))
+            return True
+        return False
+
+    async def health(_: web.Request) -> web.Response:
+        parts = {"state": await state_answers(), "worker": not working.done()}
+        parts |= {platform.name: await platform.is_connected() for platform in platforms}
+        return web.json_response(parts, status=200 if all(parts.values()) else 503)
+
+    async def metrics(_: web.Request) -> web.Response:
+        await state_answers()
+        return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    server.add_routes([web.get("/healthz", health), web.get("/metrics", metrics)])

@@ -1,0 +1,80 @@
+"""Everything in the state as lines of JSON: a backup, and the way from SQLite to Redis."""
+
+import time
+from collections.abc import AsyncIterator, Iterable
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from agent_core.errors import ConfigError
+from agent_core.store.base import Store
+from agent_core.store.record import Record
+from handlers.chat import Message
+from handlers.inbox.base import Inbox
+
+
+class _Map(BaseModel):
+    kind: Literal["map"] = "map"
+    key: str
+    fields: dict[str, str]
+    expires: float | None
+
+
+class _Waiting(BaseModel):
+    kind: Literal["message"] = "message"
+    message: Message
+
+
+class _End(Record):
+    """Shows that the file is whole."""
+
+    kind: Literal["end"] = "end"
+    entries: int
+
+
+_LINE: TypeAdapter[_Map | _Waiting | _End] = TypeAdapter(
+    Annotated[_Map | _Waiting | _End, Field(discriminator="kind")]
+)
+
+
+async def export_state(store: Store, inbox: Inbox) -> AsyncIterator[str]:
+    keys, waiting = await store.keys(), await inbox.waiting()
+    for key in keys:
+        ttl = await store.ttl(key)
+        yield _Map(key=key, fields=await store.read(key), expires=ttl and time.time() + ttl).model_dump_json()
+    for message in waiting:
+        yield _Waiting(message=message).model_dump_json()
+    yield _End(entries=len(keys) + len(waiting)).dump()
+
+
+async def import_state(lines: Iterable[str], store: Store, inbox: Inbox) -> int:
+    """Adds what the state lacks and overwrites nothing. A damaged file changes nothing at all."""
+    entries = _read(lines)
+    for entry in entries:
+        if isinstance(entry, _Waiting):
+            await inbox.put(entry.message)
+        elif entry.expires is None or entry.expires > time.time():
+            present = await store.read(entry.key)
+            missing = {field: value for field, value in entry.fields.items() if field not in present}
+            ttl = None if present or entry.expires is None else entry.expires - time.time()
+            await store.put(entry.key, missing, ttl)
+    return len(entries)
+
+
+def _read(lines: Iterable[str]) -> list[_Map | _Waiting]:
+    entries: list[_Map | _Waiting] = []
+    expected = None
+    for number, line in enumerate(lines, 1):
+        try:
+            entry = _LINE.validate_json(line) if line.strip() else None
+        except ValidationError as error:
+            raise ConfigError(
+                f"Line {number} isn't from `genbi state export`. Nothing was imported."
+            ) from error
+        if isinstance(entry, _End):
+            expected = (expected or 0) + entry.entries
+        elif entry:
+            entries.append(entry)
+    if expected != len(entries):
+        raise ConfigError("The backup is cut short. Nothing was imported.")
+    return entries

@@ -1,0 +1,89 @@
+"""Takes votes, and keeps the data team's channel up to date with what awaits review."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from agent_core.answer import Answer
+from agent_core.settings import Settings
+from agent_core.sql.gate import Gate
+from agent_core.store.base import DAY, Store
+from agent_core.text import clip, counted
+from agent_core.verified.reviews import Review, Reviews, Vote
+from handlers.audience import Audiences
+from handlers.background import Background
+from handlers.cards import LONGEST_SQL
+from handlers.chat import Button, Card, Place, Surface
+from handlers.telemetry import VOTES
+
+_INSPECT, _VERIFY, _REJECT = (
+    Button("inspect", "Review"),
+    Button("verify", "Verify"),
+    Button("reject", "Reject"),
+)
+
+
+@dataclass
+class Feedback:
+    reviews: Reviews
+    audiences: Audiences
+    gate: Gate
+    store: Store
+    surfaces: Mapping[str, Surface]
+    background: Background
+    settings: Settings
+    _announcing: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def vote(self, answer: Answer, person: str, up: bool, comment: str = "") -> None:
+        VOTES.labels("up" if up else "down").inc(not comment)
+        await self._record(answer, person, Vote(up=up, comment=comment))
+
+    async def withdraw(self, answer: Answer, person: str, up: bool) -> None:
+        vote = (await self.reviews.votes(answer.id)).get(person)
+        if vote and vote.up == up:
+            await self._record(answer, person, None)
+
+    async def announce_outcome(self, id: str, outcome: str) -> None:
+        await self._announce(Card(id, outcome), only_edit=True)
+
+    async def _record(self, answer: Answer, person: str, vote: Vote | None) -> None:
+        if review := await self.reviews.vote(answer, person, vote):
+            self.background.start(self._announce_review(review))
+
+    async def _announce_review(self, review: Review) -> None:
+        roles = self.audiences.of_channel(self.settings.review.channel)
+        shown = roles is not None and (await self.gate.policy(roles)).may_see(review.rules)
+        card = review_card(review) if shown else Card(review.id, _headline(review))
+        buttons = [_INSPECT, *([_VERIFY] if shown and review.sql else []), _REJECT]
+        await self._announce(Card(review.id, card.text, None, card.notes, card.sql, buttons))
+
+    async def _announce(self, card: Card, *, only_edit: bool = False) -> None:
+        """One message for each review, edited as votes and comments come."""
+        async with self._announcing:
+            if not (place := await self._channel()):
+                return
+            surface, key = self.surfaces[place.surface], f"announced:{card.id}"
+            if reply := await self.store.get(key, place.channel):
+                await surface.edit(place, reply, card)
+            elif not only_edit:
+                reply = await surface.post(place, card)
+                await self.store.put(key, {place.channel: reply}, self.settings.retention.audit_days * DAY)
+
+    async def _channel(self) -> Place | None:
+        for surface in self.surfaces.values() if self.settings.review.channel else ():
+            if place := await surface.channel_place(self.settings.review.channel):
+                return place
+        return None
+
+
+def review_card(review: Review) -> Card:
+    text = f"{_headline(review)}\nQuestion: {clip(review.question, 800)}\nAnswer: {clip(review.answer, 600)}"
+    notes = [f"“{clip(comment, 400)}”" for comment in review.comments[:5]]
+    return Card(review.id, text, notes=notes, sql=clip(review.sql, LONGEST_SQL))
+
+
+def _headline(review: Review) -> str:
+    against = sum(not vote.up for vote in review.votes.values())
+    if against:
+        return f"👎 An answer was marked wrong ({counted(against, 'vote')})."
+    return f"👍 An answer is nominated to be verified ({counted(len(review.votes), 'vote')})."

@@ -1,0 +1,119 @@
+"""The inbox on Redis: a list for each thread, which is either in its surface's `ready` set or in `held`."""
+
+from typing import Any
+from uuid import uuid4
+
+from agent_core.store.redis import RedisStore
+from handlers.chat import Message
+from handlers.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
+
+# Redis's own clock is the only one, so replicas needn't agree on the time.
+_PRELUDE = """
+    local function key(name) return KEYS[1] .. name end
+    local clock = redis.call('TIME')
+    local now = clock[1] + clock[2] / 1e6
+    local function head(thread) return redis.call('LINDEX', key('thread:' .. thread), 0) end
+    local function make_ready(thread)
+        local rank = string.match(head(thread), '^%S+')
+        redis.call('ZADD', key('ready:' .. string.match(thread, '^[^:]*')), rank, thread)
+    end
+"""
+_PUT = f"""
+    local id, thread, person, message, capacity = unpack(ARGV)
+    if not redis.call('SET', key('seen:' .. id), 1, 'NX', 'EX', {REMEMBER_SECONDS}) then return 'repeated' end
+    if tonumber(redis.call('GET', key('size')) or 0) >= tonumber(capacity) then return 'full' end
+    local rank = math.max(now, redis.call('GET', key('rank:' .. person)) or 0) + {TURN_SECONDS}
+    redis.call('SET', key('rank:' .. person), rank, 'EX', math.ceil(rank - now))
+    redis.call('INCR', key('size'))
+    if redis.call('RPUSH', key('thread:' .. thread), rank .. ' ' .. message) == 1 then make_ready(thread) end
+    return 'queued'
+"""
+_TAKE = """
+    for _, thread in ipairs(redis.call('ZRANGEBYSCORE', key('held'), 0, now)) do
+        redis.call('ZREM', key('held'), thread)
+        make_ready(thread)
+    end
+    local ready, thread, best
+    for i = 3, #ARGV do
+        local first = redis.call('ZRANGE', key('ready:' .. ARGV[i]), 0, 0, 'WITHSCORES')
+        if first[1] and (not best or tonumber(first[2]) < best) then
+            ready, thread, best = key('ready:' .. ARGV[i]), first[1], tonumber(first[2])
+        end
+    end
+    if not thread then return nil end
+    redis.call('ZREM', ready, thread)
+    redis.call('ZADD', key('held'), now + ARGV[2], thread)
+    redis.call('HSET', key('tokens'), thread, ARGV[1])
+    return {head(thread), redis.call('HINCRBY', key('attempts'), thread, 1)}
+"""
+_IF_HELD = """
+    local thread = ARGV[1]
+    if redis.call('HGET', key('tokens'), thread) ~= ARGV[2] then return 0 end
+    redis.call('ZREM', key('ready:' .. string.match(thread, '^[^:]*')), thread)
+"""
+_RENEW = """
+    redis.call('ZADD', key('held'), now + ARGV[3], thread)
+    return 1
+"""
+_RELEASE = """
+    redis.call('ZADD', key('held'), now + ARGV[3], thread)
+    redis.call('HDEL', key('tokens'), thread)
+    redis.call('HINCRBY', key('attempts'), thread, ARGV[4])
+"""
+_FINISH = """
+    redis.call('ZREM', key('held'), thread)
+    redis.call('HDEL', key('tokens'), thread)
+    redis.call('HDEL', key('attempts'), thread)
+    redis.call('LPOP', key('thread:' .. thread))
+    redis.call('DECR', key('size'))
+    if head(thread) then make_ready(thread) end
+"""
+_WAITING = """
+    local all = {}
+    for _, list in ipairs(redis.call('KEYS', key('thread:*'))) do
+        for _, entry in ipairs(redis.call('LRANGE', list, 0, -1)) do table.insert(all, entry) end
+    end
+    return all
+"""
+
+
+class RedisInbox:
+    def __init__(self, store: RedisStore, capacity: int) -> None:
+        self._store = store
+        self._capacity = capacity
+
+    async def put(self, message: Message) -> Receipt:
+        receipt: Receipt = await self._run(
+            _PUT, message.id, message.place.key, message.person, message.dump(), self._capacity
+        )
+        return receipt
+
+    async def take(self, surfaces: list[str], seconds: float) -> Lease | None:
+        token = uuid4().hex
+        taken = await self._run(_TAKE, token, seconds, *surfaces)
+        return Lease(_message(taken[0]), taken[1], token) if taken else None
+
+    async def renew(self, lease: Lease, seconds: float) -> bool:
+        return bool(await self._if_held(_RENEW, lease, seconds))
+
+    async def release(self, lease: Lease, after_seconds: float, *, counts: bool) -> None:
+        await self._if_held(_RELEASE, lease, after_seconds, 0 if counts else -1)
+
+    async def finish(self, lease: Lease) -> None:
+        await self._if_held(_FINISH, lease)
+
+    async def size(self) -> int:
+        return int(await self._run("return redis.call('GET', key('size'))") or 0)
+
+    async def waiting(self) -> list[Message]:
+        return list(map(_message, await self._run(_WAITING)))
+
+    async def _if_held(self, lua: str, lease: Lease, *arguments: str | float) -> Any:
+        return await self._run(_IF_HELD + lua, lease.message.place.key, lease.token, *arguments)
+
+    async def _run(self, lua: str, *arguments: str | float) -> Any:
+        return await self._store.script(_PRELUDE + lua, ["genbi:inbox:"], list(arguments))
+
+
+def _message(entry: str) -> Message:
+    return Message.load(entry.partition(" ")[2])

@@ -1,0 +1,102 @@
+"""The inbox as two tables in the state file."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from agent_core.store.sqlite import SQLiteStore
+from handlers.chat import Message
+from handlers.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
+
+T = TypeVar("T")
+
+_SCHEMA = (
+    """CREATE TABLE IF NOT EXISTS inbox (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, surface TEXT, thread TEXT, person TEXT, rank REAL,
+        message TEXT, attempts INTEGER DEFAULT 0, token TEXT, held_until REAL DEFAULT 0
+    )""",
+    "CREATE INDEX IF NOT EXISTS inbox_by_thread ON inbox (thread, number)",
+    "CREATE TABLE IF NOT EXISTS inbox_seen (id TEXT PRIMARY KEY, at REAL)",
+    "CREATE INDEX IF NOT EXISTS inbox_seen_by_age ON inbox_seen (at)",
+)
+_PUT = f"""
+    INSERT INTO inbox (surface, thread, person, message, rank)
+    SELECT :surface, :thread, :person, :message, max(:now, coalesce(max(rank), 0)) + {TURN_SECONDS}
+    FROM inbox WHERE person = :person
+"""
+_NEXT = """
+    SELECT number, message, attempts + 1 FROM inbox
+    WHERE number IN (SELECT min(number) FROM inbox GROUP BY thread) AND held_until <= ? AND surface IN ({})
+    ORDER BY rank LIMIT 1
+"""
+
+
+class SQLiteInbox:
+    def __init__(self, store: SQLiteStore, capacity: int) -> None:
+        self._store = store
+        self._capacity = capacity
+        self._created = False
+
+    async def put(self, message: Message) -> Receipt:
+        def put(db: sqlite3.Connection) -> Receipt:
+            now, place = time.time(), message.place
+            db.execute("DELETE FROM inbox_seen WHERE at < ?", [now - REMEMBER_SECONDS])
+            if not db.execute("INSERT OR IGNORE INTO inbox_seen VALUES (?, ?)", [message.id, now]).rowcount:
+                return "repeated"
+            if db.execute("SELECT count(*) FROM inbox").fetchone()[0] >= self._capacity:
+                return "full"
+            values = {"surface": place.surface, "thread": place.key, "person": message.person}
+            db.execute(_PUT, values | {"message": message.dump(), "now": now})
+            return "queued"
+
+        return await self._atomically(put)
+
+    async def take(self, surfaces: list[str], seconds: float) -> Lease | None:
+        def take(db: sqlite3.Connection) -> Lease | None:
+            now, token = time.time(), uuid4().hex
+            row = db.execute(_NEXT.format(", ".join("?" * len(surfaces))), [now, *surfaces]).fetchone()
+            if not row:
+                return None
+            number, message, attempt = row
+            db.execute(
+                "UPDATE inbox SET attempts = ?, token = ?, held_until = ? WHERE number = ?",
+                [attempt, token, now + seconds, number],
+            )
+            return Lease(Message.load(message), attempt, token)
+
+        return await self._atomically(take)
+
+    async def renew(self, lease: Lease, seconds: float) -> bool:
+        return await self._change("UPDATE inbox SET held_until = ?", lease, time.time() + seconds)
+
+    async def release(self, lease: Lease, after_seconds: float, *, counts: bool) -> None:
+        sql = "UPDATE inbox SET token = NULL, held_until = ?, attempts = attempts - ?"
+        await self._change(sql, lease, time.time() + after_seconds, not counts)
+
+    async def finish(self, lease: Lease) -> None:
+        await self._change("DELETE FROM inbox", lease)
+
+    async def size(self) -> int:
+        return await self._atomically(lambda db: int(db.execute("SELECT count(*) FROM inbox").fetchone()[0]))
+
+    async def waiting(self) -> list[Message]:
+        rows = await self._atomically(
+            lambda db: db.execute("SELECT message FROM inbox ORDER BY number").fetchall()
+        )
+        return [Message.load(message) for (message,) in rows]
+
+    async def _change(self, sql: str, lease: Lease, *values: Any) -> bool:
+        held = [*values, lease.message.place.key, lease.token]
+        return await self._atomically(
+            lambda db: db.execute(f"{sql} WHERE thread = ? AND token = ?", held).rowcount > 0
+        )
+
+    async def _atomically(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        if not self._created:
+            await self._store.transaction(
+                lambda db: [db.execute(statement) for statement in _SCHEMA] and None
+            )
+            self._created = True
+        return await self._store.transaction(work)

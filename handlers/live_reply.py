@@ -1,0 +1,72 @@
+"""One reply in a thread, posted at once and edited as the work goes on."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from agent_core.errors import GenbiError
+from handlers.chat import Card, Message, Surface
+from handlers.exchanges import Exchange, Exchanges
+
+log = logging.getLogger(__name__)
+
+# Edits are rationed by the platforms, so progress is shown only on a slow question.
+_PROGRESS_SECONDS = 3
+
+
+class LiveReply:
+    def __init__(
+        self, surface: Surface, exchanges: Exchanges, message: Message, earlier: Exchange | None
+    ) -> None:
+        """`earlier` is what an interrupted try left behind."""
+        self._surface = surface
+        self._exchanges = exchanges
+        self._message = message
+        self._id = earlier.reply if earlier else None
+        self._maybe_posted = earlier is not None
+        self._waiting: Card | None = None
+        self._urgent = asyncio.Event()
+        self._sender: asyncio.Task[None] | None = None
+
+    def show(self, card: Card, *, now: bool = False) -> None:
+        """Never waits. A card that hasn't gone out yet is replaced."""
+        self._waiting = card
+        if now:
+            self._urgent.set()
+        if not self._sender or self._sender.done():
+            self._sender = asyncio.create_task(self._send_waiting())
+
+    async def finish(self, card: Card) -> None:
+        self._waiting = None
+        self._urgent.set()
+        if self._sender:
+            await self._sender  # or an edit still on its way would overwrite this one
+        await self._send(card)
+
+    def abandon(self) -> None:
+        if self._sender:
+            self._sender.cancel()
+
+    async def _send_waiting(self) -> None:
+        while self._waiting:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._urgent.wait(), _PROGRESS_SECONDS)
+            self._urgent.clear()
+            card, self._waiting = self._waiting, None
+            try:
+                if card:
+                    await self._send(card)
+            except GenbiError as error:
+                log.warning("Couldn't show progress: %s", error)
+
+    async def _send(self, card: Card) -> None:
+        place = self._message.place
+        if self._id:
+            await self._surface.edit(place, self._id, card)
+            return
+        again, self._maybe_posted = self._maybe_posted, True
+        reply = await self._surface.post(place, card, again=again)
+        await self._exchanges.note_reply(self._message, reply)
+        self._id = reply
+        if again:  # it may have been found rather than posted, with older content
+            await self._surface.edit(place, reply, card)

@@ -1,0 +1,159 @@
+"""Answers one message. Every step can be repeated, so that another worker can take over at any point."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from agent_core.analyst import Analyst
+from agent_core.answer import Answer, Preview, Progress, Question, Status
+from agent_core.present.charts import Charts
+from agent_core.settings import Settings
+from agent_core.store.base import HOUR, Store
+from agent_core.text import clip
+from handlers import cards
+from handlers.audience import Audience, Audiences
+from handlers.chat import File, Message, Surface, Undeliverable
+from handlers.commands import Commands
+from handlers.exchanges import Exchange, Exchanges
+from handlers.live_reply import LiveReply
+from handlers.stops import Stops
+from handlers.telemetry import count_answer
+
+log = logging.getLogger(__name__)
+
+_APOLOGY = (
+    "Sorry, I tried several times and couldn't finish this one. Please ask again, or tell the data team."
+)
+
+
+@dataclass
+class _Job:
+    message: Message
+    audience: Audience
+    reply: LiveReply
+    drawing: tuple[Answer, asyncio.Task[bytes | None]] | None = None
+    deliveries: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class QuestionHandler:
+    surfaces: Mapping[str, Surface]
+    audiences: Audiences
+    analyst: Analyst
+    commands: Commands
+    charts: Charts
+    exchanges: Exchanges
+    stops: Stops
+    store: Store
+    settings: Settings
+
+    async def handle(self, message: Message, giving_up: bool = False) -> None:
+        earlier = await self.exchanges.find(message.id)
+        audience = await self.audiences.of(message.person, message.place)
+        await self.exchanges.begin(message)
+        reply = LiveReply(self.surfaces[message.place.surface], self.exchanges, message, earlier)
+        job = _Job(message, audience, reply, deliveries=earlier.deliveries if earlier else {})
+        try:
+            answer = await self._stored(earlier, audience)
+            if not answer:
+                answer = _plain(message, "failed", _APOLOGY) if giving_up else await self._answer(job)
+                await self.exchanges.note_answer(answer)
+                count_answer(message, answer)
+            await reply.finish(cards.answer_card(answer, more_in_private=audience.more_in_private))
+            if not giving_up:
+                await self._attach(job, answer)
+        finally:
+            reply.abandon()
+
+    async def _stored(self, earlier: Exchange | None, audience: Audience) -> Answer | None:
+        if not earlier or not earlier.answer or audience.refusal:
+            return None
+        return await self.exchanges.with_rows(earlier.message.id)
+
+    async def _answer(self, job: _Job) -> Answer:
+        message, audience = job.message, job.audience
+        if audience.refusal:
+            return _plain(message, "declined", audience.refusal)
+        if text := await self.commands.run(message, audience.roles):
+            return _plain(message, "clarify", text)
+        if await self._over_hourly_limit(message):
+            most = self.settings.limits.questions_per_hour
+            return _plain(message, "declined", f"You've reached the limit of {most} questions an hour.")
+
+        def listen(event: Progress | Preview) -> None:
+            if isinstance(event, Progress):
+                job.reply.show(cards.working_card(message.id, event.text))
+            else:
+                job.reply.show(cards.preview_card(event.answer), now=True)
+                job.drawing = event.answer, asyncio.create_task(self._draw(event.answer))
+
+        job.reply.show(cards.working_card(message.id, "Looking into it"), now=True)
+        work = self.analyst.answer(self._question(message, audience), listen)
+        answer = await self.stops.unless_stopped(message, work) or _plain(message, "failed", "Stopped.")
+        if message.preface:
+            answer.text = f"{message.preface} “{clip(message.text, 200)}”.\n{answer.text}"
+        return answer
+
+    def _question(self, message: Message, audience: Audience) -> Question:
+        try:
+            zone = ZoneInfo(message.timezone or audience.timezone)
+        except (ValueError, OSError, ZoneInfoNotFoundError):
+            zone = self.settings.timezone
+        return Question(
+            id=message.id,
+            text=message.text,
+            today=datetime.fromtimestamp(message.at, zone).date(),
+            person=message.person,
+            place=f"{message.place.surface}:{message.place.channel}",
+            roles=audience.roles,
+            thread=message.place.key,
+            memory_seconds=None if message.place.threaded else self.settings.retention.chat_hours * HOUR,
+            full_scan=message.full_scan,
+            correction=message.correction,
+        )
+
+    async def _over_hourly_limit(self, message: Message) -> bool:
+        key = f"asked:{message.person}:{int(message.at // HOUR)}"
+        await self.store.put(key, {message.id: ""}, HOUR)  # by id, so that a retry isn't counted again
+        return (
+            not message.correction
+            and len(await self.store.read(key)) > self.settings.limits.questions_per_hour
+        )
+
+    async def _draw(self, answer: Answer) -> bytes | None:
+        try:
+            return await self.charts.png(answer)
+        except Exception:
+            log.exception("Couldn't draw the chart")  # the answer stands without it
+            return None
+
+    async def _attach(self, job: _Job, answer: Answer) -> None:
+        previewed, drawing = job.drawing or (None, None)
+        same = previewed and (previewed.sql, previewed.chart) == (answer.sql, answer.chart)
+        png = await (drawing if drawing and same else self._draw(answer))
+        files = [cards.chart_file(answer, png)] if png else []
+        files += await asyncio.to_thread(cards.overflow_files, answer)
+        if failed := [file.name for file in files if not await self._share(job, file)]:
+            note = f"I couldn't attach {' or '.join(failed)}. File uploads may be turned off here."
+            await job.reply.finish(
+                cards.answer_card(answer, more_in_private=job.audience.more_in_private, more_notes=(note,))
+            )
+
+    async def _share(self, job: _Job, file: File) -> bool:
+        place, state = job.message.place, job.deliveries.get(file.name)
+        if state != "done":
+            await self.exchanges.note_delivery(file.id, file.name, "started")
+            try:
+                await self.surfaces[place.surface].share(place, file, again=state is not None)
+            except Undeliverable as error:
+                log.warning("Couldn't share a file: %s", error)
+                return False
+            await self.exchanges.note_delivery(file.id, file.name, "done")
+        return True
+
+
+def _plain(message: Message, status: Status, text: str) -> Answer:
+    return Answer(id=message.id, question=message.text, status=status, text=text)

@@ -1,0 +1,46 @@
+"""What operators can watch. None of it holds a question, a secret or a result row."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from opentelemetry import trace
+from prometheus_client import Counter, Gauge, Histogram
+
+from agent_core.answer import Answer
+from handlers.chat import Message
+
+log = logging.getLogger(__name__)
+
+question_id: ContextVar[str | None] = ContextVar("question_id", default=None)
+
+ANSWERS = Counter("genbi_answers", "Questions answered", ["surface", "status", "trust"])
+SECONDS = Histogram(
+    "genbi_answer_seconds", "From message to answer", buckets=(0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
+)
+TOKENS = Counter("genbi_tokens", "Model tokens", ["direction"])
+VOTES = Counter("genbi_votes", "Votes cast", ["vote"])
+RETRIES = Counter("genbi_retries", "Messages taken up again after a failure or a lost worker")
+WORKING = Gauge("genbi_questions_in_progress", "On this replica")
+WAITING = Gauge("genbi_inbox_messages", "Waiting or in progress, on all replicas")
+
+
+@contextmanager
+def working_on(message: Message) -> Iterator[None]:
+    question_id.set(message.id)
+    span = trace.get_tracer("genbi").start_as_current_span(
+        "question", attributes={"genbi.question_id": message.id}, record_exception=False
+    )
+    with span, WORKING.track_inprogress():
+        yield
+
+
+def count_answer(message: Message, answer: Answer) -> None:
+    ANSWERS.labels(message.place.surface, answer.status, answer.trust or "").inc()
+    SECONDS.observe(time.time() - message.at)
+    TOKENS.labels("input").inc(answer.usage.input_tokens)
+    TOKENS.labels("output").inc(answer.usage.output_tokens)
+    trace.get_current_span().set_attribute("genbi.status", answer.status)
+    log.info("Question %s: %s", answer.status, answer.effort)

@@ -1,0 +1,96 @@
+"""From a vote to a verified answer, on every platform."""
+
+import pytest
+
+from tests.doubles.bedrock import run_sql, say
+from tests.shop import ACCESS
+
+QUESTION = "How much did customers in France pay?"
+WRONG = "SELECT SUM(o.amount) AS paid FROM orders o JOIN customers c ON c.id = o.customer_id"
+RIGHT = f"{WRONG} WHERE c.country = 'France' AND o.status = 'paid'"
+
+
+@pytest.fixture
+def review(chat):
+    return {"channel": chat.review_channel, "reviewers": [chat.person("rita")]}
+
+
+def test_a_wrong_answer_is_corrected_once_for_everyone(chat, start, bedrock, review, state_url):
+    start(review=review, state=state_url)
+    bedrock.script(run_sql(WRONG), say("They paid 2,041.00."))
+    thread = chat.say(QUESTION)
+    form = chat.click(thread.answer(), "👎")
+    chat.submit(form, comment="That is every country.")
+
+    card = chat.review_thread().reply(lambda seen: "every country" in seen.notes)
+    assert QUESTION in card.text
+    assert "Only the reviewers" in chat.click(card, "Review", by="bo").text
+    editor = chat.click(card, "Review", by="rita")
+    assert "SELECT" in chat.submit(editor, by="rita", sql="DROP TABLE orders").text
+    assert "Verified" in chat.submit(editor, by="rita", sql=RIGHT).text
+
+    correction = thread.answer(2)
+    assert correction.text.startswith("The data team corrected")
+    assert correction.table[1] == ["610.25"]
+    assert not chat.review_thread().reply(lambda seen: "Corrected" in seen.text).buttons
+    for question, paid in ((QUESTION.lower(), "610.25"), (QUESTION.replace("France", "Germany"), "50.25")):
+        answer = chat.say(question, by="bo", channel=chat.other_channel).answer()
+        assert (answer.table[1], "Verified" in answer.notes) == ([paid], True)
+    assert len(bedrock.requests) == 2
+
+
+def test_each_person_has_one_vote_and_can_change_it(chat, start, bedrock):
+    bot = start()
+    bedrock.script(run_sql(RIGHT), say("Here."))
+    answer = chat.say(QUESTION).answer()
+    for label, name in (("👍", "ada"), ("👍", "ada"), ("👍", "bo"), ("👎", "ada")):
+        chat.click(answer, label, by=name)
+    (waiting,) = bot.call(bot.app.reviews.queue())
+    assert {person: vote.up for person, vote in waiting.votes.items()} == {
+        chat.person("ada"): False,
+        chat.person("bo"): True,
+    }
+
+
+def test_votes_alone_change_no_answer(chat, start, bedrock, review):
+    start(review=review)
+    bedrock.script(*[run_sql(WRONG), say("Here.")] * 2)
+    answer = chat.say(QUESTION).answer()
+    for name in ("ada", "bo", "rita"):
+        chat.click(answer, "👍", by=name)
+    card = chat.review_thread().reply(lambda seen: "3 votes" in seen.text)
+    assert "no change" in chat.click(card, "Reject", by="rita").text
+    assert "Generated" in chat.say(QUESTION).answer().notes
+    assert len(chat.review_thread().replies) == 1
+
+
+def test_a_nomination_is_verified_with_one_click(chat, start, bedrock, review):
+    bot = start(review=review)
+    bedrock.script(run_sql(RIGHT), say("Here."))
+    thread = chat.say(QUESTION)
+    chat.click(thread.answer(), "👍")
+    chat.click(chat.review_thread().answer(), "Verify", by="rita")
+    assert "Verified" in chat.say(QUESTION, by="bo").answer().notes
+    bot.settle()
+    assert len(thread.replies) == 1
+
+
+def test_the_review_channel_sees_only_what_its_role_may(chat, start, bedrock, review):
+    start(
+        review=review, access=ACCESS | {"channels": {chat.channel: "everything", chat.review_channel: "eu"}}
+    )
+    bedrock.script(run_sql("SELECT MAX(pay) AS pay FROM salaries"), say("It is 91,234."))
+    chat.click(chat.say("What is the top salary?").answer(), "👎")
+    card = chat.review_thread().answer()
+    assert not any(secret in card.ever_shown for secret in ("91,234", "salar"))
+    assert "salaries" in chat.click(card, "Review", by="rita").inputs["sql"]
+
+
+def test_a_correction_runs_under_the_threads_own_role(chat, start, bedrock, review):
+    start(review=review, access=ACCESS | {"channels": {chat.channel: "eu"}})
+    bedrock.script(run_sql("SELECT 1 AS revenue"), say("Here."))
+    thread = chat.say("revenue?")
+    chat.click(thread.answer(), "👎")
+    editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
+    chat.submit(editor, by="rita", sql="SELECT SUM(amount) AS revenue FROM orders")
+    assert thread.answer(2).table[1] == ["780.50"]
