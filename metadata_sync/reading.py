@@ -30,26 +30,35 @@ async def read_catalogs(
         except GenbiError as error:
             report.failures.append(f"{name}: {error}")
             continue
-        tables = [entry for entry in entries if isinstance(entry, Table)]
-        unreadable = [entry for entry in entries if isinstance(entry, Unreadable)]
-        report.notes.append(f"Read {counted(len(tables), 'table')} from {name}.")
-        report.warnings += (f"{name}: {entry}" for entry in unreadable)
-        if place.unlisted:
-            report.notes.append(
-                f"Passed over schemas of {name} that `{listing.source.name}` doesn't list: "
-                f"{some_of(place.unlisted)}. Set `catalog` or `add_tables` if you want them."
-            )
-        read = {table.key for table in tables}
-        kept = [
-            each
-            for each in earlier.tables
-            if each.key not in read and any(u.covers(each) for u in unreadable)
-        ]
-        readings[name] = Reading(
-            tables=sorted(tables + kept, key=lambda table: table.key),
-            dbt=next((entry.sections for entry in entries if isinstance(entry, Semantics)), {}),
-        )
+        _report(name, place, entries, report)
+        readings[name] = _reading(entries, earlier)
     return readings
+
+
+def _reading(entries: list[Entry], earlier: Reading) -> Reading:
+    unreadable = [entry for entry in entries if isinstance(entry, Unreadable)]
+    kept = (table for table in earlier.tables if any(part.covers(table) for part in unreadable))
+    tables = {table.key: table for table in (*kept, *entries) if isinstance(table, Table)}
+    return Reading(
+        tables=[tables[key] for key in sorted(tables)],
+        dbt=next((entry.sections for entry in entries if isinstance(entry, Semantics)), {}),
+    )
+
+
+def _report(name: str, place: Place, entries: list[Entry], report: Report) -> None:
+    tables, source = [entry for entry in entries if isinstance(entry, Table)], place.source.name
+    report.notes.append(f"Read {counted(len(tables), 'table')} from {name}.")
+    report.warnings += (f"{name}: {entry}" for entry in entries if isinstance(entry, Unreadable))
+    if place.unlisted:
+        report.notes.append(
+            f"Passed over schemas of {name} that `{source}` doesn't list: {some_of(place.unlisted)}. "
+            "Set `catalog` or `add_tables` if you want them."
+        )
+    if tables and not place.describes_any(tables):
+        report.warnings.append(
+            f"{name}: `{source}` lists none of its tables, such as {min(table.full_name for table in tables)}. "
+            "Check that both are of the same environment."
+        )
 
 
 def _listing_for(catalog: AnyCatalog, listings: Mapping[str, Listing]) -> Listing:

@@ -9,6 +9,7 @@ from agent_core.knowledge.catalog import Catalog, Column, Table
 from agent_core.knowledge.joins import Join, find_table, read_join
 from agent_core.knowledge.secrecy import Secrecy
 from agent_core.knowledge.team import ColumnNotes, TableNotes, TeamKnowledge
+from agent_core.sql.verbatim import DIALECTS
 
 
 class Notes:
@@ -28,6 +29,11 @@ class Notes:
         for join in team.joins:
             with self._reporting("joins", join):
                 self.joins.append(read_join(join, everything))
+        for rule in team.rules:
+            if rule.dialect not in ("", *DIALECTS):
+                self.mistakes.append(
+                    f"{rule.origin}: there is no dialect `{rule.dialect}`. Use {', '.join(DIALECTS)}"
+                )
         for name, metric in team.metrics.items():
             self._alias(metric.table, metric.of, [name, *metric.synonyms])
         for name, dimension in team.dimensions.items():

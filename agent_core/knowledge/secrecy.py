@@ -1,6 +1,6 @@
 """Tells whether a text names something that an audience may not see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.knowledge.words import STOP_WORDS, phrase, stem, words
@@ -16,20 +16,27 @@ class Secrecy:
     def __init__(self, everything: Catalog, visible: Catalog) -> None:
         hidden = [table for table in everything if table.key not in visible.tables]
         masked = [(table, column) for table in visible for column in table.columns if column.masked]
-        columns = [
+        columns = {
             *(column.name for table in hidden for column in table.columns),
             *(name for _, column in masked for name in (column.name, *column.synonyms)),
-        ]
+        }
         names = [
+            *(name for name in sorted(columns) if phrase(name) not in _HARMLESS),
             *(name for table in hidden for name in _table_names(table)),
             *(f"{table.name}.{column.name}" for table, column in masked),
         ]
-        self._secrets = {_run_together(name): name for name in columns if phrase(name) not in _HARMLESS}
-        self._secrets |= {_run_together(name): name for name in names}
-        for table in visible if self._secrets else ():
-            for name in (*_table_names(table), *(each.name for each in table.columns if not each.masked)):
-                self._secrets.pop(_run_together(name), None)
+        shown = _shown_names(visible, {column.name for _, column in masked}) if names else set()
+        self._visible = set(map(_run_together, shown))
+        self._secrets = {key: name for name in names if (key := _run_together(name)) not in self._visible}
         self._longest = max((len(phrase(name)) for name in self._secrets.values()), default=0)
+
+    def withhold_terms(self, terms: Mapping[str, str]) -> None:
+        """A term that is defined by a secret is a secret too, and so on."""
+        while newly := [
+            name for name, text in terms.items() if self._is_open(name) and not self.allows(text)
+        ]:
+            self._secrets |= {_run_together(name): name for name in newly}
+            self._longest = max(self._longest, *(len(phrase(name)) for name in newly))
 
     def named_in(self, text: str) -> str | None:
         """The first secret name in the text, in any case, number or spelling of its word breaks."""
@@ -42,6 +49,21 @@ class Secrecy:
 
     def allows(self, text: str) -> bool:
         return self.named_in(text) is None
+
+    def _is_open(self, name: str) -> bool:
+        """Neither a secret yet, nor a name that can never be one."""
+        key = _run_together(name)
+        return key not in self._secrets and key not in self._visible and phrase(name) not in _HARMLESS
+
+
+def _shown_names(visible: Catalog, masked: set[str]) -> set[str]:
+    """A name that something visible also has is no secret. A view, though, may only pass a masked column on."""
+    return {name for table in visible for name in _table_names(table)} | {
+        column.name
+        for table in visible
+        for column in table.columns
+        if not (column.masked or (table.is_view and column.name in masked))
+    }
 
 
 def _table_names(table: Table) -> Iterator[str]:

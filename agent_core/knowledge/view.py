@@ -64,6 +64,7 @@ class KnowledgeView:
         """For operators only, as they may name hidden tables."""
         described = notes.over(policy.catalog)
         secrecy = Secrecy(notes.over(policy.everything), described)
+        secrecy.withhold_terms(team.terms)
         self.may_show = secrecy.allows
         tables = (censored(table, secrecy) for table in described) if policy.roles else described
         self.catalog = Catalog(described.sources.values(), tables)
@@ -134,7 +135,8 @@ class KnowledgeView:
 
     async def _likeliest(self, question: str, earlier: Sequence[str]) -> list[Table]:
         most = self._most_tables
-        if found := await self.search(question, most, [*dict.fromkeys(reversed(earlier))][: most // 2]):
+        used = [key for key in dict.fromkeys(reversed(earlier)) if key in self.catalog.tables]
+        if found := await self.search(question, most, used[: most // 2]):
             return found
         # "What data is there?" points nowhere, and is best met with the tables that most others join to.
         joined = Counter(join.one.key for join in self.joins)

@@ -44,6 +44,7 @@ class Place:
         """The schemas that were passed over because the warehouse doesn't list them."""
         self._settings = settings
         self._listed = {(table.catalog.lower(), table.schema.lower()) for table in listing.tables}
+        self._keys = {table.key.lower() for table in listing.tables}
         self._adds = not isinstance(catalog, DbtSettings) and catalog.add_tables
         self.catalog = "" if isinstance(catalog, DbtSettings) else self.catalog_named(catalog.catalog)
 
@@ -52,6 +53,9 @@ class Place:
 
     def lists_catalog(self, name: str) -> bool:
         return any(catalog == self.catalog_named(name).lower() for catalog, _ in self._listed)
+
+    def describes_any(self, tables: Iterable[Table]) -> bool:
+        return self._adds or any(table.key.lower() in self._keys for table in tables)
 
     def wants_schema(self, schema: str) -> bool:
         if schema == "information_schema" or not may_want_schema(

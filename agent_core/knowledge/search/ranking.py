@@ -37,13 +37,14 @@ class Ranking:
         self._to = np.array([other for each in links for other in each], np.int32)
         schemas = [f"{table.source}.{table.catalog}.{table.schema}" for table in tables]
         self._schemas = np.unique(schemas, return_inverse=True)[1]
+        self._schema_sizes = np.bincount(self._schemas)[self._schemas]
 
     def best(self, evidence: Scores, likeness: Scores | None, k: int, given: Sequence[int] = ()) -> list[int]:
         """`likeness` is each table's score for the question as a whole. The `given` tables are chosen first."""
         evidence = evidence / (evidence.sum(axis=0).max() or 1)
-        context = _NEIGHBOURS * self._with_neighbours(evidence) + _SCHEMA * self._with_schema(evidence)
-        if likeness is not None:
-            context += likeness
+        context = _NEIGHBOURS * self._with_neighbours(evidence) + (0 if likeness is None else likeness)
+        # Its schema alone speaks for a table only where all of that schema could be chosen.
+        context += _SCHEMA * self._with_schema(evidence) * ((context > 0) | (self._schema_sizes <= k))
         weights = np.ones(len(evidence), np.float32)
         strongest = evidence.max(axis=1, initial=1e-9)
         chosen: list[int] = []

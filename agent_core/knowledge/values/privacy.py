@@ -32,6 +32,7 @@ _PEOPLE = {
     *phrase("recipient sender payee donor salary payroll account profile"),
     *("客户", "用户", "员工", "会员"),
 }
+_LOOKUPS = {*phrase("type category segment tier group role status class plan level region source")}
 _NAME = {*phrase("name"), "名称", "名字"}
 _SENSITIVE_VALUE = re.compile(
     r"""[^\s@]@[^\s@]+\.\w                      # an email address
@@ -65,4 +66,5 @@ def _named_sensitive(table: Table, column: Column) -> bool:
         return True
     # `name` is a person's in a table of people, and `customer_name` is anywhere.
     owners = name[-2:-1] if len(name) > 1 and len(name[-2]) > 1 else phrase(table.name)
-    return name[-1] in _NAME and bool(_PEOPLE & {*owners})
+    is_lookup = bool(_LOOKUPS.intersection(owners[-1:]))
+    return name[-1] in _NAME and bool(_PEOPLE.intersection(owners)) and not is_lookup
