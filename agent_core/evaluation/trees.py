@@ -21,11 +21,20 @@ def same_tree(one: exp.Expr, other: exp.Expr) -> bool:
 def same_text(one: str, other: str) -> bool:
     """As `same_tree`, for queries whose tables are unknown."""
     try:
-        return same_tree(
-            *(qualify(sqlglot.parse_one(sql), validate_qualify_columns=False) for sql in (one, other))
-        )
+        return same_tree(_qualified(one), _qualified(other))
     except (SqlglotError, RecursionError):
         return False
+
+
+def _qualified(sql: str) -> exp.Expr:
+    """With no schema, a bare column's table is known only where there is one table."""
+    tree = qualify(sqlglot.parse_one(sql), validate_qualify_columns=False)
+    if isinstance(tree, exp.Select) and len(sources := list(tree.find_all(exp.Table, exp.Subquery))) == 1:
+        for column in tree.find_all(exp.Column):
+            is_alias = column.find_ancestor(exp.Order) and column.name in tree.named_selects
+            if not column.table and not is_alias:
+                column.set("table", exp.to_identifier(sources[0].alias))
+    return tree
 
 
 def _normal_form(tree: exp.Expr) -> exp.Expr:

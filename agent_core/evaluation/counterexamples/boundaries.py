@@ -146,6 +146,8 @@ def _comparisons(node: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr, int]]:
         yield from ((node.this, other, 0) for other in node.iter_expressions() if other is not node.this)
     elif isinstance(node, exp.Case) and node.this:
         yield from ((node.this, branch.this, 0) for branch in node.args["ifs"])
+    elif isinstance(node, exp.Column) and isinstance(node.parent, exp.Where | exp.Connector):
+        yield node, exp.true(), 0
     elif isinstance(node, exp.StrPosition):
         yield node.this, node.args["substr"], 0
     elif isinstance(node, exp.Intersect | exp.Except | exp.Union):
@@ -179,7 +181,7 @@ def _constants(node: exp.Expr, lineage: Lineage) -> Iterator[str]:
 def _number(node: exp.Expr) -> Decimal | None:
     """The value of arithmetic on numbers alone."""
     node = node.unnest()
-    if node.is_number:
+    if node.is_number or isinstance(node, exp.Boolean):
         return Decimal(node.to_py())
     if apply := _ARITHMETIC.get(type(node)):
         left, right = _number(node.this), _number(node.expression)

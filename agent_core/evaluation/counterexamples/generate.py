@@ -35,7 +35,7 @@ def databases(plans: Sequence[Plan], boundaries: Boundaries) -> Iterator[Databas
     for number in count():
         if number % 4 == 1 and boundaries.counts and spare_rows > 0:
             style = _one_group_of(
-                random.choice(boundaries.counts) + random.choice((0, 0, 1, -1)), plans, random
+                random.choice(boundaries.counts) + random.choice((0, 0, 0, 1, -1)), plans, random
             )
         elif number % 8 == 3 and boundaries.limits and spare_rows > 0:
             size = random.choice(boundaries.limits) + random.randint(1, 6)
@@ -95,6 +95,10 @@ class _Builder:
     def build(self, plans: Sequence[Plan]) -> Database:
         for plan in plans:
             self._fill(plan)
+        for position, plan in enumerate(plans):
+            later = {each.table.key for each in plans[position + 1 :]}
+            for parent in (each for each in plan.parents if each.table in later):
+                self._close_cycle(plan, parent)
         for rows in self._database.values():
             self._random.shuffle(rows)  # or a missing ORDER BY would go unseen
         return self._database
@@ -123,6 +127,15 @@ class _Builder:
                 row[name] = plan.fields[name].domain.nth(number + attempt * size)
         for name, field in plan.fields.items():
             self._used[field.kin, type(field.domain)] += [row[name] for row in rows if row[name] is not None]
+
+    def _close_cycle(self, plan: Plan, parent: Parent) -> None:
+        """Fill a reference that was left NULL because its table had no rows yet. Each parent is used once."""
+        if not any(set(parent.columns) & set(other.columns) for other in plan.parents if other != parent):
+            for row, chosen in zip(
+                self._database[plan.table.key], self._database[parent.table], strict=False
+            ):
+                if self._random.random() >= self._style.nulls:
+                    row.update(zip(parent.columns, _key(chosen, parent.references), strict=True))
 
     def _column(self, field: Field, size: int, is_key: bool) -> list[Datum]:
         random, style = self._random, self._style

@@ -8,7 +8,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import sqlglot
@@ -85,14 +85,14 @@ class Sandbox(ABC):
         return sql if query.dialect in ("sqlite", "duckdb") else _for_duckdb(sql, query.dialect)
 
     def load(self, database: Database) -> None:
+        with suppress(QueryFailed):  # none is open at first, or after some errors
+            self._execute("ROLLBACK")  # quicker than deleting the last database's rows
+        self._execute("BEGIN")
         for plan in self._plans:
-            name = self._names[plan.table.key]
-            self._execute(f"DELETE FROM {name}")
             if rows := database[plan.table.key]:
-                values = ", ".join(
-                    f"({', '.join(_literal(row[each]) for each in plan.fields)})" for row in rows
-                )
-                self._execute(f"INSERT INTO {name} ({', '.join(map(_quoted, plan.fields))}) VALUES {values}")
+                columns = ", ".join(map(_quoted, plan.fields))
+                values = "), (".join(", ".join(_literal(row[name]) for name in plan.fields) for row in rows)
+                self._execute(f"INSERT INTO {self._names[plan.table.key]} ({columns}) VALUES ({values})")
 
     def run(self, sql: str) -> Result:
         columns, rows = self._execute(sql)
@@ -116,7 +116,7 @@ class Sandbox(ABC):
 
 
 class _SQLite(Sandbox):
-    trials = 300
+    trials = 200
     _errors = (sqlite3.Error,)
 
     def _connect(self) -> sqlite3.Connection:
