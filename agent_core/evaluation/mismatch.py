@@ -1,6 +1,7 @@
 """Says how a result fails to hold the gold's rows."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 from agent_core.evaluation.cells import Series
@@ -43,7 +44,8 @@ def _is_recast(gold: Series, candidate: Series) -> bool:
     if all(map(is_number, [*gold.values, *candidate.values])):
         one, other = (sum(abs(float(str(value))) for value in each.values) for each in (gold, candidate))
         return math.isclose(max(one, other), 100 * min(one, other), rel_tol=0.01)
-    if gold.kind != candidate.kind:
+    counts = [sorted(Counter(map(str, each.values)).values()) for each in (gold, candidate)]
+    if gold.kind != candidate.kind or (counts[0] == counts[1] and counts[0][-1] > 1):
         return True
     texts = ["\n".join(str(value).casefold() for value in each.values) for each in (gold, candidate)]
     return any(

@@ -8,6 +8,7 @@ from agent_core.evaluation.cells import FLOAT_NOISE, Precision
 from agent_core.evaluation.lineage import Lineage
 
 _SINGLE_FLOAT_NOISE = 1e-6
+_POWER_OF_TEN = re.compile(r"1(0*)(\.0*)?")
 _FIXED_FORMAT = re.compile(r"%\d*\.(\d+)f|\{:\.(\d+)f\}")
 
 
@@ -37,6 +38,11 @@ def _places(node: exp.Expr, lineage: Lineage) -> int | None:
         return int(node.to.expressions[1].name)
     if isinstance(node, exp.Cast | exp.Coalesce | exp.Min | exp.Max):
         return _places(node.this, lineage)
+    if isinstance(node, exp.Mul):  # 100 * ROUND(share, 4) has two places
+        rounded, factor = sorted((node.this, node.expression), key=lambda side: side.is_number)
+        places = _places(rounded, lineage)
+        zeros = _POWER_OF_TEN.fullmatch(factor.name) if factor.is_number else None
+        return places - len(zeros[1]) if places is not None and zeros else None
     pattern = node.find(exp.Literal) if isinstance(node, exp.Format | exp.Anonymous) else None
     if pattern and (match := _FIXED_FORMAT.fullmatch(pattern.name)):
         return int(match[1] or match[2])

@@ -15,7 +15,7 @@ from agent_core.evaluation.query import Query
 from agent_core.evaluation.rows import Expected, Match
 from agent_core.result import Result
 
-_ASKS_WHICH = re.compile(r"\b(which|what are|distinct|different|unique)\b|哪些|不同", re.IGNORECASE)
+_ASKS_WHICH = re.compile(r"\b(which|distinct|different|unique)\b|哪些|不同", re.IGNORECASE)
 _WANTS_REPEATS = re.compile(r"\b(repeat\w*|duplicat\w*|each|every|per|twice)\b|重复|每", re.IGNORECASE)
 
 

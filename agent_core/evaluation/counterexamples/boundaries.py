@@ -148,6 +148,8 @@ def _comparisons(node: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr, int]]:
         yield from ((node.this, branch.this, 0) for branch in node.args["ifs"])
     elif isinstance(node, exp.Column) and isinstance(node.parent, exp.Where | exp.Connector):
         yield node, exp.true(), 0
+    elif isinstance(node, exp.Abs | exp.Sign):
+        yield node.this, exp.Literal.number(0), 1
     elif isinstance(node, exp.StrPosition):
         yield node.this, node.args["substr"], 0
     elif isinstance(node, exp.Intersect | exp.Except | exp.Union):
@@ -200,3 +202,5 @@ def _solutions(targets: list[str], parts: list[exp.Expr]) -> Iterator[str]:
                 value = _UNDO[type(step)](value, operand)
         if steps:
             yield f"{value:.6f}"
+        if any(not _number(step.this) and not _number(step.expression) for step in steps):
+            yield "1"  # price * quantity is at the target where one of them is, and the other is 1
