@@ -14,5 +14,5 @@ class Guardrail(Section):
 
 class BedrockSettings(Section):
     guardrail: Guardrail | None = None
-    inference_profile: str = Field("", pattern="^(arn:.+)?$")
+    inference_profile: str = Field(default="", pattern="^(arn:.+)?$")
     """An application inference profile. `model` still names the model behind it, whose features it hides."""

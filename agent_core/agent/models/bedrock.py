@@ -15,6 +15,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from agent_core.agent.models.base import MAX_REPLY_TOKENS, ChatModel
 from agent_core.answer import Usage
+from agent_core.errors import ConfigError
 from agent_core.settings import Settings
 
 _BAD_CREDENTIALS = {"UnrecognizedClientException", "ExpiredTokenException", "InvalidSignatureException"}
@@ -23,6 +24,13 @@ _BAD_CREDENTIALS = {"UnrecognizedClientException", "ExpiredTokenException", "Inv
 class BedrockModel(ChatModel):
     def __init__(self, name: str, settings: Settings) -> None:
         super().__init__(name)
+        if name.startswith("arn:"):  # it hides the model, so reasoning and the cap on tokens would be lost
+            raise ConfigError(
+                "Set `model` to the model's id, and put the ARN in `bedrock.inference_profile`."
+            )
+        self._guardrail = settings.bedrock.guardrail
+        is_main = settings.model == f"bedrock:{name}"  # a judge may be another model than the profile's
+        self._profile = settings.bedrock.inference_profile if is_main else ""
         self._at_once = settings.limits.questions_at_once
 
     async def request(
@@ -45,7 +53,13 @@ class BedrockModel(ChatModel):
             bedrock_cache_tool_definitions=True,
             bedrock_cache_instructions=True,
             bedrock_cache_messages=True,
+            bedrock_inference_profile=self._profile,
         )
+        if guardrail := self._guardrail:
+            settings["bedrock_guardrail_config"] = {
+                "guardrailIdentifier": guardrail.id,
+                "guardrailVersion": guardrail.version,
+            }
         return BedrockConverseModel(
             self.name, provider=BedrockProvider(bedrock_client=client), settings=settings
         )
@@ -65,12 +79,15 @@ class BedrockModel(ChatModel):
                 "No usable AWS credentials were found for Bedrock. Set AWS_PROFILE or AWS_ACCESS_KEY_ID, "
                 "or pick another `model`."
             )
+        if self._guardrail and "guardrail" in details.get("Message", "").lower():
+            return "Bedrock can't apply the guardrail. Check `bedrock.guardrail`, and allow bedrock:ApplyGuardrail."
         denied = isinstance(error, ModelHTTPError) and error.status_code in (403, 404)
         if denied or any(
             words in details.get("Message", "") for words in ("model identifier", "inference profile")
         ):
+            name = "bedrock.inference_profile" if self._profile else self.name
             return (
-                f"This AWS account can't use `{self.name}` in this region. Enable it in Bedrock and allow "
+                f"This AWS account can't use `{name}` in this region. Enable it in Bedrock and allow "
                 "bedrock:InvokeModel, or set `model` to an inference profile that it can use."
             )
         return super()._explain(error)

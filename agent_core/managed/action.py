@@ -1,0 +1,125 @@
+"""The `executeSql` action, the same in the Lambda and by return of control. The Lambda needs this light."""
+
+import json
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, Json, ValidationError
+
+from agent_core.errors import FullScan, GenbiError, QueryFailed, Refused
+from agent_core.result import Result
+from agent_core.sql.gate import Caller, Gate
+from agent_core.store.record import Record
+from agent_core.text import clip
+from agent_core.yaml_file import describe
+
+PATH = "/executeSql"
+# Bedrock has refused replies over 25 KB. The rest is left for the message and the envelope.
+_DATA_BYTES = 16_000
+_MESSAGE_CHARACTERS = 600
+_ROWS = 100
+_CELL_CHARACTERS = 200
+
+
+class Attributes(BaseModel):
+    """The session's attributes, which the caller sets and the model never sees."""
+
+    person: str = "unknown"
+    place: str = "bedrock-agent"
+    question: str = ""
+    roles: Json[tuple[str, ...]] = ()
+    rules: Json[list[str]] | None = None
+    """The caller's `Policy.marks`."""
+    full_scan: bool = False
+    ticket: str = ""
+    """Under which to leave each outcome in the store."""
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.person, self.place, self.roles, self.question)
+
+    @staticmethod
+    def written(caller: Caller, rules: list[str], full_scan: bool, ticket: str) -> dict[str, str]:
+        """Bedrock takes only text."""
+        values = vars(caller) | {"rules": rules, "full_scan": full_scan, "ticket": ticket}
+        return {
+            name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()
+        }
+
+
+class _Arguments(BaseModel):
+    sql: str = Field(alias="sqlCommand")
+    final: bool = True
+
+
+class Outcome(Record):
+    """What came of one call, with all its rows."""
+
+    status: Literal["ok", "refused", "failed", "unavailable"]
+    sql: str = ""
+    final: bool = True
+    result: Result | None = None
+    reason: str = ""
+    wants_full_scan: bool = False
+
+    @classmethod
+    def of_error(cls, error: GenbiError, sql: str = "", final: bool = True) -> Self:
+        return cls(
+            status="refused"
+            if isinstance(error, Refused)
+            else "failed"
+            if isinstance(error, QueryFailed)
+            else "unavailable",
+            sql=sql,
+            final=final,
+            reason=str(error),
+            wants_full_scan=isinstance(error, FullScan),
+        )
+
+    def body(self, advice: str = "") -> str:
+        """What the agent is told."""
+        data, cuts = _fitted(self.result) if self.result else (None, [])
+        message = clip(" ".join(filter(None, [*cuts, self.reason, advice])), _MESSAGE_CHARACTERS)
+        body = {"status": self.status, "data": data, "message": message}
+        return json.dumps({name: value for name, value in body.items() if value}, ensure_ascii=False)
+
+
+async def execute_sql(
+    gate: Gate, caller: Caller, full_scan: bool, path: str, properties: list[dict[str, str]]
+) -> Outcome:
+    if path != PATH:
+        return Outcome(status="refused", reason=f"The only action is POST {PATH}.", final=False)
+    try:
+        call = _Arguments.model_validate({each.get("name"): each.get("value") for each in properties})
+    except ValidationError as error:
+        return Outcome(status="refused", reason=f"Error in the arguments: {describe(error)}")
+    try:
+        executed = await gate.run(call.sql, caller, full_scan=full_scan)
+    except (Refused, QueryFailed) as error:
+        return Outcome.of_error(error, call.sql, call.final)
+    return Outcome(status="ok", sql=call.sql, final=call.final, result=executed.result)
+
+
+def properties_of(call: dict[str, Any]) -> list[dict[str, str]]:
+    """A Lambda's event and a return of control hold them in the same place."""
+    content = (call.get("requestBody") or {}).get("content", {})
+    return list(content.get("application/json", {}).get("properties", ()))
+
+
+def _fitted(result: Result) -> tuple[dict[str, Any], list[str]]:
+    """As much of the result as a reply can hold, and a word on each kind of cut."""
+    whole = [result.columns, *result.model_copy(update={"rows": result.rows[:_ROWS]}).plain_rows()]
+    lines, size = [], 0
+    for line in whole:
+        clipped = [clip(cell, _CELL_CHARACTERS) if isinstance(cell, str) else cell for cell in line]
+        size += len(json.dumps(json.dumps(clipped, ensure_ascii=False)))  # the body is JSON inside JSON
+        if size > _DATA_BYTES:
+            break
+        lines.append(clipped)
+    rows, cuts = lines[1:], []
+    if result.truncated or len(rows) < len(result.rows):
+        total = f"{'more than ' * result.truncated}{len(result.rows):,}"
+        cuts.append(f"Cut: you see the first {len(rows)} of {total} rows, so claim nothing about the rest.")
+    if lines != whole[: len(lines)]:
+        cuts.append("Cut: long cells end in …")
+    columns = lines[0] if lines else []
+    return {"columns": columns, "rows": rows, "rowCount": len(result.rows), "truncated": bool(cuts)}, cuts

@@ -1,0 +1,145 @@
+"""Follows a Bedrock agent through one question: its trace becomes steps, and its queries the finding."""
+
+import logging
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from agent_core.agent.inquiry import Finding, Inquiry, result_for_model
+from agent_core.answer import Progress, Step, Usage
+from agent_core.errors import ConfigError, Unavailable
+from agent_core.managed.action import PATH, Attributes, Outcome, execute_sql, properties_of
+from agent_core.managed.receipts import Receipts
+from agent_core.managed.supervision import check_budget
+from agent_core.settings import Limits
+from agent_core.sql.gate import Executed
+from agent_core.store.base import Store
+from agent_core.text import counted
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Stop:
+    """How one invocation ended."""
+
+    words: bytes = b""
+    calls: dict[str, Any] = field(default_factory=dict)
+    """Set where it returned control."""
+    asks: bool = False
+    blocked: bool = False
+
+
+class ClassicRun:
+    def __init__(self, inquiry: Inquiry, store: Store, limits: Limits) -> None:
+        question, ticket = inquiry.question, uuid4().hex
+        self.attributes = Attributes.written(
+            question.caller, inquiry.view.policy.marks, question.full_scan, ticket
+        )
+        self._inquiry = inquiry
+        self._limits = limits
+        self._receipts = Receipts(store, ticket)
+        self._lambda_calls = 0
+        self._advice = ""
+
+    async def follow(self, event: dict[str, Any], stop: Stop) -> None:
+        match event:
+            case {"chunk": {"bytes": words}}:
+                stop.words += words
+            case {"returnControl": calls}:
+                stop.calls = calls
+            case {"trace": {"trace": {"guardrailTrace": {"action": "INTERVENED"}}}}:
+                stop.blocked = True
+            case {"trace": {"trace": {"failureTrace": failure}}}:
+                log.warning("The Bedrock agent failed: %s", failure.get("failureReason"))
+            case {"trace": {"trace": phases}}:
+                for part in phases.values():
+                    self._note(part)
+                    await self._observe(part.get("observation", {}), stop)
+
+    async def carry_out(self, calls: dict[str, Any]) -> dict[str, Any]:
+        """The session state that answers a return of control."""
+        inquiry, results = self._inquiry, []
+        for each in calls["invocationInputs"]:
+            if not (call := each.get("apiInvocationInput")):
+                raise ConfigError(
+                    "The Bedrock agent has an action that isn't genbi's. Remove it from the agent."
+                )
+            inquiry.listener(Progress("Running a query"))
+            outcome = await execute_sql(
+                inquiry.gate,
+                inquiry.question.caller,
+                inquiry.question.full_scan,
+                call["apiPath"],
+                properties_of(call),
+            )
+            await self._adopt(outcome)
+            echoed = {name: call[name] for name in ("actionGroup", "apiPath", "httpMethod")}
+            body = {"TEXT": {"body": outcome.body(self.take_advice())}}
+            results.append({"apiResult": echoed | {"httpStatusCode": 200, "responseBody": body}})
+        return {"invocationId": calls["invocationId"], "returnControlInvocationResults": results}
+
+    def take_advice(self) -> str:
+        """Why a check sent the latest query back. The Lambda runs no checks, so the agent has yet to hear it."""
+        advice, self._advice = self._advice, ""
+        return advice
+
+    def _note(self, part: dict[str, Any]) -> None:
+        inquiry = self._inquiry
+        match part:
+            case {"modelInvocationInput": _}:
+                check_budget(inquiry, self._limits)
+            case {"modelInvocationOutput": output}:
+                used = output.get("metadata", {}).get("usage", {})
+                tokens_in, tokens_out = used.get("inputTokens", 0), used.get("outputTokens", 0)
+                inquiry.usage.add(Usage(model_calls=1, input_tokens=tokens_in, output_tokens=tokens_out))
+            case {"rationale": {"text": thought}}:
+                inquiry.steps.append(Step(kind="reasoning", text=thought))
+            case {"invocationInput": {"knowledgeBaseLookupInput": {"text": words}}}:
+                inquiry.listener(Progress("Looking for tables"))
+                inquiry.steps.append(Step(kind="lookup", text=f"Searched the Knowledge Base for “{words}”"))
+            case {"invocationInput": {"actionGroupInvocationInput": {"executionType": "LAMBDA"} as call}}:
+                inquiry.listener(Progress("Running a query"))
+                self._lambda_calls += call.get("apiPath") == PATH
+
+    async def _observe(self, observation: dict[str, Any], stop: Stop) -> None:
+        match observation:
+            case {"type": "ASK_USER"}:
+                stop.asks = True
+            case {"knowledgeBaseLookupOutput": {"retrievedReferences": [_, *_]}} if self._has_rules:
+                self._inquiry.finding = None
+                raise ConfigError(
+                    "The Bedrock agent read a Knowledge Base, which access rules can't cover. "
+                    "Detach it from the agent, or name it under `sync.knowledge_base`."
+                )
+            case {"actionGroupInvocationOutput": _} if self._lambda_calls:
+                self._lambda_calls -= 1
+                if not (outcome := await self._receipts.collect()):
+                    raise ConfigError(
+                        "The agent's Lambda left no result. Give it the same `state` as the bot."
+                    )
+                await self._adopt(outcome)
+
+    @property
+    def _has_rules(self) -> bool:
+        return bool(self._inquiry.view.policy.marks)
+
+    async def _adopt(self, outcome: Outcome) -> None:
+        inquiry, result = self._inquiry, outcome.result
+        if outcome.final:
+            inquiry.finding, self._advice = None, ""
+        if outcome.status == "unavailable":
+            raise Unavailable(outcome.reason)
+        if not result:
+            inquiry.wants_full_scan |= outcome.wants_full_scan
+            text = f"Query {outcome.status}"
+            inquiry.steps.append(Step(kind="query", text=text, sql=outcome.sql, error=outcome.reason))
+            return
+        query = await inquiry.gate.check(outcome.sql, inquiry.question.roles)
+        inquiry.results.append(result)
+        inquiry.restricted |= query.restricted
+        text = f"Query returned {counted(len(result.rows), 'row')}"
+        inquiry.steps.append(Step(kind="query", text=text, sql=query.shown, seconds=result.seconds))
+        if outcome.final:
+            verdict = await inquiry.propose(Finding(Executed(query, result)))
+            self._advice = verdict.removeprefix(result_for_model(result)).strip()

@@ -1,0 +1,71 @@
+"""genbi's own agent, hosted on AgentCore Runtime: `agentcore:ARN`."""
+
+import re
+from collections.abc import Generator
+from contextlib import aclosing
+from functools import partial
+from hashlib import sha256
+from typing import Any
+
+from pydantic import ValidationError
+
+from agent_core.agent.inquiry import Inquiry, Reply
+from agent_core.answer import Progress
+from agent_core.errors import ConfigError, Unavailable
+from agent_core.managed.runtime_wire import Assignment, Update
+from agent_core.managed.service import Service
+from agent_core.settings import Settings
+
+_ARN = re.compile(r"arn:[\w-]+:bedrock-agentcore:(?P<region>[a-z0-9-]+):\d{12}:runtime/[\w-]+")
+_DATA = b"data:"
+
+
+class RuntimeAgent:
+    def __init__(self, arn: str, settings: Settings) -> None:
+        if not (match := _ARN.fullmatch(arn)):
+            raise ConfigError("`model` must look like agentcore:arn:aws:bedrock-agentcore:…:runtime/ID.")
+        self._arn = arn
+        self._service = Service(
+            "bedrock-agentcore", "The AgentCore runtime", settings.limits, match["region"]
+        )
+
+    async def prepare(self) -> None:
+        await self._service.connect()
+
+    async def solve(self, inquiry: Inquiry) -> Reply:
+        question, policy = inquiry.question, inquiry.view.policy
+        # A session is only a warm machine. It remembers no turn, as each request brings its own.
+        audience = repr([question.thread or question.id, policy.roles, policy.marks])
+        request = {
+            "agentRuntimeArn": self._arn,
+            "runtimeSessionId": sha256(audience.encode()).hexdigest(),
+            "contentType": "application/json",
+            "accept": "text/event-stream",
+            "payload": Assignment(question=question, turns=inquiry.turns, rules=policy.marks).dump().encode(),
+        }
+        async with aclosing(self._service.events(partial(_updates, request))) as updates:
+            async for update in updates:
+                if update.work:
+                    await update.work.copy_to(inquiry)
+                if update.failure:
+                    raise Unavailable(update.failure)
+                if update.reply:
+                    return update.reply
+                if update.progress:
+                    inquiry.listener(Progress(update.progress))
+                elif update.work:
+                    inquiry.preview(inquiry)
+        raise self._service.cut_short()
+
+
+def _updates(request: dict[str, Any], client: Any) -> Generator[Update]:
+    # Entering gives urllib3's response, whose lines come as they arrive; `iter_lines` waits for a full block.
+    with client.invoke_agent_runtime(**request)["response"] as lines:
+        for line in lines:
+            if line.startswith(_DATA) and line.endswith(b"\n"):
+                try:
+                    yield Update.load(line.removeprefix(_DATA).decode())
+                except ValidationError:
+                    raise ConfigError(
+                        "The AgentCore runtime's reply can't be read. Deploy the same genbi there as here."
+                    ) from None

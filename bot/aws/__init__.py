@@ -1,0 +1,1 @@
+"""genbi's parts that AWS starts: the SQL Lambda and the AgentCore runtime."""

@@ -1,0 +1,83 @@
+"""Serves genbi's agent as AgentCore Runtime expects, through AWS's own SDK."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+import uvicorn
+from bedrock_agentcore.runtime import BedrockAgentCoreApp
+from pydantic import ValidationError
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from agent_core.agent.inquiry import Agent, Inquiry
+from agent_core.answer import Preview, Progress
+from agent_core.errors import ConfigError, GenbiError
+from agent_core.managed import is_managed
+from agent_core.managed.runtime_wire import Assignment, Update, Work
+from bot.app import App
+from bot.aws.rules import check_same_rules
+
+log = logging.getLogger(__name__)
+
+_HEARTBEAT_SECONDS = 1
+"""The bot can hang up, which stops the work, only when an event arrives."""
+
+
+def runtime_server(app: App, host: str, port: int) -> uvicorn.Server:
+    if is_managed(app.settings.model) or not (agent := app.agent):
+        raise ConfigError("The runtime needs a model of its own. Set GENBI_MODEL=bedrock:ID for it.")
+    sdk = BedrockAgentCoreApp()
+
+    # Given a response, the SDK streams it on the server's own loop, where `app` lives.
+    @sdk.entrypoint
+    def invoke(payload: Any) -> Response:
+        try:
+            assignment = Assignment.model_validate(payload)
+        except ValidationError:
+            return JSONResponse({"error": "This runtime takes requests only from genbi."}, 400)
+        return StreamingResponse(_events(app, agent, assignment), media_type="text/event-stream")
+
+    return uvicorn.Server(uvicorn.Config(sdk, host, port, log_config=None, access_log=False))
+
+
+async def _events(app: App, agent: Agent, assignment: Assignment) -> AsyncIterator[str]:
+    updates: asyncio.Queue[Update] = asyncio.Queue()
+    working = asyncio.create_task(_work(app, agent, assignment, updates.put_nowait))
+    try:
+        while not (working.done() and updates.empty()):
+            try:
+                update = await asyncio.wait_for(updates.get(), _HEARTBEAT_SECONDS)
+            except TimeoutError:
+                update = Update()
+            yield f"data: {update.dump()}\n\n"
+    finally:
+        working.cancel()
+
+
+async def _work(app: App, agent: Agent, assignment: Assignment, send: Callable[[Update], None]) -> None:
+    question, inquiry = assignment.question, None
+
+    def listen(event: Progress | Preview) -> None:
+        if isinstance(event, Progress):
+            send(Update(progress=event.text))
+
+    def preview(inquiry: Inquiry) -> None:
+        send(Update(work=Work.of(inquiry)))
+
+    try:
+        await check_same_rules(app, question.roles, assignment.rules, "runtime")
+        expertise = await app.analyst.expertise(question.roles)
+        inquiry = Inquiry(question, expertise, assignment.turns, app.gate, listen, preview)
+        await agent.prepare()
+        async with asyncio.timeout(app.settings.limits.question_seconds):
+            last = Update(reply=await agent.solve(inquiry))
+    except GenbiError as error:
+        last = Update(failure=str(error))
+    except TimeoutError:
+        last = Update(failure="I ran out of time. Try a narrower question.")
+    except Exception:
+        log.exception("The question failed")
+        last = Update(failure="The AgentCore runtime failed. Check its log in CloudWatch.")
+    last.work = Work.of(inquiry) if inquiry else None
+    send(last)

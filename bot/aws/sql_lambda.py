@@ -1,0 +1,58 @@
+"""The Lambda behind a Bedrock agent's `executeSql` action."""
+
+import asyncio
+from functools import cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from agent_core.errors import GenbiError
+from agent_core.managed.action import Attributes, Outcome, execute_sql, properties_of
+from agent_core.managed.receipts import Receipts
+from agent_core.settings import load_settings
+from bot.app import App
+from bot.aws.rules import check_same_rules
+from bot.aws.secrets import resolve_secrets
+
+
+class SqlAction:
+    def __init__(self, app: App) -> None:
+        self._app = app
+
+    async def reply_to(self, event: dict[str, Any]) -> dict[str, Any]:
+        try:
+            attributes = Attributes.model_validate(event.get("sessionAttributes") or {})
+        except ValidationError:
+            outcome = Outcome(status="refused", reason="The session's attributes can't be read.")
+        else:
+            outcome = await self._outcome(event, attributes)
+            if attributes.ticket:
+                await Receipts(self._app.store, attributes.ticket).leave(outcome)
+        echoed = {name: event.get(name) for name in ("actionGroup", "apiPath", "httpMethod")}
+        body = {"application/json": {"body": outcome.body()}}
+        return {"messageVersion": "1.0", "response": echoed | {"httpStatusCode": 200, "responseBody": body}}
+
+    async def _outcome(self, event: dict[str, Any], attributes: Attributes) -> Outcome:
+        gate = self._app.gate
+        if self._app.settings.access and not attributes.roles:
+            return Outcome(status="refused", reason="Access rules are set, and this session names no role.")
+        try:
+            if attributes.rules is not None:
+                await check_same_rules(self._app, attributes.roles, attributes.rules, "Lambda")
+            return await execute_sql(
+                gate, attributes.caller, attributes.full_scan, event.get("apiPath", ""), properties_of(event)
+            )
+        except GenbiError as error:
+            return Outcome.of_error(error)
+
+
+def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
+    runner, action = _started()
+    return runner.run(action.reply_to(event))
+
+
+@cache
+def _started() -> tuple[asyncio.Runner, SqlAction]:
+    """One loop for every invocation, as the catalog and the connections belong to it."""
+    resolve_secrets()
+    return asyncio.Runner(), SqlAction(App(load_settings()))
