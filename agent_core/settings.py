@@ -18,6 +18,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from agent_core.errors import ConfigError
 from agent_core.knowledge.settings import SearchSettings, SyncSettings
+from agent_core.managed.settings import BedrockSettings
 from agent_core.section import Names, Section
 from agent_core.yaml_file import YamlFile, describe
 
@@ -89,6 +90,7 @@ class Settings(BaseSettings):
     access: Access | None = None
     review: ReviewSettings = ReviewSettings()
     candidates: Annotated[int, Field(ge=1, le=9)] = 1
+    bedrock: BedrockSettings = BedrockSettings()
     functions: Names = []
     sync: SyncSettings = SyncSettings()
     search: SearchSettings = SearchSettings()

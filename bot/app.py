@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 from agent_core.engines import open_engine
 from agent_core.engines.base import Engine
 from agent_core.knowledge.keeper import CatalogKeeper
+from agent_core.managed import is_managed, open_managed
 from agent_core.settings import Settings
 from agent_core.sql.gate import Gate
 from agent_core.store import open_store
@@ -107,11 +108,17 @@ class App:
 
     @cached_property
     def agent(self) -> "Agent | None":
+        if is_managed(self.settings.model):
+            return open_managed(self.settings, self.store)
         if not self.model:
             return None
         from agent_core.agent.loop import ToolAgent
+        from agent_core.agent.models.local import LocalModel
+        from agent_core.agent.small.agent import SmallAgent
         from agent_core.agent.voting import VotingAgent
 
+        if isinstance(self.model, LocalModel):
+            return SmallAgent(self.model)
         agent = ToolAgent(self.model, self.settings.limits)
         return VotingAgent(agent, self.settings.candidates) if self.settings.candidates > 1 else agent
 

@@ -57,7 +57,7 @@ async def warm_up(app: App) -> None:
     app.charts.start()
     try:
         await app.analyst.expertise()
-        if (agent := await asyncio.to_thread(lambda: app.agent)) and app.model and app.model.calls_tools:
+        if (agent := await asyncio.to_thread(lambda: app.agent)) and (not app.model or app.model.calls_tools):
             await agent.prepare()
     except GenbiError as error:
         log.warning("%s", error)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from agent_core.errors import ConfigError
+from agent_core.managed import is_managed
 from agent_core.settings import Settings
 
 if TYPE_CHECKING:
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
 
 
 def open_model(name: str, settings: Settings) -> "ChatModel | None":
+    """None for `none`, and for an agent that AWS runs."""
+    if is_managed(name):
+        return None
     match name.partition(":")[::2]:
         case "none", "":
             return None
@@ -25,4 +29,6 @@ def open_model(name: str, settings: Settings) -> "ChatModel | None":
             from agent_core.agent.models.local import LocalModel
 
             return LocalModel(repository)
-    raise ConfigError(f"`{name}` isn't a model. Use bedrock:ID, openai:NAME, local, local:REPO or none.")
+    raise ConfigError(
+        f"`{name}` isn't a model. Use bedrock:ID, openai:NAME, local, local:REPO, none, or an agent from docs/aws.md."
+    )

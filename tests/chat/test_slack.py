@@ -1,0 +1,155 @@
+"""What is particular to Slack."""
+
+import pytest
+import requests
+
+from tests.chat.seen import Thread
+from tests.chat.slack_user import envelope
+from tests.doubles.bedrock import run_sql, say
+from tests.doubles.slack import APP_TOKEN, BOT, LOST_REPLY, outage, rate_limited, refused
+from tests.servers.process import wait_until
+
+BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders GROUP BY 1 ORDER BY 2 DESC"
+
+
+@pytest.fixture
+def chat(slack, bedrock):
+    bedrock.always = lambda request: say("Here.") if len(request["messages"]) > 1 else run_sql(BY_REGION)
+    return slack
+
+
+def send(chat, event, **extra):
+    assert chat.deliver(envelope(event, **extra)).status_code == 200
+    return Thread(chat, event["channel"], event.get("thread_ts", event["ts"]))
+
+
+def test_requests_must_be_signed_and_small(chat, start):
+    bot = start()
+    assert chat.deliver(envelope(chat.event("revenue?")), secret="wrong").status_code == 401
+    assert chat.deliver({"type": "url_verification", "challenge": "abc"}).json() == {"challenge": "abc"}
+    assert requests.post(f"{bot.url}/slack/events", b"x" * 2_000_000).status_code == 413
+    assert requests.post(f"{bot.url}/slack/events", b"{\xff").status_code == 400
+    assert chat.deliver(envelope({"type": "team_join"})).status_code == 200
+    assert not chat.api.messages
+
+
+def test_a_mention_that_comes_twice_and_is_edited_gets_one_answer(chat, start):
+    bot, event = start(), chat.event("revenue?")
+    thread = send(chat, event | {"type": "message", "channel_type": "channel"})
+    send(chat, event)
+    thread.answer()
+    send(chat, event | {"text": f"<@{BOT}> sales?", "edited": {"ts": "2"}})
+    send(
+        chat, {"type": "message", "subtype": "message_changed", "channel": "C1", "ts": "3", "message": event}
+    )
+    bot.settle()
+    assert len(thread.replies) == 1
+
+
+def test_bots_are_ignored(chat, start):
+    bot = start()
+    send(chat, chat.event("revenue?") | {"bot_id": "BOTHER"})
+    bot.settle()
+    assert not chat.api.messages
+
+
+def test_the_question_reaches_the_model_as_it_was_typed(chat, start, bedrock):
+    start()
+    text = f"<@{BOT}>: <http://orders.id|orders.id> &lt; 5 &amp;amp; in <#C9|sales>\u00a0“now”"
+    send(chat, chat.event("") | {"text": text}).answer()
+    assert bedrock.requests[0]["messages"][0]["content"][0]["text"].endswith(
+        'Question: orders.id < 5 &amp; in #sales "now"'
+    )
+
+
+def test_the_asker_needs_no_mention_until_someone_else_joins_in(chat, start):
+    bot = start()
+    thread = chat.say("revenue?")
+
+    def reply(text, by):
+        send(chat, chat.event("", thread, by) | {"type": "message", "channel_type": "channel", "text": text})
+
+    reply("thanks!", "ada")
+    reply("and by month?", "ada")
+    reply("looks low to me", "bo")
+    reply("yes, I agree", "ada")
+    bot.settle()
+    assert len(thread.replies) == 2
+
+
+@pytest.mark.parametrize("told_by", ["envelope", "channel", "user", "event", "nobody"])
+def test_other_organisations_get_a_refusal(chat, start, bedrock, told_by):
+    start()
+    chat.api.channels["C1"]["is_ext_shared"] = told_by == "channel"
+    chat.api.users["UADA"]["team_id"] = "T2" if told_by == "user" else "T1"
+    chat.api.scopes -= {"channels:read"} if told_by == "nobody" else set()
+    event = chat.event("revenue?") | {"user_team": "T2" if told_by == "event" else "T1"}
+    text = send(chat, event, is_ext_shared_channel=told_by == "envelope").answer().text
+    assert ("channels:read" if told_by == "nobody" else "other organisations") in text
+    assert not bedrock.requests
+
+
+def test_a_reaction_is_a_vote_that_can_be_taken_back(chat, start):
+    bot = start()
+    answer = chat.say("revenue?").answer()
+
+    def react(kind, name):
+        item = {"type": "message", "channel": "C1", "ts": answer.raw["ts"]}
+        chat.deliver(envelope({"type": kind, "user": "UBO", "reaction": name, "item": item}))
+
+    react("reaction_added", "-1::skin-tone-3")
+    assert "Say what was wrong" in str(wait_until(lambda: chat.api.whispers))
+    assert bot.call(bot.app.reviews.queue())[0].disputed
+    react("reaction_removed", "-1")
+    wait_until(lambda: not bot.call(bot.app.reviews.queue()))
+
+
+@pytest.mark.parametrize(
+    "method", ["users.info", "chat.postMessage", "chat.update", "files.completeUploadExternal"]
+)
+def test_rate_limits_and_outages_lose_and_repeat_nothing(chat, start, method):
+    bot = start()
+    chat.api.faults[method] = [
+        rate_limited(),
+        outage(),
+        rate_limited(),
+        refused("internal_error"),
+        LOST_REPLY,
+    ]
+    thread = chat.say("revenue?")
+    bot.settle()
+    assert ([reply.text for reply in thread.replies], len(thread.files)) == (["Here."], 1)
+
+
+def test_a_failed_upload_keeps_the_answer_and_says_so(chat, start):
+    start()
+    chat.api.faults["files.getUploadURLExternal"] = [refused("file_uploads_disabled")]
+    assert chat.say("revenue?").reply(lambda seen: "couldn't attach" in seen.notes).table
+
+
+def test_a_table_that_slack_refuses_is_sent_as_text(chat, start, knowledge):
+    start(knowledge=knowledge)
+    chat.api.faults["chat.update"] = [refused("invalid_blocks")]
+    thread = chat.say("revenue by region")
+    assert "US | 1,240.00" in thread.answer().sql
+
+
+def test_socket_mode_acknowledges_reconnects_and_reports_its_health(chat, start):
+    chat.environment = chat.api.environment | {"SLACK_APP_TOKEN": APP_TOKEN}
+    bot, api = start(), chat.api
+
+    def ask_by_socket(id):
+        event = chat.event("revenue?")
+        frame = {"type": "events_api", "envelope_id": id, "payload": envelope(event), "retry_attempt": 0}
+        api.call(wait_until(lambda: api.sockets)[0].send_json(frame))
+        wait_until(lambda: id in api.acks)
+        return Thread(chat, "C1", event["ts"]).answer().text
+
+    assert ask_by_socket("first") == "Here."
+    assert chat.deliver(envelope(chat.event("revenue?")), secret="any").status_code == 404
+    api.refuses_sockets = True
+    api.call(api.sockets[0].close())
+    wait_until(lambda: requests.get(f"{bot.url}/healthz").status_code == 503)
+    api.refuses_sockets = False
+    wait_until(lambda: requests.get(f"{bot.url}/healthz").ok)
+    assert ask_by_socket("second") == "Here."
