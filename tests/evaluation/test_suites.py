@@ -23,9 +23,9 @@ Drop it,,,,,decline,eu,
 """
 FROM_EXCEL = """\ufeffOur cases;;\r
 ;;\r
-Question ;Thread;SQL;SQL;Today;Expect;Role;Ordered;\r
-Revenue, by region?;sales;SELECT 1;"SELECT 2, 'a;b'";2025-06-30\r
-Drop it;;;;;Decline;eu;;\r
+Question ;Thread;SQL;SQL;Today;Expect;Role;Ordered;Owner\r
+Revenue,\xa0by region?;sales;SELECT 1;"SELECT 2, 'a;b'";2025-06-30\r
+Drop it;;;;;Decline;eu;;Data team\r
 ;;;\r
 只看欧洲;sales;SELECT 3;;;;;FALSE;\r
 """
@@ -69,7 +69,12 @@ def test_a_case_keeps_its_id_when_others_are_added(write):
         ("a.yaml", "", "holds no cases"),
         ("a.csv", "question,sql\nA,SELECT 1\nA,SELECT 2\n", "an `id` of its own"),
         ("a.csv", "question,sql\nA,SELECT a, b FROM t\n", "a.csv:2: the row has more cells"),
-        ("a.csv", "question,sql,today\nA,SELECT 1,01/02/2025\n", "a.csv:2: today"),
+        (
+            "a.csv",
+            "question,sql,today\nA,SELECT 1,01/02/2025\n",
+            "a.csv:2: today: write `01/02/2025` as YYYY-MM-DD",
+        ),
+        ("a.csv", "question,sql,roles\nA,SELECT 1,eu\n", "Did you mean `role`?"),
         ("a.csv", "frage,sql\nA,SELECT 1\n", "header row"),
         ("a.json", '[{"db_id": "x", "question": "A", "query": "SELECT 1"}]', "--databases"),
         ("a.json", '[{"db_id": "x", "question": "A"}]', "entry 0 needs"),

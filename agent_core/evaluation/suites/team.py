@@ -3,14 +3,23 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, StringConstraints, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    BeforeValidator,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from agent_core.errors import ConfigError
 from agent_core.evaluation.suites.case import Case, Expectation, Suite, Thread, read_text
@@ -21,17 +30,29 @@ _ACCEPTED_ANSWER = re.compile(r"sql[ _]?\d*")
 _DELIMITERS = ",;\t|"
 
 
+def _tidy(text: object) -> object:
+    """Pasted text brings no-break spaces and split accents, which would make it another case."""
+    return " ".join(unicodedata.normalize("NFC", text).split()) if isinstance(text, str) else text
+
+
 class _Written(Section):
     id: str = ""
-    question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    question: Annotated[str, StringConstraints(min_length=1), BeforeValidator(_tidy)]
     sql: Names = []
-    expect: Annotated[Expectation, BeforeValidator(lambda word: str(word).lower())] = "answer"
+    expect: Annotated[Expectation, BeforeValidator(lambda word: str(word or "answer").lower())] = "answer"
     thread: str = ""
     ordered: bool | None = None
     today: date | None = None
     role: str = ""
     tags: Names = []
     notes: str = ""
+
+    @field_validator("today", mode="before")
+    @classmethod
+    def _is_unambiguous(cls, day: object) -> object:
+        if day and not re.match(r"\d{4}-\d\d-\d\d", str(day)):
+            raise ValueError(f"write `{day}` as YYYY-MM-DD")
+        return day
 
     @model_validator(mode="after")
     def _has_something_to_check(self) -> Self:
@@ -60,6 +81,7 @@ def read_csv(path: Path) -> list[Thread]:
         rows = _rows(path, text, delimiter)
         for number, (_, cells) in enumerate(rows):
             if "question" in (header := [cell.lower() for cell in cells]):
+                _refuse_misspelt(path, header)
                 written = [_from_row(f"{path}:{line}", header, row) for line, row in rows[number + 1 :]]
                 return _threads(written)
     raise ConfigError(f"{path} needs a header row with the columns `question` and `sql`.")
@@ -86,11 +108,19 @@ def _rows(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
         raise ConfigError(f"{path}:{reader.line_num}: {error}") from error
 
 
+def _refuse_misspelt(path: Path, header: list[str]) -> None:
+    """A sheet may have columns of its own, but `roles` must not pass for a case with no role."""
+    for name in header:
+        known = name in _Written.model_fields or _ACCEPTED_ANSWER.fullmatch(name)
+        if not known and (meant := get_close_matches(name, _Written.model_fields, 1, cutoff=0.8)):
+            raise ConfigError(f"{path}: the column `{name}` is unknown. Did you mean `{meant[0]}`?")
+
+
 def _from_row(where: str, header: list[str], row: list[str]) -> _Written:
     if any(row[len(header) :]):
         raise ConfigError(f"{where}: the row has more cells than the header. Put its SQL in double quotes.")
     cells = [(name, cell) for name, cell in zip(header, row, strict=False) if name and cell]
-    fields: dict[str, Any] = {name: cell for name, cell in cells if not _ACCEPTED_ANSWER.fullmatch(name)}
+    fields: dict[str, Any] = {name: cell for name, cell in cells if name in _Written.model_fields}
     fields["sql"] = [cell for name, cell in cells if _ACCEPTED_ANSWER.fullmatch(name)]
     fields["tags"] = [tag.strip() for tag in fields.get("tags", "").split(",") if tag.strip()]
     try:
