@@ -2,13 +2,16 @@
 
 from collections.abc import AsyncIterator
 from datetime import UTC, date, datetime
-from typing import Literal
+from typing import Literal, get_args
 from uuid import uuid4
 
 from pydantic import Field
 
 from agent_core.store.base import DAY, Store
 from agent_core.store.record import Record
+
+Outcome = Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined"]
+OUTCOMES = get_args(Outcome)
 
 
 class AuditRecord(Record):
@@ -19,7 +22,7 @@ class AuditRecord(Record):
     question: str
     sql: str
     source: str = ""
-    outcome: Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined"] = "stopped"
+    outcome: Outcome = "stopped"
     reason: str = ""
     rows: int = 0
     seconds: float = 0

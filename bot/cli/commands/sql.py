@@ -44,6 +44,8 @@ def sql(
                 "columns": result.columns,
                 "rows": result.plain_rows(),
                 "truncated": result.truncated,
+                "bytes_scanned": result.bytes_scanned,
+                "dollars": result.dollars,
             }
 
         await answer_lines(SqlRequest, handle, lambda reason: _outcome("failed", reason))
@@ -56,9 +58,12 @@ def sql(
             await app.gate.check(text, roles_of(role), dialect)
             typer.echo("The gate would run this.")
         else:
-            show_result(
-                (await app.gate.run(text, Caller(roles=roles_of(role)), full_scan=full_scan)).result, text
-            )
+            executed = await app.gate.run(text, Caller(roles=roles_of(role)), full_scan=full_scan)
+            show_result(result := executed.result, text)
+            if executed.query.restricted:
+                typer.echo("Access rules applied.")
+            if result.bytes_scanned is not None:
+                typer.echo(f"Scanned {result.bytes_scanned / 1e6:,.0f} MB, about ${result.dollars or 0:.4f}.")
 
     with_app(each_line if jsonl else once, config, db=db, state=state)
 
