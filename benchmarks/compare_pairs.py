@@ -20,19 +20,20 @@ from tests.evaluation.school import pairs_for, school_on
 
 
 async def measure(name: str, url: str, pairs: list[tuple[Pair, str | None]]) -> None:
-    right, seconds = 0, []
+    right, seconds, work = 0, [], []
     with tempfile.TemporaryDirectory() as folder:
         async with App(Settings(db=url, model="none", state=f"sqlite:///{folder}/state.db")) as app:
             comparer = Comparer(app.gate, app.library)
             for pair, label in pairs:
-                started = time.perf_counter()
+                started, worked = time.perf_counter(), time.process_time()
                 verdict = await comparer.compare(pair)
                 seconds.append(time.perf_counter() - started)
+                work.append(time.process_time() - worked)
                 right += verdict.verdict == label
                 if verdict.verdict != label:
                     print(f"{verdict.verdict}, not {label}: {pair.candidate}\n    {verdict.reason}")
     print(
-        f"{name}: {right} of {len(pairs)} right; median {median(seconds):.2f} s, slowest {max(seconds):.2f} s"
+        f"{name}: {right} of {len(pairs)} right; median {median(seconds):.2f} s ({median(work):.2f} s of CPU)"
     )
 
 

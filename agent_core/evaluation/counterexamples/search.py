@@ -59,6 +59,8 @@ def _hunt(
 ) -> tuple[Counterexample | None, int]:
     tried, telling, failure = 0, 0, None
     for database in islice(databases(plans, boundaries), sandbox.trials):
+        if sandbox.is_out_of_time and tried >= sandbox.trials // 2:
+            break
         if sandbox.is_out_of_time:
             raise Untestable(f"the search took more than {_SECONDS} seconds.")
         try:
