@@ -4,7 +4,9 @@ from typing import Protocol
 
 from aiohttp import web
 
+from agent_core.errors import import_extra
 from agent_core.settings import Settings
+from bot.teams.account import read_account
 from handlers.chat import Surface
 from handlers.desk import Desk
 
@@ -33,4 +35,8 @@ def open_platforms(settings: Settings) -> list[Platform]:
     """Those whose secrets are in the environment."""
     from bot.slack.platform import open_slack
 
-    return [platform for platform in (open_slack(settings),) if platform]
+    # What can fail comes first, so that no platform is left open.
+    account = read_account()
+    teams = import_extra("bot.teams.platform", "teams").Teams if account else None
+    platforms = open_slack(settings), teams and teams(account, settings)
+    return [platform for platform in platforms if platform]

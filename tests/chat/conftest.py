@@ -9,7 +9,9 @@ from bot.app import App
 from bot.platforms import open_platforms
 from bot.server import serving
 from tests.chat.slack_user import SlackChat
+from tests.chat.teams_user import TeamsChat
 from tests.doubles.slack import SlackApi
+from tests.doubles.teams import TeamsApi
 from tests.servers.process import wait_until
 
 
@@ -50,7 +52,15 @@ def slack():
     assert not api.violations
 
 
-@pytest.fixture(params=["slack"])
+@pytest.fixture
+def teams(monkeypatch):
+    with TeamsApi() as api:
+        api.stand_in_for_sign_in(monkeypatch)
+        yield TeamsChat(api)
+    assert not api.violations
+
+
+@pytest.fixture(params=["slack", "teams"])
 def chat(request):
     return request.getfixturevalue(request.param)
 

@@ -24,10 +24,12 @@ class Thread:
     chat: Any
     channel: str
     id: str | None
+    skipped: int = 0
+    """How many messages came before the question, in a chat with no threads."""
 
     @property
     def replies(self):
-        return self.chat.replies(self.channel, self.id)
+        return self.chat.replies(self.channel, self.id)[self.skipped :]
 
     @property
     def files(self):

@@ -1,0 +1,100 @@
+"""Calls the Bot Connector: waits out rate limits, retries outages, and turns the rest into our errors.
+
+botbuilder's own client retries nothing, and fetches its token on the event loop.
+"""
+
+import asyncio
+import json
+import random
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+from yarl import URL
+
+from agent_core.errors import Unavailable
+from bot.teams.tokens import Tokens
+from handlers.chat import Undeliverable
+
+_TRIES = 4
+_MOST_WAITS = 20
+_LONGEST_WAIT_SECONDS = 60
+_PASSING = {408, 412}
+
+
+class TeamsRefusal(Undeliverable):
+    def __init__(self, status: int, code: str) -> None:
+        super().__init__(f"Teams answered {status} {code}".strip() + ".")
+        self.status = status
+
+
+class Connector:
+    def __init__(self, tokens: Tokens, service_url: str) -> None:
+        self._tokens = tokens
+        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
+        self.service_url = service_url
+
+    def trusts(self, url: str) -> bool:
+        """Whether the bot's token may be sent there. Each region has its own path on one host."""
+        with suppress(ValueError):
+            return URL(url).origin() == URL(self.service_url).origin()
+        return False
+
+    async def call(
+        self, method: str, service_url: str, *path: str, body: Any = None, query: dict[str, str] | None = None
+    ) -> Any:
+        if not self.trusts(service_url):
+            raise Undeliverable("The conversation's service URL isn't on the host of `teams_service_url`.")
+        address = "/".join([service_url.rstrip("/"), "v3", *(quote(part, safe="") for part in path)])
+        headers = {"Authorization": f"Bearer {await self._tokens.ours()}", "Content-Type": "application/json"}
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        return await self._request(method, URL(address, encoded=True).with_query(query), headers, content)
+
+    async def upload(self, url: str, content: bytes) -> None:
+        """To the person's OneDrive. The address comes from their client, so it is checked and gets no token."""
+        target = URL(url, encoded=True)
+        on_sharepoint = target.scheme == "https" and (target.host or "").endswith(".sharepoint.com")
+        if not (on_sharepoint or self.trusts(url)):
+            raise Undeliverable("The upload address isn't OneDrive's.")
+        span = {"Content-Range": f"bytes 0-{len(content) - 1}/{len(content)}"}
+        await self._request("PUT", target, span, content)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def _request(self, method: str, url: URL, headers: dict[str, str], content: bytes | None) -> Any:
+        failures = waits = 0
+        while failures < _TRIES and waits < _MOST_WAITS:
+            with suppress(aiohttp.ClientError, TimeoutError):
+                async with self._session.request(
+                    method, url, headers=headers, data=content, allow_redirects=False
+                ) as response:
+                    reply = _parsed(await response.read())
+                if response.status < 300:
+                    return reply
+                if response.status == 429:
+                    waits += 1
+                    await asyncio.sleep(_retry_after(response) + random.random() / 2)
+                    continue
+                if response.status < 500 and response.status not in _PASSING:
+                    error = reply.get("error")
+                    raise TeamsRefusal(
+                        response.status, error.get("code", "") if isinstance(error, dict) else ""
+                    )
+            await asyncio.sleep(0.2 * 2**failures)
+            failures += 1
+        raise Unavailable("Teams isn't answering. Check the network and Microsoft 365's service health.")
+
+
+def _parsed(content: bytes) -> Any:
+    """A gateway's error is HTML, and some successes are empty."""
+    try:
+        return json.loads(content) or {}
+    except ValueError:
+        return {}
+
+
+def _retry_after(response: aiohttp.ClientResponse) -> float:
+    seconds = response.headers.get("Retry-After", "")
+    return min(int(seconds), _LONGEST_WAIT_SECONDS) if seconds.isdecimal() else 1

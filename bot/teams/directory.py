@@ -1,0 +1,68 @@
+"""Who a Teams user is and who reads a conversation. Whatever Teams doesn't vouch for counts as outside."""
+
+import asyncio
+from typing import Any
+
+from bot.teams.account import Account
+from bot.teams.address import Address
+from bot.teams.connector import Connector
+from handlers.chat import Identity, Place
+
+_WITHIN_THE_TEAM = {"standard", "private"}
+
+
+class Directory:
+    def __init__(self, connector: Connector, account: Account) -> None:
+        self._connector = connector
+        self._account = account
+
+    async def identify(self, person: str, place: Place) -> Identity:
+        member, shared = await asyncio.gather(self._member(person, Address.of(place)), self._is_shared(place))
+        guest = member.get("userRole") != "user" or "#EXT#" in (member.get("userPrincipalName") or "").upper()
+        return Identity(outsider=guest or self._is_foreign(member), shared_place=shared)
+
+    async def personal_chat(self, person: str, met_in: Place) -> Place:
+        address = Address.of(met_in)
+        if address.only_reader == person:
+            return met_in
+        request = {
+            "isGroup": False,
+            "bot": {"id": f"28:{self._account.app_id}"},
+            "members": [{"id": (await self._member(person, address))["id"]}],
+            "channelData": {"tenant": {"id": self._account.tenant}},
+        }
+        opened = await self._connector.call("POST", address.service_url, "conversations", body=request)
+        return Address(service_url=address.service_url, conversation=opened["id"], only_reader=person).place
+
+    async def _member(self, person: str, address: Address) -> Any:
+        path = "conversations", address.place.channel, "members", person
+        return await self._connector.call("GET", address.service_url, *path)
+
+    async def _is_shared(self, place: Place) -> bool:
+        address = Address.of(place)
+        if address.in_channel:
+            return (address.channel_type or await self._channel_type(address)) not in _WITHIN_THE_TEAM
+        return not place.private and await self._has_foreign_member(address)
+
+    async def _channel_type(self, address: Address) -> str | None:
+        """For an activity that doesn't tell. None for a channel that its team doesn't list."""
+        if not address.team:
+            return None
+        listing = await self._connector.call(
+            "GET", address.service_url, "teams", address.team, "conversations"
+        )
+        types = {each["id"]: each.get("type") or "standard" for each in listing.get("conversations", ())}
+        return types.get(address.place.channel)
+
+    async def _has_foreign_member(self, address: Address) -> bool:
+        path, query = ("conversations", address.conversation, "pagedmembers"), {"pageSize": "500"}
+        while True:
+            page = await self._connector.call("GET", address.service_url, *path, query=query)
+            if "members" not in page or any(map(self._is_foreign, page["members"])):
+                return True
+            if not page.get("continuationToken"):
+                return False
+            query["continuationToken"] = page["continuationToken"]
+
+    def _is_foreign(self, member: Any) -> bool:
+        return bool(member.get("tenantId") != self._account.tenant)

@@ -1,0 +1,103 @@
+"""Joins Teams: one route, which takes only signed activities from our own tenant."""
+
+import logging
+from typing import Any
+
+from aiohttp import web
+from pydantic import ValidationError
+
+from agent_core.errors import ConfigError, Unavailable
+from agent_core.settings import Settings
+from agent_core.store import open_store
+from bot.teams.account import Account
+from bot.teams.activity import Activity
+from bot.teams.address import NAME
+from bot.teams.clicks import on_click
+from bot.teams.connector import Connector
+from bot.teams.directory import Directory
+from bot.teams.events import on_consent, on_message, on_reaction
+from bot.teams.files import Consent, Consents
+from bot.teams.surface import TeamsSurface
+from bot.teams.tokens import SignInRejected, Tokens
+from handlers.desk import Desk
+
+log = logging.getLogger(__name__)
+
+
+class Teams:
+    name = NAME
+
+    def __init__(self, account: Account, settings: Settings) -> None:
+        self._account = account
+        self._tokens = Tokens(account)
+        self._store = open_store(settings.state)
+        self._connector = connector = Connector(self._tokens, settings.teams_service_url)
+        self.surface = TeamsSurface(
+            connector, Directory(connector, account), Consents(self._store, connector)
+        )
+
+    async def check(self) -> str:
+        try:
+            await self._tokens.ours()
+        except SignInRejected as rejection:
+            raise ConfigError(str(rejection)) from None
+        return f"app {self._account.app_id} in tenant {self._account.tenant}"
+
+    async def start(self, desk: Desk, server: web.Application) -> None:
+        await self.check()
+
+        async def on_request(request: web.Request) -> web.Response:
+            try:
+                return web.json_response(await self._dispatch(await self._admit(request), desk))
+            except ValidationError:
+                raise web.HTTPBadRequest from None
+            except Unavailable as error:
+                log.warning("Couldn't take an activity: %s", error)
+                raise web.HTTPServiceUnavailable from None
+
+        server.router.add_post("/api/messages", on_request)
+
+    async def is_connected(self) -> bool:
+        return True  # Teams connects to us
+
+    async def stop_listening(self) -> None:
+        """The route closes with the server."""
+
+    async def close(self) -> None:
+        self._tokens.close()
+        await self._connector.close()
+        await self._store.close()
+
+    async def _admit(self, request: web.Request) -> Activity:
+        if not (header := request.headers.get("Authorization")):
+            raise web.HTTPUnauthorized
+        activity = Activity.model_validate_json(await request.read())
+        if not await self._tokens.is_genuine(header, activity.service_url, activity.channel_id):
+            raise web.HTTPUnauthorized
+        # Microsoft signs for every tenant and every Bot Framework channel, so a good token isn't enough.
+        for passes, problem in (
+            (activity.channel_id == "msteams", "it isn't from Teams"),
+            (activity.channel_data.tenant.id == self._account.tenant, "it is from another tenant"),
+            (self._connector.trusts(activity.service_url), "its service URL isn't `teams_service_url`"),
+        ):
+            if not passes:
+                log.warning("Refused an activity: %s", problem)
+                raise web.HTTPForbidden
+        return activity
+
+    async def _dispatch(self, activity: Activity, desk: Desk) -> dict[str, Any]:
+        """The response's body. A message is acknowledged once it is stored, and answered later."""
+        match activity.type, activity.name:
+            case "message", _:
+                await on_message(activity, desk)
+            case "messageReaction", _:
+                desk.background.start(on_reaction(activity, desk))
+            case "invoke", "task/fetch" | "task/submit":
+                return await on_click(activity, desk, self.surface)
+            case "invoke", "fileConsent/invoke":
+                desk.background.start(
+                    on_consent(activity, Consent.model_validate(activity.value), self.surface)
+                )
+            case "invoke", _:
+                raise web.HTTPNotImplemented
+        return {}
