@@ -58,13 +58,13 @@ def _read_cells(db: duckdb.DuckDBPyConnection, file: Path, options: CsvOptions) 
     try:
         db.execute(_READ, {"path": path, "encoding": options.encoding})
     except duckdb.InvalidInputException as error:
-        if re.search("unicode|encod", str(error).partition("\nPossible")[0], re.IGNORECASE):
+        if re.search(r"Invalid unicode|not \S+ encoded", str(error)):
             raise Ambiguous(
                 f"it isn't {options.encoding} text. Save it as CSV UTF-8, or add ?encoding=latin-1 or "
                 "?encoding=utf-16 to the URL."
             ) from error
         raise Ambiguous("its quotes or line ends are uneven. Save it again as CSV.") from error
-    db.execute("DELETE FROM cells WHERE coalesce(*COLUMNS(*)) IS NULL")
+    db.execute("DELETE FROM cells WHERE rowid IN (SELECT rowid FROM cells WHERE COLUMNS(*) IS NULL)")
 
 
 def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:

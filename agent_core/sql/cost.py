@@ -45,7 +45,11 @@ def _conditions_over(reference: Reference, tree: exp.Expr) -> list[exp.Expr]:
     conditions, select, seen = [], reference.node.parent_select, set()
     while select and id(select) not in seen:
         seen.add(id(select))
-        conditions += [join.args["on"] for join in select.args.get("joins") or () if join.args.get("on")]
+        conditions += [
+            join.args["on"]
+            for join in select.args.get("joins") or ()
+            if join.args.get("on") and _can_drop_rows(join, reference)
+        ]
         if where := select.args.get("where"):
             conditions.append(where.this)
         holder = select.find_ancestor(exp.From, exp.Join, exp.CTE, exp.Select)
@@ -55,6 +59,12 @@ def _conditions_over(reference: Reference, tree: exp.Expr) -> list[exp.Expr]:
             holder = outside[0] if len(outside) == 1 else None
         select = holder.parent_select if holder and not isinstance(holder, exp.Select) else None
     return conditions
+
+
+def _can_drop_rows(join: exp.Join, reference: Reference) -> bool:
+    """An outer join reads every row of the side that it keeps."""
+    is_joined = any(node is reference.node for node in join.this.walk())
+    return join.side in ("", "LEFT" if is_joined else "RIGHT")
 
 
 def _narrows(condition: exp.Expr, reference: Reference) -> bool:
@@ -69,7 +79,8 @@ def _narrows(condition: exp.Expr, reference: Reference) -> bool:
     columns = [column for column in condition.find_all(exp.Column) if column.parent_select is select]
     partitions = {name.lower() for name in reference.table.partitions}
     qualifiers = ("", reference.node.alias_or_name.lower())
-    return bool(columns) and all(
+    sides = [side for side in condition.iter_expressions() if any(each in columns for each in side.walk())]
+    return len(sides) == 1 and all(
         column.name.lower() in partitions
         and (select is not reference.node.parent_select or column.table.lower() in qualifiers)
         for column in columns

@@ -76,7 +76,8 @@ class Gate:
 
     async def run(self, sql: str, caller: Caller, *, full_scan: bool = False) -> Executed:
         """Cancelling the task that awaits this cancels the query on the server."""
-        record = AuditRecord(**vars(caller), sql=sql[: self._limits.sql_characters])
+        storable = sql[: self._limits.sql_characters].encode(errors="replace").decode()
+        record = AuditRecord(**vars(caller), sql=storable)
         billed = [name for name, engine in self._engines.items() if engine.bills_by_scan and not full_scan]
         try:
             policy = await self.policy(caller.roles)

@@ -1,5 +1,6 @@
 """Lets through one query made only of known node kinds and ordinary functions."""
 
+import re
 from collections.abc import Callable, Collection
 from functools import cache
 from importlib.resources import files
@@ -9,28 +10,30 @@ from sqlglot import exp
 
 from agent_core.errors import Refused
 from agent_core.sql import verbatim
+from agent_core.sql.bare_text import check_bare_text
 
 MAX_DEPTH = 400
+LONGEST_MADE_VALUE = 1_000_000
 
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot, exp.Summarize)
 _ROW_GENERATORS = {
-    *(
-        "generate_series",
-        "range",
-        "unnest",
-        "generate_subscripts",
-        "json_each",
-        "json_tree",
-        "json_each_text",
-    ),
+    *("generate_series", "range", "unnest", "generate_subscripts", "json_each", "json_tree"),
     *("jsonb_each", "jsonb_each_text", "json_array_elements", "json_array_elements_text", "json_object_keys"),
     *("jsonb_array_elements", "jsonb_array_elements_text", "jsonb_object_keys", "jsonb_path_query"),
     *("json_to_record", "json_to_recordset", "jsonb_to_record", "jsonb_to_recordset", "regexp_matches"),
-    *("regexp_split_to_table", "string_to_table"),
+    *("json_each_text", "regexp_split_to_table", "string_to_table"),
 }
 # These take the name of another function as text.
 _DISPATCHERS = {"list_aggregate", "list_aggr", "array_aggregate", "array_aggr", "aggregate"}
-_PLAIN_TYPES = {"cidr", "citext", "jsonpath", "macaddr", "tsquery", "tsvector", "varbit"}
+# These make a value as long as a number says.
+_MULTIPLIERS = {"repeat", "replicate", "lpad", "rpad", "space", "list_resize"}
+# Functions that are called without brackets, and tell of the session.
+_SESSION_WORDS = {
+    *("current_user", "current_role", "current_schema", "current_catalog", "current_path", "session_user"),
+    *("system_user", "current_aws_account", "current_namespace"),
+}
+_PLAIN_TYPES = {'"char"', "cidr", "citext", "jsonpath", "macaddr", "tsquery", "tsvector", "varbit"}
+_STORAGE_COLUMN = re.compile(r"\$(path|bucket|partition\w*|file\w*|size|row_id|spectrum_oid)", re.IGNORECASE)
 _READ_ONLY = "Only one read-only SELECT statement can run"
 _REASONS: dict[type[exp.Expr], str] = {
     exp.Into: f"{_READ_ONLY}, and INTO writes.",
@@ -62,6 +65,7 @@ def check_query(tree: exp.Expr, dialect: str, own_functions: Collection[str] = (
             raise Refused(f"The query is nested more than {MAX_DEPTH} levels deep. Simplify it.")
         if type(node).__name__ not in kinds:
             raise Refused(_reason(node))
+        check_bare_text(node)
         if isinstance(node, exp.Anonymous):
             _check_call(node, dialect, own_functions)
         elif check := _CHECKS.get(type(node)):
@@ -77,12 +81,29 @@ def _check_call(call: exp.Anonymous, dialect: str, own: Collection[str]) -> None
     if ".".join(filter(None, (qualifier, name))) in own:
         return
     is_source = isinstance(parent, exp.Table | exp.Lateral) and call.arg_key == "this"
-    if is_source and (qualifier or name not in _ROW_GENERATORS):
+    if is_source and not (qualifier in ("", "pg_catalog") and _generates_rows(call)):
         raise Refused(f"{name}() can't be used as a table. Read only the tables of the schema.")
     if qualifier not in ("", "pg_catalog") and dialect != "duckdb":  # where `name.upper()` is a method call
         raise Refused(f"{qualifier}.{name}() isn't an allowed function. Use the built-in ones, unqualified.")
-    if name not in ordinary and not is_source:
+    # In backticks, MySQL takes a built-in function's name for a stored function's.
+    if (name not in ordinary and not is_source) or (dialect == "mysql" and not isinstance(call.this, str)):
         raise Refused(f"{name}() isn't an allowed function in this dialect. Use another built-in one.")
+    _check_arguments(call, name, qualifier, ordinary)
+
+
+def _generates_rows(call: exp.Anonymous) -> bool:
+    if call.name.lower() == "table":  # Trino's TABLE(sequence(…))
+        inner = call.expressions
+        return len(inner) == 1 and isinstance(inner[0], exp.Anonymous) and inner[0].name.lower() == "sequence"
+    return call.name.lower() in _ROW_GENERATORS
+
+
+def _check_arguments(call: exp.Anonymous, name: str, qualifier: str, ordinary: Collection[str]) -> None:
+    if name in _MULTIPLIERS:
+        sizes = (each.unnest() for each in call.expressions[0 if qualifier or name == "space" else 1 :][:1])
+        numbers = (each.this if isinstance(each, exp.Cast) else each for each in sizes)
+        if any(each.is_number and each.to_py() > LONGEST_MADE_VALUE for each in numbers):
+            raise Refused(f"{name}() would make a value of more than {LONGEST_MADE_VALUE:,} characters.")
     if name in _DISPATCHERS:
         called = next(iter(call.expressions[0 if qualifier else 1 :]), None)
         if not (called and called.is_string and called.name.lower() in ordinary):
@@ -102,8 +123,24 @@ def _qualifier(call: exp.Anonymous) -> str:
 
 def _check_column(column: exp.Column, dialect: str) -> None:
     name = column.name.lower()
-    if name.startswith("$") and verbatim.family(dialect) == "trino":
-        raise Refused(f"The hidden column {name} describes storage, not data, and can't be read.")
+    of_session = name in _SESSION_WORDS or (name == "user" and dialect in ("postgres", "redshift"))
+    if of_session and not column.table and not column.this.args.get("quoted"):
+        raise Refused(f"{name} tells of the session and can't be read. If it is a column, put it in quotes.")
+
+
+def _check_identifier(identifier: exp.Identifier, dialect: str) -> None:
+    if dialect in ("athena", "trino", "redshift") and _STORAGE_COLUMN.fullmatch(identifier.name):
+        raise Refused(f"The hidden column {identifier.name} describes storage, not data, and can't be read.")
+
+
+def _check_select(select: exp.Select, dialect: str) -> None:
+    if not select.expressions and not (select.args.get("from_") and select.parent):  # EXISTS (SELECT FROM …)
+        raise Refused("The SELECT names no column.")
+
+
+def _check_summary(summary: exp.Summarize, dialect: str) -> None:
+    if not isinstance(summary.this, exp.Table | exp.Query):  # a string would be a file's name
+        raise Refused("Read only the tables of the schema, by their names.")
 
 
 def _check_in(test: exp.In, dialect: str) -> None:
@@ -123,6 +160,9 @@ def _check_type(kind: exp.DataType, dialect: str) -> None:
 
 _CHECKS: dict[type[exp.Expr], Callable[[Any, str], None]] = {
     exp.Column: _check_column,
+    exp.Identifier: _check_identifier,
+    exp.Select: _check_select,
+    exp.Summarize: _check_summary,
     exp.In: _check_in,
     exp.DataType: _check_type,
 }

@@ -41,7 +41,7 @@ def prepare(
         raise Refused(f"The query is longer than the limit of {limits.sql_characters:,} characters.")
     source, tree, references = _route(sql, policy, dialect)
     dialect = dialect or source.dialect
-    check_dotted_calls(tree, references, dialect)
+    check_dotted_calls(tree, references, policy.everything, dialect)
     if source.name in billed:
         cost.require_partition_filters(tree, references)
     pin_names(tree, references, dialect)

@@ -26,6 +26,8 @@ def table_nodes(tree: exp.Expr, dialect: str) -> Iterator[tuple[exp.Table, exp.C
     for node in list(tree.find_all(exp.Table)):
         if isinstance(node.this, exp.Func) or node.args.get("rows_from") or node.arg_key == "indexed":
             continue  # a row generator, which the guard has checked
+        if dialect == "mysql" and _is_dual(node):
+            continue
         if not all(isinstance(part, exp.Identifier) for part in node.parts):
             raise Refused("Read only the tables of the schema, by their names.")
         yield node, _cte_meant(node, dialect)
@@ -45,25 +47,36 @@ def pin_names(tree: exp.Expr, references: list[Reference], dialect: str, prefix:
 
     Should the engine scope a name otherwise than we did, the query now fails instead of reading something else.
     """
-    uses = [(node, cte) for node, cte in table_nodes(tree, dialect) if cte]
-    for number, cte in enumerate(list(tree.find_all(exp.CTE))):
+    found = list(tree.find_all(exp.CTE, exp.Column))
+    ctes = [node for node in found if isinstance(node, exp.CTE)]
+    uses = [(node, cte) for node, cte in table_nodes(tree, dialect) if cte] if ctes else []
+    for number, cte in enumerate(ctes):
         name = f"{prefix}_with_{number}"
         for node in (node for node, meant in uses if meant is cte):
             _keep_alias(node)
             node.set("this", exp.to_identifier(name))
         cte.args["alias"].set("this", exp.to_identifier(name))
-    _drop_schemas_from_columns(tree, references)
+    _drop_schemas(
+        [node for node in found if isinstance(node, exp.Column) and node.args.get("db")], references
+    )
     for reference in references:
         _keep_alias(reference.node)
-        for key, part in qualified(reference.table).args.items():
+        for key, part in _name_parts(reference.table).items():
             reference.node.set(key, part)
 
 
 def qualified(table: Table) -> exp.Table:
+    return exp.Table(**_name_parts(table))
+
+
+def _name_parts(table: Table) -> dict[str, exp.Identifier | None]:
     parts = {"this": table.name, "db": table.schema, "catalog": table.catalog}
-    return exp.Table(
-        **{key: exp.to_identifier(part, quoted=True) if part else None for key, part in parts.items()}
-    )
+    return {key: exp.Identifier(this=part, quoted=True) if part else None for key, part in parts.items()}
+
+
+def _is_dual(node: exp.Table) -> bool:
+    """MySQL's word for no table. In backticks it is an ordinary name."""
+    return len(node.parts) == 1 and node.name.lower() == "dual" and not node.this.args.get("quoted")
 
 
 def _cte_meant(node: exp.Table, dialect: str) -> exp.CTE | None:
@@ -122,13 +135,13 @@ def _keep_alias(node: exp.Table) -> None:
     """Columns go on naming the table as it was written."""
     if not node.alias:
         columns = node.args["alias"].columns if node.args.get("alias") else None
-        node.set("alias", exp.TableAlias(this=node.this.copy(), columns=columns))
+        node.set("alias", exp.TableAlias(this=exp.Identifier(**node.this.args), columns=columns))
 
 
-def _drop_schemas_from_columns(tree: exp.Expr, references: list[Reference]) -> None:
+def _drop_schemas(columns: list[exp.Column], references: list[Reference]) -> None:
     """`main.orders.id` becomes `orders.id`, as an alias has no schema."""
     unaliased = [each for each in references if not each.node.alias]
-    for column in [column for column in tree.find_all(exp.Column) if column.db]:
+    for column in columns:
         for each in unaliased:
             schemas = (each.table.schema.lower(), each.node.db.lower())
             if column.table.lower() == each.table.name.lower() and column.db.lower() in schemas:

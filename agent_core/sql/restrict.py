@@ -28,6 +28,8 @@ def restrict(references: list[Reference], policy: Policy, dialect: str) -> None:
                 f"Access rules apply to {reference.table.name}, so it can't be read with `{extra[0]}`."
             )
         visible = _visible_part(policy.everything.tables[reference.table.key], policy, dialect, conditions)
+        if dialect == "postgres" and (sample := node.args.pop("sample", None)):  # it samples only tables
+            visible.args["from_"].this.set("sample", sample)
         node.replace(exp.Subquery(this=visible, **{key: node.args.get(key) for key in _CARRIED}))
 
 

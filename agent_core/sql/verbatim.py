@@ -6,11 +6,12 @@ guard checks is the name that runs.
 """
 
 import logging
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from sqlglot import Dialect, ErrorLevel, Generator, Parser, exp
+from sqlglot import Dialect, ErrorLevel, Generator, Parser, TokenType, exp
 from sqlglot.errors import ParseError, SqlglotError
 
 from agent_core.errors import ConfigError, Refused
@@ -25,6 +26,10 @@ _MORE_KEYWORD_CALLS = {
     "redshift": {"CONVERT", "LISTAGG"},
     "trino": {"JSON_OBJECT", "JSON_QUERY", "JSON_VALUE", "LISTAGG"},
 }
+
+_UNSENDABLE = re.compile(r"[\x00\ud800-\udfff]")
+_TOO_DEEP = "The query is nested too deeply. Flatten it with WITH."
+_MOST_TOKENS_REREAD = 20_000
 
 Printer = Callable[[Generator, Any], str]
 
@@ -65,7 +70,36 @@ def _decimal_literal(parser: Parser, text: exp.Expr, kind: exp.DataType) -> exp.
     )
 
 
+def _summary(generator: Generator, node: exp.Summarize) -> str:
+    """Always of a query, because a table's name can't take an alias here."""
+    subject = generator.sql(node, "this")
+    return f"SUMMARIZE {'FROM ' * isinstance(node.this, exp.Table | exp.Subquery)}{subject}"
+
+
+class _Parsing(Parser):
+    _reread = 0
+
+    def _retreat(self, index: int) -> None:
+        """The parser tries readings in turn, and for some nestings their number doubles at each level."""
+        if index == self._index:
+            return
+        self._reread += self._index - index
+        if self._reread > _MOST_TOKENS_REREAD + len(self._tokens):
+            raise RecursionError
+        super()._retreat(index)
+
+    def _parse_simplified_pivot(self, is_unpivot: bool | None = None) -> Any:
+        """DuckDB lets ORDER BY and LIMIT follow."""
+        pivot = super()._parse_simplified_pivot(is_unpivot)
+        if not self._match_set((TokenType.ORDER_BY, TokenType.LIMIT), advance=False):
+            return pivot
+        return self._parse_query_modifiers(exp.select("*").from_(exp.Subquery(this=pivot), copy=False))
+
+
 _AS_WRITTEN: dict[type[exp.Expr], Printer] = {
+    exp.Extract: lambda generator, node: (
+        f"EXTRACT({generator.sql(node, 'this')} FROM {generator.sql(node, 'expression')})"
+    ),
     exp.Select: Generator.select_sql,
     exp.Filter: Generator.filter_sql,
     exp.WithinGroup: Generator.withingroup_sql,
@@ -74,11 +108,21 @@ _AS_WRITTEN: dict[type[exp.Expr], Printer] = {
     exp.Not: _negation,
 }
 _MORE_AS_WRITTEN: dict[str, dict[type[exp.Expr], Printer]] = {
-    "duckdb": {exp.Join: Generator.join_sql},
+    "duckdb": {exp.Join: Generator.join_sql, exp.Summarize: _summary},
     "redshift": {exp.ApproxDistinct: lambda generator, node: f"APPROXIMATE {generator.sql(node, 'this')}"},
-    "mysql": {exp.RegexpLike: _infix("REGEXP")},
+    "mysql": {
+        exp.RegexpLike: _infix("REGEXP"),
+        # To MariaDB, x'04' is only a string, while 0x04 is a number too.
+        exp.HexString: lambda _, node: f"0x{node.this}" if node.this else "x''",
+    },
     "sqlite": {exp.RegexpLike: _infix("REGEXP"), exp.Cast: Generator.cast_sql},
 }
+_BARE_WORDS = {"dual", "utc_date", "utc_time", "utc_timestamp"}  # quoted, MySQL would take them for names
+_JSON_WRAPPERS = [
+    f"{when} {what}".split()
+    for when in ("", "CONDITIONAL", "UNCONDITIONAL")
+    for what in ("WRAPPER", "ARRAY WRAPPER")
+]
 _TYPE_LITERALS = {"trino": {exp.DType.DECIMAL: _decimal_literal}}
 _TYPE_NAMES = {"sqlite": {exp.DType.DECIMAL: "NUMERIC", exp.DType.BOOLEAN: "BOOLEAN"}}
 
@@ -101,6 +145,8 @@ def family(dialect: str) -> str:
 def parse(sql: str, dialect: str) -> list[exp.Expr]:
     """Each statement in the text."""
     grammar, parser, _ = _tools(family(dialect))
+    if _UNSENDABLE.search(sql):
+        raise Refused("The statement holds a NUL or a broken character. Remove it.")
     try:
         tokens = grammar.tokenize(sql)
         if dialect == "mysql" and any(
@@ -109,11 +155,13 @@ def parse(sql: str, dialect: str) -> list[exp.Expr]:
             raise Refused("MySQL runs what stands in /*! */ and /*+ */ comments. Remove the comment.")
         statements = parser(dialect=grammar).parse(tokens, sql)
     except ParseError as error:
+        if isinstance(error.__cause__, RecursionError):
+            raise Refused(_TOO_DEEP) from None
         detail = error.errors[0] if error.errors else {}
         near = f" near `{detail.get('highlight')}` on line {detail.get('line')}" if detail else ""
         raise Refused(f"This isn't valid {dialect} SQL{near}. Send one SELECT statement.") from error
     except RecursionError as error:
-        raise Refused("The query is nested too deeply. Flatten it with WITH.") from error
+        raise Refused(_TOO_DEEP) from error
     except (SqlglotError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise Refused(f"This isn't valid {dialect} SQL. Check its quotes, comments and brackets.") from error
     return [node for node in statements if node and not isinstance(node, exp.Semicolon)]
@@ -131,7 +179,7 @@ def generate(tree: exp.Expr, dialect: str, *, pretty: bool = False, copy: bool =
             unsupported_level=ErrorLevel.RAISE,
         ).generate(tree, copy=copy)
     except RecursionError as error:
-        raise Refused("The query is nested too deeply. Flatten it with WITH.") from error
+        raise Refused(_TOO_DEEP) from error
     except (SqlglotError, ValueError) as error:
         raise Refused(f"The query uses something that {dialect} doesn't support: {error}") from error
 
@@ -148,6 +196,7 @@ def normal_name(identifier: exp.Expr, dialect: str) -> str:
 @cache
 def _tools(dialect: str) -> tuple[Dialect, type[Parser], type[Generator]]:
     grammar = Dialect.get_or_raise(dialect)
+    grammar.to_json_path = lambda path: path  # type: ignore[method-assign]
     parser, generator = grammar.parser_class, grammar.generator_class
     keyword_calls = _KEYWORD_CALLS | _MORE_KEYWORD_CALLS.get(dialect, set())
     parsing = {
@@ -162,6 +211,8 @@ def _tools(dialect: str) -> tuple[Dialect, type[Parser], type[Generator]]:
             for name, call in parser.NO_PAREN_FUNCTION_PARSERS.items()
             if name != "IF"
         },
+        "EXTRACT_FUNCTIONS": {},
+        "JSON_QUERY_OPTIONS": dict.fromkeys(("WITH", "WITHOUT"), _JSON_WRAPPERS),
         "TYPE_LITERAL_PARSERS": parser.TYPE_LITERAL_PARSERS | _TYPE_LITERALS.get(dialect, {}),
         "JOINS_HAVE_EQUAL_PRECEDENCE": False,  # or a comma becomes CROSS JOIN, which fixes SQLite's join order
     }
@@ -170,5 +221,7 @@ def _tools(dialect: str) -> tuple[Dialect, type[Parser], type[Generator]]:
         "TRANSFORMS": generator.TRANSFORMS | printers,
         "TYPE_MAPPING": generator.TYPE_MAPPING | _TYPE_NAMES.get(dialect, {}),
         "MULTI_ARG_DISTINCT": True,
+        "VALUES_AS_TABLE": dialect != "redshift",
+        "RESERVED_KEYWORDS": generator.RESERVED_KEYWORDS - _BARE_WORDS,
     }
-    return grammar, type("Verbatim", (parser,), parsing), type("Verbatim", (generator,), generating)
+    return grammar, type("Verbatim", (_Parsing, parser), parsing), type("Verbatim", (generator,), generating)

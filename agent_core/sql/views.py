@@ -24,11 +24,18 @@ def read_view(view: Table, catalog: Catalog, functions: Collection[str]) -> tupl
 
 def _base_table(node: exp.Table, view: Table, catalog: Catalog) -> Table:
     parts = [part.name for part in node.parts]
-    # A bare name looks beside the view first, but PostgreSQL prints definitions relative to the session.
-    found = catalog.find(parts, view.source)
-    if len(parts) == 1:
-        beside = catalog.find([*filter(None, (view.catalog, view.schema)), *parts], view.source)
-        found = beside if beside and catalog.sources[view.source].dialect != "postgres" else found
+    source = catalog.sources[view.source]
+    if len(parts) > 1:
+        found = catalog.find(
+            [view.catalog, *parts] if view.catalog and len(parts) == 2 else parts, view.source
+        )
+    else:
+        # PostgreSQL prints a definition relative to the session; the others look beside the view first.
+        printed_for_us = source.dialect in ("postgres", "redshift")
+        schema = source.default_schema if printed_for_us else view.schema
+        found = catalog.find([*filter(None, (view.catalog, schema)), *parts], view.source)
+        if not found and source.dialect == "duckdb":
+            found = catalog.find([source.default_schema, *parts], view.source)
     if len(found) != 1:
         raise Refused("The view reads something outside the catalog.")
     return found[0]

@@ -1,0 +1,92 @@
+from contextlib import closing
+from datetime import date
+from decimal import Decimal
+
+import duckdb
+import pytest
+
+from agent_core.engines import open_engine
+from agent_core.engines.base import Run
+from agent_core.engines.collect import collect
+from agent_core.errors import QueryFailed, Unavailable
+from agent_core.settings import Limits
+from agent_core.sql.gate import Caller
+
+CLEAN = "zip,name,amount,day\n01067,Zoë,1234.50,2025-01-31\n80331,Bo,-7.25,2025-02-01\n"
+ROWS = [
+    ["01067", "Zoë", Decimal("1234.50"), date(2025, 1, 31)],
+    ["80331", "Bo", Decimal("-7.25"), date(2025, 2, 1)],
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(content, options="", sql="FROM sales_2025"):
+        (tmp_path / "Sales 2025.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        with closing(open_engine("db", f"files:///{tmp_path}{options}")) as engine:
+            return collect(engine, sql.format(folder=tmp_path), Run(60), Limits())
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (CLEAN, ""),
+        ("\ufeff" + CLEAN.replace("\n", "\r\n"), ""),
+        ("Sales report,,,\n,,,\n" + CLEAN + ",,,\n\n", ""),
+        ("Sales report\n\n" + CLEAN, ""),
+        (CLEAN.replace("\n", ",\n").replace(",", " , "), ""),
+        ("sep=;\nzip;name;amount;day\n01067;Zoë;1.234,50 €;31.01.2025\n80331;Bo;-7,25 €;01.02.2025\n", ""),
+        ('zip,name,amount,day\n01067,Zoë,"$1,234.50",1/31/25\n80331,Bo,($7.25),2/1/25\n', ""),
+        (CLEAN.replace("2025-01-31", "31-Jan-25").replace("2025-02-01", "1 Feb 2025"), ""),
+        (CLEAN.encode("latin-1"), "?encoding=latin-1"),
+        (CLEAN.replace(",", "\t").encode("utf-16"), "?encoding=utf-16"),
+    ],
+)
+def test_a_spreadsheets_csv_reads_like_a_clean_one(read, content, options):
+    result = read(content, options)
+    assert (result.columns, repr(result.rows)) == (["zip", "name", "amount", "day"], repr(ROWS))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.encode("latin-1"), r"isn't utf-8 text.*\?encoding=latin-1"),
+        ("a,day\n1,01/02/2025\n", r"row 2, the `day`.*\?dates=dmy or \?dates=mdy"),
+        ("a;n\n1;1.234\n", r"\?decimal=point or \?decimal=comma"),
+        (CLEAN + "Total,,1227.25,\n", "last row, `Total`"),
+        (CLEAN + "10115,Cy,about 5,2025-03-01\n", "row 4, the `amount`.*isn't a number"),
+        (CLEAN + "10115,Cy,1,200.00,2025-03-01\n", "column 5 has values but no heading"),
+        ("a,A\n1,2\n", "two columns are headed"),
+        ("", "it is empty"),
+    ],
+)
+def test_a_file_with_two_readings_names_the_cause(read, content, message):
+    with pytest.raises(Unavailable, match=f"Can't read `Sales 2025.csv`: .*{message}"):
+        read(content)
+
+
+def test_options_settle_what_is_ambiguous(read):
+    assert read("n;day\n1.234;01/02/2025\n", "?decimal=comma&dates=dmy").rows == [[1234, date(2025, 2, 1)]]
+
+
+def test_a_query_cannot_open_files_itself(read):
+    with pytest.raises(QueryFailed):
+        read(CLEAN, sql="FROM read_text('{folder}/Sales 2025.csv')")
+
+
+async def test_parquet_folders_are_tables_under_the_rules_and_changes_are_seen(make_app, tmp_path):
+    (folder := tmp_path / "exports").mkdir()
+    duckdb.execute(
+        f"COPY (FROM (VALUES (1, 'EU'), (2, 'US')) t (id, region)) TO '{folder}/orders' (FORMAT parquet, PARTITION_BY region)"
+    )
+    (folder / "notes.csv").write_text("id,note\n1,old\n2,other\n")
+    gate = make_app(
+        db=f"files:///{folder}",
+        access={"roles": {"eu": {"rows": {"orders": "region = 'EU'"}, "open": "notes"}}},
+    ).gate
+    sql = "SELECT note FROM orders JOIN notes USING (id)"
+    assert (await gate.run(sql, Caller(roles=("eu",)))).result.rows == [["old"]]
+    (folder / "notes.csv").write_text("id,note\n1,newer\n2,other\n")
+    assert (await gate.run(sql, Caller(roles=("eu",)))).result.rows == [["newer"]]
