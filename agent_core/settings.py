@@ -99,6 +99,7 @@ class Settings(BaseSettings):
     timezone: ZoneInfo = ZoneInfo("UTC")
     currency: str = ""
     slack_api_url: str = "https://slack.com/api/"
+    teams_service_url: str = "https://smba.trafficmanager.net/teams/"
 
     @field_validator("db")
     @classmethod

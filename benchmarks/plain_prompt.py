@@ -48,8 +48,9 @@ async def main(spider: Path, out: Path) -> None:
     for name, cases in chosen.items():
         (out / f"{name}.json").write_text(json.dumps(cases, indent=1), "utf-8")
     model = LocalModel("")
-    with (out / "plain.txt").open("w", encoding="utf-8") as predictions:
-        for case in chosen["held_out"]:
+    with (out / "plain.txt").open("a+", encoding="utf-8") as predictions:
+        predictions.seek(0)
+        for case in chosen["held_out"][len(predictions.readlines()) :]:  # an interrupted run carries on
             database = spider / "database" / case["db_id"] / f"{case['db_id']}.sqlite"
             print(await predict(model, database, case["question"]), file=predictions, flush=True)
 

@@ -27,7 +27,7 @@ class Audiences:
             identity = await self._surfaces[place.surface].identify(person, place)
         except Undeliverable as error:
             return Audience(refusal=f"I can't check who reads here, so I can't answer. {error}")
-        own = self._role_in_private(person, identity)
+        own = self.in_private(person, identity)
         try:
             roles = self._roles(person, place, identity)
         except Refused as refusal:
@@ -47,13 +47,13 @@ class Audiences:
             raise Refused("Sorry, I can't answer guests or people from other organisations.")
         if identity.shared_place and not place.private and place.channel not in channels:
             raise Refused("Sorry, I don't share data in channels that other organisations can read.")
-        roles = self._role_in_private(person, identity) if place.private else self.of_channel(place.channel)
+        roles = self.in_private(person, identity) if place.private else self.of_channel(place.channel)
         if roles is None:
             who = "you" if place.private else "this channel"
             raise Refused(f"The data team hasn't given {who} access to the data yet. Please ask them.")
         return tuple(sorted({*roles, *([users[person]] if person in users else [])}))
 
-    def _role_in_private(self, person: str, identity: Identity) -> tuple[str, ...] | None:
+    def in_private(self, person: str, identity: Identity) -> tuple[str, ...] | None:
         named = self._access.users.get(person) if self._access else None
         if identity.outsider and not named:
             return None

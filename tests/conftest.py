@@ -28,7 +28,9 @@ def pytest_runtest_makereport():
 def no_real_accounts():
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GENBI_", "AWS_", "SLACK_", "OPENAI_")):
+            if name.startswith(
+                ("GENBI_", "AWS_", "SLACK_", "OPENAI_", "MICROSOFT_", "OIDC_", "STREAMLIT_", "OTEL_")
+            ):
                 patch.delenv(name)
         for name, value in {
             "AWS_EC2_METADATA_DISABLED": "true",

@@ -110,7 +110,7 @@ async def test_the_table_survives_a_model_that_fails_after_the_query(make_app, b
     ("failure", "remedy"),
     [
         (error(403, "AccessDeniedException"), "Enable it in Bedrock"),
-        (error(403, "ExpiredTokenException"), "Renew them"),
+        (error(403, "UnrecognizedClientException"), "Renew them"),
         (error(400, "ValidationException", "The provided model identifier is invalid."), "can't use"),
     ],
 )

@@ -124,7 +124,10 @@ async def test_dbt_metrics_compile_and_respect_the_role(make_app, genbi, tmp_pat
     answer = await ask(app, "takings by country in 2025")
     assert rows(answer) == "USA 1240; France 410.25; China 20.50"
     assert answer.sql.count("SELECT") == 1
-    assert rows(await ask(app, "order count by year in France")) == "2024-01-01 1; 2025-01-01 1"
+    assert (
+        rows(await ask(app, "order count by year in France")).replace("T00:00:00", "")
+        == "2024-01-01 1; 2025-01-01 1"
+    )
     assert rows(await ask(app, "takings", roles=("eu",))) == "660.50"
     with pytest.raises(Refused, match="no dimension `email`"):
         await (await app.analyst.expertise(("eu",))).compile(

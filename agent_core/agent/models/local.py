@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import multiprocessing
 import os
 import tempfile
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,8 @@ log = logging.getLogger(__name__)
 
 DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _MAX_REPLY_TOKENS = 250
+_MAX_SHAPED_TOKENS = 160
+_NEEDED = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
 _ROLES = {SystemPromptPart: "system", UserPromptPart: "user", TextPart: "assistant"}
 
 Chat = Sequence[tuple[str, str]]
@@ -78,7 +81,7 @@ class LocalModel(ChatModel):
         request = import_extra("mistralrs", "local").ChatCompletionRequest(
             model="default",
             messages=[{"role": role, "content": text} for role, text in chat],
-            max_tokens=_MAX_REPLY_TOKENS,
+            max_tokens=_MAX_SHAPED_TOKENS if shape else _MAX_REPLY_TOKENS,
             temperature=0,
             logprobs=True,
             top_logprobs=1,
@@ -101,27 +104,30 @@ class LocalModel(ChatModel):
         quantised = hub.cached_assets_path("genbi", self.name, "q4k") / "model"
         try:
             if not quantised.exists():
-                self._quantise(mistralrs, hub, quantised)
+                # mistral.rs's own downloader rejects a company's certificate authority.
+                folder = hub.snapshot_download(self.name, allow_patterns=_NEEDED, ignore_patterns=["*/*"])
+                log.warning("Shrinking %s to 4 bits. This takes a minute, once.", self.name)
+                # In a process of its own, which gives the full-size weights' memory back.
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                    process.submit(_quantise, folder, quantised).result()
             weights = [str(path) for path in sorted(quantised.glob("*.uqff"))]
             return mistralrs.Runner(
                 mistralrs.Which.Plain(str(quantised), from_uqff=weights), token_source="none"
             )
-        except (OSError, ValueError, hub.errors.HfHubHTTPError) as error:
+        except (OSError, ValueError, BrokenExecutor, hub.errors.HfHubHTTPError) as error:
             log.warning("Couldn't load the embedded model: %s", error)
             raise Unavailable(
-                f"Can't download or load `{self.name}`. Check the name, the network and the free disk space."
+                f"Can't download or load `{self.name}`. Check the name, the network and the free disk and memory."
             ) from error
 
-    def _quantise(self, mistralrs: Any, hub: Any, target: Path) -> None:
-        # mistral.rs's own downloader rejects a company's certificate authority.
-        patterns = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
-        folder = hub.snapshot_download(self.name, allow_patterns=patterns, ignore_patterns=["*/*"])
-        log.warning("Shrinking %s to 4 bits. This takes a minute, once.", self.name)
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            partial = Path(scratch, "model")
-            partial.mkdir()
-            which = mistralrs.Which.Plain(folder, write_uqff=str(partial / "weights.uqff"))
-            mistralrs.Runner(which, in_situ_quant="Q4K", token_source="none")
-            for template in Path(folder).glob("*.jinja"):
-                (partial / template.name).write_bytes(template.read_bytes())
-            partial.rename(target)
+
+def _quantise(folder: str, target: Path) -> None:
+    mistralrs = import_extra("mistralrs", "local")
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        partial = Path(scratch, "model")
+        partial.mkdir()
+        which = mistralrs.Which.Plain(folder, write_uqff=str(partial / "weights.uqff"))
+        mistralrs.Runner(which, in_situ_quant="Q4K", token_source="none")
+        for template in Path(folder).glob("*.jinja"):
+            (partial / template.name).write_bytes(template.read_bytes())
+        partial.rename(target)

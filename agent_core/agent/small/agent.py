@@ -5,7 +5,7 @@ from agent_core.agent.small.chat import chat_for
 from agent_core.answer import Progress, Step
 from agent_core.errors import QueryFailed, Refused
 
-_SHAPE = r"(SELECT|UPDATE|DELETE|INSERT|DROP|ALTER) [^;`]*;"
+_SHAPE = r"(SELECT|UPDATE|DELETE|INSERT|DROP|ALTER) [^;`\n]*;"
 
 
 class SmallAgent:

@@ -8,17 +8,15 @@ from agent_core.agent.briefing import examples_for, recent
 from agent_core.agent.inquiry import Inquiry
 from agent_core.agent.models.local import Chat
 from agent_core.agent.prompts import prompt
-from agent_core.errors import Refused
+from agent_core.agent.small.examples import metric_examples, schema_examples
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.schema_text import literal
 from agent_core.knowledge.view import Context, KnowledgeView
-from agent_core.metrics.query import MetricQuery
 from agent_core.metrics.spelling import identifier
 from agent_core.shortcut.periods import find_periods
 from agent_core.shortcut.tokens import plain
 
 _HISTORY_TOKENS = 500
-_METRICS_SHOWN = 5
 _VALUES_SHOWN = 4
 
 
@@ -32,7 +30,10 @@ async def chat_for(inquiry: Inquiry, context: Context) -> Chat:
             "\n\n".join(filter(None, [prompt("small", dialect=dialect), schema, view.guidance.stable])),
         )
     ]
-    pairs = await _metric_examples(inquiry)
+    pairs = [
+        *schema_examples(context.tables, view),
+        *await metric_examples(inquiry.expertise.metrics, question.today),
+    ]
     pairs += [(each.question, each.sql) for each in await examples_for(inquiry)]
     pairs += [(turn.question, turn.sql) for turn in recent(inquiry.turns, _HISTORY_TOKENS) if turn.sql]
     for asked, sql in pairs:
@@ -60,27 +61,6 @@ def _create(table: Table, view: KnowledgeView) -> str:
 
 def _kind(type: str) -> str:
     return " DATE" if re.search("date|time", type, re.IGNORECASE) else ""
-
-
-async def _metric_examples(inquiry: Inquiry) -> list[tuple[str, str]]:
-    """Each shows a definition and, between them, how this dialect filters and groups by time."""
-    layer, year, pairs = inquiry.expertise.metrics, inquiry.question.today.year - 2, []
-    for number, metric in enumerate(list(layer.metrics)[:_METRICS_SHOWN]):
-        forms = [
-            (f"{metric} by {name}", MetricQuery(metrics=[metric], by=[name])) for name in layer.dimensions
-        ]
-        forms = [*forms[number:], *forms[:number], (metric, MetricQuery(metrics=[metric]))]
-        period = MetricQuery(metrics=[metric], start=date(year, 1, 1), end=date(year + 1, 1, 1))
-        if number < 2:
-            monthly = (f"{metric} by month in {year}", period.model_copy(update={"grain": "month"}))
-            forms.insert(0, monthly if number else (f"{metric} in {year}", period))
-        for asked, query in forms:
-            try:
-                pairs.append((asked, (await layer.sql(query)).replace(" NULLS LAST", "")))
-                break
-            except Refused:
-                continue
-    return pairs
 
 
 def _hints(text: str, today: date, context: Context) -> Iterator[str]:

@@ -1,0 +1,40 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.chat.slack_user import SlackChat
+from tests.doubles.bedrock import run_sql, say
+from tests.doubles.slack import SlackApi
+from tests.servers.replica import Replica
+
+BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders GROUP BY 1 ORDER BY 2 DESC"
+
+
+def analyst(request):
+    """A model that queries, and then repeats the question."""
+    if len(request["messages"]) == 1:
+        return run_sql(BY_REGION)
+    return say(f"Answer to {request['messages'][0]['content'][0]['text'].rpartition('Question: ')[2]}")
+
+
+@pytest.fixture
+def chat(bedrock):
+    bedrock.always = analyst
+    with SlackApi() as api:
+        yield SlackChat(api)
+    assert not api.violations
+
+
+@pytest.fixture
+def serve(chat, defaults, redis_url, tmp_path):
+    """Starts a replica, which then gets the chat's events."""
+    with ExitStack() as stack:
+
+        def serve(limits=(), started=lambda replica: None, **settings):
+            own = {"state": redis_url, "limits": {"takeover_seconds": 3, **dict(limits)}}
+            replica = Replica(tmp_path, defaults | own | settings, chat.environment)
+            started(stack.push(replica))
+            chat.url = replica.__enter__().url
+            return replica
+
+        yield serve
