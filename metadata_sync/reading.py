@@ -47,7 +47,7 @@ def _reading(entries: list[Entry], earlier: Reading) -> Reading:
 
 def _report(name: str, place: Place, entries: list[Entry], report: Report) -> None:
     tables, source = [entry for entry in entries if isinstance(entry, Table)], place.source.name
-    report.notes.append(f"Read {counted(len(tables), 'table')} from {name}.")
+    report.notes.append(f"Read {counted(len({table.key for table in tables}), 'table')} from {name}.")
     report.warnings += (f"{name}: {entry}" for entry in entries if isinstance(entry, Unreadable))
     if place.unlisted:
         report.notes.append(

@@ -21,6 +21,7 @@ _LEAST_TOKENS = 100
 _RESERVED = """all and as asc between by case check column constraint create cross default desc distinct else end
 from group having in index is join key left like limit not null on or order references right select table then to
 union user using values when where window with"""
+_DATE = re.compile(r"'\d{4}-\d\d")
 _NEEDS_QUOTES = re.compile(rf"\d.*|.*\W.*|{'|'.join(_RESERVED.split())}", re.IGNORECASE | re.DOTALL)
 
 
@@ -160,7 +161,12 @@ def _values(stored: StoredValues | None, examples: int) -> str:
     if not stored or not stored.values:
         return ""
     listed = ", ".join(map(literal, stored.values[:_VALUES_LISTED]))
-    if len(stored.values) <= _VALUES_LISTED and len(listed) <= 160 and stored.complete:
+    if (
+        len(stored.values) <= _VALUES_LISTED
+        and len(listed) <= 160
+        and stored.complete
+        and not _DATE.match(listed)
+    ):
         return f"one of {listed}"
     short = [value for value in stored.values[:20] if len(value) <= 30][:examples]
     return f"e.g. {', '.join(map(literal, short))}" if short else ""

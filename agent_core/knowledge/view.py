@@ -1,8 +1,10 @@
 """The knowledge as one audience may see it. Whatever reaches a model comes through here."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from agent_core.knowledge.catalog import Catalog, Table
@@ -79,7 +81,8 @@ class KnowledgeView:
         self._text = SchemaText(self.catalog, self.joins, self.values.index.samples)
         self._tokens = settings.limits.schema_tokens
         self._most_tables = settings.search.tables
-        self.fits = self._text.whole(self._tokens) is not None
+        self._whole = lru_cache(1)(lambda revision: self._text.whole(self._tokens))
+        self.fits = self._whole(self.values.index.revision) is not None
         """Whether a prompt holds the whole schema, so that a question needs no search."""
 
     async def context(self, question: str, earlier: Sequence[str] = ()) -> Context:
@@ -88,9 +91,9 @@ class KnowledgeView:
         await self.values.sample(tables[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
         matches = self.values.index.find(question)
         if self.fits:
-            stable, specific = f"Tables:\n{self._text.whole(self._tokens)}", ""
+            stable, specific = f"Tables:\n{self._whole(self.values.index.revision)}", ""
         else:
-            texts = self._text.within(tables, self._tokens, self._spelt_out(question), matches)
+            texts = await self._texts(tables, question, matches)
             tables = [table for table in tables if table.key in texts]
             heading = f"The {len(texts)} likeliest of {len(self.catalog):,} tables:\n"
             stable, specific = "", heading + "\n\n".join(texts.values())
@@ -116,9 +119,7 @@ class KnowledgeView:
         """The tables as a prompt shows them. Any that the audience may not see are left out."""
         own = [self.catalog.tables[table.key] for table in tables if table.key in self.catalog.tables]
         await self.values.sample(own[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
-        return "\n\n".join(
-            self._text.within(own, self._tokens, question, self.values.index.find(question)).values()
-        )
+        return "\n\n".join((await self._texts(own, question, self.values.index.find(question))).values())
 
     async def find_values(self, text: str) -> list[ValueMatch]:
         """The stored values that the text mentions or misspells, exact ones first."""
@@ -141,6 +142,11 @@ class KnowledgeView:
         # "What data is there?" points nowhere, and is best met with the tables that most others join to.
         joined = Counter(join.one.key for join in self.joins)
         return sorted(self.catalog, key=lambda table: -joined[table.key])[:most]
+
+    async def _texts(self, tables: list[Table], question: str, matches: list[ValueMatch]) -> dict[str, str]:
+        return await asyncio.to_thread(
+            self._text.within, tables, self._tokens, self._spelt_out(question), matches
+        )
 
     def _spelt_out(self, question: str) -> str:
         return " ".join([question, *self.guidance.meanings(question)])

@@ -31,7 +31,8 @@ def read(settings: DbtSettings, place: Place) -> Iterator[Entry]:
     beside = path.with_name("catalog.json")
     catalog = _artifact(beside, "catalog") if beside.exists() else {}
     project = _Project(manifest, catalog, place)
-    for node in project.relations.values():
+    # A source and a seed may be one table. The one that is described goes last, and so wins.
+    for node in sorted(project.relations.values(), key=lambda node: bool(node.get("description"))):
         try:
             yield project.table(node)
         except (LookupError, TypeError, AttributeError) as error:
@@ -59,7 +60,6 @@ class _Project:
     def __init__(self, manifest: Node, catalog: Node, place: Place) -> None:
         self._place = place
         self._built = catalog.get("nodes", {}) | catalog.get("sources", {})
-        # Sources go first, so that a model or seed of the same name has the last word.
         nodes = manifest.get("sources", {}) | manifest["nodes"]
         self.relations: dict[str, Node] = {
             key: node

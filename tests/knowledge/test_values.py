@@ -88,6 +88,8 @@ async def test_the_prompt_has_types_keys_joins_and_values(make_app):
         ("orders", "approved_by", "Ada"),
         ("orders", "useremail", "unknown"),
         ("orders", "api_key", "hunter"),
+        ("patients", "diagnosis_type", "Asthma"),
+        ("tickets", "description", "call after six"),
         ("orders", "notes", "call after six"),
         ("orders", "手机号", "unknown"),
         ("orders", "extra", "write to ada@example.com"),
@@ -112,6 +114,9 @@ async def test_what_looks_personal_or_secret_is_left_out(on, name, column, value
         ("products", "name"),
         ("orders", "shipping_mode"),
         ("customer_segments", "name"),
+        ("order_statuses", "description"),
+        ("users", "email_status"),
+        ("users", "address_country"),
         ("order by", "group"),
     ],
 )
@@ -220,3 +225,10 @@ async def test_sampling_can_be_turned_off(make_app):
     assert "Germany" not in await prompt(view)
     assert await view.stored_values(table(view, "customers"), "country") is None
     assert await sampling(app) == []
+
+
+async def test_numbers_in_an_untyped_column_arent_offered_as_text(on):
+    view = await on(
+        "CREATE TABLE t (a INT); INSERT INTO t VALUES (41); CREATE VIEW v AS SELECT a + 1 AS b FROM t"
+    ).library.view()
+    assert "v(b)" in await prompt(view)

@@ -19,11 +19,11 @@ Kin = Mapping[str, Mapping[str, float]]
 """For a word of the question, the stems of the index that mean much the same, each with a weight."""
 
 # How much a word counts, by where it stands. In the table's name it counts 1.
-_COLUMN = 0.5
+_COLUMN = 0.55
 _DESCRIPTION = 0.4
 _SCHEMA = 0.3
 _VALUE = 0.7
-_PAIR = 0.5
+_PAIR = 0.8
 _OPERATION = 0.4
 _WIDTH = 0.15
 """How fast a column's weight falls with the table's width: a very wide table matches any question by chance."""

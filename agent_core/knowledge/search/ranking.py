@@ -10,8 +10,10 @@ from agent_core.knowledge.search.lexical import Scores
 
 # Each is added to a table's own score, which is 1 for the table that the question's words fit best.
 _SCHEMA = 0.4
-_NEIGHBOURS = 0.7
+_NEIGHBOURS = 0.8
 _JOINED = 0.6
+_CROWDING = 0.5
+"""Taken off as a schema fills the result, since the first choice may have been in the wrong one."""
 
 _INFERRED = 0.7
 """The worth of a join that is only inferred."""
@@ -45,20 +47,23 @@ class Ranking:
         context = _NEIGHBOURS * self._with_neighbours(evidence) + (0 if likeness is None else likeness)
         # Its schema alone speaks for a table only where all of that schema could be chosen.
         context += _SCHEMA * self._with_schema(evidence) * ((context > 0) | (self._schema_sizes <= k))
-        weights = np.ones(len(evidence), np.float32)
+        pull = _JOINED * (0.5 + np.sqrt(evidence.sum(axis=0)))
         strongest = evidence.max(axis=1, initial=1e-9)
+        weights = np.ones(len(evidence), np.float32)
+        crowding = np.zeros_like(context)
         chosen: list[int] = []
         while len(chosen) < k:
             scores = weights @ evidence + context
             scores[chosen] = 0
             if len(chosen) < len(given):
                 best = given[len(chosen)]
-            elif scores[best := int(scores.argmax())] <= 0:
+            elif scores[best := int(np.where(scores > 0, scores - crowding, -np.inf).argmax())] <= 0:
                 break
             weights *= 1 - _COVERED * evidence[:, best] / strongest * (weights > 0.5)
+            crowding[self._schemas == self._schemas[best]] += _CROWDING / k
             # A bridge between two chosen tables is drawn in twice, though no word may point to it.
             others, strengths = self._links[best]
-            context[others] += _JOINED * _FADE ** len(chosen) * strengths / max(1, len(others)) ** 0.5
+            context[others] += pull[others] * strengths * _FADE ** len(chosen) / max(1, len(others)) ** 0.5
             chosen.append(best)
         return chosen
 

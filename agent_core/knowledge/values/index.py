@@ -37,6 +37,7 @@ def folded(text: str) -> str:
 class ValueIndex:
     def __init__(self, is_schema_word: Callable[[str], bool]) -> None:
         self.samples: dict[str, Sample] = {}
+        self.revision = 0
         self._is_schema_word = is_schema_word
         self._holders: dict[str, list[tuple[Table, str, str]]] = {}
         # A typo seldom hits the first letter, so only a sliver of the index is compared.
@@ -47,6 +48,7 @@ class ValueIndex:
             for key in {key for key, _, _ in _entries(earlier)}:
                 self._holders[key] = [each for each in self._holders[key] if each[0].key != table.key]
         self.samples[table.key] = sample
+        self.revision += 1
         for key, column, value in _entries(sample):
             if key not in self._holders:
                 self._alike[key[0], len(key)].append(key)

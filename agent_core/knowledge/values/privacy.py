@@ -6,12 +6,12 @@ from collections.abc import Collection
 from agent_core.knowledge.catalog import Column, Table
 from agent_core.knowledge.words import phrase, words
 
-# Found anywhere in a name, since `useremail` has no word break.
+# These two are found anywhere in a name, since `useremail` has no word break.
+_ALWAYS_SENSITIVE = re.compile("passw|secret|birth|diagnos|ethnic|religio|salary")
 _SENSITIVE_PART = re.compile(
-    "email|phone|passw|passport|passphrase|secret|token|credential|apikey|accesskey|privatekey|address|street|"
-    "postal|postcode|zipcode|birth|(first|last|middle|full|given|family|sur|nick|user|maiden|display)name|"
-    "socialsecurity|creditcard|card(number|no|holder)|account(number|no)|taxid|nationalid|licen[cs]e(number|plate)|"
-    "diagnos|ethnic|religio|salary|"
+    "email|phone|passport|passphrase|token|credential|apikey|accesskey|privatekey|address|street|postal|postcode|"
+    "zipcode|(first|last|middle|full|given|family|sur|nick|user|maiden|display)name|socialsecurity|creditcard|"
+    "card(number|no|holder)|account(number|no)|taxid|nationalid|licen[cs]e(number|plate)|"
     "姓名|电话|手机|邮箱|地址|住址|身份证|密码|生日|护照|卡号|备注"
 )
 _SENSITIVE_WORDS = {
@@ -32,8 +32,14 @@ _PEOPLE = {
     *phrase("recipient sender payee donor salary payroll account profile"),
     *("客户", "用户", "员工", "会员"),
 }
-_LOOKUPS = {*phrase("type category segment tier group role status class plan level region source")}
+_KINDS = {
+    *phrase(
+        "type kind category segment tier group role status class plan level method channel source format"
+    ),
+    *phrase("country region state city"),
+}
 _NAME = {*phrase("name"), "名称", "名字"}
+_LABELS = {*_NAME, *phrase("description")}
 _SENSITIVE_VALUE = re.compile(
     r"""[^\s@]@[^\s@]+\.\w                      # an email address
     | ://                                       # a URL, which may hold a password
@@ -59,12 +65,15 @@ def may_keep(column: Column, values: Collection[str]) -> bool:
 
 
 def _named_sensitive(table: Table, column: Column) -> bool:
-    name = phrase(column.name)
-    if not name or _SENSITIVE_PART.search("".join(words(column.name))) or _SENSITIVE_WORDS & {*name}:
+    name, run_together = phrase(column.name), "".join(words(column.name))
+    if not name or _ALWAYS_SENSITIVE.search(run_together):
         return True
-    if name[-1] in _PEOPLE or name[-1] == "by":  # `manager`, `approved_by`
+    # What the column is an attribute of: its table, unless its own name says. One letter is a mere prefix.
+    owner = name[-2:-1] if len(name) > 1 and len(name[-2]) > 1 else phrase(table.name)
+    labels_a_kind = name[-1] in _LABELS and _KINDS.intersection(owner[-1:])
+    if name[-1] in _KINDS or labels_a_kind:  # `email_status`, `customer_types.description`
+        return False
+    if _SENSITIVE_PART.search(run_together) or _SENSITIVE_WORDS.intersection(name):
         return True
-    # `name` is a person's in a table of people, and `customer_name` is anywhere.
-    owners = name[-2:-1] if len(name) > 1 and len(name[-2]) > 1 else phrase(table.name)
-    is_lookup = bool(_LOOKUPS.intersection(owners[-1:]))
-    return name[-1] in _NAME and bool(_PEOPLE.intersection(owners)) and not is_lookup
+    is_a_person = name[-1] in _PEOPLE or name[-1] == "by"  # `manager`, `approved_by`
+    return is_a_person or (name[-1] in _NAME and bool(_PEOPLE.intersection(owner)))

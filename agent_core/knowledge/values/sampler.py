@@ -126,6 +126,8 @@ def _values_in(
     for row in result.rows:
         total += (count := int(str(row[-1])))
         if row[number] is not None:
+            if not (isinstance(row[number], str) or column.sampled):  # SQLite's types promise nothing
+                return None
             counts[str(plain(row[number]))] += count
     if not may_keep(column, counts):
         return None
