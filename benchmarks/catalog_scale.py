@@ -55,6 +55,7 @@ def generate(size: int) -> Warehouse:
 
 def create(path: Path, warehouse: Warehouse) -> None:
     with duckdb.connect(path) as db:
+        db.execute("SET enable_progress_bar = false")
         db.begin()
         for (schema, name), columns in warehouse.items():
             fields = ", ".join(f"{each} {'BIGINT' if each.endswith('id') else 'TEXT'}" for each in columns)

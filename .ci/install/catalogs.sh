@@ -2,7 +2,7 @@
 apt-get install -y -qq --no-install-recommends default-jre-headless iproute2 socat
 root=/opt/genbi-test
 
-micromamba create -y -q -p $root/iceberg -c conda-forge seaweedfs &
+[ -x $root/iceberg/bin/weed ] || micromamba create -y -q -p $root/iceberg -c conda-forge seaweedfs &
 iceberg=$!
 
 python3 -m venv $root/dbt

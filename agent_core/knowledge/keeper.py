@@ -19,8 +19,8 @@ from agent_core.store.base import Store
 log = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 5
-_PATIENCE = 2.0
 _PATIENCE_AT_START = 10.0
+"""Longer than later on, since the stored listing may be days old."""
 _SYNCED = "synced"
 
 
@@ -30,6 +30,7 @@ class CatalogKeeper:
         """The `semantic_models` and `metrics` of the synced dbt manifests."""
         self.readings: dict[str, Reading] = {}
         self._settings = settings.sync
+        self._patience = settings.search.wait_seconds
         self._shelf = Shelf(store, settings)
         self._listers = {
             name: Lister(engine, self._shelf, settings.sync.schema_seconds)
@@ -65,13 +66,13 @@ class CatalogKeeper:
         async with self._refreshing:
             if self._catalog is not None and time.monotonic() < self._due:
                 return self._catalog
-            return await self._refresh(_PATIENCE_AT_START if self._catalog is None else _PATIENCE)
+            return await self._refresh(self._patience + _PATIENCE_AT_START * (self._catalog is None))
 
     async def relist(self) -> Catalog:
         """Ask every warehouse now, however long it takes. Questions go on meanwhile."""
         await asyncio.gather(*(lister.refresh(None) for lister in self._listers.values()))
         async with self._refreshing:
-            return await self._refresh(_PATIENCE)
+            return await self._refresh(self._patience)
 
     async def adopt(self, readings: dict[str, Reading]) -> Catalog:
         """Make what a sync has read the catalog of every replica, in one write."""
@@ -80,7 +81,7 @@ class CatalogKeeper:
             await self._shelf.save(_SYNCED, Synced(readings=readings, listings=digest(listings)))
             self._version = await self._shelf.version(_SYNCED)
             await self._take(readings)
-            return await self._refresh(_PATIENCE)
+            return await self._refresh(self._patience)
 
     async def close(self) -> None:
         for lister in self._listers.values():

@@ -86,3 +86,5 @@ class SearchSettings(Section):
     embeddings: str = "Xenova/all-MiniLM-L6-v2"
     values: bool = True
     values_hours: PositiveFloat = 12
+    wait_seconds: NonNegativeFloat = 2
+    """How long a question waits for a listing, samples or embeddings that it could do without."""

@@ -29,8 +29,6 @@ __all__ = ["Context", "Join", "KnowledgeView", "StoredValues", "ValueMatch"]
 
 _SAMPLED_WHOLE = 60
 """A catalog with more tables than this is sampled as questions come to need them."""
-_SAMPLING_PATIENCE = 2.0
-_EMBEDDING_PATIENCE = 3.0
 _VALUES_SHOWN = 12
 
 
@@ -80,6 +78,7 @@ class KnowledgeView:
         self.finder = Finder(self.catalog, self.joins, notes.aliases, vocabulary, semantics)
         self._text = SchemaText(self.catalog, self.joins, self.values.index.samples)
         self._tokens = settings.limits.schema_tokens
+        self._patience = settings.search.wait_seconds
         self._most_tables = settings.search.tables
         self._whole = lru_cache(1)(lambda revision: self._text.whole(self._tokens))
         self.fits = self._whole(self.values.index.revision) is not None
@@ -88,7 +87,7 @@ class KnowledgeView:
     async def context(self, question: str, earlier: Sequence[str] = ()) -> Context:
         """`earlier` holds the keys of the tables that the thread has used."""
         tables = list(self.catalog) if self.fits else await self._likeliest(question, earlier)
-        await self.values.sample(tables[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
+        await self.values.sample(tables[:_SAMPLED_WHOLE], self._patience)
         matches = self.values.index.find(question)
         if self.fits:
             stable, specific = f"Tables:\n{self._whole(self.values.index.revision)}", ""
@@ -110,22 +109,22 @@ class KnowledgeView:
     async def search(self, question: str, k: int, after: Sequence[str] = ()) -> list[Table]:
         """At most `k` tables, best first. Those whose keys are in `after` lead, and draw in what joins to them."""
         if not self.fits:
-            await self.finder.prepare(_EMBEDDING_PATIENCE)
+            await self.finder.prepare(self._patience)
         if len(self.catalog) <= _SAMPLED_WHOLE:
-            await self.values.sample(self.catalog, _SAMPLING_PATIENCE)
+            await self.values.sample(self.catalog, self._patience)
         return await self.finder.find(self._spelt_out(question), k, self.values.index.find(question), after)
 
     async def describe(self, tables: Sequence[Table], question: str = "") -> str:
         """The tables as a prompt shows them. Any that the audience may not see are left out."""
         own = [self.catalog.tables[table.key] for table in tables if table.key in self.catalog.tables]
-        await self.values.sample(own[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
+        await self.values.sample(own[:_SAMPLED_WHOLE], self._patience)
         return "\n\n".join((await self._texts(own, question, self.values.index.find(question))).values())
 
     async def find_values(self, text: str) -> list[ValueMatch]:
         """The stored values that the text mentions or misspells, exact ones first."""
         small = self.fits or len(self.catalog) <= _SAMPLED_WHOLE
         tables = list(self.catalog) if small else await self.search(text, self._most_tables)
-        await self.values.sample(tables[:_SAMPLED_WHOLE], _SAMPLING_PATIENCE)
+        await self.values.sample(tables[:_SAMPLED_WHOLE], self._patience)
         return self.values.index.find(text)
 
     async def stored_values(self, table: Table, column: str) -> StoredValues | None:

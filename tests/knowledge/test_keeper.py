@@ -52,7 +52,7 @@ async def test_with_nothing_known_the_warehouses_own_error_is_raised(make_app, t
 
 
 async def test_a_listing_that_hangs_doesnt_hold_up_questions(make_app, monkeypatch):
-    app, released = make_app(sync=AT_ONCE), threading.Event()
+    app, released = make_app(sync=AT_ONCE, search={"wait_seconds": 0.1}), threading.Event()
     catalog = await app.keeper.current()
     monkeypatch.setattr(app.engines["db"], "tables", lambda: released.wait(30) and [])
     try:

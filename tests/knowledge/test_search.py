@@ -144,14 +144,14 @@ async def test_embeddings_find_synonyms_and_are_computed_once(school, tmp_path):
 
 
 async def test_without_the_model_search_goes_by_words(school, caplog):
-    view = await school(search={"embeddings": "no-such/model"}).library.view()
+    view = await school(search={"embeddings": "no-such/model", "wait_seconds": 60}).library.view()
     assert await found(view, "loans", 1) == ["student_loans"]
     assert await found(view, "pupils") == []
     assert caplog.text.count("Search goes by words alone") == 1
 
 
 async def test_a_small_schema_never_loads_the_model(make_app, caplog):
-    view = await make_app(search={"embeddings": "no-such/model"}).library.view()
+    view = await make_app(search={"embeddings": "no-such/model", "wait_seconds": 60}).library.view()
     assert len((await view.context("orders")).tables) == len(view.catalog)
     assert await found(view, "orders", 1) == ["orders"]
     assert "model" not in caplog.text

@@ -171,7 +171,7 @@ async def test_a_big_warehouse_is_sampled_only_where_a_question_leads(on):
 
 
 async def test_a_stalled_warehouse_doesnt_hold_up_the_question(make_app, monkeypatch):
-    app, released = make_app(), threading.Event()
+    app, released = make_app(search={"wait_seconds": 0.1}), threading.Event()
     view, stream = await app.library.view(), app.engines["db"].stream
     monkeypatch.setattr(
         app.engines["db"], "stream", lambda *arguments: released.wait(30) and stream(*arguments)

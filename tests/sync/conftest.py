@@ -10,8 +10,8 @@ from tests.knowledge.support import duck
 
 @pytest.fixture
 def defaults(defaults):
-    """No result may depend on whether this machine has the embedding model."""
-    return defaults | {"search": {"embeddings": "none"}}
+    """No result may depend on this machine's speed, or on whether it has the embedding model."""
+    return defaults | {"search": {"embeddings": "none", "wait_seconds": 60}}
 
 
 @pytest.fixture(scope="session")
