@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo console test lint
 
 demo: .venv/has-local
 	$(BIN)/genbi demo
+
+console: .venv/has-local .venv/has-console
+	$(BIN)/genbi console --demo
 
 test: lint
 	$(BIN)/pytest

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from botframework.connector.auth import ChannelValidation, MicrosoftAppCredentials, SimpleCredentialProvider
-from msal.exceptions import MsalServiceError
+from msal.exceptions import MsalServiceError  # type: ignore[import-untyped]
 from requests import RequestException
 
 from agent_core.errors import Unavailable

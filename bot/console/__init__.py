@@ -1,0 +1,1 @@
+"""The data team's web console, on Streamlit."""

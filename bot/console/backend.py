@@ -1,0 +1,45 @@
+"""One App on one event loop, for the threads in which Streamlit draws its pages."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, TypeVar
+
+from agent_core.errors import ConfigError
+from agent_core.evaluation.report import REPORTS
+from agent_core.settings import Settings
+from bot.app import App
+from handlers.desk import Desk
+
+T = TypeVar("T")
+
+
+class Backend:
+    def __init__(self, settings: Settings, config: Path | None) -> None:
+        self.config = config
+        self.reports = (config.parent if config else Path()) / REPORTS
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="genbi-console", daemon=True).start()
+        self.app, self.desk = self.run(_open(settings))
+
+    def start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        return self.start(work).result()
+
+    def close(self) -> None:
+        self.run(self.app.__aexit__())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+
+async def _open(settings: Settings) -> tuple[App, Desk]:
+    """Building the desk builds each part that a page uses, so that no two threads race to."""
+    if not settings.sources:
+        raise ConfigError("No warehouse is set. Pass --db URL or --demo, or run `genbi init` and set `db`.")
+    app = App(settings)
+    desk = app.desk({})
+    await desk.inbox.size()  # a wrong `state` fails here rather than on the first page
+    return app, desk

@@ -1,0 +1,112 @@
+"""A conversation, which lasts as long as the browser tab's session."""
+
+from concurrent.futures import wait
+from dataclasses import dataclass, field
+from datetime import datetime
+from queue import SimpleQueue
+from uuid import uuid4
+
+import streamlit as st
+
+from agent_core.answer import Answer, Listener, Preview, Progress, Question
+from agent_core.store.base import DAY
+from bot.app import App
+from bot.console import literal
+from bot.console.reply import Reply, show_reply
+from bot.console.visit import PLACE, Visit
+from handlers.commands import command_in
+
+_POLL_SECONDS = 0.2
+_EMBEDDED_MODEL = (
+    "A question that fits no metric or verified query goes to an embedded model, which is downloaded on first "
+    "use and is often wrong. Start with `--model bedrock:ID` for better answers."
+)
+
+
+@dataclass
+class _Conversation:
+    thread: str = field(default_factory=lambda: f"{PLACE}:{uuid4().hex}")
+    replies: list[Reply] = field(default_factory=list)
+
+
+def show(visit: Visit) -> None:
+    conversation: _Conversation = st.session_state.setdefault("conversation", _Conversation())
+    prompt = "Follow up, or ask something new" if conversation.replies else "Ask a question about your data"
+    text = st.chat_input(prompt, key="question", submit_mode="stop") or st.session_state.pop("suggested", "")
+    if text and command_in(text) == "reset":
+        _start_over()
+        st.rerun()
+    with st.container():
+        if not conversation.replies and not text:
+            _show_welcome(visit)
+        for reply in conversation.replies:
+            st.chat_message("user").text(reply.answer.question)
+            with st.chat_message("assistant"):
+                show_reply(visit, reply)
+    if conversation.replies:
+        st.sidebar.button("New conversation", on_click=_start_over, icon=":material/add:")
+    last = conversation.replies[-1].answer if conversation.replies else None
+    if text:
+        _ask(visit, conversation, text)
+    elif last and last.wants_full_scan and st.button("Scan it all"):
+        _ask(visit, conversation, last.question, full_scan=True)
+
+
+def _start_over() -> None:
+    st.session_state["conversation"] = _Conversation()
+
+
+def _show_welcome(visit: Visit) -> None:
+    st.title("Ask your data")
+    st.write("Ask in plain words, then follow up, as in “now only last year”.")
+    expertise = visit.backend.run(visit.app.analyst.expertise(visit.caller.roles))
+    for number, suggestion in enumerate(visit.backend.run(expertise.suggestions())):
+        row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+        row.button("Try", f"try-{number}", on_click=st.session_state.update, kwargs={"suggested": suggestion})
+        row.text(suggestion)
+    if visit.app.settings.model == "local":
+        st.caption(_EMBEDDED_MODEL)
+
+
+def _ask(visit: Visit, conversation: _Conversation, text: str, full_scan: bool = False) -> None:
+    caller = visit.caller
+    question = Question(
+        text,
+        datetime.now(visit.app.settings.timezone).date(),
+        caller.person,
+        caller.place,
+        caller.roles,
+        conversation.thread,
+        memory_seconds=DAY,
+        full_scan=full_scan,
+    )
+    st.chat_message("user").text(text)
+    with st.chat_message("assistant"):
+        conversation.replies.append(_show_progress(visit, question))
+    st.rerun()
+
+
+def _show_progress(visit: Visit, question: Question) -> Reply:
+    events: SimpleQueue[Progress | Preview] = SimpleQueue()
+    work = visit.backend.start(_reply(visit.app, question, events.put))
+    status, table, doing = st.empty(), st.empty(), "Looking into it"
+    try:
+        while not wait([work], _POLL_SECONDS).done:
+            while not events.empty():
+                if isinstance(event := events.get(), Progress):
+                    doing = event.text
+                elif event.answer.result:
+                    with table.container():
+                        literal.result(event.answer.result, event.answer.formats)
+            status.text(f"{doing}…")  # on each round, since only a call to Streamlit can raise its Stop
+        return work.result()
+    finally:
+        work.cancel()
+
+
+async def _reply(app: App, question: Question, listener: Listener) -> Reply:
+    if command_in(question.text) == "help":
+        text = await app.analyst.introduction(question.roles)
+        return Reply(Answer(id=question.id, question=question.text, status="clarify", text=text))
+    answer = await app.analyst.answer(question, listener)
+    return Reply(answer, await app.charts.png(answer))

@@ -1,0 +1,74 @@
+"""The answers that people voted on, for a reviewer to verify, correct or reject."""
+
+import streamlit as st
+
+from agent_core.errors import GenbiError
+from agent_core.present.formats import choose_formats
+from agent_core.text import clip, counted
+from agent_core.verified.reviews import Review
+from bot.console import literal
+from bot.console.visit import Visit
+
+
+def show(visit: Visit) -> None:
+    st.title("Review")
+    if outcome := st.session_state.pop("review-outcome", ""):
+        st.container(border=True).text(outcome)
+    queue = {each.id: each for each in visit.backend.run(visit.backend.desk.reviewing.queue(visit.caller))}
+    if not queue:
+        st.info(
+            "Nothing is waiting. An answer comes here when it gets a 👎, or when a generated one gets a 👍."
+        )
+        return
+    label = f"{counted(len(queue), 'answer')} waiting"
+    review = queue[st.selectbox(label, queue, format_func=lambda id: _title(queue[id]), key="review")]
+    with st.container(border=True):
+        st.caption("The answer given")
+        st.text(review.answer)
+        for person, vote in review.votes.items():
+            literal.note(
+                f"{'👍' if vote.up else '👎'} {person}" + (f": {vote.comment}" if vote.comment else "")
+            )
+    try:
+        _show_editor(visit, review)
+    except GenbiError as error:
+        literal.problem(str(error))
+
+
+def _title(review: Review) -> str:
+    # The id keeps apart two reviews of one question, which Streamlit would otherwise confuse.
+    return f"{'👎' if review.disputed else '👍'} {clip(review.question, 120)} ({review.id[:8]})"
+
+
+def _show_editor(visit: Visit, review: Review) -> None:
+    run, reviewing = visit.backend.run, visit.backend.desk.reviewing
+    with st.form(f"editor-{review.id}"):
+        question = st.text_input("The question, as anyone would ask it", review.question)
+        if "→" in review.question:
+            st.caption(
+                "This was a follow-up. Reword it as one question, so that the next asker can match it."
+            )
+        sql = st.text_area("The SQL that answers it", review.sql, height=200)
+        with st.container(horizontal=True):
+            trying = st.form_submit_button("Run")
+            verifying = st.form_submit_button("Verify", type="primary")
+            rejecting = st.form_submit_button("Reject")
+        st.caption("Verify makes this SQL everyone's answer to the question. Reject changes nothing.")
+    if trying:
+        with st.spinner("Running"):
+            result = run(visit.app.gate.run(sql, visit.caller)).result
+        literal.result(result, choose_formats(result, sql, visit.app.settings.currency))
+        literal.note(
+            counted(len(result.rows), "row") + (", cut off at the limit" if result.truncated else "")
+        )
+    elif verifying:
+        verified = run(reviewing.verify(review.id, visit.caller, sql, question))
+        _finish(f"✅ Verified for “{verified.question}”.")
+    elif rejecting:
+        run(reviewing.reject(review.id, visit.caller))
+        _finish("Closed with no change.")
+
+
+def _finish(outcome: str) -> None:
+    st.session_state["review-outcome"] = outcome
+    st.rerun()
