@@ -83,7 +83,12 @@ def state_url(request, tmp_path):
 
 @pytest.fixture
 def defaults(shop_url, tmp_path):
-    return {"db": shop_url, "model": "none", "state": f"sqlite:///{tmp_path}/state.db"}
+    return {
+        "db": shop_url,
+        "model": "none",
+        "state": f"sqlite:///{tmp_path}/state.db",
+        "search": {"embeddings": "none", "wait_seconds": 60},  # the same on a slow machine as on a fast one
+    }
 
 
 @pytest.fixture

@@ -111,9 +111,9 @@ class LocalModel(ChatModel):
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
                     process.submit(_quantise, folder, quantised).result()
             weights = [str(path) for path in sorted(quantised.glob("*.uqff"))]
-            return mistralrs.Runner(
-                mistralrs.Which.Plain(str(quantised), from_uqff=weights), token_source="none"
-            )
+            which = mistralrs.Which.Plain(str(quantised), from_uqff=weights)
+            # Each cached prompt holds hundreds of megabytes.
+            return mistralrs.Runner(which, token_source="none", prefix_cache_n=3)
         except (OSError, ValueError, BrokenExecutor, hub.errors.HfHubHTTPError) as error:
             log.warning("Couldn't load the embedded model: %s", error)
             raise Unavailable(
