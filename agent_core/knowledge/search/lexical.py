@@ -28,6 +28,7 @@ _OPERATION = 0.4
 _WIDTH = 0.15
 """How fast a column's weight falls with the table's width: a very wide table matches any question by chance."""
 _MOST_WORDS = 80
+_NONE = np.empty(0, np.intp)
 _LONGEST_COMPOUND = 40
 _OPERATIONS = re.compile(
     r"\b((order|sort|group|rank)(ed)? by|(ascending|descending|alphabetical)( order)?|number of|count|total|sum|"
@@ -47,15 +48,16 @@ class WordIndex:
         split = cache(self._split)
         holders: dict[str, list[int]] = defaultdict(list)
         strengths: dict[str, list[float]] = defaultdict(list)
-        self._names: dict[str, list[int]] = defaultdict(list)
+        names: dict[str, list[int]] = defaultdict(list)
         self._name_lengths = np.ones(self._size, np.float32)
         for number, table in enumerate(tables):
             for word, strength in _strengths(table, aliases(table), split).items():
                 holders[word].append(number)
                 strengths[word].append(strength)
             for word in (name := set(split(table.name))):
-                self._names[word].append(number)
+                names[word].append(number)
             self._name_lengths[number] = len(name) or 1
+        self._names = {word: np.array(numbers) for word, numbers in names.items()}
         self._postings = {
             word: (
                 np.array(numbers, np.int32),
@@ -73,7 +75,7 @@ class WordIndex:
         evidence = np.zeros((len(mentions) + len(by_value), self._size), np.float32)
         named = np.zeros(self._size, np.float32)
         for word, weight in dict(sorted(pair for mention in mentions for pair in mention.items())).items():
-            named[self._names.get(word, [])] += weight
+            named[self._names.get(word, _NONE)] += weight
         # "Orders" points to `orders` more than to `order_status_history`.
         whole_name = (named / self._name_lengths) ** 2
         for row, mention in zip(evidence, mentions, strict=False):
@@ -81,7 +83,8 @@ class WordIndex:
                 numbers, strengths = self._postings[word]
                 found = np.zeros(self._size, np.float32)
                 found[numbers] = strengths * weight
-                found[self._names.get(word, [])] *= 1 + whole_name[self._names.get(word, [])]
+                in_name = self._names.get(word, _NONE)
+                found[in_name] *= 1 + whole_name[in_name]
                 np.maximum(row, found, out=row)
         for row, holding in zip(evidence[len(mentions) :], by_value.values(), strict=True):
             row[holding] = _VALUE * self._rarity(len(holding))

@@ -52,7 +52,7 @@ class Meaning:
     def likeness(self, question: str) -> Scores:
         """Nothing for a middling table, and most for the closest."""
         english = [CJK_RUN.sub(" ", question), *(senses[0] for senses in translations(question))]
-        closeness = self._tables @ self._embedder.embed([" ".join(english)[:_GIST_CHARACTERS]])[0]
+        closeness = self._closeness(self._tables, " ".join(english)[:_GIST_CHARACTERS])
         above = np.maximum(closeness - np.median(closeness), 0)
         scores: Scores = _WEIGHT * above / (above.max() or 1)
         return scores
@@ -60,8 +60,13 @@ class Meaning:
     def kin(self, question: str) -> Kin:
         return {word: self._kin_of(word) for word in _content_words(question)[:_WORDS_COMPARED]}
 
+    def _closeness(self, vectors: Scores, text: str) -> Scores:
+        # `@` would start BLAS threads, which spin for longer than the product takes when the cores are busy.
+        closeness: Scores = np.einsum("ij,j", vectors, self._embedder.embed([text])[0])
+        return closeness
+
     def _nearest(self, word: str) -> dict[str, float]:
-        closeness = self._word_vectors @ self._embedder.embed([word])[0]
+        closeness = self._closeness(self._word_vectors, word)
         near: dict[str, float] = {}
         for number in sorted(np.flatnonzero(closeness > _KIN_LIKENESS), key=lambda each: -closeness[each]):
             if len(near) < _KIN_EACH and (other := stem(self._vocabulary[number])) != stem(word):

@@ -36,7 +36,7 @@ class Ranking:
             (np.array([*each], np.int32), np.array([*each.values()], np.float32)) for each in links
         ]
         self._from = np.repeat(np.arange(len(tables)), [len(each) for each in links])
-        self._to = np.array([other for each in links for other in each], np.int32)
+        self._to = np.array([other for each in links for other in each], np.intp)
         schemas = [f"{table.source}.{table.catalog}.{table.schema}" for table in tables]
         self._schemas = np.unique(schemas, return_inverse=True)[1]
         self._schema_sizes = np.bincount(self._schemas)[self._schemas]
@@ -47,23 +47,26 @@ class Ranking:
         context = _NEIGHBOURS * self._with_neighbours(evidence) + (0 if likeness is None else likeness)
         # Its schema alone speaks for a table only where all of that schema could be chosen.
         context += _SCHEMA * self._with_schema(evidence) * ((context > 0) | (self._schema_sizes <= k))
-        pull = _JOINED * (0.5 + np.sqrt(evidence.sum(axis=0)))
+        own = evidence.sum(axis=0)
+        scores, pull = own + context, _JOINED * (0.5 + np.sqrt(own))
         strongest = evidence.max(axis=1, initial=1e-9)
         weights = np.ones(len(evidence), np.float32)
-        crowding = np.zeros_like(context)
+        crowding = np.zeros_like(scores)
         chosen: list[int] = []
         while len(chosen) < k:
-            scores = weights @ evidence + context
-            scores[chosen] = 0
             if len(chosen) < len(given):
                 best = given[len(chosen)]
             elif scores[best := int(np.where(scores > 0, scores - crowding, -np.inf).argmax())] <= 0:
                 break
-            weights *= 1 - _COVERED * evidence[:, best] / strongest * (weights > 0.5)
+            covered = weights * _COVERED * evidence[:, best] / strongest * (weights > 0.5)
+            for row in np.flatnonzero(covered):
+                scores -= covered[row] * evidence[row]
+            weights -= covered
             crowding[self._schemas == self._schemas[best]] += _CROWDING / k
             # A bridge between two chosen tables is drawn in twice, though no word may point to it.
             others, strengths = self._links[best]
-            context[others] += pull[others] * strengths * _FADE ** len(chosen) / max(1, len(others)) ** 0.5
+            scores[others] += pull[others] * strengths * _FADE ** len(chosen) / max(1, len(others)) ** 0.5
+            scores[best] = -np.inf
             chosen.append(best)
         return chosen
 
@@ -71,8 +74,8 @@ class Ranking:
         """How much of the question each table covers, with those that it joins to."""
         total = np.zeros(evidence.shape[1], np.float32)
         for row in evidence:
-            reach, telling = row.copy(), row[self._to] > 0
-            np.maximum.at(reach, self._from[telling], row[self._to[telling]])
+            reach = row.copy()
+            np.maximum.at(reach, self._from, row[self._to])
             total += reach
         return total / (total.max() or 1)
 
@@ -80,7 +83,7 @@ class Ranking:
         """How much of the question each table's schema covers."""
         total = np.zeros(evidence.shape[1], np.float32)
         for row in evidence:
-            reach, telling = np.zeros_like(total), row > 0
-            np.maximum.at(reach, self._schemas[telling], row[telling])
+            reach = np.zeros_like(total)
+            np.maximum.at(reach, self._schemas, row)
             total += reach
         return (total / (total.max() or 1))[self._schemas]
