@@ -1,6 +1,9 @@
-"""Loads a CSV file, as spreadsheets save them, into a table. DuckDB splits it; we find the header and the types."""
+"""Loads a CSV file, as spreadsheets save them, into a table. DuckDB reads it; we find its layout and types."""
 
+import csv
 import re
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Literal, Self
 
@@ -10,14 +13,16 @@ from pydantic import BaseModel, ValidationError
 from agent_core.engines.csv_columns import Ambiguous, typed
 from agent_core.errors import ConfigError, Unavailable
 
+_SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
+_VALUE = re.compile(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d")
 _TOTAL = r"(?i)(grand |sub)?totals?:?|summe|gesamt|合计|总计"
 _READ = """
 CREATE OR REPLACE TEMP TABLE cells AS
 SELECT nullif(regexp_replace(COLUMNS(*), '^[\\s\\p{Z}]+|[\\s\\p{Z}]+$', '', 'g'), '')
 FROM read_csv(
-    $path, encoding = $encoding, header = false, all_varchar = true, null_padding = true, quote = '"', escape = '"',
-    comment = '', skip = 0, parallel = false, sample_size = -1, hive_partitioning = false)
+    $path, encoding = $encoding, delim = $separator, columns = $columns, quote = '"', escape = '"', header = false,
+    auto_detect = false, null_padding = true, parallel = false, hive_partitioning = false)
 """
 
 
@@ -39,7 +44,7 @@ def load_csv(db: duckdb.DuckDBPyConnection, name: str, file: Path, options: CsvO
     try:
         _read_cells(db, file, options)
         headings = _take_header(db)
-        _refuse_totals(db, headings)
+        _refuse_footer(db, headings)
         columns = [
             f"{typed(db, cell, heading, options.decimal, options.dates)} AS {quoted(heading)}"
             for cell, heading in headings.items()
@@ -56,15 +61,31 @@ def quoted(text: str, mark: str = '"') -> str:
 def _read_cells(db: duckdb.DuckDBPyConnection, file: Path, options: CsvOptions) -> None:
     path = re.sub(r"[*?\[]", r"[\g<0>]", str(file))  # or it would be a pattern
     try:
-        db.execute(_READ, {"path": path, "encoding": options.encoding})
-    except duckdb.InvalidInputException as error:
-        if re.search(r"Invalid unicode|not \S+ encoded", str(error)):
+        separator, width = _layout(file, options.encoding)
+        # One column more, so that a row that is too long is seen.
+        columns = {f"cell{number}": "VARCHAR" for number in range(width + 1)}
+        db.execute(
+            _READ, {"path": path, "encoding": options.encoding, "separator": separator, "columns": columns}
+        )
+    except (duckdb.InvalidInputException, UnicodeError, csv.Error) as error:
+        if isinstance(error, UnicodeError) or re.search(r"Invalid unicode|not \S+ encoded", str(error)):
             raise Ambiguous(
                 f"it isn't {options.encoding} text. Save it as CSV UTF-8, or add ?encoding=latin-1 or "
                 "?encoding=utf-16 to the URL."
             ) from error
-        raise Ambiguous("its quotes or line ends are uneven. Save it again as CSV.") from error
+        raise Ambiguous("its quotes, line ends or row lengths are uneven. Save it again as CSV.") from error
     db.execute("DELETE FROM cells WHERE rowid IN (SELECT rowid FROM cells WHERE COLUMNS(*) IS NULL)")
+
+
+def _layout(file: Path, encoding: str) -> tuple[str, int]:
+    """The separator that splits the most rows alike, and the longest row. A title would mislead DuckDB's guess."""
+    with file.open(encoding=encoding, newline="") as text:
+        lines = list(islice(text, _SAMPLE_LINES))
+    widths = {
+        each: [len(row) for row in csv.reader(lines, delimiter=each) if len(row) > 1] for each in ",;\t|"
+    }
+    separator = max(widths, key=lambda each: max(Counter(widths[each]).values(), default=0))
+    return separator, max(widths[separator], default=1)
 
 
 def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
@@ -75,6 +96,9 @@ def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
         raise Ambiguous("it is empty.")
     filled = [sum(value is not None for value in row[1:]) for row in top]
     line, *headings = next(row for row, count in zip(top, filled, strict=True) if count > max(filled) / 2)
+    written = list(filter(None, headings))
+    if all(each.isdigit() or _VALUE.fullmatch(each) for each in written) or _VALUE.fullmatch(written[0]):
+        raise Ambiguous("its first row holds values. Add a row of headings above it.")
     db.execute("DELETE FROM cells WHERE rowid <= ?", [line])
     counts = db.execute("SELECT count(COLUMNS(*)) FROM cells").fetchall()[0]
     named: dict[str, str] = {}
@@ -89,13 +113,14 @@ def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
         if heading:
             named[cell] = " ".join(heading.split())
     repeats = " AND ".join(f"{cell} = ?" for cell in named)  # where files were joined, or pages printed
-    db.execute(f"DELETE FROM cells WHERE {repeats}", list(filter(None, headings)))
+    db.execute(f"DELETE FROM cells WHERE {repeats}", written)
     return named
 
 
-def _refuse_totals(db: duckdb.DuckDBPyConnection, headings: dict[str, str]) -> None:
-    last = db.execute(
-        f"SELECT coalesce({', '.join(headings)}) FROM cells ORDER BY rowid DESC LIMIT 1"
-    ).fetchone()
+def _refuse_footer(db: duckdb.DuckDBPyConnection, headings: dict[str, str]) -> None:
+    rows = db.execute("SELECT * FROM cells ORDER BY rowid DESC LIMIT 1").fetchall()
+    last = [value for row in rows for value in row if value is not None]
     if last and re.fullmatch(_TOTAL, last[0]):
         raise Ambiguous(f"its last row, `{last[0]}`, would be counted as data. Remove that row.")
+    if len(last) == 1 and len(headings) > 2 and not last[0].isdigit():
+        raise Ambiguous("its last row holds one value, like a footnote. Remove that row, or fill it in.")

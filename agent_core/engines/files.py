@@ -14,7 +14,7 @@ from agent_core.engines.duckdb import DuckDB
 from agent_core.errors import Unavailable
 from agent_core.knowledge.catalog import Table
 
-_TEXT = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+_TEXT = (".csv", ".tsv")
 
 
 class Files(DuckDB):
@@ -71,7 +71,7 @@ def _tables_in(root: Path) -> dict[str, list[Path]]:
         else:
             files = [entry] if _is_parquet(entry) or entry.name.lower().endswith(_TEXT) else []
         if files and not entry.name.startswith((".", "~$")):
-            name = re.sub(r"\W+", "_", Path(entry.name.lower().removesuffix(".gz")).stem).strip("_")
+            name = re.sub(r"\W+", "_", entry.stem.lower()).strip("_")
             if name in tables:
                 raise Unavailable(f"Two files would both be the table `{name}`. Rename `{entry.name}`.")
             tables[name] = files

@@ -1,3 +1,5 @@
+import asyncio
+
 import boto3
 import pytest
 import requests
@@ -122,7 +124,8 @@ async def test_athena_and_glue_as_moto_has_them(moto, make_app):
     glue.create_table(DatabaseName="web", TableInput=table)
     rows = [{"Data": [{"VarCharValue": text}]} for text in ("n", "42")]
     described = [{"Name": "n", "Type": "bigint", "Precision": 19, "Scale": 0, "Nullable": "UNKNOWN"}]
-    requests.post(
+    await asyncio.to_thread(
+        requests.post,
         f"{moto}/moto-api/static/athena/query-results",
         json={"results": [{"rows": rows, "column_info": described}]},
     )

@@ -58,6 +58,8 @@ def test_a_spreadsheets_csv_reads_like_a_clean_one(read, content, options):
         (CLEAN + "Total,,1227.25,\n", "last row, `Total`"),
         (CLEAN + "10115,Cy,about 5,2025-03-01\n", "row 4, the `amount`.*isn't a number"),
         (CLEAN + "10115,Cy,1,200.00,2025-03-01\n", "column 5 has values but no heading"),
+        (CLEAN + "Source: the ledger\n", "like a footnote"),
+        ("1,2.50\n2,3.75\n", "Add a row of headings"),
         ("a,A\n1,2\n", "two columns are headed"),
         ("", "it is empty"),
     ],
