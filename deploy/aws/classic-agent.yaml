@@ -1,6 +1,9 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Description: A Bedrock Agents Classic agent for genbi. AWS lets only accounts that already use such agents create one.
 
+Metadata:
+  cfn-lint: {config: {ignore_checks: [W3697]}}  # the service is in maintenance, as the description says
+
 Parameters:
   Name: {Type: String}
   Model: {Type: String}

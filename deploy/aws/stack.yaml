@@ -1,6 +1,9 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Description: genbi on ECS Fargate. docs/aws.md has the steps.
 
+Metadata:
+  cfn-lint: {config: {ignore_checks: [W3002]}}  # `aws cloudformation package` uploads the nested templates
+
 Parameters:
   Name:
     Type: String
