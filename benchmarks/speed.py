@@ -62,7 +62,7 @@ class Rig:
         return time.perf_counter() - started
 
     async def until(self, done):
-        while not done():
+        while not done():  # noqa: ASYNC110  (the stand-ins run on other threads)
             await asyncio.sleep(0.2)
 
     async def burst(self, session, replica, count):
@@ -94,9 +94,8 @@ async def latency(rig, session, vanna):
             peer.stdin.write(b"%d\n" % count)
             rounds.append((float(await peer.stdout.readline()), *await rig.burst(session, replica, count)))
         theirs, table, ours = map(median, zip(*rounds[1:], strict=True))
-        print(
-            f"{count} at once: first table {table:.2f} s, complete {ours:.2f} s, vanna {theirs:.2f} s, ratio {ours / theirs:.2f}"
-        )
+        print(f"{count} at once: first table {table:.2f} s, complete {ours:.2f} s;", end=" ")
+        print(f"vanna {theirs:.2f} s; ratio {ours / theirs:.2f}")
     peer.stdin.close()
     await peer.wait()
 
@@ -114,9 +113,8 @@ async def acks(rig, session, _):
         await asyncio.sleep(0.02)
     times = await asyncio.gather(*sent)
     left = replica.metric("genbi_inbox_messages")
-    print(
-        f"Acknowledgement: median {median(times) * 1e3:.0f} ms, p99 {quantiles(times, n=100)[98] * 1e3:.0f} ms, {left:.0f} still in flight"
-    )
+    middle, slow = median(times) * 1e3, quantiles(times, n=100)[98] * 1e3
+    print(f"Acknowledgement: median {middle:.0f} ms, p99 {slow:.0f} ms, {left:.0f} still in flight")
 
 
 async def endurance(rig, session, _):
@@ -143,9 +141,8 @@ async def endurance(rig, session, _):
         ([reply.text for reply in each.replies] == expected, len(each.files)) for each in threads
     )
     taken_over = survivor.metric("genbi_retries_total")
-    print(
-        f"{outcomes[True, 10]} of 200 threads have their 10 answers and charts, once and in order; {taken_over:.0f} taken over; {time.time() - started:.0f} s"
-    )
+    print(f"{outcomes[True, 10]} of 200 threads have their 10 answers and charts, once and in order")
+    print(f"{taken_over:.0f} questions were taken over; all took {time.time() - started:.0f} s")
 
 
 def megabytes(pid):

@@ -1,7 +1,8 @@
 """The peer's side of `benchmarks.speed`, which runs it in vanna's own environment.
 
-Reads a number of questions a line, asks them all at once, and prints the seconds that they took. vanna needs three model
-calls for a chart, and gives it as JSON. It talks to no chat platform, and its model is an object in the same process.
+Reads a number of questions a line, asks them all at once, and prints the seconds that they took.
+vanna needs three model calls for a chart, and gives it as JSON. It talks to no chat platform, and its model is
+an object in the same process.
 """
 
 import asyncio

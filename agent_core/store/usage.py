@@ -31,6 +31,8 @@ class UsageLog:
         self._ttl = days * DAY
 
     async def add(self, question: Question, answer: Answer) -> None:
+        if question.place == "eval":
+            return
         asked = Asked(
             **answer.model_dump(include={"id", "status", "trust", "rules", "usage", "seconds"}),
             person=question.person,

@@ -55,7 +55,9 @@ class Reviews:
     async def vote(self, answer: Answer, person: str, vote: Vote | None) -> Review | None:
         """Set or withdraw the person's one vote. Returns the review, if the answer now awaits one."""
         if vote:
-            vote.comment = clip(vote.comment, _LONGEST_COMMENT)
+            earlier = (await self.votes(answer.id)).get(person)
+            kept = earlier.comment if earlier and earlier.up == vote.up else ""
+            vote.comment = clip(vote.comment or kept, _LONGEST_COMMENT)
             await self._store.put(f"votes:{answer.id}", {person: vote.dump()}, self._ttl)
         else:
             await self._store.remove(f"votes:{answer.id}", person)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import traceback
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -68,6 +69,9 @@ async def answer_lines(
                 result = failure(f"The request can't be read: {describe(error)}")
             except GenbiError as error:
                 result = failure(str(error))
+            except Exception as error:  # each line is owed its result
+                traceback.print_exc()
+                result = failure(f"genbi failed unexpectedly ({type(error).__name__}).")
             print(json.dumps(result, default=str), flush=True)
 
 

@@ -13,7 +13,7 @@ def typed(text: str, bot: str) -> str:
             return ""
         return f"#{label}" if label and target.startswith("#") else label or target.removeprefix("mailto:")
 
-    resolved = _ANGLED.sub(resolve, text).translate(_TYPOGRAPHY)
+    resolved = _ANGLED.sub(resolve, text).translate(_TYPOGRAPHY).encode(errors="replace").decode()
     return resolved.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip().lstrip(":, ")
 
 

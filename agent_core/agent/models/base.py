@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 # Left unset, Bedrock would reserve the model's maximum against the account's quota.
 MAX_REPLY_TOKENS = 4096
+# What the libraries raise for a reply that isn't of the shape that they expect.
+_UNREADABLE = (LookupError, TypeError, ValueError, AttributeError, AssertionError)
 
 
 class ChatModel(ABC):
@@ -35,7 +37,7 @@ class ChatModel(ABC):
         self, messages: Sequence[ModelMessage], usage: Usage, tools: Sequence[ToolDefinition] = ()
     ) -> ModelResponse:
         """One call, added to `usage`. Raises `Unavailable`, with the cause and the remedy."""
-        failures: tuple[type[Exception], ...] = (AgentRunError, *self._own_errors())
+        failures: tuple[type[Exception], ...] = (AgentRunError, *_UNREADABLE, *self._own_errors())
         parameters = ModelRequestParameters(function_tools=list(tools))
         try:
             with trace.get_tracer("genbi").start_as_current_span(
