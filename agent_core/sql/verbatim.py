@@ -76,6 +76,17 @@ def _summary(generator: Generator, node: exp.Summarize) -> str:
     return f"SUMMARIZE {'FROM ' * isinstance(node.this, exp.Table | exp.Subquery)}{subject}"
 
 
+def _is_row_call(values: list[exp.Expr]) -> bool:
+    return len(values) == 1 and isinstance(values[0], exp.Anonymous) and values[0].name.upper() == "ROW"
+
+
+def _rows(generator: Generator, node: exp.Values) -> str:
+    """MySQL's VALUES ROW(…), which takes no more brackets."""
+    rows = [row.expressions[0] if _is_row_call(row.expressions) else row for row in node.expressions]
+    values = f"VALUES {', '.join(map(generator.sql, rows))}"
+    return f"({values}) AS {generator.sql(node, 'alias')}" if node.alias else values
+
+
 class _Parsing(Parser):
     _reread = 0
 
@@ -112,6 +123,7 @@ _MORE_AS_WRITTEN: dict[str, dict[type[exp.Expr], Printer]] = {
     "redshift": {exp.ApproxDistinct: lambda generator, node: f"APPROXIMATE {generator.sql(node, 'this')}"},
     "mysql": {
         exp.RegexpLike: _infix("REGEXP"),
+        exp.Values: _rows,
         # To MariaDB, x'04' is only a string, while 0x04 is a number too.
         exp.HexString: lambda _, node: f"0x{node.this}" if node.this else "x''",
     },
@@ -221,7 +233,6 @@ def _tools(dialect: str) -> tuple[Dialect, type[Parser], type[Generator]]:
         "TRANSFORMS": generator.TRANSFORMS | printers,
         "TYPE_MAPPING": generator.TYPE_MAPPING | _TYPE_NAMES.get(dialect, {}),
         "MULTI_ARG_DISTINCT": True,
-        "VALUES_AS_TABLE": dialect != "redshift",
         "RESERVED_KEYWORDS": generator.RESERVED_KEYWORDS - _BARE_WORDS,
     }
     return grammar, type("Verbatim", (_Parsing, parser), parsing), type("Verbatim", (generator,), generating)
