@@ -1,5 +1,6 @@
 """A real Hive Metastore, from the jars that ship with Spark."""
 
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,8 +39,9 @@ def hive_metastore(folder):
     with isolated(command, [9083], folder) as (port,):
 
         def databases():
+            time.sleep(0.3)  # each attempt starts two processes, which slow the JVM's start
             with HMS.create("127.0.0.1", port) as metastore:
                 return metastore.list_databases()
 
-        wait_until(databases, ignoring=(TException, OSError))
+        wait_until(databases, 240, ignoring=(TException, OSError))
         yield port
