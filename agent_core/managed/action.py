@@ -1,9 +1,9 @@
 """The `executeSql` action, the same in the Lambda and by return of control. The Lambda needs this light."""
 
 import json
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, Json, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from agent_core.errors import FullScan, GenbiError, QueryFailed, Refused
 from agent_core.result import Result
@@ -18,6 +18,7 @@ _DATA_BYTES = 16_000
 _MESSAGE_CHARACTERS = 600
 _ROWS = 100
 _CELL_CHARACTERS = 200
+_FROM_JSON = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
 
 
 class Attributes(BaseModel):
@@ -26,24 +27,22 @@ class Attributes(BaseModel):
     person: str = "unknown"
     place: str = "bedrock-agent"
     question: str = ""
-    roles: Json[tuple[str, ...]] = ()
-    rules: Json[list[str]] | None = None
-    """The caller's `Policy.marks`."""
+    roles: Annotated[tuple[str, ...], _FROM_JSON] = ()
     full_scan: bool = False
     ticket: str = ""
-    """Under which to leave each outcome in the store."""
+    """Under which to leave each outcome in the store. Only the bot sets this and what follows."""
+    rules: Annotated[list[str], _FROM_JSON] = []
+    """Its `Policy.marks`."""
+    warehouses: str = ""
+    """Its `warehouses_digest`."""
 
     @property
     def caller(self) -> Caller:
         return Caller(self.person, self.place, self.roles, self.question)
 
-    @staticmethod
-    def written(caller: Caller, rules: list[str], full_scan: bool, ticket: str) -> dict[str, str]:
-        """Bedrock takes only text."""
-        values = vars(caller) | {"rules": rules, "full_scan": full_scan, "ticket": ticket}
-        return {
-            name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()
-        }
+    def as_text(self) -> dict[str, str]:
+        """Bedrock takes nothing else."""
+        return {name: value if isinstance(value, str) else json.dumps(value) for name, value in self}
 
 
 class _Arguments(BaseModel):

@@ -43,8 +43,8 @@ class ClassicAgent:
         await self._service.connect()
 
     async def solve(self, inquiry: Inquiry) -> Reply:
-        run = ClassicRun(inquiry, self._store, self._settings.limits)
-        state = {"sessionAttributes": run.attributes} | await self._knowledge(inquiry)
+        run = ClassicRun(inquiry, self._store, self._settings)
+        state = {"sessionAttributes": run.attributes.as_text()} | await self._knowledge(inquiry)
         inquiry.listener(Progress("Writing a query"))
         async with session_for(inquiry, self._store) as session:
             message: dict[str, Any] = {"inputText": inquiry.question.text}

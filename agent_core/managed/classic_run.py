@@ -8,10 +8,11 @@ from uuid import uuid4
 from agent_core.agent.inquiry import Finding, Inquiry, result_for_model
 from agent_core.answer import Progress, Step, Usage
 from agent_core.errors import ConfigError, Unavailable
+from agent_core.knowledge.digest import warehouses_digest
 from agent_core.managed.action import PATH, Attributes, Outcome, execute_sql, properties_of
 from agent_core.managed.receipts import Receipts
 from agent_core.managed.supervision import check_budget
-from agent_core.settings import Limits
+from agent_core.settings import Settings
 from agent_core.sql.gate import Executed
 from agent_core.store.base import Store
 from agent_core.text import counted
@@ -31,13 +32,17 @@ class Stop:
 
 
 class ClassicRun:
-    def __init__(self, inquiry: Inquiry, store: Store, limits: Limits) -> None:
+    def __init__(self, inquiry: Inquiry, store: Store, settings: Settings) -> None:
         question, ticket = inquiry.question, uuid4().hex
-        self.attributes = Attributes.written(
-            question.caller, inquiry.view.policy.marks, question.full_scan, ticket
+        self.attributes = Attributes(
+            **vars(question.caller),
+            full_scan=question.full_scan,
+            ticket=ticket,
+            rules=inquiry.view.policy.marks,
+            warehouses=warehouses_digest(settings),
         )
         self._inquiry = inquiry
-        self._limits = limits
+        self._limits = settings.limits
         self._receipts = Receipts(store, ticket)
         self._lambda_calls = 0
         self._advice = ""
@@ -106,7 +111,7 @@ class ClassicRun:
         match observation:
             case {"type": "ASK_USER"}:
                 stop.asks = True
-            case {"knowledgeBaseLookupOutput": {"retrievedReferences": [_, *_]}} if self._has_rules:
+            case {"knowledgeBaseLookupOutput": {"retrievedReferences": [_, *_]}} if self.attributes.rules:
                 self._inquiry.finding = None
                 raise ConfigError(
                     "The Bedrock agent read a Knowledge Base, which access rules can't cover. "
@@ -119,10 +124,6 @@ class ClassicRun:
                         "The agent's Lambda left no result. Give it the same `state` as the bot."
                     )
                 await self._adopt(outcome)
-
-    @property
-    def _has_rules(self) -> bool:
-        return bool(self._inquiry.view.policy.marks)
 
     async def _adopt(self, outcome: Outcome) -> None:
         inquiry, result = self._inquiry, outcome.result

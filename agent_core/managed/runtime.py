@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from agent_core.agent.inquiry import Inquiry, Reply
 from agent_core.answer import Progress
 from agent_core.errors import ConfigError, Unavailable
+from agent_core.knowledge.digest import warehouses_digest
 from agent_core.managed.runtime_wire import Assignment, Update
 from agent_core.managed.service import Service
 from agent_core.settings import Settings
@@ -25,6 +26,7 @@ class RuntimeAgent:
         if not (match := _ARN.fullmatch(arn)):
             raise ConfigError("`model` must look like agentcore:arn:aws:bedrock-agentcore:…:runtime/ID.")
         self._arn = arn
+        self._warehouses = warehouses_digest(settings)
         self._service = Service(
             "bedrock-agentcore", "The AgentCore runtime", settings.limits, match["region"]
         )
@@ -34,6 +36,9 @@ class RuntimeAgent:
 
     async def solve(self, inquiry: Inquiry) -> Reply:
         question, policy = inquiry.question, inquiry.view.policy
+        assignment = Assignment(
+            question=question, turns=inquiry.turns, rules=policy.marks, warehouses=self._warehouses
+        )
         # A session is only a warm machine. It remembers no turn, as each request brings its own.
         audience = repr([question.thread or question.id, policy.roles, policy.marks])
         request = {
@@ -41,7 +46,7 @@ class RuntimeAgent:
             "runtimeSessionId": sha256(audience.encode()).hexdigest(),
             "contentType": "application/json",
             "accept": "text/event-stream",
-            "payload": Assignment(question=question, turns=inquiry.turns, rules=policy.marks).dump().encode(),
+            "payload": assignment.dump().encode(),
         }
         async with aclosing(self._service.events(partial(_updates, request))) as updates:
             async for update in updates:

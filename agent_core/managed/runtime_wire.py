@@ -18,6 +18,8 @@ class Assignment(Record):
     turns: list[Turn]
     rules: list[str]
     """The bot's `Policy.marks`, which the runtime's must equal."""
+    warehouses: str
+    """Likewise, its `warehouses_digest`."""
 
 
 class Found(BaseModel):

@@ -16,7 +16,7 @@ from agent_core.errors import ConfigError, GenbiError
 from agent_core.managed import is_managed
 from agent_core.managed.runtime_wire import Assignment, Update, Work
 from bot.app import App
-from bot.aws.rules import check_same_rules
+from bot.aws.agreement import check_agreement
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ async def _work(app: App, agent: Agent, assignment: Assignment, send: Callable[[
         send(Update(work=Work.of(inquiry)))
 
     try:
-        await check_same_rules(app, question.roles, assignment.rules, "runtime")
+        await check_agreement(app, "runtime", assignment.warehouses, question.roles, assignment.rules)
         expertise = await app.analyst.expertise(question.roles)
         inquiry = Inquiry(question, expertise, assignment.turns, app.gate, listen, preview)
         await agent.prepare()

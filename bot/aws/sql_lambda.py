@@ -11,7 +11,7 @@ from agent_core.managed.action import Attributes, Outcome, execute_sql, properti
 from agent_core.managed.receipts import Receipts
 from agent_core.settings import load_settings
 from bot.app import App
-from bot.aws.rules import check_same_rules
+from bot.aws.agreement import check_agreement
 from bot.aws.secrets import resolve_secrets
 
 
@@ -37,8 +37,10 @@ class SqlAction:
         if self._app.settings.access and not attributes.roles:
             return Outcome(status="refused", reason="Access rules are set, and this session names no role.")
         try:
-            if attributes.rules is not None:
-                await check_same_rules(self._app, attributes.roles, attributes.rules, "Lambda")
+            if attributes.ticket:  # the bot is calling, and will show the rows as its own
+                await check_agreement(
+                    self._app, "Lambda", attributes.warehouses, attributes.roles, attributes.rules
+                )
             return await execute_sql(
                 gate, attributes.caller, attributes.full_scan, event.get("apiPath", ""), properties_of(event)
             )

@@ -144,3 +144,8 @@ def test_the_instructions_are_the_loops_own_and_fit_a_stacks_parameter(genbi):
     printed = genbi("aws", "instructions").stdout
     assert (printed.startswith(prompt("analyst")), "executeSql" in printed) == (True, True)
     assert len(printed.encode()) <= 4000
+
+
+async def test_rows_from_another_warehouse_are_never_shown(connect):
+    answer = await (await connect("lambda", hosted={"db": "sqlite:///staging.db"})).ask("how many?", *ANSWER)
+    assert (answer.status, "`db` differs from the bot's" in answer.text) == ("failed", True)

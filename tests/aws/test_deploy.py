@@ -64,7 +64,9 @@ async def test_the_tasks_variables_are_those_that_the_bot_reads(monkeypatch):
         0,
     )
     assert settings.sync.knowledge_base.s3 == "s3://docs"
-    assert [platform.name for platform in open_platforms(settings)] == ["slack", "teams"]
+    for platform in (platforms := open_platforms(settings)):
+        await platform.close()
+    assert [platform.name for platform in platforms] == ["slack", "teams"]
 
 
 def test_state_is_kept_and_scans_are_capped():

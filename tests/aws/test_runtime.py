@@ -110,3 +110,8 @@ async def test_stopping_the_question_stops_the_query_there(connect):
             break
         await asyncio.sleep(0.05)
     assert outcomes == ["stopped"]
+
+
+async def test_rows_from_another_warehouse_are_never_shown(connect):
+    answer = await (await connect("runtime", hosted={"db": "sqlite:///staging.db"})).ask("how many?")
+    assert (answer.status, "`db` differs from the bot's" in answer.text) == ("failed", True)
