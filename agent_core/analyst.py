@@ -13,9 +13,10 @@ from agent_core.expertise import Expertise
 from agent_core.knowledge.library import Library
 from agent_core.settings import Settings
 from agent_core.sql.gate import Gate
+from agent_core.store.audit import AuditLog, AuditRecord
 from agent_core.store.threads import Threads, Turn
 from agent_core.store.usage import UsageLog
-from agent_core.text import counted
+from agent_core.text import clip, counted
 from agent_core.verified.book import VerifiedBook
 
 _NO_MODEL = "I can't match that to a metric or a verified query, and no model is set to work it out."
@@ -29,6 +30,7 @@ class Analyst:
     book: VerifiedBook
     threads: Threads
     usage: UsageLog
+    audit: AuditLog
     agent: Callable[[], Agent | None]
     """Called only for a question that needs a model, since loading one takes time."""
     settings: Settings
@@ -50,6 +52,14 @@ class Analyst:
             answer.status = "declined" if isinstance(error, Refused) else "failed"
         answer.seconds = time.monotonic() - started
         await self.usage.add(question, answer)
+        if not any(step.kind == "query" for step in answer.steps):  # the gate has recorded the others
+            await self.audit.add(
+                AuditRecord(
+                    **vars(question.caller) | {"question": clip(question.text, 4_000)},
+                    sql="",
+                    outcome=answer.status,
+                )
+            )
         return answer
 
     async def expertise(self, roles: tuple[str, ...] = ()) -> Expertise:

@@ -75,6 +75,7 @@ class App:
             self.verified,
             self.threads,
             self.usage,
+            self.audit,
             lambda: self.agent,
             self.settings,
         )

@@ -18,6 +18,8 @@ def doctor(
     knowledge: Knowledge = None,
 ) -> None:
     """Check the warehouse, the model, the state, the rules and the chat platforms."""
+    import logging
+
     from bot.cli.terminal import console, literal
     from bot.doctor import examine
 
@@ -29,6 +31,8 @@ def doctor(
             healthy &= finding.level != "failed"
         return healthy
 
+    logging.basicConfig(format="  %(message)s")
+    logging.getLogger("agent_core.engines").setLevel(logging.INFO)  # a driver's own words help an operator
     if not with_app(run, config, db=db, model=model, state=state, knowledge=knowledge):
         raise typer.Exit(1)
 
