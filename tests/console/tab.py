@@ -38,9 +38,9 @@ class Tab:
         expect(values).to_have_count(8)
         return dict(zip(labels.all_inner_texts(), values.all_inner_texts(), strict=True))
 
-    def go(self, title):
+    def go(self, title, showing=None):
         self.page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
-        self.sees(title)
+        self.sees(showing or title)
 
     def ask(self, question):
         self._settle()

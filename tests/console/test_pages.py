@@ -12,7 +12,7 @@ RIGHT = f"{WRONG} WHERE c.country = 'France' AND o.status = 'paid'"
 BY_REGION = (
     "SELECT region, SUM(amount) AS revenue FROM orders WHERE region IS NOT NULL GROUP BY 1 ORDER BY 2 DESC"
 )
-MARKUP = "[a](http://127.0.0.1:9/a) ![b](http://127.0.0.1:9/b) <img src=c><b>d</b> **e** :red[f] $g$"
+MARKUP = "[a](/nowhere/a) ![b](/nowhere/b) <img src=c><b>d</b> **e** :red[f] $g$"
 
 
 def test_a_wrong_answer_is_voted_down_corrected_and_then_verified(bedrock, console, open_tab):
@@ -46,7 +46,7 @@ def test_a_wrong_answer_is_voted_down_corrected_and_then_verified(bedrock, conso
     tab.click("Verify")
     tab.sees("Verified for", "Nothing is waiting")
 
-    tab.go("Ask")
+    tab.go("Ask", showing="They paid")
     tab.click("New conversation")
     tab.sees("Ask your data")
     tab.ask(QUESTION)
@@ -72,7 +72,7 @@ def test_data_stays_text_on_every_page(bedrock, console, open_tab, genbi, tmp_pa
 
     def sees_only_text(*texts):
         tab.sees(MARKUP, *texts)
-        expect(tab.main.locator("a[href*=':9/'], img, b, strong, .katex")).to_have_count(0)
+        expect(tab.main.locator("a[href*=nowhere], img, b, strong, .katex")).to_have_count(0)
 
     sees_only_text("Ask your data")
     tab.ask(f"Show me the odd one, {MARKUP}")
