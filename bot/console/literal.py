@@ -17,6 +17,7 @@ _MOST_ROWS = 200
 _LONGEST_CELL = 400
 
 STYLE = """<style>
+.stMainBlockContainer {padding-top: 3rem}
 .genbi-grid {max-height: 24rem; overflow: auto; border: 1px solid #8884; border-radius: .5rem}
 .genbi-grid table {width: 100%; border-collapse: collapse; font-size: .875rem}
 .genbi-grid :is(th, td) {padding: .3rem .7rem; text-align: left; vertical-align: top; white-space: pre-wrap}

@@ -48,7 +48,7 @@ def _show_editor(visit: Visit, review: Review) -> None:
             st.caption(
                 "This was a follow-up. Reword it as one question, so that the next asker can match it."
             )
-        sql = st.text_area("The SQL that answers it", review.sql, height=200)
+        sql = st.text_area("The SQL that answers it", review.sql, height=140)
         with st.container(horizontal=True):
             trying = st.form_submit_button("Run")
             verifying = st.form_submit_button("Verify", type="primary")
