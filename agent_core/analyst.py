@@ -43,7 +43,7 @@ class Analyst:
             inquiry = await self._open(question, listener)
             answer = compose(inquiry, await self._solve(inquiry), self.settings.currency)
             if question.thread:
-                recipe = inquiry.finding.recipe if inquiry.finding and answer.sql else ""
+                recipe = inquiry.finding.recipe if inquiry.finding and answer.sql else inquiry.pending_recipe
                 await self.threads.add(question, Turn.of(answer, recipe))
         except StateUnavailable:
             raise  # nothing can be recorded, so the caller must try again
@@ -131,14 +131,18 @@ class Analyst:
             return None
         inquiry.steps.append(Step(kind="lookup", text=trusted.account))
         try:
-            inquiry.finding = Finding.of(trusted, await inquiry.execute(trusted.sql))
+            executed = await inquiry.execute(trusted.sql)
         except FullScan:
+            inquiry.pending_recipe = trusted.recipe.model_dump_json()
             return Reply(
                 "clarify", "That would scan all of a large table. Name a period, or confirm the scan."
             )
         except (Refused, QueryFailed) as error:
             # A generated query must not stand in for the team's own definition unnoticed.
             return Reply("failed", f"The data team's query for this didn't run. {error}")
+        if trusted.fragile and not any(map(any, executed.result.rows)):
+            return None
+        inquiry.finding = Finding.of(trusted, executed)
         return Reply("answered")
 
 

@@ -32,6 +32,9 @@ class Trusted:
     recipe: Recipe
     account: str
     """For the trace."""
+    note: str = ""
+    fragile: bool = False
+    """It can't be trusted if it finds nothing."""
 
 
 class Expertise:
@@ -45,8 +48,11 @@ class Expertise:
     async def shortcut(self, question: Question, turns: Sequence[Turn]) -> Trusted | None:
         """The query for a question that needs no model."""
         if question.correction:
+            await self._check(question.correction)
             return Trusted(question.correction, "verified", Recipe(), "Took a reviewer's correction")
         last = turns[-1] if turns else None
+        if last and not last.recipe and self._may_build_on(last, question.text):
+            return None
         earlier = Recipe.model_validate_json(last.recipe) if last and last.recipe else Recipe()
         templates = [
             entry.template for entry in await self.shelf.entries(question.withheld_sql) if entry.template
@@ -54,9 +60,8 @@ class Expertise:
         if fit := await fit_verified(
             question.text, question.today, earlier.verified_question, templates, self.view
         ):
-            return Trusted(
-                fit.sql, "verified", Recipe(verified_question=fit.question), "Matched a verified query"
-            )
+            recipe = Recipe(verified_question=fit.question)
+            return Trusted(fit.sql, "verified", recipe, "Matched a verified query", fragile=fit.fragile)
         query = await self._questions.read(question.text, question.today, earlier.metrics)
         try:
             return await self.compile(query) if query else None
@@ -65,10 +70,10 @@ class Expertise:
 
     async def compile(self, query: MetricQuery) -> Trusted:
         sql = await self.metrics.sql(query)
-        if masked := masked_column(await self._gate.check(sql, self.view.policy.roles)):
-            raise Refused(masked)
+        await self._check(sql)
+        note = "Those with no rows at all aren't ranked." if query.lowest and query.by else ""
         return Trusted(
-            sql, "metric", Recipe(metrics=query), f"Compiled the metric {' and '.join(query.metrics)}"
+            sql, "metric", Recipe(metrics=query), f"Compiled the metric {' and '.join(query.metrics)}", note
         )
 
     async def examples(self, question: Question) -> list[Verified]:
@@ -83,3 +88,13 @@ class Expertise:
             if "dated by" in self.metrics.metrics[name].definition
         ]
         return [*metrics[:2], *verified[:3]]
+
+    def _may_build_on(self, last: Turn, text: str) -> bool:
+        """Only the agent knows what its own question or query meant."""
+        return last.status == "clarify" or (
+            last.status == "answered" and self._questions.is_only_a_metric(text)
+        )
+
+    async def _check(self, sql: str) -> None:
+        if masked := masked_column(await self._gate.check(sql, self.view.policy.roles)):
+            raise Refused(masked)

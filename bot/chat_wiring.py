@@ -33,6 +33,6 @@ def build_desk(app: "App", surfaces: Mapping[str, Surface]) -> Desk:
     worker = Worker(inbox, list(surfaces), questions.handle, settings.limits)
     intake = Intake(inbox, store, stops, surfaces, background, worker.wake)
     feedback = Feedback(app.reviews, audiences, gate, store, surfaces, background, settings)
-    reviewing = Reviewing(app.reviews, exchanges, inbox, gate, settings, feedback.announce_outcome)
+    reviewing = Reviewing(app.reviews, exchanges, inbox, audiences, gate, settings, feedback.announce_outcome)
     buttons = Buttons(surfaces, audiences, exchanges, intake, stops, app.threads, feedback, reviewing, gate)
     return Desk(intake, buttons, feedback, reviewing, exchanges, inbox, worker, background)

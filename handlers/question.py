@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from agent_core.analyst import Analyst
 from agent_core.answer import Answer, Preview, Progress, Question, Status
+from agent_core.errors import Unavailable
 from agent_core.present.charts import Charts
 from agent_core.settings import Settings
 from agent_core.store.base import HOUR, Store
@@ -57,13 +58,16 @@ class QuestionHandler:
         reply = LiveReply(self.surfaces[message.place.surface], self.exchanges, message, earlier)
         job = _Job(message, audience, reply, deliveries=earlier.deliveries if earlier else {})
         try:
-            answer = await self._stored(earlier, audience)
+            if giving_up and "answered" in job.deliveries:
+                return  # only its files keep failing
+            answer = None if giving_up else await self._stored(earlier, audience)
             if not answer:
                 answer = _plain(message, "failed", _APOLOGY) if giving_up else await self._answer(job)
                 await self.exchanges.note_answer(answer)
                 count_answer(message, answer)
             await reply.finish(cards.answer_card(answer, more_in_private=audience.more_in_private))
-            if not giving_up:
+            if answer.result:
+                await self.exchanges.note_delivery(answer.id, "answered", "done")
                 await self._attach(job, answer)
         finally:
             reply.abandon()
@@ -148,7 +152,9 @@ class QuestionHandler:
             await self.exchanges.note_delivery(file.id, file.name, "started")
             try:
                 await self.surfaces[place.surface].share(place, file, again=state is not None)
-            except Undeliverable as error:
+            except (Undeliverable, Unavailable) as error:
+                if isinstance(error, Unavailable) and state is None:
+                    raise  # one more try, after which the thread must move on
                 log.warning("Couldn't share a file: %s", error)
                 return False
             await self.exchanges.note_delivery(file.id, file.name, "done")

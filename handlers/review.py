@@ -8,7 +8,8 @@ from agent_core.settings import Settings
 from agent_core.sql.gate import Caller, Gate
 from agent_core.verified.book import Verified
 from agent_core.verified.reviews import Review, Reviews
-from handlers.chat import Message, message_id
+from handlers.audience import Audiences
+from handlers.chat import Identity, Message, message_id
 from handlers.exchanges import Exchanges
 from handlers.inbox.base import Inbox
 
@@ -18,6 +19,7 @@ class Reviewing:
     reviews: Reviews
     exchanges: Exchanges
     inbox: Inbox
+    audiences: Audiences
     gate: Gate
     settings: Settings
     announce: Callable[[str, str], Awaitable[None]]
@@ -26,8 +28,10 @@ class Reviewing:
         """Raises `Refused` for anyone who isn't named as one. The operator needs no naming: use `Caller()`."""
         if person not in self.settings.review.reviewers:
             raise Refused("Only the reviewers named in genbi's settings can do that.")
-        role = self.settings.access.users.get(person) if self.settings.access else None
-        return Caller(person, place, (role,) if role else ())
+        roles = self.audiences.in_private(person, Identity())
+        if roles is None:
+            raise Refused("A reviewer needs a role too. Ask for one under `access.users`.")
+        return Caller(person, place, roles)
 
     async def queue(self, reviewer: Caller) -> list[Review]:
         policy = await self.gate.policy(reviewer.roles)

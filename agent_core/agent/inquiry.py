@@ -38,7 +38,13 @@ class Finding:
 
     @classmethod
     def of(cls, trusted: Trusted, executed: Executed, chart: ChartWish = "auto") -> "Finding":
-        return cls(executed, trusted.trust, chart, trusted.recipe.model_dump_json())
+        return cls(
+            executed,
+            trusted.trust,
+            chart,
+            trusted.recipe.model_dump_json(),
+            [trusted.note] if trusted.note else [],
+        )
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,9 @@ class Inquiry:
     restricted: bool = False
     challenged: set[str] = field(default_factory=set)
     """The kinds of doubt that the model has had its chance at."""
+    pending_recipe: str = ""
+    """Of a trusted query that awaits a period or a confirmation."""
+    _sent_back: list[Result] = field(default_factory=list)
 
     @property
     def view(self) -> KnowledgeView:
@@ -114,6 +123,7 @@ class Inquiry:
         rows = result_for_model(finding.executed.result)
         if fresh := {doubt.kind for doubt in doubts} - self.challenged:
             self.challenged |= fresh
+            self._sent_back.append(finding.executed.result)
             advice = " ".join(doubt.advice for doubt in doubts)
             return f"{rows}\nSent back: {advice} Correct it or, if it is right as it is, make the same call again."
         finding.warnings += [doubt.warning for doubt in doubts if doubt.warning]
@@ -135,7 +145,8 @@ class Inquiry:
             str(self.question.today),
             *(step.sql for step in self.steps if not step.error),
         ]
-        if not (number := unfounded_number(sentence, self.results, " ".join(context))):
+        results = [each for each in self.results if not any(each is other for other in self._sent_back)]
+        if not (number := unfounded_number(sentence, results, " ".join(context))):
             return None
         return f"{number} is neither in the result nor computed from it."
 

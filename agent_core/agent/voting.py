@@ -73,9 +73,13 @@ def _agree(one: tuple[Inquiry, Reply], other: tuple[Inquiry, Reply]) -> bool:
 def _columns(result: Result) -> list[list[str]]:
     """Names, extra columns, the order of rows and the last digits make no difference."""
     return [
-        [f"{float(str(cell)):.2f}" if is_number(cell) else str(cell) for cell in result.column(index)]
+        [_rounded(float(str(cell))) if is_number(cell) else str(cell) for cell in result.column(index)]
         for index in range(len(result.columns))
     ]
+
+
+def _rounded(number: float) -> str:
+    return f"{number:.2f}" if abs(number) >= 0.1 else f"{number:.2g}"
 
 
 def _rows(columns: list[list[str]]) -> Counter[tuple[str, ...]]:

@@ -25,11 +25,18 @@ def unfounded_number(sentence: str, results: Sequence[Result], context: str) -> 
     shares = [abs(value) for result in results for value in _shares(result)]
     for match in _NUMBER.finditer(sentence):
         unit = (match[2] or "").lower()
-        scale, facts = _SCALES.get(unit, 1), shares if unit in ("%", "％") else amounts
-        if not any(
-            value in quoted or any(abs(fact / scale - value) <= slack for fact in facts)
-            for value, slack in _readings(match[1])
-        ) and not _is_a_day(sentence, match):
+        scale, is_share = _SCALES.get(unit, 1), unit in ("%", "％")
+        # The 12 of a date doesn't bear out 12%.
+        repeated = (
+            match[0] in context
+            if is_share
+            else any(value * scale in quoted for value, _ in _readings(match[1]))
+        )
+        facts = shares if is_share else amounts
+        computed = any(
+            abs(fact / scale - value) <= slack for value, slack in _readings(match[1]) for fact in facts
+        )
+        if not (repeated or computed or _is_a_day(sentence, match)):
             return match[0].strip()
     return None
 

@@ -1,6 +1,7 @@
 """Says in words what a query counted: its tables, filters, dates and limit."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
@@ -39,12 +40,46 @@ def what_was_counted(query: Prepared) -> str:
         tree = sqlglot.parse_one(query.written, dialect=family(query.dialect))
     except SqlglotError:
         return f"{tables}."
-    clauses: list[exp.Expr | None] = [*tree.find_all(exp.Where, exp.Having, exp.Qualify)]
-    tests = [test for clause in clauses for test in conjuncts(clause.this if clause else None)]
-    tests += [test for join in tree.find_all(exp.Join) for test in conjuncts(join.args.get("on"))]
-    filters = dict.fromkeys(_with_ranges([test for test in tests if not _links_tables(test)]))
-    where = f"where {'; '.join(filters)}" if filters else "with no filters"
-    return f"{'; '.join(filter(None, [f'{tables}, {where}', _limit(tree)]))}."
+    # A filter of one branch or one subquery must not read as a filter of the whole.
+    selects = [each for each in tree.find_all(exp.Select) if not each.find_ancestor(exp.In, exp.Exists)]
+    filters = {id(select): _filters(select) for select in selects}
+    overall = [text for select in _spine(tree) for text in filters.pop(id(select), [])]
+    parts = [" and ".join(texts) for texts in filters.values() if texts] + list(_aggregate_filters(tree))
+    clauses = [f"where {'; '.join(dict.fromkeys(overall))}"] if overall else []
+    clauses += [f"partly where {part}" for part in dict.fromkeys(parts)]
+    return f"{tables}, {'; '.join([*(clauses or ['with no filters']), *_limits(tree)])}."
+
+
+def _spine(tree: exp.Expr) -> Iterator[exp.Select]:
+    """The outer query, and each that is the only source of the one before."""
+    ctes = {cte.alias: cte.this for cte in tree.find_all(exp.CTE)}
+    node: exp.Expr | None = tree
+    while isinstance(node, exp.Select):
+        yield node
+        source = node.args["from_"].this if node.args.get("from_") and not node.args.get("joins") else None
+        node = ctes.pop(source.name, None) if isinstance(source, exp.Table) else source and source.unnest()
+
+
+def _filters(select: exp.Expr) -> list[str]:
+    clauses = [select.args.get(key) for key in ("where", "having", "qualify")]
+    tests = [test for clause in clauses if clause for test in conjuncts(clause.this)]
+    joins = select.args.get("joins", ())
+    joined = [
+        (join, test) for join in joins for test in conjuncts(join.args.get("on")) if not _links_tables(test)
+    ]
+    tests = [test for test in tests if not _links_tables(test)] + [
+        test for join, test in joined if not join.side
+    ]
+    return _with_ranges(tests) + [f"joined only if {_condition(test)}" for join, test in joined if join.side]
+
+
+def _aggregate_filters(tree: exp.Expr) -> Iterator[str]:
+    for node in tree.find_all(exp.Filter, exp.If, exp.CountIf):
+        if isinstance(node, exp.Filter):
+            yield " and ".join(_with_ranges(conjuncts(node.expression)))
+        elif isinstance(node, exp.CountIf) or node.find_ancestor(exp.AggFunc):
+            subject = node.parent.this if isinstance(node.parent, exp.Case) else None
+            yield " and ".join(_with_ranges(conjuncts(subject.eq(node.this) if subject else node.this)))
 
 
 def _with_ranges(tests: list[exp.Expr]) -> list[str]:
@@ -57,18 +92,18 @@ def _with_ranges(tests: list[exp.Expr]) -> list[str]:
     for test in tests:
         subject = test.this.sql() if isinstance(test, exp.GTE | exp.LT) else ""
         bounds = (starts.get(subject), ends.get(subject))
-        if bounds[0] and bounds[1] and _day(test.expression) in bounds:
+        if bounds[0] and bounds[1] and bounds[0] < bounds[1] and _day(test.expression) in bounds:
             words.append(f"{_words(test.this)} is {bounds[0]} to {bounds[1] - timedelta(1)}")
         else:
             words.append(clip(_condition(test), 160))
-    return words
+    return list(dict.fromkeys(words))
 
 
 def _condition(test: exp.Expr) -> str:
     test = test.unnest()
     negated = isinstance(test, exp.Not)
     inner = test.this.unnest() if negated else test
-    verb = "is not" if negated or inner.args.get("negate") else "is"
+    verb = "is not" if negated != bool(inner.args.get("negate")) else "is"
     if isinstance(test, exp.Or | exp.And):
         return f"({f' {test.key} '.join(map(_condition, test.flatten()))})"
     if isinstance(inner, exp.Is):
@@ -77,9 +112,10 @@ def _condition(test: exp.Expr) -> str:
         return f"{_words(inner.this)} {verb} {' or '.join(map(_words, inner.expressions))}"
     if isinstance(inner, exp.Between):
         return f"{_words(inner.this)} {verb} {_words(inner.args['low'])} to {_words(inner.args['high'])}"
-    if isinstance(inner, exp.In | exp.Exists):
+    if isinstance(inner, exp.In | exp.Exists) and inner.find(exp.Table):
         others = ", ".join(dict.fromkeys(table.name for table in inner.find_all(exp.Table)))
-        return f"there is {'no' if negated else 'a'} match in {others}"
+        own = " and ".join(text for select in inner.find_all(exp.Select) for text in _filters(select))
+        return f"there is {'a' if verb == 'is' else 'no'} match in {others}" + (f" ({own})" if own else "")
     if type(test) in _RELATIONS and verb == "is":
         relation = (_day(test.expression) and _DATE_RELATIONS.get(type(test))) or _RELATIONS[type(test)]
         return f"{_words(test.this)} {relation} {_words(test.expression)}"
@@ -88,17 +124,15 @@ def _condition(test: exp.Expr) -> str:
 
 def _words(node: exp.Expr) -> str:
     node = node.this if isinstance(node, exp.Cast) else node
-    if isinstance(node, exp.Column):
-        return " ".join(name_words(node.name)) or node.name
+    if isinstance(node, exp.Column | exp.Alias):
+        return " ".join(name_words(node.alias_or_name)) or node.alias_or_name
     if isinstance(node, exp.Null):
         return "empty"
     if isinstance(node, exp.Subquery):
         return "a value worked out from the data"
-    return (
-        node.name
-        if isinstance(node, exp.Literal)
-        else re.sub(r"\b[A-Za-z_]\w*\.(?=[A-Za-z_])", "", node.sql())
-    )
+    if isinstance(node, exp.Literal):
+        return node.name
+    return re.sub(r"('[^']*')|\b[A-Za-z_]\w*\.(?=[A-Za-z_])", r"\1", node.sql())
 
 
 def _day(node: exp.Expr) -> date | None:
@@ -113,16 +147,20 @@ def _links_tables(test: exp.Expr) -> bool:
     return len({side.table for side in sides if isinstance(side, exp.Column)}) == 2 or test == exp.true()
 
 
-def _limit(tree: exp.Expr) -> str:
-    limits = []
+def _limits(tree: exp.Expr) -> Iterator[str]:
     for query in tree.find_all(exp.Query):
-        if clause := query.args.get("limit"):
-            count = _words(clause.args.get("expression") or clause.args.get("count") or exp.Literal.number(1))
-            first = query.args["order"].expressions[0] if query.args.get("order") else None
-            if not first:
-                limits.append(f"only {count} of the rows")
-                continue
-            key = query.selects[int(first.name) - 1] if first.this.is_int else first.this
-            name = " ".join(name_words(key.alias)) if isinstance(key, exp.Alias) else _words(key)
-            limits.append(f"{'top' if first.args.get('desc') else 'first'} {count} by {name}")
-    return ", ".join(limits)
+        clause, order, offset = (query.args.get(key) for key in ("limit", "order", "offset"))
+        skipping = f" after skipping {_words(offset.expression)}" if offset else ""
+        if not clause:
+            yield from [skipping.strip()] if offset else []
+            continue
+        count = _words(clause.args.get("expression") or clause.args.get("count") or exp.Literal.number(1))
+        if not order:
+            yield f"only {count} of the rows{skipping}"
+            continue
+        first = order.expressions[0]
+        key = _words(first.this)
+        if first.this.is_int:
+            numbered = [] if query.is_star else query.selects[int(key) - 1 : int(key)]
+            key = _words(numbered[0]) if numbered else f"column {key}"
+        yield f"{'top' if first.args.get('desc') else 'first'} {count} by {key}{skipping}"

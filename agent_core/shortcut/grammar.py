@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from agent_core.metrics.query import MetricQuery, MetricTerm
@@ -23,8 +24,9 @@ def queries_meant(
     reading: Sequence[Meaning], metrics: Mapping[str, MetricTerm], earlier: MetricQuery | None
 ) -> list[MetricQuery | None]:
     """Empty if the reading is no question. None stands for a meaning that no metric query expresses."""
-    shape = "".join(meaning.kind for meaning in reading)
-    if not _QUESTION.fullmatch(shape):
+    worded = "".join(meaning.kind for meaning in reading)
+    shape = worded.replace("X", "")
+    if not _QUESTION.fullmatch(shape) or not (earlier or "M" in shape):
         return []
     said = _fields(reading, shape)
     if said is None or ("H" in shape and not all(metrics[name].counts for name in said["metrics"])):
@@ -34,9 +36,9 @@ def queries_meant(
     if not earlier:
         return [None if follows else alone]
     changed = _changed(earlier, said, shape)
-    if not alone or (follows and said.keys() == {"metrics"}):
+    if not alone or (follows and said.keys() == {"metrics"} and "X" not in worded):
         return [changed]
-    return [alone, changed] if follows or shape == "M" else [alone]
+    return [alone, changed] if follows or worded == "M" else [alone]
 
 
 def _fields(reading: Sequence[Meaning], shape: str) -> dict[str, Any] | None:
@@ -54,6 +56,8 @@ def _fields(reading: Sequence[Meaning], shape: str) -> dict[str, Any] | None:
     }
     for dimension, stored in values("V"):
         said["where"].setdefault(dimension, []).append(stored)
+    if re.search("V&V", shape) and len(said["where"]) > 1:
+        return None  # in both, or in either?
     said = {name: value for name, value in said.items() if value}
     if periods:
         said |= {"start": periods[0].start, "end": periods[0].end}
@@ -72,7 +76,20 @@ def _changed(earlier: MetricQuery, said: dict[str, Any], shape: str) -> MetricQu
         fields |= {"by": [], "grain": None}
     if "where" in said and "O" not in shape and earlier.where.keys() - said["where"].keys():
         return None  # within the earlier filter, or in its place?
+    if shape.startswith("&") and any(len(earlier.where.get(name, ())) > 1 for name in said.get("where", ())):
+        return None  # one more for the list, or this one alone?
+    if "start" in said and _may_build_on(earlier, said["start"], said["end"]):
+        return None
     return _checked(fields | said | {"where": earlier.where | said.get("where", {})}, said)
+
+
+def _may_build_on(earlier: MetricQuery, start: date | None, end: date | None) -> bool:
+    """“Before March” may keep the earlier start, and “2023” after “Q2 2024” may mean Q2 2023."""
+    if start and end:
+        return bool(
+            earlier.start and earlier.end and (earlier.end - earlier.start).days < 365 <= (end - start).days
+        )
+    return bool((start and earlier.end) or (end and earlier.start))
 
 
 def _checked(fields: dict[str, Any], said: dict[str, Any]) -> MetricQuery | None:

@@ -1,15 +1,17 @@
 """Reads a question that is made only of metrics, dimensions, stored values, a period, a grain and top-N."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery
+from agent_core.present.chart_spec import wish_in
 from agent_core.shortcut.grammar import queries_meant
-from agent_core.shortcut.tokens import Token, by_phrase, tokens
-from agent_core.shortcut.vocabulary import Lexicon, Meaning, lexicon_of, readings
+from agent_core.shortcut.tokens import Token, by_phrase, phrase, tokens
+from agent_core.shortcut.vocabulary import GRAMMAR_WORDS, Lexicon, Meaning, lexicon_of, readings
 
 _MOST_TOKENS = 32
 _MOST_READINGS = 200
@@ -23,22 +25,26 @@ class MetricQuestions:
         self._values: dict[str, tuple[Sequence[str], Lexicon]] = {}
 
     async def read(self, text: str, today: date, earlier: MetricQuery | None) -> MetricQuery | None:
-        question = tokens(text, today, _year_of(earlier))
+        wish, text = wish_in(text)
+        question = tokens(
+            re.sub(r"\b(as|in) an?\s*\W*$", "", text) if wish != "auto" else text, today, _year_of(earlier)
+        )
+        if not question:
+            return earlier if wish != "auto" else None
         if len(question) > _MOST_TOKENS or not (earlier or self._names_a_metric(question)):
             return None
-        meant = self._meant(question, earlier)
-        if not meant:  # values cost a query, so they are fetched only when a word is left over
-            values = await asyncio.gather(*map(self._values_of, self._layer.dimensions.values()))
-            meant = self._meant(question, earlier, *values)
-        return meant[0] if meant and all(each == meant[0] for each in meant) else None
+        stored = await asyncio.gather(*map(self._values_of, self._layer.dimensions.values()))
+        found = [
+            reading
+            for reading in readings(question, [self._lexicon, *stored], _MOST_READINGS)
+            if all(_is_meant(meaning.value[1], text) for meaning in reading if meaning.kind == "V")
+        ]
+        meant = [query for reading in found for query in queries_meant(reading, self._layer.metrics, earlier)]
+        agreed = meant and len(found) < _MOST_READINGS and all(each == meant[0] for each in meant)
+        return meant[0] if agreed else None
 
-    def _meant(
-        self, question: list[Token], earlier: MetricQuery | None, *values: Lexicon
-    ) -> list[MetricQuery | None]:
-        found = readings(question, [self._lexicon, *values], _MOST_READINGS)
-        if len(found) == _MOST_READINGS:
-            return [None]
-        return [query for reading in found for query in queries_meant(reading, self._layer.metrics, earlier)]
+    def is_only_a_metric(self, text: str) -> bool:
+        return any(meaning.kind == "M" for meaning in self._lexicon.get(phrase(text), ()))
 
     def _names_a_metric(self, question: list[Token]) -> bool:
         return any(
@@ -57,6 +63,11 @@ class MetricQuestions:
             }
             self._values[dimension.name] = stored.values, lexicon
         return self._values[dimension.name][1]
+
+
+def _is_meant(value: str, text: str) -> bool:
+    """“in” isn't Indiana, but “IN” may be."""
+    return not GRAMMAR_WORDS.issuperset(phrase(value)) or value in text
 
 
 def _year_of(query: MetricQuery | None) -> int | None:

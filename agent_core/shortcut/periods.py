@@ -78,8 +78,8 @@ _RELATIVE: dict[str, Reader] = {
         _stepped(today, 0, unit[0] or unit[1]).start, today + _DAY
     ),
     # “The last month” may mean 30 days.
-    r"(?<!the )(this|current|last|previous) (year|quarter|month|week)": lambda today, step, unit: _stepped(
-        today, _STEPS[step], unit
+    r"(?!(?<=the )last)(this|current|last|previous) (year|quarter|month|week)": lambda today, step, unit: (
+        _stepped(today, _STEPS[step], unit)
     ),
     r"(本|这个|上个|上)(季度|月|周)": lambda today, step, unit: _stepped(today, _STEPS[step], unit),
     r"(前|去|今)年": lambda today, which: _stepped(today, "前去今".index(which) - 2, "year"),
@@ -87,14 +87,13 @@ _RELATIVE: dict[str, Reader] = {
     r"yesterday|昨天": lambda today: _days(today - _DAY, today - _DAY),
 }
 _ABSOLUTE: dict[str, Reader] = {
-    rf"(?:from |between )?{_ISO} (?:to|and|through) {_ISO}": lambda first, last: _days(
-        _iso(first), _iso(last)
-    ),
+    rf"between {_ISO} and {_ISO}": lambda first, last: _days(_iso(first), _iso(last)),
+    rf"(?:from )?{_ISO} (?:to|through) {_ISO}": lambda first, last: _days(_iso(first), _iso(last)),
     _ISO: lambda day: _days(_iso(day), _iso(day)),
     rf"(?:from )?{_YEAR} (?:to|through) {_YEAR}": lambda a, b: _days(
         date(int(a), 1, 1), date(int(b), 12, 31)
     ),
-    rf"q([1-4]) (?:of )?{_YEAR}": lambda q, year: _quarter(year, q),
+    rf"q([1-4]),? (?:of )?{_YEAR}": lambda q, year: _quarter(year, q),
     rf"(first|second|third|fourth) quarter (?:of )?{_YEAR}": lambda q, year: _quarter(year, q),
     rf"{_YEAR}[ -]?q([1-4])": _quarter,
     rf"{_YEAR} ?年 ?第?([1-4一二三四])季度": _quarter,
@@ -103,7 +102,7 @@ _ABSOLUTE: dict[str, Reader] = {
     rf"{_YEAR}(?:-(0[1-9]|1[0-2])| ?年 ?(1[0-2]|[1-9]) ?月份?)": lambda year, a, b: _months(
         year, int(a or b), 1
     ),
-    rf"{_YEAR}(?: ?年)?": lambda year: _months(year, 1, 12),
+    rf"(?:the (?:calendar )?year )?{_YEAR}(?: ?年)?": lambda year: _months(year, 1, 12),
 }
 _WITHIN_A_YEAR: dict[str, Reader] = {
     r"q([1-4])": _quarter,

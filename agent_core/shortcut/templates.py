@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -16,8 +16,10 @@ from agent_core.sql.analysis import analyse, table_of
 from agent_core.sql.prepare import Prepared
 from agent_core.text import name_words
 
-_DATED = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
-_IDLE = {"the", "please", "pls"}
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
+_FIXED_DATE = re.compile(r"'(19|20)\d\d\D|(year|date|_dt)\b.{0,40}\b(19|20)\d\d(\d{4})?\b", re.IGNORECASE)
+_BEFORE_A_LIMIT = r"\b(top|bottom|first|which|are|list|show|me)|前"
+_IDLE = {",", "the", "please", "pls"}
 _BEFORE_A_PERIOD = {"in", "for", "during", "on"}
 
 
@@ -26,6 +28,10 @@ class ValueSlot:
     original: str
     table: Table
     column: str
+    excluded: bool
+    """The query is about everything but this value."""
+    paired: bool
+    """Its table has a filter that the question doesn't name, which may not fit another value."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,13 @@ def words_of(text: str, today: date) -> list[Token]:
 
 
 def has_dates(sql: str) -> bool:
-    return bool(_DATED.search(sql))
+    return bool(_FIXED_DATE.search(sql))
+
+
+def may_go_stale(question: str, sql: str) -> bool:
+    """Fixed dates in the SQL may stand for “the past 30 days”, unless the question names them too."""
+    mentions = find_periods(plain(question), date.today())
+    return has_dates(sql) and (not mentions or any(mention.relative for mention in mentions))
 
 
 class Template:
@@ -63,12 +75,7 @@ class Template:
         self._tree = verbatim.parse(query.written, query.dialect)[0]
         self._slots: list[Slot] = [*self._value_slots(catalog), *self._period_slots(), *self._limit_slots()]
 
-    def pattern(self, today: date) -> list[Token | Slot] | None:
-        """None where the SQL has fixed dates for words like “last month”, and so goes out of date."""
-        if has_dates(self._query.written) and any(
-            each.relative for each in find_periods(plain(self.question), today)
-        ):
-            return None
+    def pattern(self, today: date) -> list[Token | Slot]:
         pattern: list[Token | Slot] = list(words_of(self.question, today))
         for slot in self._slots:
             words = [slot.original] if isinstance(slot, PeriodSlot) else words_of(str(slot.original), today)
@@ -111,16 +118,30 @@ class Template:
             # A column named after the value would be mislabelled, and a LIKE would be left behind.
             elsewhere = labels & set(phrase(text)) or any(text in each.name != text for each in literals)
             if first and table and all(columns) and not elsewhere:
-                yield ValueSlot(text, table, first.name)
+                others = [
+                    _compared_column(each)
+                    for each in literals
+                    if plain(each.name) not in plain(self.question)
+                ]
+                paired = any(other and other.table == first.table for other in others)
+                yield ValueSlot(text, table, first.name, isinstance(first.parent, exp.NEQ), paired)
 
     def _period_slots(self) -> Iterator[PeriodSlot]:
         """Only where the SQL's dates are exactly the period's half-open bounds."""
-        mentions = find_periods(plain(self.question), date.max - timedelta(999))
+        mentions = find_periods(plain(self.question), date.today())
         dated = [
-            node for node in self._tree.find_all(exp.Literal, exp.Alias) if has_dates(node.alias or node.name)
+            node
+            for node in self._tree.find_all(exp.Literal, exp.Alias)
+            if _YEAR.search(node.alias or node.name)
         ]
+        # A divisor such as 29 may be the period's own length.
+        divides = any(
+            division.right.is_int and int(division.right.name) % 100
+            for division in self._tree.find_all(exp.Div)
+        )
         if (
             len(mentions) == 1
+            and not divides
             and not mentions[0].relative
             and len(bounds := _bounds(mentions[0].period)) == 2
         ):
@@ -134,6 +155,7 @@ class Template:
         if (
             count
             and count.is_int
+            and re.search(rf"({_BEFORE_A_LIMIT}) ?(the )?{count.name}", plain(self.question))
             and [each.name for each in self._tree.find_all(exp.Literal)].count(count.name) == 1
         ):
             yield LimitSlot(int(count.name))

@@ -13,7 +13,7 @@ Phrase = tuple[str, ...]
 
 # A sign such as `>`, `-` or `%` is a token, because it changes the meaning.
 _TOKEN = re.compile(
-    rf"{CJK.pattern}|\d+(?:\.\d+)?(?![a-z])|(?:(?!{CJK.pattern})[^\W_])+|[^\s\w,.:;?'\"“”、。]"
+    rf"{CJK.pattern}|\d+(?:\.\d+)?(?![a-z])|(?:(?!{CJK.pattern})[^\W_])+|[^\s\w.:;?'\"“”、。]"
 )
 
 
@@ -41,6 +41,6 @@ def by_phrase(values: Iterable[str]) -> dict[Phrase, list[str]]:
     found: dict[Phrase, list[str]] = {}
     for value in values:
         whole = phrase(value)
-        for form in {whole, tuple(word for word in whole if word not in "/-")} - {()}:
+        for form in {whole, tuple(word for word in whole if word not in ("/", "-", ","))} - {()}:
             found.setdefault(form, []).append(value)
     return found

@@ -6,25 +6,11 @@ from datetime import date
 
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.shortcut.periods import Period, in_words
-from agent_core.shortcut.templates import Filling, LimitSlot, PeriodSlot, Slot, Template, words_of
-from agent_core.shortcut.tokens import Token, by_phrase
+from agent_core.shortcut.templates import Filling, LimitSlot, PeriodSlot, Slot, Template, ValueSlot, words_of
+from agent_core.shortcut.tokens import Token, by_phrase, phrase
 
 _LONGEST_VALUE = 12
-_FOLLOW_UP_WORDS = {
-    "what",
-    "how",
-    "about",
-    "and",
-    "now",
-    "only",
-    "just",
-    "same",
-    "but",
-    "instead",
-    "in",
-    "for",
-    "top",
-}
+_FOLLOW_UP_WORDS = phrase("what how about and now only just same but instead in for top")
 
 Spans = dict[Slot, Sequence[Token]]
 
@@ -34,6 +20,8 @@ class Fit:
     sql: str
     question: str
     """In full, for a follow-up to change."""
+    fragile: bool
+    """If it finds nothing, the new value may just not fit the query's other filters."""
 
 
 async def fit_verified(
@@ -41,11 +29,16 @@ async def fit_verified(
 ) -> Fit | None:
     words, fits = words_of(text, today), {}
     for template in templates:
-        pattern = template.pattern(today) or []
+        pattern = template.pattern(today)
         candidates = list(_spans(pattern, words))
         if earlier and (changed := [word for word in words if word not in _FOLLOW_UP_WORDS]):
             before = list(_spans(pattern, words_of(earlier, today)))
-            candidates += [spans | {slot: changed} for spans in before for slot in spans]
+            candidates += [
+                spans | {slot: changed}
+                for spans in before
+                for slot in spans
+                if not (isinstance(slot, ValueSlot) and slot.excluded)
+            ]
         for spans in candidates:
             fillings = {slot: await _filling(slot, span, today, view) for slot, span in spans.items()}
             known = {slot: value for slot, value in fillings.items() if value is not None}
@@ -54,8 +47,12 @@ async def fit_verified(
                 wording = " ".join(
                     in_words(part) if isinstance(part, Period) else str(part) for part in parts
                 )
-                fits[template.fill(known)] = wording
-    return Fit(*fits.popitem()) if len(fits) == 1 else None
+                fragile = any(
+                    isinstance(slot, ValueSlot) and slot.paired and value != slot.original
+                    for slot, value in known.items()
+                )
+                fits[template.fill(known)] = Fit(template.fill(known), wording, fragile)
+    return fits.popitem()[1] if len(fits) == 1 else None
 
 
 def _spans(pattern: Sequence[Token | Slot], words: Sequence[Token]) -> Iterator[Spans]:
@@ -85,6 +82,6 @@ async def _filling(slot: Slot, span: Sequence[Token], today: date, view: Knowled
         value
         for words, values in by_phrase(stored.values if stored else ()).items()
         for value in values
-        if [word for word in words if word != "the"] == list(span)
+        if [word for word in words if word not in ("the", ",")] == list(span)
     }
     return found.pop() if len(found) == 1 else None

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from agent_core.knowledge.team import TeamKnowledge
 from agent_core.shortcut.periods import find_periods, in_words
-from agent_core.shortcut.templates import has_dates
+from agent_core.shortcut.templates import has_dates, may_go_stale
 from agent_core.shortcut.tokens import phrase
 from agent_core.store.base import Store
 from agent_core.store.record import Record
@@ -25,6 +25,19 @@ class Verified(Record):
     at: float = Field(default_factory=time.time)
     rules: list[str] = []
     """`Policy.marks` of the audience that the question came from."""
+
+    @property
+    def reusable(self) -> bool:
+        return not may_go_stale(self.question, self.sql)
+
+    @property
+    def caveat(self) -> str:
+        """For its reviewer."""
+        return (
+            ""
+            if self.reusable
+            else "It is only an example for the model: its SQL has dates that its question doesn't."
+        )
 
     @property
     def id(self) -> str:

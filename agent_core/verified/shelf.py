@@ -37,7 +37,7 @@ class Shelf:
         self._entries: dict[tuple[str, str], Entry] = {}
 
     async def entries(self, withheld: Collection[str] = ()) -> list[Entry]:
-        """With the suspended ones, which have no template."""
+        """With those that have no template: the suspended ones, and those that are only examples."""
         current = {(each.question, each.sql): each for each in await self._book.all()}
         self._entries = {
             key: self._entries.get(key) or await self._entry(each) for key, each in current.items()
@@ -57,7 +57,8 @@ class Shelf:
         quotable = (not query.restricted or view.policy.may_see(verified.rules)) and view.may_show(
             verified.question
         )
-        return Entry(verified, Template(verified.question, query, view.catalog), quotable=quotable)
+        template = Template(verified.question, query, view.catalog) if verified.reusable else None
+        return Entry(verified, template, quotable=quotable)
 
 
 def masked_column(query: Prepared) -> str | None:

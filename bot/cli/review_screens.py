@@ -32,7 +32,7 @@ async def show_verified(app: App) -> None:
             entry.verified.id,
             entry.verified.question,
             entry.verified.reviewer or "knowledge folder",
-            f"suspended: {entry.problem}" if entry.problem else "in use",
+            f"suspended: {entry.problem}" if entry.problem else entry.verified.caveat or "in use",
         )
         for entry in await (await app.analyst.expertise()).shelf.entries()
     ]

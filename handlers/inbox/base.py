@@ -23,7 +23,8 @@ class Lease:
 class Inbox(Protocol):
     """A thread's messages are handed out one at a time, in order. One stays until it is finished."""
 
-    async def put(self, message: Message) -> Receipt: ...
+    async def put(self, message: Message) -> Receipt:
+        """There is always room for a correction, since nobody would send it again."""
 
     async def take(self, surfaces: list[str], seconds: float) -> Lease | None:
         """The next message from one of these surfaces, which is handed out again unless renewed in time."""

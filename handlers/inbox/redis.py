@@ -1,5 +1,6 @@
 """The inbox on Redis: a list for each thread, which is either in its surface's `ready` set or in `held`."""
 
+import sys
 from typing import Any
 from uuid import uuid4
 
@@ -83,8 +84,9 @@ class RedisInbox:
         self._capacity = capacity
 
     async def put(self, message: Message) -> Receipt:
+        capacity = sys.maxsize if message.correction else self._capacity
         receipt: Receipt = await self._run(
-            _PUT, message.id, message.place.key, message.person, message.dump(), self._capacity
+            _PUT, message.id, message.place.key, message.person, message.dump(), capacity
         )
         return receipt
 

@@ -45,7 +45,10 @@ class SQLiteInbox:
             db.execute("DELETE FROM inbox_seen WHERE at < ?", [now - REMEMBER_SECONDS])
             if not db.execute("INSERT OR IGNORE INTO inbox_seen VALUES (?, ?)", [message.id, now]).rowcount:
                 return "repeated"
-            if db.execute("SELECT count(*) FROM inbox").fetchone()[0] >= self._capacity:
+            if (
+                db.execute("SELECT count(*) FROM inbox").fetchone()[0] >= self._capacity
+                and not message.correction
+            ):
                 return "full"
             values = {"surface": place.surface, "thread": place.key, "person": message.person}
             db.execute(_PUT, values | {"message": message.dump(), "now": now})

@@ -121,9 +121,11 @@ def test_rate_limits_and_outages_lose_and_repeat_nothing(chat, start, method):
     assert ([reply.text for reply in thread.replies], len(thread.files)) == (["Here."], 1)
 
 
-def test_a_failed_upload_keeps_the_answer_and_says_so(chat, start):
+@pytest.mark.parametrize("blocked_by", ["admin", "network"])
+def test_a_failed_upload_keeps_the_answer_and_says_so(chat, start, blocked_by):
     start()
-    chat.api.faults["files.getUploadURLExternal"] = [refused("file_uploads_disabled")]
+    faults = [refused("file_uploads_disabled") if blocked_by == "admin" else outage() for _ in range(20)]
+    chat.api.faults["files.getUploadURLExternal"] = faults
     assert chat.say("revenue?").reply(lambda seen: "couldn't attach" in seen.notes).table
 
 

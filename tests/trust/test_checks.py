@@ -95,7 +95,15 @@ async def test_a_sentence_whose_numbers_follow_from_the_result_stands(make_app, 
 
 
 @pytest.mark.parametrize(
-    "sentence", ["US leads with 1,420.", "US has 75% of it.", "US leads with 1.2 million.", "美国为1420元"]
+    "sentence",
+    [
+        "US leads with 1,420.",
+        "US has 75% of it.",
+        "US leads with 1.2 million.",
+        "美国为1420元",
+        "It was $15 million.",
+        "Up 15%.",
+    ],
 )
 async def test_an_unfounded_number_gives_way_to_a_plain_sentence(make_app, bedrock, sentence):
     bedrock.script(run_sql(BY_REGION), say(sentence), say(sentence))
@@ -112,6 +120,18 @@ async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
     ("sql", "counted"),
     [
         (TOTAL, "From orders, with no filters."),
+        (
+            "SELECT * FROM (SELECT id, amount FROM orders WHERE amount > 1) ORDER BY 2 DESC LIMIT 1 OFFSET 1",
+            "From orders, where amount is over 1; top 1 by column 2 after skipping 1.",
+        ),
+        (
+            f"{TOTAL} WHERE customer_id NOT IN (SELECT id FROM customers WHERE country = 'USA')",
+            "From orders, customers, where there is no match in customers (country is USA).",
+        ),
+        (
+            "SELECT COUNT(*) FILTER (status = 'paid'), SUM(CASE region WHEN 'EU' THEN 1 END) FROM orders",
+            "From orders, partly where status is paid; partly where region is EU.",
+        ),
         (
             f"{TOTAL} WHERE ordered_on < DATE '2025-01-01' AND NOT status IN ('pending', 'refunded')",
             "From orders, where ordered on is before 2025-01-01; status is not pending or refunded.",

@@ -8,6 +8,7 @@ import pytest
 from agent_core.shortcut.periods import Period, find_periods, in_words
 from agent_core.verified.book import Verified
 from tests.asking import TODAY, ask, rows
+from tests.doubles.bedrock import say
 from tests.shop import ACCESS
 
 VERIFIED = "Who are the top 2 customers in Germany in 2025?"
@@ -50,6 +51,14 @@ def app(make_app, knowledge):
         ("revenue by year | by region instead", "US 1240; EU 660.50; APAC 20.50"),
         ("top 3 countries by revenue | top 1", "USA 1240"),
         ("revenue in France | orders last year", "2"),
+        ("revenue in France | total orders", "8"),
+        ("revenue for the year 2024", "250.25"),
+        ("orders in Q1, 2025", "5"),
+        ("orders in the current year", "6"),
+        ("revenue, orders in China", "20.50 1"),
+        ("show us revenue", "1921"),
+        ("revenue in US", "1240"),
+        ("revenue by year as a bar chart | as a pie", "2024-01-01 250.25; 2025-01-01 1670.75"),
     ],
 )
 async def test_a_metric_question_is_compiled(app, thread, expected):
@@ -91,6 +100,13 @@ async def test_a_metric_question_is_compiled(app, thread, expected):
         "revenue in France | what about APAC",
         "revenue in France | orders",
         "revenue in France | now orders by year",
+        "show US revenue",
+        "revenue in France and APAC",
+        "orders on 2025-01-15 and 2025-03-09",
+        "revenue in France | and overall revenue?",
+        "revenue in 2025 | before March",
+        "revenue in Q1 2025 | and last year?",
+        "revenue by country in France and China | and Germany",
         "revenue | revenue excluding France | by year",
         "Who are the bottom 2 customers in Germany in 2025?",
         "Who are the top 2 customers in Atlantis in 2025?",
@@ -137,13 +153,46 @@ async def test_a_verified_query_takes_other_values_and_dates(app, thread, expect
             "SELECT COUNT(*) FROM orders WHERE ordered_on >= '2025-01-01'",
             "signups in 2024",
         ),
+        (
+            "Signups in the past 30 days",
+            "SELECT COUNT(*) FROM orders WHERE ordered_on >= '2025-03-16'",
+            "signups in the past 30 days",
+        ),
+        (
+            "Signups outside France",
+            "SELECT COUNT(*) FROM customers WHERE country <> 'France'",
+            "signups outside France | only China",
+        ),
+        (
+            "Signups in France",
+            "SELECT COUNT(*) FROM customers WHERE country = 'France' AND region = 'EU'",
+            "signups in China",
+        ),
+        ("Items over 2 dozen", "SELECT * FROM order_items WHERE quantity > 24 LIMIT 2", "items over 3 dozen"),
+        (
+            "Daily rate in February 2025",
+            "SELECT COUNT(*) / 28 FROM orders WHERE ordered_on >= '2025-02-01' AND ordered_on < '2025-03-01'",
+            "daily rate in 2025",
+        ),
         ("Signups", "SELECT COUNT(*) FROM dropped", "signups"),
         ("Signups", "SELECT COUNT(dropped) FROM orders", "signups"),
     ],
 )
 async def test_a_verified_query_that_would_mislead_is_not_reused(app, question, sql, asked):
     await app.verified.add(Verified(question=question, sql=sql))
-    assert (await ask(app, asked)).status == "declined"
+    assert (await ask(app, *asked.split(" | "))).status == "declined"
+
+
+async def test_a_reply_to_the_agents_question_goes_back_to_the_agent(make_app, knowledge, bedrock):
+    bedrock.always = say("By revenue or by orders?")
+    assert (
+        await ask(make_app(knowledge=knowledge), "best country in 2024?", "revenue")
+    ).usage.model_calls == 1
+
+
+async def test_a_correction_that_needs_a_masked_column_gives_no_number(app):
+    answer = await ask(app, "mails", correction="SELECT COUNT(email) FROM customers", roles=("eu",))
+    assert (answer.status, answer.result) == ("failed", None)
 
 
 async def test_roles_hold_with_no_model(app):

@@ -10,7 +10,7 @@ from agent_core.knowledge.view import ValueMatch
 
 # Words of a question, and SQL of which a query for it needs some.
 _NEEDS = {
-    r"\b(not|no|never|without|except|excluding|(do|does|did|has|have|is|are|was|were)n['’]?t)\b": r"\b(NOT|EXCEPT|NULL)\b|<|>=|!=|= 0|= 'F",
+    r"\b(not|no|never|without|except|excluding|\w+n['’]t|(do|did|has|have)nt)\b": r"\b(NOT|EXCEPT|NULL)\b|<|>=|!=|= 0|= 'F",
     r"\b(most|fewest|least|top|(?!west|rest|test|best)\w{2,}est)\b(?<!at least)(?<!at most)": r"\b(ORDER BY|MAX|MIN)\b",
     r"\b(how many|count)\b": r"\b(COUNT|SUM)\(",
     r"\b(average|mean)\b": r"\bAVG\(|/",

@@ -46,7 +46,7 @@ def verify(
 
     async def run(app: "App") -> str:
         verified = await app.desk({}).reviewing.verify(id, Caller(), sql, question)
-        return f"Verified as {verified.id}: {verified.question}"
+        return f"Verified as {verified.id}: {verified.question} {verified.caveat}".strip()
 
     _say(run, config, db, state)
 
