@@ -36,6 +36,7 @@ class Meaning:
         self._tables = tables
         self._vocabulary = vocabulary
         self._word_vectors = word_vectors
+        self._vector_of = dict(zip(vocabulary, word_vectors, strict=True))
         self._kin_of = lru_cache(maxsize=20_000)(self._nearest)
 
     @classmethod
@@ -61,8 +62,10 @@ class Meaning:
         return {word: self._kin_of(word) for word in _content_words(question)[:_WORDS_COMPARED]}
 
     def _closeness(self, vectors: Scores, text: str) -> Scores:
+        known = self._vector_of.get(text)
+        vector = self._embedder.embed([text])[0] if known is None else known
         # `@` would start BLAS threads, which spin for longer than the product takes when the cores are busy.
-        closeness: Scores = np.einsum("ij,j", vectors, self._embedder.embed([text])[0])
+        closeness: Scores = np.einsum("ij,j", vectors, vector)
         return closeness
 
     def _nearest(self, word: str) -> dict[str, float]:
