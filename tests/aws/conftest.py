@@ -1,10 +1,13 @@
 """Each managed path as a `Route`, so that one scenario can run on all of them."""
 
 import asyncio
-from contextlib import AsyncExitStack
+import sqlite3
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
+import botocore.session
 import pytest
 
 from agent_core.answer import Question
@@ -14,6 +17,7 @@ from bot.aws.sql_lambda import SqlAction
 from tests.doubles import bedrock as converse
 from tests.doubles.agentcore import HARNESS, RUNTIME, AgentCore
 from tests.doubles.classic_agent import AGENT, ALIAS, ClassicAgent
+from tests.shop import SHOP_SQL
 
 
 @dataclass
@@ -30,9 +34,27 @@ class Route:
         return await self.app.analyst.answer(asked, listener)
 
 
+_one_loader = cache(botocore.session.create_loader)
+
+
+@pytest.fixture(autouse=True)
+def models_read_once(monkeypatch):
+    """Each boto3 session would parse AWS's service models again, which is most of a test's time."""
+    monkeypatch.setattr(botocore.session, "create_loader", _one_loader)
+
+
+@pytest.fixture(scope="session")
+def quick_shop(tmp_path_factory):
+    """On SQLite, which starts no process."""
+    path = tmp_path_factory.mktemp("shop") / "shop.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(SHOP_SQL)
+    return f"sqlite:///{path}"
+
+
 @pytest.fixture
-def defaults(defaults):
-    return defaults | {"search": {"embeddings": "none"}}
+def defaults(defaults, quick_shop):
+    return defaults | {"db": quick_shop, "search": {"embeddings": "none"}}
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ INFLATED = f"{TOTAL} JOIN order_items ON order_id = orders.id"
 pytestmark = pytest.mark.parametrize("path", ["return_control", "lambda", "harness", "runtime"])
 
 
-async def test_a_question_and_a_follow_up(connect, path):
-    route, events = await connect(path), []
+async def test_a_question_and_a_follow_up(connect, path, shop_url):
+    route, events = await connect(path, db=shop_url), []
     answer = await route.ask(
         "revenue by region?", ("query", BY_REGION), ("say", "美国 leads."), listener=events.append
     )
@@ -62,8 +62,12 @@ async def test_the_gate_and_the_roles_rules_apply(connect, path):
 
 async def test_people_get_every_row_though_the_model_sees_few(connect, path):
     route = await connect(path)
-    answer = await route.ask("list them", ("query", "SELECT * FROM range(5000)"), ("say", "Here they are."))
-    assert len(answer.result.rows) == 5000
+    answer = await route.ask(
+        "list them",
+        ("query", "SELECT a.id FROM orders a, orders b, orders c, orders d"),
+        ("say", "Here they are."),
+    )
+    assert len(answer.result.rows) == 8**4
     assert "claim nothing about the rest" in route.sent()
 
 

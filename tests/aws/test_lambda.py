@@ -1,8 +1,6 @@
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from importlib import metadata
 from zipfile import ZipFile
 
@@ -15,7 +13,7 @@ from agent_core.errors import ConfigError
 from bot.aws.lambda_package import LIBRARIES, assemble
 from bot.aws.sql_lambda import SqlAction
 from tests.doubles.classic_agent import OPENAPI, checked_body, lambda_event
-from tests.shop import ACCESS, SHOP_SQL
+from tests.shop import ACCESS
 
 COUNT = "SELECT COUNT(*) AS orders FROM orders"
 
@@ -86,15 +84,13 @@ async def test_a_mistake_is_a_reply_that_the_agent_can_act_on(invoke, arguments,
     ],
     ids=["long", "long cell", "escapes", "lists", "wide"],
 )
-async def test_a_large_result_fits_the_limit_and_says_that_it_is_cut(invoke, sql):
-    body = await invoke(lambda_event({}, sqlCommand=sql))
+async def test_a_large_result_fits_the_limit_and_says_that_it_is_cut(invoke, sql, shop_url):
+    body = await invoke(lambda_event({}, sqlCommand=sql), db=shop_url)
     assert (body["data"]["truncated"], body["message"].startswith("Cut:")) == (True, True)
 
 
-def test_the_package_answers_with_no_library_but_its_own(tmp_path, redis_url):
-    with closing(sqlite3.connect(tmp_path / "shop.db")) as db:
-        db.executescript(SHOP_SQL)
-    settings = {"db": f"sqlite:///{tmp_path}/shop.db", "state": redis_url, "access": ACCESS}
+def test_the_package_answers_with_no_library_but_its_own(tmp_path, redis_url, quick_shop):
+    settings = {"db": quick_shop, "state": redis_url, "access": ACCESS}
     (config := tmp_path / "team.yaml").write_text(json.dumps(settings))
     for name in ("library/code.py", "library/__pycache__/code.pyc", "bin/tool"):
         (tmp_path / "libraries" / name).parent.mkdir(parents=True)

@@ -98,8 +98,8 @@ async def test_a_break_in_mid_stream_keeps_the_rows_that_came(connect, agentcore
     assert (answer.result.rows, "broke off its reply" in answer.notes[0]) == ([[8]], True)
 
 
-async def test_stopping_the_question_stops_the_query_there(connect):
-    route, running = await connect("runtime"), asyncio.Event()
+async def test_stopping_the_question_stops_the_query_there(connect, shop_url):
+    route, running = await connect("runtime", db=shop_url), asyncio.Event()
     endless = "SELECT SUM(a.range * b.range) FROM range(9000000) AS a, range(9000000) AS b"
     listener = lambda event: event == Progress("Running a query") and running.set()  # noqa: E731
     asking = asyncio.create_task(route.ask("how many?", ("query", endless), listener=listener))
