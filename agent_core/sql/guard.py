@@ -143,6 +143,11 @@ def _check_summary(summary: exp.Summarize, dialect: str) -> None:
         raise Refused("Read only the tables of the schema, by their names.")
 
 
+def _check_lateral(lateral: exp.Lateral, dialect: str) -> None:
+    if lateral.this.find(exp.Query, exp.Values, exp.Func, exp.Table) is None:  # a name that no rule would see
+        raise Refused("LATERAL takes a subquery or a function. Join a table without it.")
+
+
 def _check_in(test: exp.In, dialect: str) -> None:
     if dialect == "sqlite" and test.args.get("field"):  # `x IN name` reads the table of that name
         raise Refused("Put brackets after IN, around a list or a SELECT.")
@@ -163,6 +168,7 @@ _CHECKS: dict[type[exp.Expr], Callable[[Any, str], None]] = {
     exp.Identifier: _check_identifier,
     exp.Select: _check_select,
     exp.Summarize: _check_summary,
+    exp.Lateral: _check_lateral,
     exp.In: _check_in,
     exp.DataType: _check_type,
 }

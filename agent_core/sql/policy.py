@@ -15,7 +15,7 @@ from agent_core.errors import ConfigError, Refused
 from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.settings import Role
 from agent_core.sql import guard
-from agent_core.sql.references import pin_names, resolve
+from agent_core.sql.references import Reference, pin_names, resolve
 from agent_core.sql.views import read_view
 
 log = logging.getLogger(__name__)
@@ -130,11 +130,9 @@ class Policy:
     def _filter(self, table: Table, condition: str) -> exp.Expr:
         dialect = self.everything.sources[table.source].dialect
         query = guard.parse_query(f"SELECT ({condition}\n)", dialect, self.functions)
-        pin_names(query, resolve(query, self.everything, table.source, dialect), dialect, "genbi_rule")
-        for column in query.find_all(exp.Column):
-            # A column that the table lacks would be looked up in the asker's own query, around this one.
-            if column.parent_select is query and not table.column(column.name):
-                raise Refused(f"`{table.name}` has no column `{column.name}`.")
+        references = resolve(query, self.everything, table.source, dialect)
+        pin_names(query, references, dialect, "genbi_rule")
+        _require_own_columns(query, table, references)
         parsed: exp.Expr = query.expressions[0].pop()
         return parsed
 
@@ -175,6 +173,32 @@ class Policy:
             definition="",
             foreign_keys=tuple(key for key in table.foreign_keys if f"{table.source}.{key.table}" in visible),
         )
+
+
+def _require_own_columns(rule: exp.Expr, table: Table, references: list[Reference]) -> None:
+    """A name that the rule can't supply would be looked up in the asker's own query, around it."""
+    tables = {id(each.node): each.table for each in references}
+    for column in rule.find_all(exp.Column):
+        sources: list[tuple[str, Table | None]] = [(table.name, table)]
+        aliases: list[str] = []
+        select = column.parent_select
+        while select and select is not rule:
+            nodes = select.find_all(exp.Table, exp.Subquery, exp.Unnest, exp.Lateral, exp.Values)
+            sources += [
+                (node.alias, None if node.alias_column_names else tables.get(id(node)))
+                for node in nodes
+                if node.parent_select is select and isinstance(node.parent, exp.From | exp.Join)
+            ]
+            aliases += [
+                each.alias.lower() for each in select.expressions if each.find(exp.Column) is not column
+            ]
+            select = select.parent_select
+        meant = [source for alias, source in sources if column.table.lower() in ("", alias.lower())]
+        is_held = any(not source or column.is_star or source.column(column.name) for source in meant)
+        if not is_held and (column.table or column.name.lower() not in aliases):
+            raise Refused(
+                f"the rule for `{table.name}` reads `{column.sql()}`, which none of its tables has."
+            )
 
 
 def _digest(role: Role) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.catalog import Column, Table
 from agent_core.sql.policy import Policy
 from agent_core.sql.predicates import conjuncts, constant_test
 from agent_core.sql.references import Reference, pin_names, qualified
@@ -14,11 +14,14 @@ from agent_core.sql.views import read_view
 # These stay outside the subquery. Anything else, such as time travel, is refused on a restricted table.
 _CARRIED = ("alias", "joins", "laterals", "pivots", "sample")
 _NAME = ("this", "db", "catalog")
+_ROW_IDS = ("rowid", "oid", "_rowid_")
 _ALL_ROWS = 2**63 - 1
 
 
 def restrict(references: list[Reference], policy: Policy, dialect: str) -> None:
     restricted = [each for each in references if policy.restricts(each.table)]
+    if restricted and dialect == "sqlite":
+        _refuse_row_ids(restricted)
     # Read before any table is replaced, and innermost first, so that no replacement is thrown away.
     plans = [(each, list(_harmless_conditions(each, policy))) for each in restricted]
     for reference, conditions in sorted(plans, key=lambda plan: -plan[0].node.depth):
@@ -31,6 +34,17 @@ def restrict(references: list[Reference], policy: Policy, dialect: str) -> None:
         if dialect == "postgres" and (sample := node.args.pop("sample", None)):  # it samples only tables
             visible.args["from_"].this.set("sample", sample)
         node.replace(exp.Subquery(this=visible, **{key: node.args.get(key) for key in _CARRIED}))
+
+
+def _refuse_row_ids(restricted: list[Reference]) -> None:
+    """SQLite gives NULL for a subquery's rowid, with no error."""
+    for each in restricted:
+        for column in (each.node.parent_select or each.node).find_all(exp.Column):
+            is_own = column.table.lower() in ("", each.node.alias.lower())
+            if is_own and column.name.lower() in _ROW_IDS and not each.table.column(column.name):
+                raise Refused(
+                    f"Access rules apply to {each.table.name}, so it has no {column.name}. Use its key."
+                )
 
 
 def _visible_part(table: Table, policy: Policy, dialect: str, conditions: list[exp.Expr]) -> exp.Select:
@@ -92,7 +106,16 @@ def _harmless_conditions(reference: Reference, policy: Policy) -> Iterator[exp.E
     for condition in conjuncts(select.args.get("where")):
         column = constant_test(condition)
         own = column and (column.table == node.alias or (not column.table and not joins))
-        if column and own and (known := reference.table.column(column.name)) and known.name not in masked:
+        known = reference.table.column(column.name) if column and own else None
+        if known and known.name not in masked and not _may_convert(known, condition):
             copy = condition.copy()
             next(copy.find_all(exp.Column)).replace(_column(known.name))
             yield copy
+
+
+def _may_convert(column: Column, condition: exp.Expr) -> bool:
+    """Text that is compared with a number or a date is cast, which can fail on a hidden row."""
+    is_text = any(word in column.type.lower() for word in ("char", "text", "string"))
+    return is_text and not all(
+        each.is_string for each in condition.iter_expressions() if each is not condition.this
+    )

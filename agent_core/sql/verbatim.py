@@ -107,6 +107,29 @@ class _Parsing(Parser):
         return self._parse_query_modifiers(exp.select("*").from_(exp.Subquery(this=pivot), copy=False))
 
 
+class _DuckDBParsing(_Parsing):
+    def _parse_interval_span(self, this: exp.Expr, parse_function_unit: bool = True) -> exp.Interval:
+        """A unit in the quotes stays there: `'3 mons'` is three months, but `'3' mons` is three seconds."""
+        if this.is_string and exp.INTERVAL_STRING_RE.fullmatch(this.name):
+            return exp.Interval(this=this)
+        return super()._parse_interval_span(this, parse_function_unit)
+
+    def _parse_star_ops(self) -> exp.Expr | None:
+        """sqlglot would drop the star of `*COLUMNS(…)`."""
+        node = super()._parse_star_ops()
+        return exp.Anonymous(this="UNPACK", expressions=[node]) if isinstance(node, exp.Anonymous) else node
+
+
+class _SQLiteParsing(_Parsing):
+    def _parse_join(self, *args: Any, **options: Any) -> exp.Join | None:
+        """A comma can take ON. A plain JOIN means the same."""
+        join = super()._parse_join(*args, **options)
+        if join and list(join.args) == ["this"] and self._match(TokenType.ON):
+            join.set("on", self._parse_disjunction())
+        return join
+
+
+_PARSERS: dict[str, type[_Parsing]] = {"duckdb": _DuckDBParsing, "sqlite": _SQLiteParsing}
 _AS_WRITTEN: dict[type[exp.Expr], Printer] = {
     exp.Extract: lambda generator, node: (
         f"EXTRACT({generator.sql(node, 'this')} FROM {generator.sql(node, 'expression')})"
@@ -183,13 +206,16 @@ def generate(tree: exp.Expr, dialect: str, *, pretty: bool = False, copy: bool =
     """SQL without comments, since MySQL runs some of those. Without `copy`, the tree may be spoilt."""
     grammar, _, generator = _tools(family(dialect))
     try:
-        return generator(
+        printer = generator(
             dialect=grammar,
             comments=False,
             pretty=pretty,
             normalize_functions=False,
             unsupported_level=ErrorLevel.RAISE,
-        ).generate(tree, copy=copy)
+        )
+        # Redshift would get \', which ends the string on a server that takes backslashes as they are.
+        printer._escaped_quote_end = "''"
+        return printer.generate(tree, copy=copy)
     except RecursionError as error:
         raise Refused(_TOO_DEEP) from error
     except (SqlglotError, ValueError) as error:
@@ -235,4 +261,5 @@ def _tools(dialect: str) -> tuple[Dialect, type[Parser], type[Generator]]:
         "MULTI_ARG_DISTINCT": True,
         "RESERVED_KEYWORDS": generator.RESERVED_KEYWORDS - _BARE_WORDS,
     }
-    return grammar, type("Verbatim", (_Parsing, parser), parsing), type("Verbatim", (generator,), generating)
+    parsers = (_PARSERS.get(dialect, _Parsing), parser)
+    return grammar, type("Verbatim", parsers, parsing), type("Verbatim", (generator,), generating)

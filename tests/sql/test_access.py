@@ -131,6 +131,9 @@ async def test_a_view_that_cannot_be_seen_through_must_be_named(ask, rules, allo
         {"mask": "customers.mail"},
         {"rows": {"order": "true"}},
         {"rows": {"orders": "regoin = 'EU'"}},
+        {"rows": {"orders": "o.region = 'EU'"}},
+        {"rows": {"orders": "customer_id IN (SELECT id FROM customers WHERE regoin = 'EU')"}},
+        {"rows": {"orders": "EXISTS (SELECT 1 FROM customers c WHERE c.id = o.customer_id)"}},
         {"rows": {"orders": "region ="}},
         {"rows": {"orders": "true); DROP TABLE orders; SELECT (1"}},
     ],
@@ -138,6 +141,30 @@ async def test_a_view_that_cannot_be_seen_through_must_be_named(ask, rules, allo
 async def test_a_rule_that_does_not_fit_closes_the_role(ask, rules):
     with pytest.raises(ConfigError, match="rules of role `r0` don't fit"):
         await ask("FROM products", rules)
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "orders.id = 1",
+        "id = 1 AND EXISTS (SELECT c.* FROM customers c WHERE c.id = orders.customer_id)",
+        "id IN (SELECT id AS n FROM orders ORDER BY n LIMIT 1)",
+        "id IN (WITH t AS (SELECT 1 AS n) SELECT n FROM t)",
+    ],
+)
+async def test_a_rule_may_name_its_table_and_read_others(ask, condition):
+    assert await ask("SELECT id FROM orders", {"rows": {"orders": condition}}) == [[1]]
+
+
+async def test_text_compared_with_a_number_is_not_cast_on_hidden_rows(ask):
+    more = "CREATE TABLE t AS FROM (VALUES ('1', 'xEU'), ('secret', 'US')) v (code, region)"
+    rules = {"rows": {"t": "regexp_matches(region, '.E')"}}
+    assert await ask("SELECT code FROM t WHERE code = 1", rules, more=more) == [["1"]]
+
+
+async def test_a_filtered_table_has_no_rowid_on_sqlite(make_app, shop_on):
+    with pytest.raises(Refused, match="no rowid"):
+        await make_app(db=shop_on("sqlite"), access=ACCESS).gate.run("SELECT o.rowid FROM orders o", EU)
 
 
 async def test_an_unknown_role_is_refused(make_app):

@@ -30,3 +30,8 @@ async def test_the_sql_shown_is_the_askers_own_laid_out(make_app):
         query.shown
         == "WITH t AS (\n  SELECT\n    *\n  FROM orders\n)\nSELECT\n  strftime(ordered_on, '%b')\nFROM t"
     )
+
+
+async def test_a_quote_in_a_string_is_doubled_on_redshift(make_app):
+    query = await make_app().gate.check("SELECT 'O''Neill'", dialect="redshift")
+    assert query.executable.startswith("SELECT 'O''Neill'")

@@ -58,3 +58,5 @@ SELECT sum(amount) AS 销售额（元）, count(*) AS संख्या, 1 AS "
 SELECT column_name FROM (SUMMARIZE SELECT id FROM orders)
 WITH t AS (FROM orders) PIVOT t ON status USING count(*) GROUP BY region ORDER BY region LIMIT 2
 SELECT extract(month FROM ordered_on), extract(week FROM ordered_on), extract(quarter FROM ordered_on), extract(doy FROM ordered_on), extract(day FROM INTERVAL 3 DAY), -1e-2 FROM orders
+SELECT INTERVAL '3 mons', INTERVAL '2 yrs', INTERVAL '1.5 days', DATE '2025-01-01' + INTERVAL '1 day' total
+SELECT coalesce(*COLUMNS(['note', 'region'])) FROM orders

@@ -16,3 +16,4 @@ SELECT rowid, 0x10, x'41', 5 & 3, 'a\b', 1 || 2 * 3, log(100) FROM main.products
 SELECT count(*) FROM orders o JOIN customers c WHERE c.id = o.customer_id
 SELECT count(*) FROM orders NOT INDEXED
 SELECT sum(id) OVER (ORDER BY region GROUPS BETWEEN 1 PRECEDING AND CURRENT ROW EXCLUDE GROUP) FROM orders
+SELECT c.id, o.id FROM customers c, orders o ON c.id = o.customer_id

@@ -60,3 +60,5 @@ TABLE unknown_table
 ;
 how many orders are there?
 SELECT 1 WHERE 1 IN (TABLE unknown_table)
+SELECT * FROM products, LATERAL salaries
+SELECT * FROM products CROSS JOIN LATERAL main.salaries
