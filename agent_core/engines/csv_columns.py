@@ -5,7 +5,9 @@ DuckDB's own guess would make money a float, drop the zeros of `007`, and read 0
 
 import duckdb
 
-_CURRENCY = r"[$€£¥\p{Z}'’]"
+_CURRENCY = r"\p{Sc}|\b(USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR)(\p{Z}|$)"
+_SPACING = r"[\p{Z}'’]"
+_PLACEHOLDER = r"(?i)#.+[!?]|\?+|tb[acd]|unknown|pending|missing"
 _NUMBERS = {
     "point": r"[-+]?((0|[1-9]\d*|[1-9]\d{0,2}((,\d\d)*,\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?%?",
     "comma": r"[-+]?((0|[1-9]\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d{1,2})?%?",
@@ -16,7 +18,9 @@ _DAYS = {
     "dmy": [mark.join(("%d", "%m", year)) for mark in "/.-" for year in ("%y", "%Y")],
     "mdy": [mark.join(("%m", "%d", year)) for mark in "/-" for year in ("%y", "%Y")],
 }
-_MISSING = "('NULL', 'null', 'N/A', 'n/a', 'NA', '#N/A', 'NaN', 'nan', 'None', '-', '\\N')"
+# 1.2.10 may be a version, and 12-03-45 a bank's code.
+_SURELY_A_DATE = r"^(\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]|$)"
+_MISSING = "('NULL', 'null', 'N/A', 'n/a', 'NA', 'n.a.', '#N/A', 'NaN', 'nan', 'None', '-', '–', '—', '\\N')"
 
 
 class Ambiguous(Exception):
@@ -30,7 +34,10 @@ def typed(
     column = _Column(db, cell, heading)
     if not column.example("true"):
         return cell
-    return column.as_boolean() or column.as_date(dates) or column.as_number(decimal) or cell
+    reading = column.as_boolean() or column.as_date(dates) or column.as_number(decimal)
+    if not reading:
+        column.refuse_stray_dates()
+    return reading or cell
 
 
 class _Column:
@@ -57,7 +64,9 @@ class _Column:
         return f"{moment}::DATE" if moment and self._all(f"{moment} = {moment}::DATE") else moment
 
     def as_number(self, mark: str | None) -> str | None:
-        bare = f"replace(regexp_replace({self._value}, $${_CURRENCY}$$, '', 'g'), '−', '-')"
+        # The accounting format writes zero as a dash after the currency.
+        zeroed = rf"regexp_replace({self._value}, '^\p{{Sc}}\p{{Z}}*-$|^-\p{{Z}}*\p{{Sc}}$', '0')"
+        bare = f"replace(regexp_replace({zeroed}, $${_CURRENCY}|{_SPACING}$$, '', 'g'), '−', '-')"
         signed = rf"regexp_replace({bare}, '^\((.*)\)$|^(.*\d)-$', '-\1\2')"
         plain = {"point": f"replace({signed}, ',', '')", "comma": f"translate({signed}, ',.', '.')"}
         fits = {
@@ -68,7 +77,22 @@ class _Column:
         readings = {each: self._exact(plain[each]) for each in fits if self._all(fits[each])}
         if not readings:
             self._refuse_stray_text(" OR ".join(fits.values()))
+            return None
+        self._refuse_mixed_currencies()
         return self._one_of(readings, "decimal")
+
+    def refuse_stray_dates(self) -> None:
+        """Dates left as text would sort and compare wrongly too."""
+        dated = f"regexp_matches({self._value}, '{_SURELY_A_DATE}')"
+        local = _parsed(self._value, [*_DAYS["dmy"], *_DAYS["mdy"]])
+        parses = f"coalesce(TRY_CAST({self._value} AS TIMESTAMP), {local}) IS NOT NULL"
+        if self._mostly(dated) and self._mostly(is_date := f"{dated} AND {parses}"):
+            found = self.example(f"NOT ({is_date})")
+            raise Ambiguous(
+                f"{self._place(*found)} isn't a date, though most of that column is. Correct or empty it."
+                if found
+                else f"`{self._heading}` mixes ways of writing a date. Use one of them, such as YYYY-MM-DD."
+            )
 
     def example(self, condition: str) -> tuple[int, str] | None:
         sql = f"SELECT rowid + 1, {self._value} FROM cells WHERE {self._value} IS NOT NULL AND ({condition}) LIMIT 1"
@@ -76,6 +100,16 @@ class _Column:
 
     def _all(self, condition: str) -> bool:
         return not self.example(f"({condition}) IS NOT TRUE")
+
+    def _mostly(self, condition: str) -> bool:
+        sql = f"SELECT count_if({condition}) * 2 > count({self._value}) FROM cells"
+        return bool(self._db.execute(sql).fetchall()[0][0])
+
+    def _refuse_mixed_currencies(self) -> None:
+        """With their signs gone, they would be added up."""
+        sign = rf"nullif(regexp_replace(regexp_extract({self._value}, '{_CURRENCY}'), '\p{{Z}}', ''), '')"
+        if self._db.execute(f"SELECT count(DISTINCT {sign}) > 1 FROM cells").fetchall()[0][0]:
+            raise Ambiguous(f"`{self._heading}` mixes currencies. Give the currency a column of its own.")
 
     def _exact(self, text: str) -> str:
         if self.example(f"regexp_matches({text}, '[eE]')"):
@@ -102,8 +136,9 @@ class _Column:
     def _refuse_stray_text(self, is_number: str) -> None:
         """Amounts left as text would sort and compare wrongly, with no error to show it."""
         amounts = rf"({is_number}) AND regexp_matches({self._value}, '\d[.,]\d')"
-        mostly = f"SELECT count_if({amounts}) * 2 > count({self._value}) FROM cells"
-        if self._db.execute(mostly).fetchall()[0][0]:
+        # Whole numbers among words may be codes or sizes, unless the words only stand in for a number.
+        words = f"NOT ({is_number}) AND NOT regexp_full_match({self._value}, '{_PLACEHOLDER}')"
+        if self._mostly(is_number) and (self._mostly(amounts) or not self.example(words)):
             found = self.example(f"NOT ({is_number})")
             raise Ambiguous(
                 f"{self._place(*found)} isn't a number, though most of that column is. Correct or empty it."

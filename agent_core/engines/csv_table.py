@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections import Counter
-from itertools import islice
+from collections import Counter, deque
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, Self
 
@@ -12,11 +12,14 @@ from pydantic import BaseModel, ValidationError
 
 from agent_core.engines.csv_columns import Ambiguous, typed
 from agent_core.errors import ConfigError, Unavailable
+from agent_core.result import is_number
 
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
 _VALUE = re.compile(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d")
-_TOTAL = r"(?i)(grand |sub)?totals?:?|summe|gesamt|合计|总计"
+_TOTAL = r"(?i)((grand |sub[- ]?)?totals?|(zwischen)?summe|gesamt|[合总小]计)( ?\(.*\))?:?"
+# The comma comes last, as it is the likeliest to stand in every row by chance.
+_SEPARATORS = "\t;|,"
 _READ = """
 CREATE OR REPLACE TEMP TABLE cells AS
 SELECT nullif(regexp_replace(COLUMNS(*), '^[\\s\\p{Z}]+|[\\s\\p{Z}]+$', '', 'g'), '')
@@ -45,13 +48,15 @@ def load_csv(db: duckdb.DuckDBPyConnection, name: str, file: Path, options: CsvO
         _read_cells(db, file, options)
         headings = _take_header(db)
         _refuse_footer(db, headings)
+        _refuse_subtotals(db, headings)
         columns = [
             f"{typed(db, cell, heading, options.decimal, options.dates)} AS {quoted(heading)}"
             for cell, heading in headings.items()
         ]
+        db.execute(f"CREATE TABLE {quoted(name)} AS SELECT {', '.join(columns)} FROM cells ORDER BY rowid")
+        _refuse_bare_sum(db, quoted(name))
     except Ambiguous as error:
         raise Unavailable(f"Can't read `{file.name}`: {error}") from error
-    db.execute(f"CREATE TABLE {quoted(name)} AS SELECT {', '.join(columns)} FROM cells ORDER BY rowid")
 
 
 def quoted(text: str, mark: str = '"') -> str:
@@ -62,6 +67,7 @@ def _read_cells(db: duckdb.DuckDBPyConnection, file: Path, options: CsvOptions) 
     path = re.sub(r"[*?\[]", r"[\g<0>]", str(file))  # or it would be a pattern
     try:
         separator, width = _layout(file, options.encoding)
+        _refuse_open_quote(file, options.encoding, separator)
         # One column more, so that a row that is too long is seen.
         columns = {f"cell{number}": "VARCHAR" for number in range(width + 1)}
         db.execute(
@@ -82,10 +88,18 @@ def _layout(file: Path, encoding: str) -> tuple[str, int]:
     with file.open(encoding=encoding, newline="") as text:
         lines = list(islice(text, _SAMPLE_LINES))
     widths = {
-        each: [len(row) for row in csv.reader(lines, delimiter=each) if len(row) > 1] for each in ",;\t|"
+        each: [len(row) for row in csv.reader(lines, delimiter=each) if len(row) > 1] for each in _SEPARATORS
     }
     separator = max(widths, key=lambda each: max(Counter(widths[each]).values(), default=0))
     return separator, max(widths[separator], default=1)
+
+
+def _refuse_open_quote(file: Path, encoding: str, separator: str) -> None:
+    """DuckDB would drop the rest of the file, with no error."""
+    with file.open(encoding=encoding, newline="") as text:
+        last = deque(csv.reader(chain(text, ["end"]), delimiter=separator), maxlen=1)
+    if last[0] != ["end"]:
+        raise Ambiguous("a value opens a quote that never closes. Close it, or save the file again as CSV.")
 
 
 def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
@@ -124,3 +138,28 @@ def _refuse_footer(db: duckdb.DuckDBPyConnection, headings: dict[str, str]) -> N
         raise Ambiguous(f"its last row, `{last[0]}`, would be counted as data. Remove that row.")
     if len(last) == 1 and len(headings) > 2 and not last[0].isdigit():
         raise Ambiguous("its last row holds one value, like a footnote. Remove that row, or fill it in.")
+
+
+def _refuse_subtotals(db: duckdb.DuckDBPyConnection, headings: dict[str, str]) -> None:
+    """Higher up, only a row with gaps counts: Total may be somebody's name."""
+    label, gaps = f"coalesce({', '.join(headings)})", " OR ".join(f"{cell} IS NULL" for cell in headings)
+    sql = f"SELECT rowid + 1, {label} FROM cells WHERE regexp_full_match({label}, ?) AND ({gaps}) LIMIT 1"
+    if found := db.execute(sql, [_TOTAL]).fetchone():
+        raise Ambiguous(f"row {found[0]}, `{found[1]}`, would be counted as data. Remove such rows.")
+
+
+def _refuse_bare_sum(db: duckdb.DuckDBPyConnection, table: str) -> None:
+    """AutoSum leaves a last row with no label."""
+    last = db.execute(f"FROM {table} ORDER BY rowid DESC LIMIT 1").fetchone() or ()
+    names = [column[0] for column in db.description]
+    filled = {name: value for name, value in zip(names, last, strict=False) if value is not None}
+    if names[0] in filled or not all(map(is_number, filled.values())):
+        return
+    for name, value in filled.items():
+        total, count = db.execute(
+            f"SELECT sum({quoted(name)}), count({quoted(name)}) FROM {table}"
+        ).fetchall()[0]
+        if value and count > 2 and total == 2 * value:
+            raise Ambiguous(
+                f"its last row is the sum of `{name}`, and would be counted as data. Remove that row."
+            )

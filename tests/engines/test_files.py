@@ -40,6 +40,7 @@ def read(tmp_path):
         ("sep=;\nzip;name;amount;day\n01067;Zoë;1.234,50 €;31.01.2025\n80331;Bo;-7,25 €;01.02.2025\n", ""),
         ('zip,name,amount,day\n01067,Zoë,"$1,234.50",1/31/25\n80331,Bo,($7.25),2/1/25\n', ""),
         (CLEAN.replace("2025-01-31", "31-Jan-25").replace("2025-02-01", "1 Feb 2025"), ""),
+        (CLEAN.replace("1234.50", "CHF 1’234.50").replace("-7.25", "-7.25 CHF"), ""),
         (CLEAN.encode("latin-1"), "?encoding=latin-1"),
         (CLEAN.replace(",", "\t").encode("utf-16"), "?encoding=utf-16"),
     ],
@@ -59,6 +60,14 @@ def test_a_spreadsheets_csv_reads_like_a_clean_one(read, content, options):
         (CLEAN + "10115,Cy,about 5,2025-03-01\n", "row 4, the `amount`.*isn't a number"),
         (CLEAN + "10115,Cy,1,200.00,2025-03-01\n", "column 5 has values but no heading"),
         (CLEAN + "Source: the ledger\n", "like a footnote"),
+        (CLEAN.replace("Zoë", '"Zoë'), "a quote that never closes"),
+        (CLEAN + "Total (2 rows),,1227.25,\n", "last row, `Total"),
+        (CLEAN + "Subtotal,,1227.25,\n10115,Cy,5.00,2025-03-01\n", "row 4, `Subtotal`"),
+        ("name,n\nAl,1\nBo,2\n,3\n", "last row is the sum of `n`"),
+        ("name,n\nAl,1200\nBo,TBD\nCy,30\n", "row 3, the `n`.*isn't a number"),
+        ("name,n\nAl,$5.00\nBo,€5.00\n", "`n` mixes currencies"),
+        (CLEAN + "10115,Cy,5.00,soon\n", "row 4, the `day`.*isn't a date"),
+        (CLEAN + "10115,Cy,5.00,31/03/2025\n", "`day` mixes ways of writing a date"),
         ("1,2.50\n2,3.75\n", "Add a row of headings"),
         ("a,A\n1,2\n", "two columns are headed"),
         ("", "it is empty"),
@@ -67,6 +76,20 @@ def test_a_spreadsheets_csv_reads_like_a_clean_one(read, content, options):
 def test_a_file_with_two_readings_names_the_cause(read, content, message):
     with pytest.raises(Unavailable, match=f"Can't read `Sales 2025.csv`: .*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("Surname, name;n\nBerg, Al;1\nRoux, Bo;2\n", [["Berg, Al", 1], ["Roux, Bo", 2]]),
+        ("name,n\nAl, $ -   \nBo, $ 5.00 \n", [["Al", 0], ["Bo", 5]]),
+        ("name,n\nTotal,1\nShell,2\n,4", [["Total", 1], ["Shell", 2], [None, 4]]),
+        ('part,size\n5" nail,38\nEUR1,40\nhat,XL\n', [['5" nail', "38"], ["EUR1", "40"], ["hat", "XL"]]),
+        ("version\n1.2.10\n1.3.11\n2.0\n", [["1.2.10"], ["1.3.11"], ["2.0"]]),
+    ],
+)
+def test_what_only_looks_odd_is_read(read, content, rows):
+    assert read(content).rows == rows
 
 
 def test_options_settle_what_is_ambiguous(read):
