@@ -20,17 +20,25 @@ _ASKS_FOR_ORDER = re.compile(
           | alphabetic\w* | lexicograph\w* | chronologic\w* | a\ ?(?:to|-|–)\ ?z | z\ ?(?:to|-|–)\ ?a
           | in\ (?:[\w-]+\ ){{0,3}}order(?!\ (?:to\b|\#?\d)) | (?:in|de)creasing\w*
           | ordered\ (?:by|from|in|according) | order(?:ing)?\ (?:by|them|it|these|those|the)
+          | (?:^|(?<=[.,;]\ )|(?<=and\ ))order\ (?:[a-z]+\ ){{1,3}}by | reversed?\ order
+          | {_EXTREME}\ (?:\w+\ ){{0,2}}(?:down|downwards?|upwards?|onwards?|backwards?)
           | {_EXTREME}\b[^.?]{{0,30}}?[\ -]to[\ -](?:the\ )?{_EXTREME}
           | (?:{_EXTREME}|\w+er)\b[^.?,]{{0,30}}?\ (?:first|last|on\ top|at\ the\ top)
-            (?=\s*(?:$|[.,;:?()]|and\b|then\b))
+            (?=\s*(?:$|[.;:?()]|(?:,|and\b)(?!\ (?:middle|last|and\ last)\b)|then\b|when\b|if\b))
           | (?:start|beginn)ing\ (?:with|from)\ the\ {_EXTREME}
           | sortier\w* | \w+steigend\w* | reihenfolge | tri(?:é|ez|er)\w* | ordre | orden\w* | ordem )\b
         | 排序 | 排列 | 排名 | [升降顺順倒逆]序 | 順に | 순으로
         | [从由從].{{1,6}}[到至].{{0,2}}[大小高低多少新旧老长短早晚远近轻幼]""",
     re.IGNORECASE | re.VERBOSE,
 )
+_WAIVES_ORDER = re.compile(
+    r"\b(?:(?:any|whatever|arbitrary|no \w+) order|un(?:sort|order)ed|(?:no need to|not|n't) (?:be )?sort\w*"
+    r"|(?:order|sorting) (?:does ?n[o'’]t matter|is (?:not |un)important|is irrelevant))\b",
+    re.IGNORECASE,
+)
 _SETTLES_TIES = re.compile(
-    r"\b(?:tie\w*|then|within|equal|same)\b|\b(?:sort|order)\w* .*\bby\b.*\band\b|相同|并列|再按|然后",
+    r"\b(?:tie\w*|then|within|equal\w*|same|identical|first (?:when|if|among|on|where))\b"
+    r"|\b(?:sort|order)\w* .*\bby\b.*\band\b|相同|并列|再按|然后",
     re.IGNORECASE,
 )
 
@@ -39,7 +47,9 @@ def order_counts(question: str, gold: Query, stated: bool | None) -> bool:
     """Only where the gold sorts and the question asks for it. With no question, the gold decides."""
     if not gold.written().args.get("order"):
         return False
-    return stated if stated is not None else not question.strip() or bool(_ASKS_FOR_ORDER.search(question))
+    if stated is not None:
+        return stated
+    return not question.strip() or bool(_ASKS_FOR_ORDER.search(_WAIVES_ORDER.sub("", question)))
 
 
 @dataclass(frozen=True)

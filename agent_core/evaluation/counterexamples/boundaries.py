@@ -53,7 +53,8 @@ _SEARCHES = (
     exp.Contains,
 )
 _CASE_FOLDS = (exp.ILike, exp.RegexpILike, exp.Lower, exp.Upper)
-_COUNTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank)
+_RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank)
+_COUNTS = (exp.Count, exp.CountIf, *_RANKS)
 _TODAY = (exp.CurrentDate, exp.CurrentTimestamp)
 
 
@@ -102,9 +103,10 @@ class Boundaries:
         self.compared += [(one, two) for one in places for two in _places(other, lineage)]
         texts = list(_constants(other, lineage))
         if any(isinstance(part, (*_COUNTS, exp.Sum)) for part in parts):
-            self.counts += [
-                int(text) for text in texts if text.isdecimal() and 1 < int(text) <= _LARGEST_COUNT
-            ]
+            sizes = [int(text) for text in texts if text.isdecimal() and 1 < int(text) <= _LARGEST_COUNT]
+            self.counts += sizes
+            if any(isinstance(part, _RANKS) for part in parts):
+                self.limits += sizes
         if isinstance(lineage.definition(subject), _COUNTS):
             return
         if any(isinstance(part, exp.Length) for part in parts):

@@ -27,6 +27,8 @@ class _Style:
     spread: float = 0
     """How often a column gets another value in every row."""
     one_group: bool = False
+    groups: int = 0
+    """How many values a grouped column has, and how many parents the rows are shared among."""
 
 
 def databases(plans: Sequence[Plan], boundaries: Boundaries) -> Iterator[Database]:
@@ -40,6 +42,8 @@ def databases(plans: Sequence[Plan], boundaries: Boundaries) -> Iterator[Databas
         elif number % 8 == 3 and boundaries.limits and spare_rows > 0:
             size = random.choice(boundaries.limits) + random.randint(1, 6)
             style = _Style({plan.table.key: size for plan in plans}, focus=1, spread=random.choice((0.5, 1)))
+        elif number % 8 == 7 and boundaries.limits and boundaries.grouped and spare_rows > 0:
+            style = _uneven_groups(random.choice(boundaries.limits) + random.randint(1, 4), plans, random)
         else:
             style = _small(plans, random)
         if (largest := max(style.sizes.values(), default=0)) > 20:
@@ -73,9 +77,20 @@ def _small(plans: Sequence[Plan], random: Random) -> _Style:
     return _Style(sizes, random.choice((0.3, 0.6, 0.85)), random.choice((0, 0.1, 0.3)), spread=0.1)
 
 
-def _one_group_of(size: int, plans: Sequence[Plan], random: Random) -> _Style:
+def _childless(plans: Sequence[Plan]) -> list[Plan]:
     parents = {parent.table for plan in plans for parent in plan.parents if parent.table != plan.table.key}
-    children = [plan for plan in plans if plan.table.key not in parents]
+    return [plan for plan in plans if plan.table.key not in parents]
+
+
+def _uneven_groups(groups: int, plans: Sequence[Plan], random: Random) -> _Style:
+    """More groups than a LIMIT keeps, of several rows each, so that the measure that ranks them matters."""
+    sizes = {plan.table.key: groups * (2 if plan.parents else 1) for plan in plans}
+    sizes |= {plan.table.key: groups * 3 for plan in _childless(plans)}
+    return _Style(sizes, focus=0.9, nulls=random.choice((0, 0.1)), spread=0.6, groups=groups)
+
+
+def _one_group_of(size: int, plans: Sequence[Plan], random: Random) -> _Style:
+    children = _childless(plans)
     crowded = random.choice(children if children and random.random() < 0.8 else plans)
     sizes = {plan.table.key: size if plan is crowded or random.random() < 0.3 else 1 for plan in plans}
     return _Style(sizes, focus=1, spread=0.7, one_group=True)
@@ -143,6 +158,9 @@ class _Builder:
         pool = related if related and random.random() < 0.8 else [*field.domain.ordinary, *field.telling]
         if style.one_group and field.is_grouped and not is_key:
             return [random.choice(field.passing or pool)] * size
+        if style.groups and field.is_grouped and not is_key:
+            labels = [*field.passing, *map(field.domain.nth, range(style.groups))]
+            return random.choices(labels, k=size) if size > style.groups else labels[:size]
         if is_key:
             palette = [*field.passing, *random.sample(pool, min(len(pool), size))]
             values = list(dict.fromkeys([*palette, *map(field.domain.nth, range(size))]))
@@ -167,6 +185,8 @@ class _Builder:
         grouped = any(plan.fields[name].is_grouped for name in parent.columns)
         if style.one_group and (grouped or random.random() < 0.4):
             return [0] * size
+        if style.groups:
+            return random.choices(range(size), k=size)
         if style.one_group or random.random() < style.spread:
             return list(range(size))
         reach = random.choice((2, 3, 60))
