@@ -53,13 +53,9 @@ class Analyst:
         answer.seconds = time.monotonic() - started
         await self.usage.add(question, answer)
         if not any(step.kind == "query" for step in answer.steps):  # the gate has recorded the others
-            await self.audit.add(
-                AuditRecord(
-                    **vars(question.caller) | {"question": clip(question.text, 4_000)},
-                    sql="",
-                    outcome=answer.status,
-                )
-            )
+            record = AuditRecord(**vars(question.caller), sql="", outcome=answer.status)
+            record.question = clip(question.text, self.settings.limits.question_characters)
+            await self.audit.add(record)
         return answer
 
     async def expertise(self, roles: tuple[str, ...] = ()) -> Expertise:

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _MAX_REPLY_TOKENS = 250
-_MAX_SHAPED_TOKENS = 160
+_MAX_SHAPED_TOKENS = 130
 _NEEDED = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
 _ROLES = {SystemPromptPart: "system", UserPromptPart: "user", TextPart: "assistant"}
 
@@ -113,7 +113,7 @@ class LocalModel(ChatModel):
             weights = [str(path) for path in sorted(quantised.glob("*.uqff"))]
             which = mistralrs.Which.Plain(str(quantised), from_uqff=weights)
             # Each cached prompt holds hundreds of megabytes.
-            return mistralrs.Runner(which, token_source="none", prefix_cache_n=3)
+            return mistralrs.Runner(which, token_source="none", prefix_cache_n=2)
         except (OSError, ValueError, BrokenExecutor, hub.errors.HfHubHTTPError) as error:
             log.warning("Couldn't load the embedded model: %s", error)
             raise Unavailable(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
 
 from agent_core.agent.briefing import examples_for, recent
 from agent_core.agent.inquiry import Inquiry
@@ -11,9 +10,9 @@ from agent_core.agent.prompts import prompt
 from agent_core.agent.small.examples import metric_examples, schema_examples
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.schema_text import literal
-from agent_core.knowledge.view import Context, KnowledgeView
+from agent_core.knowledge.view import Context, KnowledgeView, ValueMatch
 from agent_core.metrics.spelling import identifier
-from agent_core.shortcut.periods import find_periods
+from agent_core.shortcut.periods import Period, find_periods
 from agent_core.shortcut.tokens import plain
 
 _HISTORY_TOKENS = 500
@@ -40,7 +39,7 @@ async def chat_for(inquiry: Inquiry, context: Context) -> Chat:
         chat += [("user", asked), ("assistant", f"{' '.join(sql.split())};")]
     last = inquiry.turns[-1] if inquiry.turns else None
     text = f"{last.question} {question.text}" if last and last.status == "clarify" else question.text
-    hints = "; ".join(_hints(text, question.today, context))
+    hints = "; ".join(_hints(text, inquiry, context))
     return [*chat, ("user", f"{text}\n({hints})" if hints else text)]
 
 
@@ -63,11 +62,28 @@ def _kind(type: str) -> str:
     return " DATE" if re.search("date|time", type, re.IGNORECASE) else ""
 
 
-def _hints(text: str, today: date, context: Context) -> Iterator[str]:
-    words = plain(text)
-    for mention in find_periods(words, today):
-        if mention.relative:
-            bounds = zip((">=", "<"), (mention.period.start, mention.period.end), strict=True)
-            yield f"{words[mention.at]} is {' AND '.join(f'{sign} {literal(str(day))}' for sign, day in bounds if day)}"
-    for match in context.values[:_VALUES_SHOWN]:
+def periods_in(text: str, inquiry: Inquiry) -> list[tuple[str, Period]]:
+    """A bare month or quarter is of the year that the thread last named."""
+    today, words = inquiry.question.today, plain(text)
+    named = [
+        each.period.start for turn in inquiry.turns for each in find_periods(plain(turn.question), today)
+    ]
+    year = named[-1].year if named and named[-1] else None
+    return [(words[each.at], each.period) for each in find_periods(words, today, year)]
+
+
+def values_in(context: Context) -> list[ValueMatch]:
+    """Without the short words that happen to be a title too."""
+    return [match for match in context.values if len(match.written) > 2 or match.written.isupper()]
+
+
+def _hints(text: str, inquiry: Inquiry, context: Context) -> Iterator[str]:
+    dated = any(_kind(column.type) for table in context.tables for column in table.columns)
+    for words, period in periods_in(text, inquiry) if dated else ():
+        bounds = zip((">=", "<"), (period.start, period.end), strict=True)
+        yield f"{words} is {' AND '.join(f'{sign} {literal(str(day))}' for sign, day in bounds if day)}"
+    # Told of two columns, it filters on both.
+    for match in list({match.written: match for match in reversed(values_in(context))}.values())[
+        -_VALUES_SHOWN:
+    ]:
         yield f"{literal(match.value)} is in {match.table.name}.{match.column}"

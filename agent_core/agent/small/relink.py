@@ -56,7 +56,7 @@ class Relinker:
         needed = {table.key: table for table in owners if table}
         counts = any(star.parent_select is select for star in select.find_all(exp.Star))
         needed |= {table.key: table for table in sources.values() if self._is_meant(table, counts)}
-        start = next((table for table in sources.values() if table.key in needed), None)
+        start = next((table for table in (*sources.values(), *needed.values()) if table.key in needed), None)
         steps = self._tree(start, needed.keys()) if start and all(owners) else None
         if steps is None or start is None or (any(join.side for join in joins) and len(steps) != len(joins)):
             return

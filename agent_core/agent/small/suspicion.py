@@ -8,9 +8,10 @@ from sqlglot import exp
 from agent_core.knowledge.values.index import folded
 from agent_core.knowledge.view import ValueMatch
 
+_NEGATION = r"\b(not|no|never|without|except|excluding|\w+n['’]t|(do|did|has|have)nt)\b"
 # Words of a question, and SQL of which a query for it needs some.
 _NEEDS = {
-    r"\b(not|no|never|without|except|excluding|\w+n['’]t|(do|did|has|have)nt)\b": r"\b(NOT|EXCEPT|NULL)\b|<|>=|!=|= 0|= 'F",
+    _NEGATION: r"\b(NOT|EXCEPT|NULL)\b|<|>=|!=|= 0|= 'F",
     r"\b(most|fewest|least|top|(?!west|rest|test|best)\w{2,}est)\b(?<!at least)(?<!at most)": r"\b(ORDER BY|MAX|MIN)\b",
     r"\b(how many|count)\b": r"\b(COUNT|SUM)\(",
     r"\b(average|mean)\b": r"\bAVG\(|/",
@@ -27,7 +28,7 @@ def suspicions(tree: exp.Expr, question: str, known: str, mentioned: Sequence[Va
     for words, needed in _NEEDS.items():
         if (said := re.search(words, question, re.IGNORECASE)) and not re.search(needed, sql, re.IGNORECASE):
             yield f"Nothing in the query stands for “{said[0]}”."
-    for number in _NUMBER.findall(question.replace(",", "")):
+    for number in _NUMBER.findall(re.sub(r",|\ball \d+", "", question)):
         if number not in sql and number != "1":
             yield f"The query leaves out {number}."
     for written in dict.fromkeys(
