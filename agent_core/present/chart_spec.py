@@ -16,9 +16,9 @@ MOST_BARS = 25
 MOST_SERIES = 8
 _WISHES: dict[ChartWish, str] = {
     "none": r"\b(no|without( a)?) (chart|graph|plot)\b|不要图",
-    "pie": r"\b(as|in) (a )?pie\b|\bpie (chart|graph)\b|饼图",
-    "bar": r"\bas (a )?bars?\b|\b(bar|column) (chart|graph)\b|柱状图|条形图",
-    "line": r"\bas (a )?lines?\b|\bline (chart|graph)\b|折线图",
+    "pie": r"\b((as|in) (a )?)?pie (chart|graph)\b|\b(as|in) (a )?pie\b|饼图",
+    "bar": r"\b((as|in) (a )?)?(bar|column) (chart|graph)\b|\bas (a )?bars?\b|柱状图|条形图",
+    "line": r"\b((as|in) (a )?)?line (chart|graph)\b|\bas (a )?lines?\b|折线图",
     "scatter": r"\bscatter( ?plot| chart)?\b|散点图",
 }
 _TIME_WORDS = {

@@ -28,6 +28,8 @@ def queries_meant(
     shape = worded.replace("X", "")
     if not _QUESTION.fullmatch(shape) or not (earlier or "M" in shape):
         return []
+    if "MM" in shape and len({meaning.value for meaning in reading if meaning.kind == "M"}) > 1:
+        return []  # “order revenue” isn't two metrics
     said = _fields(reading, shape)
     if said is None or ("H" in shape and not all(metrics[name].counts for name in said["metrics"])):
         return [None]
@@ -46,7 +48,7 @@ def _fields(reading: Sequence[Meaning], shape: str) -> dict[str, Any] | None:
         return list(dict.fromkeys(meaning.value for meaning in reading if meaning.kind in kinds))
 
     grains, periods, numbers = values("GA"), values("P"), values("N")
-    if max(map(len, (grains, periods, numbers))) > 1 or ("T" in shape and "W" in shape) or "MM" in shape:
+    if max(map(len, (grains, periods, numbers))) > 1 or ("T" in shape and "W" in shape):
         return None
     said: dict[str, Any] = {
         "metrics": values("M"),

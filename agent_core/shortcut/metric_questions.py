@@ -1,7 +1,6 @@
 """Reads a question that is made only of metrics, dimensions, stored values, a period, a grain and top-N."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
@@ -26,9 +25,7 @@ class MetricQuestions:
 
     async def read(self, text: str, today: date, earlier: MetricQuery | None) -> MetricQuery | None:
         wish, text = wish_in(text)
-        question = tokens(
-            re.sub(r"\b(as|in) an?\s*\W*$", "", text) if wish != "auto" else text, today, _year_of(earlier)
-        )
+        question = tokens(text, today, _year_of(earlier))
         if not question:
             return earlier if wish != "auto" else None
         if len(question) > _MOST_TOKENS or not (earlier or self._names_a_metric(question)):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agent_core.answer import Answer, Question, Status, Trust
 from agent_core.sql.policy import Policy
-from agent_core.store.base import DAY, Store
+from agent_core.store.base import DAY, HOUR, Store
 from agent_core.store.record import Record
 
 _TURNS_KEPT = 30
@@ -66,9 +66,10 @@ class Threads:
             await self._store.remove(f"thread:{thread}", *(id for id, _ in stale))
 
     async def copy(self, thread: str, to: str, *, before: str) -> None:
-        """Carry on elsewhere from just before the turn with that id."""
+        """Carry on elsewhere from just before the turn with that id. The next turn there sets the expiry."""
+        await self.forget(to)
         earlier = takewhile(lambda pair: pair[0] != before, await self._load(thread))
-        await self._store.put(f"thread:{to}", {id: turn.dump() for id, turn in earlier}, self._ttl)
+        await self._store.put(f"thread:{to}", {id: turn.dump() for id, turn in earlier}, min(HOUR, self._ttl))
 
     async def forget(self, thread: str) -> None:
         await self._store.remove(f"thread:{thread}")

@@ -77,7 +77,12 @@ def test_a_nomination_is_verified_with_one_click(chat, start, bedrock, review):
 
 def test_the_review_channel_sees_only_what_its_role_may(chat, start, bedrock, review):
     start(
-        review=review, access=ACCESS | {"channels": {chat.channel: "everything", chat.review_channel: "eu"}}
+        review=review,
+        access=ACCESS
+        | {
+            "users": {chat.person("rita"): "everything"},
+            "channels": {chat.channel: "everything", chat.review_channel: "eu"},
+        },
     )
     bedrock.script(run_sql("SELECT MAX(pay) AS pay FROM salaries"), say("It is 91,234."))
     chat.click(chat.say("What is the top salary?").answer(), "👎")
@@ -87,10 +92,21 @@ def test_the_review_channel_sees_only_what_its_role_may(chat, start, bedrock, re
 
 
 def test_a_correction_runs_under_the_threads_own_role(chat, start, bedrock, review):
-    start(review=review, access=ACCESS | {"channels": {chat.channel: "eu"}})
+    start(
+        review=review,
+        access=ACCESS | {"users": {chat.person("rita"): "everything"}, "channels": {chat.channel: "eu"}},
+    )
     bedrock.script(run_sql("SELECT 1 AS revenue"), say("Here."))
     thread = chat.say("revenue?")
     chat.click(thread.answer(), "👎")
     editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
     chat.submit(editor, by="rita", sql="SELECT SUM(amount) AS revenue FROM orders")
     assert thread.answer(2).table[1] == ["780.50"]
+
+
+def test_a_reviewer_with_no_role_of_their_own_has_the_default(chat, start, bedrock, review):
+    roles = {"default": {"hide": ["salaries"]}, "everything": {}}
+    start(review=review, access={"roles": roles, "channels": {chat.channel: "everything"}})
+    bedrock.script(run_sql("SELECT MAX(pay) AS pay FROM salaries"), say("Here."))
+    chat.click(chat.say("What is the top salary?").answer(), "👎")
+    assert "more access" in chat.click(chat.review_thread().answer(), "Review", by="rita").text

@@ -58,11 +58,11 @@ def test_the_demo_plays_its_thread_with_no_model(genbi, tmp_path):
 def test_the_demo_shop_is_large_grows_and_ends_today(tmp_path):
     build_shop(tmp_path / "shop.duckdb", date(2030, 1, 1))
     with duckdb.connect(tmp_path / "shop.duckdb") as db:
-        count, last = db.sql("SELECT COUNT(*), MAX(ordered_on) FROM orders").fetchone()
-        yearly = db.sql(
+        count, last = db.execute("SELECT COUNT(*), MAX(ordered_on) FROM orders").fetchone()
+        yearly = db.execute(
             "SELECT COUNT(*) FROM orders WHERE year(ordered_on) < 2030 GROUP BY year(ordered_on) ORDER BY year(ordered_on)"
         ).fetchall()
-        early = db.sql(
+        early = db.execute(
             "SELECT COUNT(*) FROM orders o LEFT JOIN customers c ON c.id = customer_id WHERE c.id IS NULL OR signed_up_on > ordered_on"
         ).fetchone()
     assert (count > 100_000, last, yearly, early) == (True, date(2030, 1, 1), sorted(yearly), (0,))
