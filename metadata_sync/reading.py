@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Mapping
 
-from agent_core.errors import ConfigError, GenbiError
+from agent_core.errors import ConfigError, GenbiError, Unavailable
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.keeper import CatalogKeeper
 from agent_core.knowledge.settings import AnyCatalog, SyncSettings
@@ -12,7 +12,7 @@ from agent_core.knowledge.synced import Listing, Reading
 from agent_core.text import counted
 from metadata_sync.report import Progress, Report, some_of
 from metadata_sync.sources import read_catalog
-from metadata_sync.sources.base import Entry, Place, Semantics, Unreadable
+from metadata_sync.sources.base import MALFORMED, Entry, Place, Semantics, Unreadable
 
 
 async def read_catalogs(
@@ -84,5 +84,7 @@ async def _entries(name: str, catalog: AnyCatalog, place: Place, progress: Progr
 
     try:
         return await asyncio.to_thread(gather)
+    except MALFORMED as error:  # its text may quote a token
+        raise Unavailable(f"Its data isn't in the expected form ({type(error).__name__}).") from error
     finally:
         stopped.set()

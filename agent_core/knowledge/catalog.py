@@ -44,6 +44,8 @@ class Table:
     foreign_keys: tuple[ForeignKey, ...] = ()
     partitions: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
+    personal: bool = False
+    """Set only in another catalog's account: no column is sampled, not even one that it doesn't know of."""
 
     @property
     def full_name(self) -> str:

@@ -38,10 +38,11 @@ def _schema_key(table: Table) -> str:
 
 def _described(table: Table, told: Table) -> Table:
     theirs = {column.name.lower(): column for column in told.columns}
+    columns = (_described_column(column, theirs.get(column.name.lower())) for column in table.columns)
     unique = (_own_names(table, key) for key in told.unique_keys)
     return replace(
         table,
-        columns=tuple(_described_column(column, theirs.get(column.name.lower())) for column in table.columns),
+        columns=tuple(replace(column, sampled=False) if told.personal else column for column in columns),
         description=told.description or table.description,
         caveats=tuple(dict.fromkeys(table.caveats + told.caveats)),
         primary_key=table.primary_key or _own_names(table, told.primary_key),

@@ -9,6 +9,9 @@ from agent_core.knowledge.patterns import is_wanted, may_want_schema
 from agent_core.knowledge.settings import AnyCatalog, DbtSettings, SyncSettings
 from agent_core.knowledge.synced import Listing
 
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+"""What reading raises when a catalog's data isn't in the form that it should be."""
+
 
 @dataclass(frozen=True)
 class Unreadable:
@@ -17,12 +20,16 @@ class Unreadable:
     schema: str
     name: str
     reason: str
+    nested: bool = False
+    """Not the schema itself, but those inside it."""
 
     def covers(self, table: Table) -> bool:
+        if self.nested:
+            return table.schema.lower().startswith(f"{self.schema.lower()}.")
         return self.schema.lower() == table.schema.lower() and self.name.lower() in ("", table.name.lower())
 
     def __str__(self) -> str:
-        return f"{self.schema}.{self.name or '*'}: {self.reason}"
+        return f"{self.schema}.{'*.' * self.nested}{self.name or '*'}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,13 @@ class Place:
 
     def lists_catalog(self, name: str) -> bool:
         return any(catalog == self.catalog_named(name).lower() for catalog, _ in self._listed)
+
+    def may_want_inside(self, schema: str) -> bool:
+        """Whether a schema nested in this one could matter."""
+        inside = f"{schema.lower()}."
+        return self._adds or any(
+            catalog == self.catalog.lower() and name.startswith(inside) for catalog, name in self._listed
+        )
 
     def describes_any(self, tables: Iterable[Table]) -> bool:
         return self._adds or any(table.key.lower() in self._keys for table in tables)

@@ -11,7 +11,7 @@ from typing import Any
 from agent_core.errors import ConfigError
 from agent_core.knowledge.catalog import Column, ForeignKey, Table
 from agent_core.knowledge.settings import DbtSettings
-from metadata_sync.sources.base import Entry, Place, Semantics, Unreadable
+from metadata_sync.sources.base import MALFORMED, Entry, Place, Semantics, Unreadable
 
 Node = dict[str, Any]
 
@@ -35,7 +35,7 @@ def read(settings: DbtSettings, place: Place) -> Iterator[Entry]:
     for node in sorted(project.relations.values(), key=lambda node: bool(node.get("description"))):
         try:
             yield project.table(node)
-        except (LookupError, TypeError, AttributeError) as error:
+        except MALFORMED as error:
             yield Unreadable(
                 node["schema"], _name(node), f"Its entry isn't in the expected form ({error!r})."
             )
@@ -73,14 +73,21 @@ class _Project:
         databases = Counter(node.get("database") or "" for node in self.relations.values())
         unknown = not any(name and place.lists_catalog(name) for name in databases)
         self._renamed = max(databases, key=databases.__getitem__, default=None) if unknown else None
+        self._namesakes: dict[str, list[Node]] = defaultdict(list)
+        for node in self.relations.values():
+            self._namesakes[self._located(node).key.lower()].append(node)
 
     def table(self, node: Node) -> Table:
         built = self._built.get(node["unique_id"], {})
         unique, foreign = self._tested_keys(node)
         deprecated = (node.get("deprecation_date") or "")[:10]
+        located = self._located(node)
+        # Of several nodes for one table only one describes it, but any may mark it as personal.
+        namesakes = self._namesakes[located.key.lower()]
         return replace(
-            self._located(node),
-            columns=_columns(node, built),
+            located,
+            columns=_columns(node, built, namesakes),
+            personal=any(map(_is_personal, namesakes)),
             description=(node.get("description") or built.get("metadata", {}).get("comment") or "").strip(),
             caveats=(f"Deprecated from {deprecated}.",) if deprecated else (),
             primary_key=_constrained(node, "primary_key"),
@@ -121,7 +128,7 @@ def _holds_for_every_row(node: Node) -> bool:
     return bool(node.get("test_metadata")) and is_strict and not config.get("where")
 
 
-def _columns(node: Node, built: Node) -> tuple[Column, ...]:
+def _columns(node: Node, built: Node, namesakes: list[Node]) -> tuple[Column, ...]:
     columns = {
         each["name"].lower(): Column(each["name"], each.get("type") or "", each.get("comment") or "")
         for each in sorted(built.get("columns", {}).values(), key=lambda each: each["index"])
@@ -132,17 +139,15 @@ def _columns(node: Node, built: Node) -> tuple[Column, ...]:
         columns[name.lower()] = replace(
             column, description=(told.get("description") or column.description).strip()
         )
-    personal = {
-        _bare(each["name"]).lower() for each in (node.get("columns") or {}).values() if _is_personal(each)
-    }
-    return tuple(
-        replace(column, sampled=False) if name in personal or _is_personal(node) else column
-        for name, column in columns.items()
-    )
+    for namesake in namesakes:
+        for told in filter(_is_personal, (namesake.get("columns") or {}).values()):
+            name = _bare(told["name"])
+            columns[name.lower()] = replace(columns.get(name.lower(), Column(name)), sampled=False)
+    return tuple(columns.values())
 
 
 def _is_personal(entry: Node) -> bool:
-    for holder in (entry, _config(entry)):
+    for holder in (entry, _config(entry), {"meta": entry.get("source_meta")}):
         flags = [*(holder.get("tags") or ()), *(key for key, on in (holder.get("meta") or {}).items() if on)]
         if _PERSONAL.intersection(map(str.lower, flags)):
             return True

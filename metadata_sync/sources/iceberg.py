@@ -25,14 +25,16 @@ def read(settings: IcebergSettings, place: Place) -> Iterator[Entry]:
         while pending:
             seen.add(namespace := pending.pop(0))
             schema = ".".join(namespace)
-            wanted = place.wants_schema(schema)
             try:
-                if wanted:
+                if place.wants_schema(schema):
                     yield from _contents(client, namespace, place)
+            except Denied as error:
+                yield Unreadable(schema, "", str(error))
+            try:  # a namespace's tables and its children are granted apart
                 pending += [child for child in client.namespaces(namespace) if child not in seen]
             except Denied as error:
-                if wanted:
-                    yield Unreadable(schema, "", str(error))
+                if place.may_want_inside(schema):
+                    yield Unreadable(schema, "", str(error), nested=True)
 
 
 class _Client(Rest):

@@ -10,7 +10,7 @@ from urllib3.util import Retry
 
 from agent_core.errors import Unavailable
 from agent_core.knowledge.catalog import Table
-from metadata_sync.sources.base import Unreadable
+from metadata_sync.sources.base import MALFORMED, Unreadable
 
 _AT_ONCE = 8
 _TIMEOUTS = (10, 60)
@@ -85,7 +85,7 @@ def load_each(
             return load(name)
         except Denied as error:
             return Unreadable(schema, name, str(error))
-        except (LookupError, TypeError) as error:
+        except MALFORMED as error:
             return Unreadable(schema, name, f"Its metadata isn't in the expected form ({error!r}).")
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -5,7 +6,7 @@ import subprocess
 import pytest
 
 from agent_core.knowledge.catalog import ForeignKey
-from tests.knowledge.support import folder, prompt, table
+from tests.knowledge.support import folder, prompt, sqlite, table
 from tests.servers.isolated import INSTALL
 from tests.servers.process import program
 
@@ -124,3 +125,35 @@ async def test_a_bad_manifest_is_named(make_app, sync, tmp_path, text, message):
     (failure,) = (await sync(make_app(sync=described_by(tmp_path)))).failures
     assert message in failure
     assert "manifest.json" in failure
+
+
+def manifest_of(tmp_path, *nodes):
+    usual = {"resource_type": "model", "schema": "main", "name": "meals"}
+    nodes = {str(number): usual | {"unique_id": str(number)} | node for number, node in enumerate(nodes)}
+    manifest = {"metadata": {"dbt_schema_version": "/dbt/manifest/v12.json"}, "nodes": nodes}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    return described_by(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "shown"),
+    [
+        ([{}], ["vegan", "lunch"]),
+        ([{"tags": ["PII"]}], []),
+        ([{"resource_type": "source", "source_meta": {"phi": True}}], []),
+        ([{"tags": ["pii"]}, {"description": "Meals."}], []),
+        ([{"columns": {"diet": {"name": "diet", "tags": ["pii"]}}}, {"description": "Meals."}], ["lunch"]),
+    ],
+    ids=["unmarked", "undocumented columns", "a whole source", "a namesake", "a namesake's column"],
+)
+async def test_what_is_marked_personal_is_never_sampled(make_app, sync, tmp_path, nodes, shown):
+    script = "CREATE TABLE meals (diet TEXT, kind TEXT); INSERT INTO meals VALUES ('vegan', 'lunch')"
+    await sync(app := make_app(db=sqlite(tmp_path / "a.db", script), sync=manifest_of(tmp_path, *nodes)))
+    text = await prompt(await app.library.view())
+    assert [value for value in ("vegan", "lunch") if value in text] == shown
+
+
+async def test_a_malformed_catalog_fails_alone(make_app, sync, tmp_path):
+    broken = {"resource_type": "test", "test_metadata": {"name": "unique"}}
+    report = await sync(make_app(sync=manifest_of(tmp_path, broken)))
+    assert (report.failures, report.tables) == (["dbt: Its data isn't in the expected form (KeyError)."], 7)

@@ -2,6 +2,8 @@ import pytest
 import requests
 
 from agent_core.knowledge.catalog import ForeignKey
+from metadata_sync.sources import iceberg
+from metadata_sync.sources.rest import Denied
 from tests.doubles.polaris import CREDENTIAL, Polaris
 from tests.knowledge.support import table
 from tests.servers.iceberg import iceberg_catalog
@@ -104,6 +106,21 @@ async def test_polaris_with_tokens_that_expire_midway(lake, sync, polaris):
     assert len(polaris.tokens) > 1
 
 
+@pytest.mark.parametrize(("call", "warned"), [("names", "raw.*"), ("namespaces", "raw.*.*")])
+async def test_a_denied_namespace_loses_none_inside_it(lake, sync, polaris, monkeypatch, call, warned):
+    await sync(app := lake(polaris.settings))
+    granted = getattr(iceberg._Client, call)
+
+    def deny_raw(client, namespace, *more):
+        if namespace == ("raw",):
+            raise Denied("403")
+        return granted(client, namespace, *more)
+
+    monkeypatch.setattr(iceberg._Client, call, deny_raw)
+    report = await sync(app)
+    assert (report.removed, f"lake: {warned}: 403" in report.warnings) == ([], True)
+
+
 @pytest.mark.parametrize(
     ("credential", "message"),
     [("client:wrong", "rejected the credentials"), ("wrong", "must hold CLIENT_ID:SECRET")],
@@ -141,6 +158,14 @@ async def test_unity_through_empty_pages_and_throttling(lake, sync, unity):
         (ForeignKey(("shop",), "sales.Stores", ("Id",)),),
     )
     assert await view.stored_values(table(view, "stores"), "city") is None
+
+
+async def test_a_malformed_table_doesnt_stop_the_rest(lake, sync, unity):
+    unity.tables["prod.sales.visits"]["table_constraints"] = [
+        {"foreign_key_constraint": {"parent_table": "a"}}
+    ]
+    report = await sync(lake(unity.settings))
+    assert (report.notes, "sales.visits" in report.warnings[0]) == (["Read 1 table from lake."], True)
 
 
 async def test_a_wrong_catalog_or_address_fails_clearly(lake, sync, unity):
