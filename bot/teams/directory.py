@@ -18,8 +18,7 @@ class Directory:
 
     async def identify(self, person: str, place: Place) -> Identity:
         member, shared = await asyncio.gather(self._member(person, Address.of(place)), self._is_shared(place))
-        guest = member.get("userRole") != "user" or "#EXT#" in (member.get("userPrincipalName") or "").upper()
-        return Identity(outsider=guest or self._is_foreign(member), shared_place=shared)
+        return Identity(outsider=self._is_outsider(member), shared_place=shared)
 
     async def personal_chat(self, person: str, met_in: Place) -> Place:
         address = Address.of(met_in)
@@ -42,7 +41,7 @@ class Directory:
         address = Address.of(place)
         if address.in_channel:
             return (address.channel_type or await self._channel_type(address)) not in _WITHIN_THE_TEAM
-        return not place.private and await self._has_foreign_member(address)
+        return not place.private and await self._has_outsider(address)
 
     async def _channel_type(self, address: Address) -> str | None:
         """For an activity that doesn't tell. None for a channel that its team doesn't list."""
@@ -54,15 +53,17 @@ class Directory:
         types = {each["id"]: each.get("type") or "standard" for each in listing.get("conversations", ())}
         return types.get(address.place.channel)
 
-    async def _has_foreign_member(self, address: Address) -> bool:
+    async def _has_outsider(self, address: Address) -> bool:
         path, query = ("conversations", address.conversation, "pagedmembers"), {"pageSize": "500"}
         while True:
             page = await self._connector.call("GET", address.service_url, *path, query=query)
-            if "members" not in page or any(map(self._is_foreign, page["members"])):
+            if "members" not in page or any(map(self._is_outsider, page["members"])):
                 return True
             if not page.get("continuationToken"):
                 return False
             query["continuationToken"] = page["continuationToken"]
 
-    def _is_foreign(self, member: Any) -> bool:
-        return bool(member.get("tenantId") != self._account.tenant)
+    def _is_outsider(self, member: Any) -> bool:
+        """A guest or an anonymous attendee can carry our own tenant's id."""
+        guest = member.get("userRole") != "user" or "#EXT#" in (member.get("userPrincipalName") or "").upper()
+        return bool(guest or member.get("tenantId") != self._account.tenant)

@@ -200,6 +200,8 @@ def test_whoever_teams_does_not_vouch_for_is_an_outsider(chat, start):
     }.items():
         chat.api.users[chat.person(name)] = profile
         assert "guests" in chat.say("help", by=name).answer().text
+        chat.api.rosters[group := f"19:{name}@thread.v2"] = [chat.person("ada"), chat.person(name)]
+        assert "other organisations" in chat.say("help", channel=group).answer().text
     chat.api.faults["member"] = [refusal(404, "MemberNotFoundInConversation")]
     assert "can't check who reads here" in chat.say("help").answer().text
 
