@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from agent_core.errors import GenbiError
-from agent_core.managed.action import Attributes, Outcome, execute_sql, properties_of
+from agent_core.managed.action import PATH, Attributes, Outcome, execute_sql, properties_of
 from agent_core.managed.receipts import Receipts
 from agent_core.settings import load_settings
 from bot.app import App
@@ -26,7 +26,8 @@ class SqlAction:
             outcome = Outcome(status="refused", reason="The session's attributes can't be read.")
         else:
             outcome = await self._outcome(event, attributes)
-            if attributes.ticket:
+            # The bot collects one for each query, so any other would be taken for the next query's.
+            if attributes.ticket and event.get("apiPath") == PATH:
                 await Receipts(self._app.store, attributes.ticket).leave(outcome)
         echoed = {name: event.get(name) for name in ("actionGroup", "apiPath", "httpMethod")}
         body = {"application/json": {"body": outcome.body()}}

@@ -54,6 +54,12 @@ async def test_a_missing_or_unknown_role_is_refused_where_there_are_rules(invoke
     assert (body["status"], "data" in body) == ("refused", False)
 
 
+async def test_only_a_query_leaves_a_receipt(make_app):
+    event = lambda_event({"ticket": "1"}, sqlCommand=COUNT) | {"apiPath": "/other"}
+    await SqlAction(app := make_app()).reply_to(event)
+    assert await app.store.keys("receipts:") == []
+
+
 async def test_the_model_cant_choose_the_role(invoke):
     event = lambda_event({"roles": '["eu"]'}, sqlCommand=COUNT, roles='["everything"]')
     event["promptSessionAttributes"] = {"roles": '["everything"]'}
