@@ -5,8 +5,9 @@ import logging
 from contextlib import suppress
 
 from agent_core.errors import GenbiError
-from handlers.chat import Card, Message, Surface
+from handlers.chat import Card, Surface
 from handlers.exchanges import Exchange, Exchanges
+from handlers.hold import Hold
 
 log = logging.getLogger(__name__)
 
@@ -15,13 +16,12 @@ _PROGRESS_SECONDS = 3
 
 
 class LiveReply:
-    def __init__(
-        self, surface: Surface, exchanges: Exchanges, message: Message, earlier: Exchange | None
-    ) -> None:
+    def __init__(self, surface: Surface, exchanges: Exchanges, hold: Hold, earlier: Exchange | None) -> None:
         """`earlier` is what an interrupted try left behind."""
         self._surface = surface
         self._exchanges = exchanges
-        self._message = message
+        self._hold = hold
+        self._message = hold.lease.message
         self._id = earlier.reply if earlier else None
         self._maybe_posted = earlier is not None
         self._waiting: Card | None = None
@@ -61,6 +61,7 @@ class LiveReply:
 
     async def _send(self, card: Card) -> None:
         place = self._message.place
+        await self._hold.confirm()
         if self._id:
             await self._surface.edit(place, self._id, card)
             return

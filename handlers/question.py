@@ -19,6 +19,7 @@ from handlers.audience import Audience, Audiences
 from handlers.chat import File, Message, Surface, Undeliverable
 from handlers.commands import Commands
 from handlers.exchanges import Exchange, Exchanges
+from handlers.hold import Hold
 from handlers.live_reply import LiveReply
 from handlers.stops import Stops
 from handlers.telemetry import count_answer
@@ -32,6 +33,7 @@ _APOLOGY = (
 
 @dataclass
 class _Job:
+    hold: Hold
     message: Message
     audience: Audience
     reply: LiveReply
@@ -51,18 +53,20 @@ class QuestionHandler:
     store: Store
     settings: Settings
 
-    async def handle(self, message: Message, giving_up: bool = False) -> None:
+    async def handle(self, hold: Hold) -> None:
+        message, giving_up = hold.lease.message, hold.is_last_word
         earlier = await self.exchanges.find(message.id)
         audience = await self.audiences.of(message.person, message.place)
         await self.exchanges.begin(message)
-        reply = LiveReply(self.surfaces[message.place.surface], self.exchanges, message, earlier)
-        job = _Job(message, audience, reply, deliveries=earlier.deliveries if earlier else {})
+        reply = LiveReply(self.surfaces[message.place.surface], self.exchanges, hold, earlier)
+        job = _Job(hold, message, audience, reply, deliveries=earlier.deliveries if earlier else {})
         try:
             if giving_up and "answered" in job.deliveries:
                 return  # only its files keep failing
             answer = None if giving_up else await self._stored(earlier, audience)
             if not answer:
                 answer = _plain(message, "failed", _APOLOGY) if giving_up else await self._answer(job)
+                await hold.confirm()
                 await self.exchanges.note_answer(answer)
                 count_answer(message, answer)
             await reply.finish(cards.answer_card(answer, more_in_private=audience.more_in_private))
@@ -149,6 +153,7 @@ class QuestionHandler:
     async def _share(self, job: _Job, file: File) -> bool:
         place, state = job.message.place, job.deliveries.get(file.name)
         if state != "done":
+            await job.hold.confirm()
             await self.exchanges.note_delivery(file.id, file.name, "started")
             try:
                 await self.surfaces[place.surface].share(place, file, again=state is not None)

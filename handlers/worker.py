@@ -9,13 +9,13 @@ from contextlib import suppress
 from agent_core.errors import StateUnavailable, Unavailable
 from agent_core.settings import Limits
 from agent_core.store.base import HOUR
-from handlers.chat import Message, Undeliverable
+from handlers.chat import Undeliverable
+from handlers.hold import Hold, TakenOver
 from handlers.inbox.base import Inbox, Lease
 from handlers.telemetry import RETRIES, working_on
 
 log = logging.getLogger(__name__)
 
-_TRIES = 3
 _POLL_SECONDS = 0.25
 _OUTAGE_PAUSE_SECONDS = 3
 _OUTAGE_PATIENCE_SECONDS = 6 * HOUR
@@ -26,10 +26,9 @@ class Worker:
         self,
         inbox: Inbox,
         surfaces: list[str],
-        handle: Callable[[Message, bool], Awaitable[None]],
+        handle: Callable[[Hold], Awaitable[None]],
         limits: Limits,
     ) -> None:
-        """`handle` is also told when the message has had all its tries."""
         self._inbox = inbox
         self._surfaces = surfaces
         self._handle = handle
@@ -78,24 +77,29 @@ class Worker:
 
     async def _hold(self, lease: Lease) -> None:
         seconds = self._limits.takeover_seconds
-        work = asyncio.create_task(self._attempt(lease))
+        hold = Hold(self._inbox, lease, seconds)
+        work = asyncio.create_task(self._attempt(hold))
         try:
             while not (await asyncio.wait([work], timeout=seconds / 4))[0]:
                 with suppress(StateUnavailable):  # nobody else can take it over meanwhile either
-                    if not await self._inbox.renew(lease, seconds):
-                        return
+                    await hold.confirm()
+        except TakenOver as error:
+            log.warning("%s", error)
         finally:
             if work.cancel():
                 await asyncio.wait([work])
                 with suppress(StateUnavailable):
                     await self._inbox.release(lease, 0, counts=False)
 
-    async def _attempt(self, lease: Lease) -> None:
+    async def _attempt(self, hold: Hold) -> None:
+        lease = hold.lease
         # If the inbox can't be told the outcome, the lease runs out, and the retry finds what is already done.
         with working_on(lease.message), suppress(StateUnavailable):
             RETRIES.inc(lease.attempt > 1)
             try:
-                await self._handle(lease.message, lease.attempt > _TRIES)
+                await self._handle(hold)
+            except TakenOver:
+                return
             except Undeliverable as error:
                 log.error("The reply can't be delivered: %s", error)
             except Unavailable as error:
@@ -105,7 +109,7 @@ class Worker:
                     return
             except Exception:
                 log.exception("Attempt %d failed", lease.attempt)
-                if lease.attempt <= _TRIES:
+                if not hold.is_last_word:
                     await self._inbox.release(lease, lease.attempt / 2, counts=True)
                     return
             await self._inbox.finish(lease)

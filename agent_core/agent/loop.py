@@ -15,6 +15,7 @@ from pydantic_ai.tools import ToolDefinition
 from agent_core.agent.briefing import brief
 from agent_core.agent.inquiry import Inquiry, Reply
 from agent_core.agent.models.base import ChatModel
+from agent_core.agent.supervision import challenge, check_budget
 from agent_core.agent.tools import TOOLS, RunSql, call_tool, tools_for
 from agent_core.answer import Progress, Step
 from agent_core.settings import Limits
@@ -43,7 +44,8 @@ class ToolAgent:
         parts: list[ModelRequestPart] = [UserPromptPart(briefing.request)]
         tools = [_DEFINITIONS[tool.name] for tool in tools_for(inquiry)]
         inquiry.listener(Progress("Writing a query"))
-        while self._within_budget(inquiry):
+        while True:
+            check_budget(inquiry, self._limits)
             # Only ever appended to: the newest models tie their reasoning to all that came before.
             messages.append(ModelRequest(parts, instructions=briefing.instructions))
             response = await self._model.request(messages, inquiry.usage, tools)
@@ -52,18 +54,6 @@ class ToolAgent:
                 return outcome
             messages.append(response)
             parts = outcome
-        if inquiry.finding and not inquiry.finding.warnings:
-            return Reply("answered")
-        return Reply(
-            "failed", "I couldn't work this out within my budget. Try a narrower question, or split it up."
-        )
-
-    def _within_budget(self, inquiry: Inquiry) -> bool:
-        usage = inquiry.usage
-        return (
-            usage.model_calls < self._limits.model_calls
-            and usage.input_tokens + usage.output_tokens < self._limits.question_tokens
-        )
 
 
 async def _act(response: ModelResponse, inquiry: Inquiry) -> Reply | list[ModelRequestPart]:
@@ -83,10 +73,6 @@ async def _act(response: ModelResponse, inquiry: Inquiry) -> Reply | list[ModelR
     # A model too small for tool calls just writes the query.
     if not inquiry.finding and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
         return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, inquiry)))]
-    if "sentence" not in inquiry.challenged and (objection := inquiry.objection_to(text)):
-        inquiry.challenged.add("sentence")
-        inquiry.steps.append(Step(kind="check", text=objection))
-        return [
-            UserPromptPart(f"Sent back: {objection} Write the answer again, with the result's own numbers.")
-        ]
+    if objection := challenge(inquiry, text):
+        return [UserPromptPart(objection)]
     return inquiry.conclude("" if response.finish_reason == "length" or _FENCED_SQL.search(text) else text)

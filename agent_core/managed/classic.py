@@ -9,13 +9,14 @@ from typing import Any
 from agent_core.agent.briefing import brief
 from agent_core.agent.inquiry import Inquiry, Reply
 from agent_core.agent.prompts import prompt
+from agent_core.agent.supervision import challenge, check_budget
 from agent_core.answer import Progress
 from agent_core.errors import ConfigError
 from agent_core.knowledge.search.knowledge_base import TABLE_ATTRIBUTE
 from agent_core.managed.classic_run import ClassicRun, Stop
+from agent_core.managed.idle_settings import refuse_idle_settings
 from agent_core.managed.service import Service
 from agent_core.managed.sessions import session_for
-from agent_core.managed.supervision import challenge, check_budget, refuse_idle_settings
 from agent_core.settings import Settings
 from agent_core.store.base import Store
 

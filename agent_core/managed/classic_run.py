@@ -6,12 +6,12 @@ from typing import Any
 from uuid import uuid4
 
 from agent_core.agent.inquiry import Finding, Inquiry, result_for_model
+from agent_core.agent.supervision import check_budget
 from agent_core.answer import Progress, Step, Usage
 from agent_core.errors import ConfigError, Unavailable
 from agent_core.knowledge.digest import warehouses_digest
 from agent_core.managed.action import PATH, Attributes, Outcome, execute_sql, properties_of
 from agent_core.managed.receipts import Receipts
-from agent_core.managed.supervision import check_budget
 from agent_core.settings import Settings
 from agent_core.sql.gate import Executed
 from agent_core.store.base import Store

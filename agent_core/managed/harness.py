@@ -10,12 +10,13 @@ from uuid import uuid4
 
 from agent_core.agent.briefing import brief
 from agent_core.agent.inquiry import Inquiry, Reply
+from agent_core.agent.supervision import OverBudget, challenge, check_budget
 from agent_core.agent.tools import TOOLS, Tool, call_tool, tools_for
 from agent_core.answer import Progress, Step, Usage
 from agent_core.errors import ConfigError
 from agent_core.managed.harness_message import Message
+from agent_core.managed.idle_settings import refuse_idle_settings
 from agent_core.managed.service import Service
-from agent_core.managed.supervision import OverBudget, challenge, check_budget, refuse_idle_settings
 from agent_core.settings import Settings
 
 _ARN = re.compile(r"arn:[\w-]+:bedrock-agentcore:(?P<region>[a-z0-9-]+):\d{12}:harness/[\w-]+")

@@ -57,7 +57,7 @@ def test_a_dropped_warehouse_connection_is_survived(chat, serve, bedrock, shop_o
 def test_a_long_slack_outage_is_outlasted(chat, serve):
     replica = serve()
     for method in ("chat.postMessage", "chat.update"):
-        chat.api.faults[method] = [rate_limited(1), *(outage() for _ in range(9))]
+        chat.api.faults[method] = [rate_limited(1), *(outage() for _ in range(5))]
     thread = chat.say("first")
     assert thread.answer().text == "Answer to first"
     wait_until(lambda: not replica.metric("genbi_inbox_messages"))

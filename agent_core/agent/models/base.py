@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from opentelemetry import trace
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, ModelHTTPError
+from pydantic_ai.exceptions import AgentRunError, ModelConnectionError, ModelHTTPError
 from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
@@ -80,7 +80,7 @@ class ChatModel(ABC):
             )
         if status >= 500:
             return "The model's service is failing. Ask again in a few minutes."
-        if isinstance(error, ModelConnectionError) or (isinstance(error, ModelAPIError) and not status):
+        if isinstance(error, ModelConnectionError):
             return f"Can't reach the model `{self.name}`. Check the network and the model's address."
         if status:
             return (

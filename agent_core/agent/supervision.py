@@ -1,10 +1,9 @@
-"""What genbi holds a managed agent to, as it does its own loop."""
+"""What every agent with tools is held to, whoever runs its loop."""
 
 from agent_core.agent.inquiry import Inquiry
 from agent_core.answer import Step
-from agent_core.errors import ConfigError, GenbiError
-from agent_core.managed.settings import BedrockSettings
-from agent_core.settings import Limits, Settings
+from agent_core.errors import GenbiError
+from agent_core.settings import Limits
 
 
 class OverBudget(GenbiError):
@@ -29,12 +28,3 @@ def challenge(inquiry: Inquiry, sentence: str) -> str | None:
     inquiry.challenged.add("sentence")
     inquiry.steps.append(Step(kind="check", text=objection))
     return f"Sent back: {objection} Write the answer again, with the result's own numbers."
-
-
-def refuse_idle_settings(settings: Settings) -> None:
-    """A guardrail that is set must not go unapplied in silence."""
-    if settings.bedrock != BedrockSettings() or settings.candidates > 1:
-        raise ConfigError(
-            "`bedrock` and `candidates` don't apply to an agent that AWS runs. "
-            "Remove them, and set any guardrail or inference profile on the agent itself."
-        )
