@@ -11,7 +11,7 @@ console: .venv/has-local .venv/has-console
 	$(BIN)/genbi console --demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

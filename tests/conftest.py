@@ -15,6 +15,17 @@ from tests.servers.redis import RedisServer
 from tests.shop import KNOWLEDGE, SHOP_SQL
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server run in one process, so that it starts once."""
+    for item in items:
+        folder = item.path.parent.name
+        on_warehouses = "tests.servers.warehouses" in getattr(item.module, "pytest_plugins", ())
+        item.add_marker(
+            pytest.mark.xdist_group("warehouses" if on_warehouses and folder != "faults" else folder)
+        )
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI every server is installed, so a skip is a failure."""
