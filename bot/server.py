@@ -5,6 +5,7 @@ import gc
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from importlib import import_module
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -56,7 +57,8 @@ async def warm_up(app: App) -> None:
     """Load what would otherwise slow the first questions. One that needs something broken will say so."""
     app.charts.start()
     try:
-        await app.analyst.expertise()
+        if (await app.analyst.expertise()).metrics.metrics:
+            await asyncio.to_thread(import_module, "agent_core.metrics.flow")
         if (agent := await asyncio.to_thread(lambda: app.agent)) and (not app.model or app.model.calls_tools):
             await agent.prepare()
     except GenbiError as error:
