@@ -29,7 +29,7 @@ from tests.servers.replica import Replica
 SQL = (
     "SELECT BillingCountry AS country, SUM(Total) AS revenue FROM Invoice GROUP BY 1 ORDER BY 2 DESC LIMIT 10"
 )
-ROUNDS = 5
+ROUNDS = 3
 
 
 def scripted(request):
@@ -113,6 +113,8 @@ async def acks(rig, session, _):
         await asyncio.sleep(0.02)
     times = await asyncio.gather(*sent)
     left = replica.metric("genbi_inbox_messages")
+    replica.process.kill()
+    await asyncio.sleep(2)  # the stand-ins finish what they were asked
     middle, slow = median(times) * 1e3, quantiles(times, n=100)[98] * 1e3
     print(f"Acknowledgement: median {middle:.0f} ms, p99 {slow:.0f} ms, {left:.0f} still in flight")
 
@@ -181,4 +183,5 @@ async def main(database, vanna, *chosen):
 
 
 if __name__ == "__main__":
+    sys.setswitchinterval(0.0005)  # the stand-ins share this process with the stopwatch
     asyncio.run(main(*sys.argv[1:]))

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib import import_module
@@ -63,6 +64,7 @@ async def warm_up(app: App) -> None:
             await agent.prepare()
     except GenbiError as error:
         log.warning("%s", error)
+    sys.setswitchinterval(0.0005)  # the event loop gets the GIL back sooner from the model's threads
     gc.freeze()  # or each full collection would walk every library that has been loaded
 
 

@@ -48,8 +48,8 @@ class Intake:
             await self.accept(message)
 
     async def _store(self, message: Message) -> None:
-        await self.store.put(f"listening:{message.place.key}", {"to": message.person}, DAY)
-        receipt = await self.inbox.put(message)
+        listening = self.store.put(f"listening:{message.place.key}", {"to": message.person}, DAY)
+        receipt, _ = await asyncio.gather(self.inbox.put(message), listening)
         if receipt == "full":
             self._say(message, _FULL)
         if receipt != "repeated" and command_in(message.text) == "stop":

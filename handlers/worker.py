@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from agent_core.errors import StateUnavailable, Unavailable
+from agent_core.pacing import Turnstile
 from agent_core.settings import Limits
 from agent_core.store.base import HOUR
 from handlers.chat import Undeliverable
@@ -36,6 +37,7 @@ class Worker:
         self._tasks: set[asyncio.Task[None]] = set()
         self._woken = asyncio.Event()
         self._draining = False
+        self._turnstile = Turnstile()
 
     def wake(self) -> None:
         """Look at the inbox now, not at the next poll."""
@@ -64,6 +66,8 @@ class Worker:
     async def _take(self) -> Lease | None:
         if len(self._tasks) >= self._limits.questions_at_once:
             return None
+        if self._tasks:
+            await self._turnstile.wait()
         try:
             return await self._inbox.take(self._surfaces, self._limits.takeover_seconds)
         except Unavailable as error:

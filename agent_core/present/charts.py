@@ -57,5 +57,6 @@ def _follow_parent() -> None:
             wait([parent.sentinel])
             os._exit(0)
 
+    os.nice(10)  # a chart can wait; an acknowledgement can't
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -115,11 +115,13 @@ def _ranking(axes: Axes, data: ChartData) -> None:
     for number, (values, colour) in enumerate(zip(data.series.values(), _COLOURS, strict=False)):
         bars = axes.barh(_side_by_side(data, number), values, 0.75 / len(data.series), color=colour)
         axes.bar_label(bars, _shown(values, data.form), padding=4, size=9)
-    axes.set_yticks(data.positions, [_label(label) for label in data.labels], color=_INK)
+    # Plain text, since making ticks takes a third of the time.
+    beside = axes.get_yaxis_transform()
+    for position, label in zip(data.positions, data.labels, strict=True):
+        axes.text(-0.008, position, _label(label), transform=beside, ha="right", va="center")
     axes.set_ylim(len(data.labels) - 0.5, -0.5)
-    axes.set_xticks([])
     axes.margins(x=0.18)
-    axes.spines["bottom"].set_visible(False)
+    axes.set_axis_off()
 
 
 def _pie(axes: Axes, data: ChartData) -> None:

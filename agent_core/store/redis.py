@@ -25,7 +25,7 @@ class RedisStore:
         pool = BlockingConnectionPool.from_url(
             url,
             decode_responses=True,
-            max_connections=32,
+            max_connections=512,  # so that an acknowledgement never queues behind the workers
             socket_connect_timeout=2,
             socket_timeout=10,
             retry=Retry(ExponentialBackoff(), 2),

@@ -16,6 +16,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from agent_core.answer import Usage
 from agent_core.errors import Unavailable
+from agent_core.pacing import Turnstile
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class ChatModel(ABC):
         self.name = name
         self._connected: Model | None = None
         self._connecting = asyncio.Lock()
+        self._turnstile = Turnstile()
 
     async def request(
         self, messages: Sequence[ModelMessage], usage: Usage, tools: Sequence[ToolDefinition] = ()
@@ -49,6 +51,7 @@ class ChatModel(ABC):
         except failures as error:
             log.warning("The model failed: %s", error)
             raise Unavailable(self._explain(error)) from error
+        await self._turnstile.wait()  # replies come in waves
         _count(response, usage)
         # Bedrock sends blank text blocks, and then refuses to take them back.
         parts = [part for part in response.parts if not isinstance(part, TextPart) or part.content.strip()]
