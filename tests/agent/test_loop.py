@@ -4,6 +4,7 @@ import pytest
 
 from tests.asking import ask, rows
 from tests.doubles.bedrock import call, error, run_sql, say, think
+from tests.doubles.openai import KEY, OpenAICompatible
 from tests.shop import ACCESS
 
 TOTAL = "SELECT SUM(amount) AS revenue FROM orders"
@@ -151,3 +152,13 @@ async def test_nothing_hidden_reaches_the_model_or_the_trace(make_app, bedrock, 
         for secret in ("91234", "top secret", "China", "example.com", "employee", "region = 'EU'")
         if secret in seen
     ]
+
+
+async def test_an_openai_compatible_server_answers_and_names_a_wrong_key(make_app, monkeypatch):
+    with OpenAICompatible() as server:
+        server.replies = [429, TOTAL, "It is 2,041."]
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        assert "OPENAI_API_KEY" in (await ask(make_app(model="openai:qwen-plus"), "revenue?")).text
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        answer = await ask(make_app(model="openai:qwen-plus"), "revenue?")
+    assert (rows(answer), answer.text) == ("2041", "It is 2,041.")

@@ -3,11 +3,13 @@
 import asyncio
 import csv
 import io
+from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from agent_core.engines.duckdb import DuckDB
 from tests.doubles.bedrock import error, run_sql, say, think
 from tests.shop import ACCESS
 
@@ -216,3 +218,22 @@ def test_metrics_are_answered_while_the_model_is_down(chat, start, bedrock, know
     answer = chat.say("revenue in 2025").answer()
     assert answer.table == [["Revenue"], ["1,670.75"]]
     assert "metrics" in answer.notes
+
+
+def test_only_the_asker_can_confirm_a_full_scan(chat, start, bedrock, monkeypatch):
+    listed = DuckDB.tables
+    monkeypatch.setattr(DuckDB, "bills_by_scan", True)
+    monkeypatch.setattr(
+        DuckDB,
+        "tables",
+        lambda engine: [
+            replace(table, partitions=("ordered_on",)) if table.name == "orders" else table
+            for table in listed(engine)
+        ],
+    )
+    start()
+    bedrock.script(run_sql(TOTAL), say("Shall I scan it all?"), run_sql(TOTAL), say("Here."))
+    thread = chat.say("revenue?")
+    assert "Only the person who asked" in chat.click(thread.answer(), "Scan it all", by="bo").text
+    chat.click(thread.answer(), "Scan it all")
+    assert thread.answer(2).table[1] == ["2,041.00"]
