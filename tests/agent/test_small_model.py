@@ -53,6 +53,7 @@ async def test_joins_values_and_periods_are_mended(make_app, question, draft, ex
         ("how many customers", "SELECT COUNT(*) FROM customers;", 30),
         ("how many customers", "SELECT COUNT(*) FROM customers WHERE name = 'John';", 1),
         ("how many customers in France", "SELECT COUNT(*) FROM customers;", 1),
+        ("our forecast for May", "SELECT SUM(amount) FROM orders;", 1),
         ("the largest order", "SELECT id FROM orders;", 1),
         ("orders above 100", "SELECT id FROM orders WHERE id > 1;", 1),
         ("shoe sizes", "SELECT shoe_size FROM customers;", 1),

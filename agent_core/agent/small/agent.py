@@ -24,6 +24,7 @@ _MOST_DOUBT = 7.0
 _UNSURE = "I couldn't write a query for that which I trust. Try other words, or ask for a stronger model."
 _REFERS_BACK = re.compile(r"\b(that one|the other|rerun|same (but|for|as before)|as above)\b", re.IGNORECASE)
 _BUILDS_ON = re.compile(r"^(and|now|only|by|same)\b|\b(instead|them|on each|of those)\b", re.IGNORECASE)
+_PLANS = re.compile(r"\b(target|goal|quota|budget|forecast|projection)s?\b", re.IGNORECASE)
 _UNMEASURED = re.compile(
     r"(?!.*\b(by|in terms of)\b).*\b(best|worst)\b(?![- ](sell|rate|perform))", re.IGNORECASE
 )
@@ -39,6 +40,8 @@ class SmallAgent:
     async def solve(self, inquiry: Inquiry) -> Reply:
         if unclear := _question_back(inquiry):
             return Reply("clarify", unclear)
+        if missing := _not_recorded(inquiry):
+            return Reply("declined", f"The data holds no {missing}, only what has happened.")
         context = await look_up(inquiry)
         chat = await chat_for(inquiry, context)
         inquiry.listener(Progress("Writing a query"))
@@ -94,6 +97,17 @@ def _reasons_to_doubt(tree: exp.Expr, inquiry: Inquiry, context: Context, reques
     if inquiry.turns and inquiry.turns[-1].status in ("declined", "failed") and _BUILDS_ON.search(text):
         reasons.append("It builds on a question that wasn't answered.")
     return reasons
+
+
+def _not_recorded(inquiry: Inquiry) -> str | None:
+    """Asked for a plan that no table holds, the model would pass the actual figure off as one."""
+    plan = _PLANS.search(inquiry.question.text)
+    names = (
+        name
+        for table in inquiry.view.catalog
+        for name in (table.name, *(each.name for each in table.columns))
+    )
+    return plan[1].lower() if plan and not any(plan[1].lower() in name.lower() for name in names) else None
 
 
 def _question_back(inquiry: Inquiry) -> str | None:
