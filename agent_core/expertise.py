@@ -82,11 +82,7 @@ class Expertise:
     async def suggestions(self) -> list[str]:
         """Questions that are sure to work."""
         verified = [entry.verified.question for entry in await self.shelf.entries() if entry.quotable]
-        metrics = [
-            f"{name} by month"
-            for name in self.metrics.metrics
-            if "dated by" in self.metrics.metrics[name].definition
-        ]
+        metrics = [f"{name} by month" for name, metric in self.metrics.metrics.items() if metric.dated]
         return [*metrics[:2], *verified[:3]]
 
     def _may_build_on(self, last: Turn, text: str) -> bool:

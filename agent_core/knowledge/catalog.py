@@ -1,5 +1,6 @@
 """The tables that exist. The gate lets a query read these and nothing else."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,10 @@ class Column:
     synonyms: tuple[str, ...] = ()
     sampled: bool | None = None
     """Whether its values may be indexed, where the team has said. Otherwise its name and values decide."""
+
+    @property
+    def is_number(self) -> bool:
+        return bool(re.search("int|real|double|float|numeric|decimal", self.type, re.IGNORECASE))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Binds the team's metrics and dimensions to the catalog, and finds the joins between them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -44,7 +43,7 @@ def bind_measure(metric: Metric, catalog: Catalog, joins: Sequence[Join]) -> Mea
     assert metric.agg
     table = find_table(metric.table, catalog)
     time = bind_field(metric.time, catalog, table) if metric.time else None
-    if time and re.search("int|real|double|float|numeric|decimal", time.column.type, re.IGNORECASE):
+    if time and time.column.is_number:
         raise ConfigError(f"`{metric.time}` holds numbers, and `time` needs dates")
     measure = Measure(
         table,

@@ -33,6 +33,8 @@ class MetricTerm:
     definition: str = ""
     counts: bool = False
     """Whether “how many” asks for it."""
+    dated: bool = False
+    """Known to take a period and a grain."""
 
 
 @dataclass(frozen=True)

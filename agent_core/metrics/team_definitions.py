@@ -82,7 +82,14 @@ class TeamDefinitions:
             raise ConfigError(f"`{unknown[0]}` must be a metric with a `table` of its own")
         self._parts[name] = parts
         counts = metric.agg in ("count", "count_distinct") or (metric.agg == "sum" and not is_money(name))
-        self.metrics[name] = MetricTerm(name, tuple(metric.synonyms), metric.description, definition, counts)
+        self.metrics[name] = MetricTerm(
+            name,
+            tuple(metric.synonyms),
+            metric.description,
+            definition,
+            counts,
+            bool(metric.agg and metric.time),
+        )
 
     @contextmanager
     def _noting(self, section: str, name: str) -> Iterator[None]:

@@ -8,7 +8,6 @@ from datetime import date
 import boto3
 import pytest
 from botocore.client import BaseClient
-from moto.server import ThreadedMotoServer
 
 from agent_core.answer import Question
 from agent_core.errors import ConfigError
@@ -63,14 +62,6 @@ def lake(monkeypatch, defaults):
         for service in ("ATHENA", "GLUE"):
             monkeypatch.setenv(f"AWS_ENDPOINT_URL_{service}", server.url)
         yield server
-
-
-@pytest.fixture(scope="module")
-def moto_url():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import boto3
 import pytest
 import requests
-from moto.server import ThreadedMotoServer
 
 from metadata_sync.sync import Sync
 from tests.doubles.unity import TOKEN, Unity
@@ -43,14 +42,6 @@ def unity(monkeypatch):
         server.add("sales.stores", {"id": {}, "city": {"comment": "Where it is."}}, comment="Our shops.")
         server.add("sales.visits", {"id": {}, "shop": {}, "day": {"partition_index": 0}}, comment="Footfall.")
         yield server
-
-
-@pytest.fixture(scope="session")
-def moto_url():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
 
 
 @pytest.fixture

@@ -82,6 +82,6 @@ def _amounts(table: Table, linking: set[str]) -> list[str]:
     return [
         column.name
         for column in table.columns
-        if re.search("int|real|double|float|numeric|decimal", column.type, re.IGNORECASE)
+        if column.is_number
         and not (column.masked or column.name in linking or _words(column.name).endswith("id"))
     ]

@@ -47,7 +47,7 @@ def rename_columns(tree: exp.Expr, view: KnowledgeView, asked: Collection[str], 
             node
             for node in tree.find_all(exp.Column)
             if (column := table.column(node.name)) and not node.find_ancestor(exp.Join, exp.Group)
-            if _is_number(column) and _is_number(wanted) and not set(phrase(column.name)) <= {*asked, "id"}
+            if column.is_number and wanted.is_number and not set(phrase(column.name)) <= {*asked, "id"}
             if phrase(column.name)[-1:] != ("id",)
         ]
         if len({node.name for node in strays}) == 1:
@@ -108,7 +108,3 @@ def _misnamed(name: str, tables: Sequence[Table], view: KnowledgeView) -> str | 
         if len(words) > 1 and words < set(phrase(each.name))
     }
     return found.pop() if len(found) == 1 else None
-
-
-def _is_number(column: Column) -> bool:
-    return bool(re.search("int|real|double|float|numeric|decimal", column.type, re.IGNORECASE))
