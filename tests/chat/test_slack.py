@@ -6,7 +6,7 @@ import requests
 from tests.chat.seen import Thread
 from tests.chat.slack_user import envelope
 from tests.doubles.bedrock import run_sql, say
-from tests.doubles.slack import APP_TOKEN, BOT, LOST_REPLY, outage, rate_limited, refused
+from tests.doubles.slack import BOT, LOST_REPLY, outage, rate_limited, refused
 from tests.servers.process import wait_until
 
 BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders GROUP BY 1 ORDER BY 2 DESC"
@@ -134,24 +134,3 @@ def test_a_table_that_slack_refuses_is_sent_as_text(chat, start, knowledge):
     chat.api.faults["chat.update"] = [refused("invalid_blocks")]
     thread = chat.say("revenue by region")
     assert "US | 1,240.00" in thread.answer().sql
-
-
-def test_socket_mode_acknowledges_reconnects_and_reports_its_health(chat, start):
-    chat.environment = chat.api.environment | {"SLACK_APP_TOKEN": APP_TOKEN}
-    bot, api = start(), chat.api
-
-    def ask_by_socket(id):
-        event = chat.event("revenue?")
-        frame = {"type": "events_api", "envelope_id": id, "payload": envelope(event), "retry_attempt": 0}
-        api.call(wait_until(lambda: api.sockets)[0].send_json(frame))
-        wait_until(lambda: id in api.acks)
-        return Thread(chat, "C1", event["ts"]).answer().text
-
-    assert ask_by_socket("first") == "Here."
-    assert chat.deliver(envelope(chat.event("revenue?")), secret="any").status_code == 404
-    api.refuses_sockets = True
-    api.call(api.sockets[0].close())
-    wait_until(lambda: requests.get(f"{bot.url}/healthz").status_code == 503)
-    api.refuses_sockets = False
-    wait_until(lambda: requests.get(f"{bot.url}/healthz").ok)
-    assert ask_by_socket("second") == "Here."

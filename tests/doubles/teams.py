@@ -24,6 +24,18 @@ _ENTRA, _BOT_LOGIN = "https://login.microsoftonline.com", "https://login.botfram
 _ACCESS_TOKEN = "the-bots-access-token"
 
 
+def sign_in_at(stand_in):
+    """A `Session.request` that leads Microsoft's two sign-in hosts there. The libraries' own checks run unchanged."""
+    request = requests.Session.request
+
+    def rerouted(session, method, url, *arguments, **options):
+        url = url.replace(_ENTRA, stand_in).replace(_BOT_LOGIN, stand_in)
+        assert url.startswith("http://127.0.0.1:"), url
+        return request(session, method, url, *arguments, **options)
+
+    return rerouted
+
+
 @cache
 def key(name):
     return rsa.generate_private_key(65537, 2048)
@@ -82,15 +94,7 @@ class TeamsApi(LoopbackServer):
         }
 
     def stand_in_for_sign_in(self, monkeypatch):
-        """Microsoft's two sign-in hosts lead here. The libraries' own checks and requests run unchanged."""
-        request = requests.Session.request
-
-        def rerouted(session, method, url, *arguments, **options):
-            url = url.replace(_ENTRA, self.url).replace(_BOT_LOGIN, self.url)
-            assert url.startswith("http://127.0.0.1:"), url
-            return request(session, method, url, *arguments, **options)
-
-        monkeypatch.setattr(requests.Session, "request", rerouted)
+        monkeypatch.setattr(requests.Session, "request", sign_in_at(self.url))
         monkeypatch.setattr(JwtTokenExtractor, "metadataCache", {})
 
     def token(self, signer="microsoft", kid="microsoft", **claims):

@@ -3,8 +3,11 @@ from contextlib import ExitStack
 import pytest
 
 from tests.chat.slack_user import SlackChat
+from tests.chat.teams_user import TeamsChat
 from tests.doubles.bedrock import run_sql, say
 from tests.doubles.slack import SlackApi
+from tests.doubles.teams import TeamsApi
+from tests.servers.process import wait_until
 from tests.servers.replica import Replica
 
 BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders GROUP BY 1 ORDER BY 2 DESC"
@@ -17,11 +20,22 @@ def analyst(request):
     return say(f"Answer to {request['messages'][0]['content'][0]['text'].rpartition('Question: ')[2]}")
 
 
+def settled(replica, thread):
+    """The thread's replies and its number of files, once the inbox is empty."""
+    wait_until(lambda: not replica.metric("genbi_inbox_messages"))
+    return [reply.text for reply in thread.replies], len(thread.files)
+
+
+on_teams = pytest.mark.parametrize("chat", [(TeamsApi, TeamsChat)], ids=["teams"], indirect=True)
+
+
 @pytest.fixture
-def chat(bedrock):
+def chat(request, bedrock):
+    """Slack, unless the test is marked `on_teams`."""
+    platform, people = getattr(request, "param", (SlackApi, SlackChat))
     bedrock.always = analyst
-    with SlackApi() as api:
-        yield SlackChat(api)
+    with platform() as api:
+        yield people(api)
     assert not api.violations
 
 

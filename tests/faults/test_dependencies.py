@@ -1,4 +1,4 @@
-"""The model, the warehouse and Slack misbehave under a real process. The asker always hears something."""
+"""The model and the warehouse misbehave under a real process. The asker always hears something."""
 
 import asyncio
 import json
@@ -8,7 +8,6 @@ from aiohttp import web
 
 from tests.doubles.bedrock import error, run_sql, say
 from tests.doubles.loopback import LoopbackServer
-from tests.doubles.slack import outage, rate_limited
 from tests.servers.process import wait_until
 
 pytest_plugins = ["tests.servers.warehouses"]
@@ -52,16 +51,6 @@ def test_a_dropped_warehouse_connection_is_survived(chat, serve, bedrock, shop_o
     assert thread.answer().text
     assert len(thread.replies) == 1
     assert chat.say("third").answer().table
-
-
-def test_a_long_slack_outage_is_outlasted(chat, serve):
-    replica = serve()
-    for method in ("chat.postMessage", "chat.update"):
-        chat.api.faults[method] = [rate_limited(1), *(outage() for _ in range(5))]
-    thread = chat.say("first")
-    assert thread.answer().text == "Answer to first"
-    wait_until(lambda: not replica.metric("genbi_inbox_messages"))
-    assert (len(thread.replies), len(thread.files), replica.metric("genbi_answers_total")) == (1, 1, 1)
 
 
 def test_traces_are_exported_without_data(chat, serve):

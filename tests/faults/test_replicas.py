@@ -10,14 +10,9 @@ import pytest
 from tests.chat.seen import Thread
 from tests.chat.slack_user import envelope
 from tests.doubles.bedrock import run_sql, say
-from tests.faults.conftest import analyst
+from tests.faults.conftest import analyst, settled
 from tests.servers.process import wait_until
 from tests.servers.redis import RedisServer
-
-
-def settled(replica, thread):
-    wait_until(lambda: not replica.metric("genbi_inbox_messages"))
-    return [reply.text for reply in thread.replies], len(thread.files)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,9 @@ import requests
 
 from tests.servers.process import free_port, wait_until
 
+_GENBI = [Path(sys.executable).with_name("genbi")]
+_GENBI_FOR_TEAMS = [sys.executable, "-m", "tests.servers.genbi_for_teams"]
+
 
 class Replica:
     def __init__(self, folder, settings, environment):
@@ -18,9 +21,11 @@ class Replica:
         self.log = folder / f"{port}.log"
         config = folder / f"{port}.yaml"
         config.write_text(json.dumps(settings, default=str))
-        command = [Path(sys.executable).with_name("genbi"), "serve", "--config", config, "--port", str(port)]
+        genbi = _GENBI_FOR_TEAMS if "MICROSOFT_APP_ID" in environment else _GENBI
+        command = [*genbi, "serve", "--config", config, "--port", str(port)]
+        environment = os.environ | environment | {"PYTHONPATH": str(Path(__file__).parents[2])}
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, env=os.environ | environment, stderr=log, cwd=folder)
+            self.process = subprocess.Popen(command, env=environment, stderr=log, cwd=folder)
 
     def __enter__(self):
         def listening():
