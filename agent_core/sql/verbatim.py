@@ -107,13 +107,15 @@ class _Parsing(Parser):
         return self._parse_query_modifiers(exp.select("*").from_(exp.Subquery(this=pivot), copy=False))
 
 
-class _DuckDBParsing(_Parsing):
+class _PostgresParsing(_Parsing):
     def _parse_interval_span(self, this: exp.Expr, parse_function_unit: bool = True) -> exp.Interval:
-        """A unit in the quotes stays there: `'3 mons'` is three months, but `'3' mons` is three seconds."""
+        """A unit stays on its side of the quote: `'1.5 day'` is 36 hours, but `'1.5' day` is 24."""
         if this.is_string and exp.INTERVAL_STRING_RE.fullmatch(this.name):
             return exp.Interval(this=this)
         return super()._parse_interval_span(this, parse_function_unit)
 
+
+class _DuckDBParsing(_PostgresParsing):
     def _parse_star_ops(self) -> exp.Expr | None:
         """sqlglot would drop the star of `*COLUMNS(…)`."""
         node = super()._parse_star_ops()
@@ -129,7 +131,11 @@ class _SQLiteParsing(_Parsing):
         return join
 
 
-_PARSERS: dict[str, type[_Parsing]] = {"duckdb": _DuckDBParsing, "sqlite": _SQLiteParsing}
+_PARSERS: dict[str, type[_Parsing]] = {
+    "duckdb": _DuckDBParsing,
+    "postgres": _PostgresParsing,
+    "sqlite": _SQLiteParsing,
+}
 _AS_WRITTEN: dict[type[exp.Expr], Printer] = {
     exp.Extract: lambda generator, node: (
         f"EXTRACT({generator.sql(node, 'this')} FROM {generator.sql(node, 'expression')})"
@@ -259,6 +265,7 @@ def _tools(dialect: str) -> tuple[Dialect, type[Parser], type[Generator]]:
         "TRANSFORMS": generator.TRANSFORMS | printers,
         "TYPE_MAPPING": generator.TYPE_MAPPING | _TYPE_NAMES.get(dialect, {}),
         "MULTI_ARG_DISTINCT": True,
+        "SINGLE_STRING_INTERVAL": generator.SINGLE_STRING_INTERVAL and dialect != "postgres",
         "RESERVED_KEYWORDS": generator.RESERVED_KEYWORDS - _BARE_WORDS,
     }
     parsers = (_PARSERS.get(dialect, _Parsing), parser)

@@ -42,3 +42,4 @@ SELECT count(DISTINCT (region, status)), ROW(1, 2) < ROW(1, 3) FROM orders
 VALUES (1, 'a'), (2, 'b')
 TABLE products
 SELECT id FROM products t WHERE EXISTS (SELECT FROM orders t WHERE t.amount > 1)
+SELECT interval '1.5' day, interval '1.5 day', interval '-2 months', interval '90' minute, interval '1 2:03' day to minute
