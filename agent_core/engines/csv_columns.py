@@ -20,11 +20,15 @@ _DAYS = {
 }
 # 1.2.10 may be a version, and 12-03-45 a bank's code.
 _SURELY_A_DATE = r"^(\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]|$)"
-_MISSING = "('NULL', 'null', 'N/A', 'n/a', 'NA', 'n.a.', '#N/A', 'NaN', 'nan', 'None', '-', '–', '—', '\\N')"
+_MISSING = ("NULL", "null", "N/A", "n/a", "NA", "n.a.", "#N/A", "NaN", "nan", "None", "-", "–", "—", "\\N")
 
 
 class Ambiguous(Exception):
     """The cause and the remedy, to follow the file's name."""
+
+
+def is_missing(text: str) -> bool:
+    return text in _MISSING
 
 
 def typed(
@@ -44,7 +48,8 @@ class _Column:
     def __init__(self, db: duckdb.DuckDBPyConnection, cell: str, heading: str) -> None:
         self._db = db
         self._heading = heading
-        self._value = f"(CASE WHEN {cell} NOT IN {_MISSING} THEN {cell} END)"
+        missing = ", ".join(f"'{each}'" for each in _MISSING)
+        self._value = f"(CASE WHEN {cell} NOT IN ({missing}) THEN {cell} END)"
 
     def as_boolean(self) -> str | None:
         return f"{self._value}::BOOLEAN" if self._all(f"lower({self._value}) IN ('true', 'false')") else None

@@ -10,13 +10,14 @@ from typing import Literal, Self
 import duckdb
 from pydantic import BaseModel, ValidationError
 
-from agent_core.engines.csv_columns import Ambiguous, typed
+from agent_core.engines.csv_columns import Ambiguous, is_missing, typed
 from agent_core.errors import ConfigError, Unavailable
 from agent_core.result import is_number
 
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
 _VALUE = re.compile(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d")
+_AMOUNT = re.compile(r"\W*\d[\d\W]*")
 _TOTAL = r"(?i)((grand |sub[- ]?)?totals?|(zwischen)?summe|gesamt|[合总小]计)( ?\(.*\))?:?"
 # The comma comes last, as it is the likeliest to stand in every row by chance.
 _SEPARATORS = "\t;|,"
@@ -109,7 +110,15 @@ def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
     if not top:
         raise Ambiguous("it is empty.")
     filled = [sum(value is not None for value in row[1:]) for row in top]
-    line, *headings = next(row for row, count in zip(top, filled, strict=True) if count > max(filled) / 2)
+    at = next(number for number, count in enumerate(filled) if count > max(filled) / 2)
+    if _heads_numbers([row[1:] for row in top[at + 1 :]]):
+        if filled[at] >= filled[at + 1]:
+            raise Ambiguous(
+                f"either row {top[at][0] + 1} or row {top[at + 1][0] + 1} could hold the headings. "
+                "Remove the title, or correct the text that stands above the numbers."
+            )
+        at += 1
+    line, *headings = top[at]
     written = list(filter(None, headings))
     if all(each.isdigit() or _VALUE.fullmatch(each) for each in written) or _VALUE.fullmatch(written[0]):
         raise Ambiguous("its first row holds values. Add a row of headings above it.")
@@ -129,6 +138,16 @@ def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
     repeats = " AND ".join(f"{cell} = ?" for cell in named)  # where files were joined, or pages printed
     db.execute(f"DELETE FROM cells WHERE {repeats}", written)
     return named
+
+
+def _heads_numbers(rows: list[tuple[str | None, ...]]) -> bool:
+    """Whether the first row is all words, and one of them has only numbers or dates below it."""
+    if len(rows) < 3 or any(_AMOUNT.fullmatch(cell) for cell in rows[0] if cell):
+        return False
+    return any(
+        heading and not is_missing(heading) and all(cell and _AMOUNT.fullmatch(cell) for cell in below)
+        for heading, *below in zip(*rows, strict=True)
+    )
 
 
 def _refuse_footer(db: duckdb.DuckDBPyConnection, headings: dict[str, str]) -> None:

@@ -36,6 +36,7 @@ def read(tmp_path):
         ("\ufeff" + CLEAN.replace("\n", "\r\n"), ""),
         ("Sales report,,,\n,,,\n" + CLEAN + ",,,\n\n", ""),
         ("Sales report\n\n" + CLEAN, ""),
+        ("Sales report,January,2025\n" + CLEAN, ""),
         (CLEAN.replace("\n", ",\n").replace(",", " , "), ""),
         ("sep=;\nzip;name;amount;day\n01067;Zoë;1.234,50 €;31.01.2025\n80331;Bo;-7,25 €;01.02.2025\n", ""),
         ('zip,name,amount,day\n01067,Zoë,"$1,234.50",1/31/25\n80331,Bo,($7.25),2/1/25\n', ""),
@@ -69,6 +70,7 @@ def test_a_spreadsheets_csv_reads_like_a_clean_one(read, content, options):
         (CLEAN + "10115,Cy,5.00,soon\n", "row 4, the `day`.*isn't a date"),
         (CLEAN + "10115,Cy,5.00,31/03/2025\n", "`day` mixes ways of writing a date"),
         ("1,2.50\n2,3.75\n", "Add a row of headings"),
+        ("Sales,January\nname,n\nAl,1\nBo,2\n", "either row 1 or row 2 could hold the headings"),
         ("a,A\n1,2\n", "two columns are headed"),
         ("", "it is empty"),
     ],
@@ -85,6 +87,7 @@ def test_a_file_with_two_readings_names_the_cause(read, content, message):
         ("name,n\nAl, $ -   \nBo, $ 5.00 \n", [["Al", 0], ["Bo", 5]]),
         ("name,n\nTotal,1\nShell,2\n,4", [["Total", 1], ["Shell", 2], [None, 4]]),
         ('part,size\n5" nail,38\nEUR1,40\nhat,XL\n', [['5" nail', "38"], ["EUR1", "40"], ["hat", "XL"]]),
+        ("name,n\nAl,n/a\nBo,2\nCy,3\n", [["Al", None], ["Bo", 2], ["Cy", 3]]),
         ("version\n1.2.10\n1.3.11\n2.0\n", [["1.2.10"], ["1.3.11"], ["2.0"]]),
     ],
 )
