@@ -12,6 +12,11 @@ class ConfigError(GenbiError):
     """A setting or a file needs the operator's attention."""
 
 
+class NoWarehouse(ConfigError):
+    def __init__(self) -> None:
+        super().__init__("No warehouse is set. Pass --db URL, or run `genbi init` and set `db`.")
+
+
 class Refused(GenbiError):
     """The gate won't run this statement."""
 

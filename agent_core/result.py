@@ -46,6 +46,10 @@ class Result(BaseModel):
     def column(self, index: int) -> list[Value]:
         return [row[index] for row in self.rows]
 
+    def numbers(self, index: int) -> list[float]:
+        """Without the column's NULLs and text."""
+        return [float(str(value)) for value in self.column(index) if is_number(value)]
+
     def plain_rows(self) -> list[list[Any]]:
         """The rows for JSON that others read: decimals as exact text, dates in ISO form."""
         return [[plain(value) for value in row] for row in self.rows]

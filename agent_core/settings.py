@@ -114,6 +114,10 @@ class Settings(BaseSettings):
         return {"db": self.db} if isinstance(self.db, str) else self.db
 
 
+def is_embedded(model: str) -> bool:
+    return model.partition(":")[0] == "local"
+
+
 def load_settings(config: Path | None = None, **flags: Any) -> Settings:
     path = config or Path("genbi.yaml")
     file = YamlFile.read(path) if config or path.exists() else None

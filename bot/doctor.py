@@ -12,6 +12,7 @@ from agent_core.answer import Question
 from agent_core.engines.base import Engine
 from agent_core.errors import GenbiError, import_extra
 from agent_core.metrics.query import MetricQuery
+from agent_core.settings import is_embedded
 from agent_core.sql.policy import BrokenRules
 from agent_core.text import counted
 from bot.app import App
@@ -93,7 +94,7 @@ async def _model(app: App) -> Report:
     name = app.settings.model
     if name == "none":
         yield "note", "None is set, so only metrics and verified queries are answered."
-    elif name.partition(":")[0] == "local":
+    elif is_embedded(name):
         import_extra("mistralrs", "local")
         yield "note", f"{name} is loaded at the first question that needs it. The default one is often wrong."
     else:

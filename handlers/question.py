@@ -34,11 +34,14 @@ _APOLOGY = (
 @dataclass
 class _Job:
     hold: Hold
-    message: Message
     audience: Audience
     reply: LiveReply
     drawing: tuple[Answer, asyncio.Task[bytes | None]] | None = None
     deliveries: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def message(self) -> Message:
+        return self.hold.lease.message
 
 
 @dataclass
@@ -59,7 +62,7 @@ class QuestionHandler:
         audience = await self.audiences.of(message.person, message.place)
         await self.exchanges.begin(message)
         reply = LiveReply(self.surfaces[message.place.surface], self.exchanges, hold, earlier)
-        job = _Job(hold, message, audience, reply, deliveries=earlier.deliveries if earlier else {})
+        job = _Job(hold, audience, reply, deliveries=earlier.deliveries if earlier else {})
         try:
             if giving_up and "answered" in job.deliveries:
                 return  # only its files keep failing
@@ -96,7 +99,7 @@ class QuestionHandler:
                 job.reply.show(cards.working_card(message.id, event.text))
             else:
                 job.reply.show(cards.preview_card(event.answer), now=True)
-                job.drawing = event.answer, asyncio.create_task(self._draw(event.answer))
+                job.drawing = event.answer, asyncio.create_task(self.charts.png(event.answer))
 
         job.reply.show(cards.working_card(message.id, "Looking into it"), now=True)
         work = self.analyst.answer(self._question(message, audience), listen)
@@ -131,17 +134,10 @@ class QuestionHandler:
             and len(await self.store.read(key)) > self.settings.limits.questions_per_hour
         )
 
-    async def _draw(self, answer: Answer) -> bytes | None:
-        try:
-            return await self.charts.png(answer)
-        except Exception:
-            log.exception("Couldn't draw the chart")  # the answer stands without it
-            return None
-
     async def _attach(self, job: _Job, answer: Answer) -> None:
         previewed, drawing = job.drawing or (None, None)
         same = previewed and (previewed.sql, previewed.chart) == (answer.sql, answer.chart)
-        png = await (drawing if drawing and same else self._draw(answer))
+        png = await (drawing if drawing and same else self.charts.png(answer))
         files = [cards.chart_file(answer, png)] if png else []
         files += await asyncio.to_thread(cards.overflow_files, answer)
         if failed := [file.name for file in files if not await self._share(job, file)]:

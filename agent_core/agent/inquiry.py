@@ -102,20 +102,22 @@ class Inquiry:
             ):
                 executed = await self.gate.run(sql, self.question.caller, full_scan=self.question.full_scan)
         except (Refused, QueryFailed) as error:
-            self.wants_full_scan |= isinstance(error, FullScan)
-            outcome = "Query refused" if isinstance(error, Refused) else "Query failed"
-            self.steps.append(
-                Step(
-                    kind="query", text=outcome, sql=sql, error=str(error), seconds=time.monotonic() - started
-                )
-            )
+            self.note_failure(sql, error, time.monotonic() - started)
             raise
+        self.note_result(executed)
+        return executed
+
+    def note_failure(self, sql: str, error: Refused | QueryFailed, seconds: float = 0) -> None:
+        self.wants_full_scan |= isinstance(error, FullScan)
+        outcome = "Query refused" if isinstance(error, Refused) else "Query failed"
+        self.steps.append(Step(kind="query", text=outcome, sql=sql, error=str(error), seconds=seconds))
+
+    def note_result(self, executed: Executed) -> None:
         result = executed.result
         self.results.append(result)
         self.restricted |= executed.query.restricted
         returned = f"Query returned {counted(len(result.rows), 'row')}"
         self.steps.append(Step(kind="query", text=returned, sql=executed.query.shown, seconds=result.seconds))
-        return executed
 
     async def propose(self, finding: Finding) -> str:
         """Take a result as the answer and show its table, unless a check sends it back. Returns text for the model."""

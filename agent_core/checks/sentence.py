@@ -61,11 +61,7 @@ def _readings(digits: str) -> Iterator[tuple[float, float]]:
 
 
 def _columns(result: Result) -> list[list[float]]:
-    columns = (
-        [float(str(value)) for value in result.column(index) if is_number(value)]
-        for index in range(len(result.columns))
-    )
-    return [column for column in columns if column]
+    return list(filter(None, map(result.numbers, range(len(result.columns)))))
 
 
 def _pairs(result: Result) -> Iterator[tuple[float, float]]:

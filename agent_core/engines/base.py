@@ -129,6 +129,10 @@ class Engine(ABC):
         log.info("Warehouse %s: %s", self.source.name, error)
         return Unavailable(f"The warehouse `{self.source.name}` {cause}. {remedy}")
 
+    def _warning_if_writable(self, can_write: bool) -> list[str]:
+        advice = f"The account of `{self.source.name}` can change tables. Use one that has only SELECT."
+        return [advice] if can_write else []
+
     def _unreachable(self, error: object) -> Unavailable:
         return self._unavailable(
             "can't be reached", "Check that it is running, and its address in `db`.", error

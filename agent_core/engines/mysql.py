@@ -92,8 +92,7 @@ class MySQL(Engine):
 
     def warnings(self) -> list[str]:
         rights = " ".join(row[0].partition(" ON ")[0] for row in self._read("SHOW GRANTS"))
-        advice = f"The account of `{self.source.name}` can change tables. Use one that has only SELECT."
-        return [advice] if any(right in rights for right in _WRITING) else []
+        return self._warning_if_writable(any(right in rights for right in _WRITING))
 
     def _connect(self, seconds: float) -> "pymysql.Connection[Any]":
         return pymysql.connect(**self._arguments, read_timeout=seconds + CONNECT_SECONDS)

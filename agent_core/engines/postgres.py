@@ -82,8 +82,7 @@ class Postgres(Engine):
         return assemble(self.source.name, relations, self._read(_COLUMNS), self._read(PG_KEYS))
 
     def warnings(self) -> list[str]:
-        advice = f"The account of `{self.source.name}` can change tables. Use one that has only SELECT."
-        return [advice] if self._read(_CAN_WRITE) else []
+        return self._warning_if_writable(bool(self._read(_CAN_WRITE)))
 
     def _connect(self) -> psycopg.Connection:
         try:

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent_core.engines.base import Engine
-from agent_core.errors import ConfigError, Unavailable
+from agent_core.errors import NoWarehouse, Unavailable
 from agent_core.knowledge.catalog import Catalog
 from agent_core.knowledge.digest import digest
 from agent_core.knowledge.lister import Lister
 from agent_core.knowledge.merge import merge
-from agent_core.knowledge.synced import Listing, Reading, Shelf, Synced
+from agent_core.knowledge.synced import CatalogStore, Listing, Reading, Synced
 from agent_core.settings import Settings
 from agent_core.store.base import Store
 
@@ -31,9 +31,9 @@ class CatalogKeeper:
         self.readings: dict[str, Reading] = {}
         self._settings = settings.sync
         self._patience = settings.search.wait_seconds
-        self._shelf = Shelf(store, settings)
+        self._catalog_store = CatalogStore(store, settings)
         self._listers = {
-            name: Lister(engine, self._shelf, settings.sync.schema_seconds)
+            name: Lister(engine, self._catalog_store, settings.sync.schema_seconds)
             for name, engine in engines.items()
         }
         self._catalog: Catalog | None = None
@@ -76,10 +76,10 @@ class CatalogKeeper:
 
     async def adopt(self, readings: dict[str, Reading]) -> Catalog:
         """Make what a sync has read the catalog of every replica, in one write."""
-        listings = [await self._shelf.version(f"source:{name}") for name in self._listers]
+        listings = [await self._catalog_store.version(f"source:{name}") for name in self._listers]
         async with self._refreshing:
-            await self._shelf.save(_SYNCED, Synced(readings=readings, listings=digest(listings)))
-            self._version = await self._shelf.version(_SYNCED)
+            await self._catalog_store.save(_SYNCED, Synced(readings=readings, listings=digest(listings)))
+            self._version = await self._catalog_store.version(_SYNCED)
             await self._take(readings)
             return await self._refresh(self._patience)
 
@@ -89,7 +89,7 @@ class CatalogKeeper:
 
     async def _refresh(self, patience: float) -> Catalog:
         if not self._listers:
-            raise ConfigError("No warehouse is set. Pass --db URL, or run `genbi init` and set `db`.")
+            raise NoWarehouse
         await self._follow_sync()
         listers = self._listers.values()
         await asyncio.gather(*(lister.refresh(patience) for lister in listers))
@@ -111,9 +111,9 @@ class CatalogKeeper:
 
     async def _follow_sync(self) -> None:
         try:
-            if (version := await self._shelf.version(_SYNCED)) == self._version:
+            if (version := await self._catalog_store.version(_SYNCED)) == self._version:
                 return
-            synced = await self._shelf.load(_SYNCED, Synced) or Synced()
+            synced = await self._catalog_store.load(_SYNCED, Synced) or Synced()
         except Unavailable:
             if self._catalog is None:
                 raise

@@ -6,19 +6,19 @@ from contextlib import suppress
 
 from agent_core.engines.base import Engine
 from agent_core.errors import GenbiError, Unavailable
-from agent_core.knowledge.synced import Listing, Shelf
+from agent_core.knowledge.synced import CatalogStore, Listing
 
 _RETRY_SECONDS = 30
 
 
 class Lister:
-    def __init__(self, engine: Engine, shelf: Shelf, fresh_seconds: float) -> None:
+    def __init__(self, engine: Engine, catalog_store: CatalogStore, fresh_seconds: float) -> None:
         self.engine = engine
         self.listing: Listing | None = None
         """The same object until the warehouse's tables change."""
         self.failure: GenbiError | None = None
         self._name = f"source:{engine.source.name}"
-        self._shelf = shelf
+        self._catalog_store = catalog_store
         self._fresh_seconds = fresh_seconds
         self._due = 0.0
         self._task: asyncio.Task[None] | None = None
@@ -33,7 +33,7 @@ class Lister:
         assert self._task
         await asyncio.wait([self._task], timeout=patience)
         if not self.listing:
-            stored = await self._shelf.load(self._name, Listing)
+            stored = await self._catalog_store.load(self._name, Listing)
             self.listing = self.listing or stored
         if self._task.done() or not (self.listing or self.failure):
             await asyncio.shield(self._task)
@@ -58,4 +58,4 @@ class Lister:
             return
         self.listing, self.failure, self._due = listing, None, time.monotonic() + self._fresh_seconds
         with suppress(Unavailable):  # it is only the fallback for a restart
-            await self._shelf.save(self._name, listing)
+            await self._catalog_store.save(self._name, listing)

@@ -36,7 +36,7 @@ class Synced(Record):
     """A digest of the warehouses' tables at the time, so that a change in them reaches every replica at once."""
 
 
-class Shelf:
+class CatalogStore:
     """Each record is one field, so a reader gets all of the old or all of the new."""
 
     def __init__(self, store: Store, settings: Settings) -> None:

@@ -74,6 +74,11 @@ class Outcome(Record):
             wants_full_scan=isinstance(error, FullScan),
         )
 
+    def as_error(self) -> Refused | QueryFailed:
+        if self.status == "failed":
+            return QueryFailed(self.reason)
+        return FullScan(self.reason) if self.wants_full_scan else Refused(self.reason)
+
     def body(self, advice: str = "") -> str:
         """What the agent is told."""
         data, cuts = _fitted(self.result) if self.result else (None, [])

@@ -15,7 +15,6 @@ from agent_core.managed.receipts import Receipts
 from agent_core.settings import Settings
 from agent_core.sql.gate import Executed
 from agent_core.store.base import Store
-from agent_core.text import counted
 
 log = logging.getLogger(__name__)
 
@@ -132,15 +131,10 @@ class ClassicRun:
         if outcome.status == "unavailable":
             raise Unavailable(outcome.reason)
         if not result:
-            inquiry.wants_full_scan |= outcome.wants_full_scan
-            text = f"Query {outcome.status}"
-            inquiry.steps.append(Step(kind="query", text=text, sql=outcome.sql, error=outcome.reason))
+            inquiry.note_failure(outcome.sql, outcome.as_error())
             return
-        query = await inquiry.gate.check(outcome.sql, inquiry.question.roles)
-        inquiry.results.append(result)
-        inquiry.restricted |= query.restricted
-        text = f"Query returned {counted(len(result.rows), 'row')}"
-        inquiry.steps.append(Step(kind="query", text=text, sql=query.shown, seconds=result.seconds))
+        executed = Executed(await inquiry.gate.check(outcome.sql, inquiry.question.roles), result)
+        inquiry.note_result(executed)
         if outcome.final:
-            verdict = await inquiry.propose(Finding(Executed(query, result)))
+            verdict = await inquiry.propose(Finding(executed))
             self._advice = verdict.removeprefix(result_for_model(result)).strip()

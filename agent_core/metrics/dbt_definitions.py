@@ -10,7 +10,7 @@ from sqlglot import exp
 from agent_core.errors import Refused
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
+from agent_core.metrics.query import SPINE, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.spelling import holds_text, period_start, table_node
 from agent_core.metrics.tidy import shorten_names
 from agent_core.sql.verbatim import family
@@ -39,7 +39,7 @@ class DbtDefinitions:
         names = {name: self._path(query.metrics, name) for name in (*query.by, *query.where)}
         tree = self._flow.compile(query, query.metrics, names)
         for node in [node for node in tree.find_all(exp.Table) if node.db]:
-            table = self._spine if node.name == "time_spine" else self._tables.get(node.name)
+            table = self._spine if node.name == SPINE else self._tables.get(node.name)
             if not table:
                 raise Refused("This metric needs a table that isn't available here.")
             real = table_node(table, self._view.catalog, self._dialect)
@@ -101,10 +101,7 @@ class DbtDefinitions:
 
     @cached_property
     def _spine(self) -> Table | None:
-        """Cumulative metrics and offsets join to it."""
-        spines = (
-            table for table in self._view.catalog if "time_spine" in table.name.lower() and table.columns
-        )
+        spines = (table for table in self._view.catalog if SPINE in table.name.lower() and table.columns)
         return min(spines, key=lambda table: len(table.name), default=None)
 
     @cached_property

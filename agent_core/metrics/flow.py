@@ -20,12 +20,11 @@ from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifest
 from sqlglot import exp
 
 from agent_core.errors import Refused
-from agent_core.metrics.query import MetricQuery
+from agent_core.metrics.query import SPINE, MetricQuery
 from agent_core.metrics.tidy import flatten
 
 log = logging.getLogger(__name__)
 
-SPINE = "time_spine"
 _ENGINES: dict[str, tuple[SqlEngine, Any]] = {
     "athena": (SqlEngine.ATHENA, AthenaSqlPlanRenderer),
     "duckdb": (SqlEngine.DUCKDB, DuckDbSqlPlanRenderer),

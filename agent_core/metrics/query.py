@@ -10,6 +10,8 @@ from sqlglot import exp
 from agent_core.knowledge.catalog import Table
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
+SPINE = "time_spine"
+"""The table of days that cumulative and offset metrics join to."""
 
 
 class MetricQuery(BaseModel):

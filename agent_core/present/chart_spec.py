@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agent_core.present.formats import MEASURES, PERIODS, Format
-from agent_core.result import Result, is_number
+from agent_core.result import Result
 from agent_core.text import name_words
 
 ChartKind = Literal["line", "bar", "pie", "scatter"]
@@ -100,14 +100,13 @@ def _axes(
 def _comparable(result: Result, formats: list[Format], measures: list[int]) -> list[int]:
     """The main measure, with those that can share its axis. A ranking's main measure is the one it is sorted by."""
 
-    def values(index: int) -> list[float]:
-        return [float(str(value)) for value in result.column(index) if is_number(value)]
-
     def size(index: int) -> float:
-        return max(map(abs, values(index)), default=0)
+        return max(map(abs, result.numbers(index)), default=0)
 
     ranked = [
-        index for index in measures if len(result.rows) > 2 and values(index) == sorted(values(index))[::-1]
+        index
+        for index in measures
+        if len(result.rows) > 2 and result.numbers(index) == sorted(result.numbers(index), reverse=True)
     ]
     main = (ranked or [index for index in measures if formats[index].kind == "money"] or measures)[0]
     alike = [
@@ -128,7 +127,7 @@ def _is_time(result: Result, formats: list[Format], index: int) -> bool:
 
 
 def _are_parts(result: Result, index: int) -> bool:
-    values = [float(str(value)) for value in result.column(index) if is_number(value)]
+    values = result.numbers(index)
     return min(values) >= 0 and sum(values) > 0 and not result.truncated
 
 

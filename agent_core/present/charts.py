@@ -1,6 +1,7 @@
 """Turns an answer into a PNG, off the event loop."""
 
 import asyncio
+import logging
 import multiprocessing
 import os
 import signal
@@ -11,6 +12,8 @@ from multiprocessing.connection import wait
 from agent_core.answer import Answer
 from agent_core.present.chart_data import ChartData, arrange
 from agent_core.present.formats import Format
+
+log = logging.getLogger(__name__)
 
 _SAMPLE = ChartData("line", "genbi", "", ["a", "b"], [0, 1], {"c": [1, 2]}, Format(kind="number"), False)
 
@@ -28,9 +31,21 @@ class Charts:
             self._pool.submit(_draw, _SAMPLE)
 
     async def png(self, answer: Answer) -> bytes | None:
+        """None where it has no chart, or the drawing fails: the answer stands without it."""
         if not answer.chart or not answer.result:
             return None
-        data = await asyncio.to_thread(arrange, answer.chart, answer.result, answer.formats)
+        try:
+            return await self._in_pool(
+                await asyncio.to_thread(arrange, answer.chart, answer.result, answer.formats)
+            )
+        except Exception:
+            log.exception("Couldn't draw the chart")
+            return None
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    async def _in_pool(self, data: ChartData) -> bytes:
         pool = self._pool
         try:
             return await asyncio.wrap_future(pool.submit(_draw, data))
@@ -38,9 +53,6 @@ class Charts:
             if pool is self._pool:
                 self.start()
             return await asyncio.wrap_future(self._pool.submit(_draw, data))
-
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
 
 
 def _draw(data: ChartData) -> bytes:

@@ -23,7 +23,9 @@ Jobs = Annotated[
 
 def judge_name(app: "App", chosen: str | None) -> str:
     """The embedded model judges only when it is named: it is too weak and slow to be trusted unasked."""
-    return chosen or ("none" if _is_embedded(app.settings.model) else app.settings.model)
+    from agent_core.settings import is_embedded
+
+    return chosen or ("none" if is_embedded(app.settings.model) else app.settings.model)
 
 
 def open_judge(app: "App", chosen: str | None) -> "Judge | None":
@@ -37,8 +39,6 @@ def open_judge(app: "App", chosen: str | None) -> "Judge | None":
 
 def default_jobs(*models: str) -> int:
     """The embedded model answers one prompt at a time, and waiting for it would count as latency."""
-    return 1 if any(map(_is_embedded, models)) else 4
+    from agent_core.settings import is_embedded
 
-
-def _is_embedded(model: str) -> bool:
-    return model.partition(":")[0] == "local"
+    return 1 if any(map(is_embedded, models)) else 4

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agent_core.errors import ConfigError
+from agent_core.errors import NoWarehouse
 from agent_core.evaluation.report import REPORTS
 from agent_core.settings import Settings
 from bot.app import App
@@ -38,7 +38,7 @@ class Backend:
 async def _open(settings: Settings) -> tuple[App, Desk]:
     """Building the desk builds each part that a page uses, so that no two threads race to."""
     if not settings.sources:
-        raise ConfigError("No warehouse is set. Pass --db URL or --demo, or run `genbi init` and set `db`.")
+        raise NoWarehouse
     app = App(settings)
     desk = app.desk({})
     await desk.inbox.size()  # a wrong `state` fails here rather than on the first page

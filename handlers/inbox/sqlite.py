@@ -98,8 +98,11 @@ class SQLiteInbox:
 
     async def _atomically(self, work: Callable[[sqlite3.Connection], T]) -> T:
         if not self._created:
-            await self._store.transaction(
-                lambda db: [db.execute(statement) for statement in _SCHEMA] and None
-            )
+            await self._store.transaction(_create_tables)
             self._created = True
         return await self._store.transaction(work)
+
+
+def _create_tables(db: sqlite3.Connection) -> None:
+    for statement in _SCHEMA:  # `executescript` would end the transaction
+        db.execute(statement)

@@ -22,14 +22,14 @@ def serve(
     import logging
     import signal
 
-    from agent_core.errors import ConfigError
+    from agent_core.errors import ConfigError, NoWarehouse
     from bot.observability import start_logging, start_tracing
     from bot.platforms import open_platforms
     from bot.server import serving, warm_up
 
     async def run(app: "App") -> None:
         if not app.engines:
-            raise ConfigError("No warehouse is set. Pass --db URL, or run `genbi init` and set `db`.")
+            raise NoWarehouse
         if not (platforms := open_platforms(app.settings)):
             raise ConfigError(
                 "No chat platform is set. For Slack, set SLACK_BOT_TOKEN with SLACK_APP_TOKEN or "

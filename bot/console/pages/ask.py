@@ -1,6 +1,5 @@
 """A conversation, which lasts as long as the browser tab's session."""
 
-import logging
 from concurrent.futures import wait
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,8 +15,6 @@ from bot.console import literal
 from bot.console.reply import Reply, show_reply
 from bot.console.visit import PLACE, Visit
 from handlers.commands import command_in
-
-log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.2
 _EMBEDDED_MODEL = (
@@ -112,8 +109,4 @@ async def _reply(app: App, question: Question, listener: Listener) -> Reply:
         text = await app.analyst.introduction(question.roles)
         return Reply(Answer(id=question.id, question=question.text, status="clarify", text=text))
     answer = await app.analyst.answer(question, listener)
-    try:
-        return Reply(answer, await app.charts.png(answer))
-    except Exception:
-        log.exception("Couldn't draw the chart")  # the answer stands without it
-        return Reply(answer)
+    return Reply(answer, await app.charts.png(answer))

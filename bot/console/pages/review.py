@@ -63,7 +63,7 @@ def _show_editor(visit: Visit, review: Review) -> None:
         )
     elif verifying:
         verified = run(reviewing.verify(review.id, visit.caller, sql, question))
-        _finish(f"✅ Verified for “{verified.question}”.")
+        _finish(f"✅ Verified for “{verified.question}”. {verified.caveat}".strip())
     elif rejecting:
         run(reviewing.reject(review.id, visit.caller))
         _finish("Closed with no change.")
