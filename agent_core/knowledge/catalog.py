@@ -22,6 +22,10 @@ class Column:
     def is_number(self) -> bool:
         return bool(re.search("int|real|double|float|numeric|decimal", self.type, re.IGNORECASE))
 
+    @property
+    def is_time(self) -> bool:
+        return bool(re.match("date|timestamp", self.type, re.IGNORECASE))
+
 
 @dataclass(frozen=True, slots=True)
 class ForeignKey:

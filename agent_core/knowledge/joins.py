@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from agent_core.errors import ConfigError
-from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.knowledge.catalog import Catalog, Column, Table
 from agent_core.knowledge.words import phrase
 
 _KEY_WORDS = {*phrase("id key code number no num uuid sk fk")}
@@ -101,13 +101,26 @@ def _inferred(catalog: Catalog, settled: set[tuple[str, str]]) -> Iterator[Join]
     for table in catalog:
         for column in table.columns:
             name = phrase(column.name)
-            if len(name) < 2 or name[-1] not in _KEY_WORDS or (table.key, column.name.lower()) in settled:
+            if (table.key, column.name.lower()) in settled:
+                continue
+            if len(name) < 2 or name[-1] not in _KEY_WORDS:
+                yield from _by_bare_name(
+                    table, column, named.get((table.source, table.catalog, table.schema, name), [])
+                )
                 continue
             places = [(table.source, table.catalog, table.schema, name[at:-1]) for at in range(len(name) - 1)]
             found = next(filter(None, map(named.get, [*places, (table.source, name[:-1])])), [])
             found = [each for each in found if phrase(each.name) == name[:-1]] or found
             if len(found) == 1 and found[0] is not table and (key := _key_of(found[0], name)):
                 yield Join(table, (column.name,), found[0], (key,), declared=False)
+
+
+def _by_bare_name(table: Table, column: Column, namesakes: list[Table]) -> Iterator[Join]:
+    """A whole number called `customer` points to customers. One called `customers` counts them."""
+    if len(namesakes) == 1 and namesakes[0] is not table and not column.name.lower().endswith("s"):
+        keys = [namesakes[0].column(name) for name in namesakes[0].primary_key]
+        if len(keys) == 1 and keys[0] and all("int" in each.type.lower() for each in (column, keys[0])):
+            yield Join(table, (column.name,), namesakes[0], (keys[0].name,), declared=False)
 
 
 def _key_of(table: Table, pointer: tuple[str, ...]) -> str | None:

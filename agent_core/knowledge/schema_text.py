@@ -145,13 +145,12 @@ class SchemaText:
             # The table's own name, repeated in each column, tells none apart.
             named = max(len(name & asked - subject) * len(name & asked) / (len(name) or 1) for name in names)
             described = len(asked.intersection(keywords(column.description)))
-            is_time = bool(re.match("date|timestamp", column.type, re.IGNORECASE))
             return (
                 9 * (column.name in essential)
                 + 2 * named
                 + (column.name in joining)
                 + described / 2
-                + is_time / 2
+                + column.is_time / 2
             )
 
         return [column.name for column in sorted(table.columns, key=relevance, reverse=True)]

@@ -200,6 +200,15 @@ async def test_joins_are_declared_written_or_inferred(make_app, tmp_path):
     }
 
 
+async def test_a_whole_number_named_as_a_table_joins_it_unless_it_counts(make_app, tmp_path):
+    db = sqlite(
+        tmp_path / "a.db",
+        """CREATE TABLE airlines (uid INT PRIMARY KEY); CREATE TABLE flights (airline INT);
+        CREATE TABLE airports (airlines INT); CREATE TABLE reviews (airline TEXT)""",
+    )
+    assert await joins(make_app(db=db)) == {("flights", "airline", "airlines", "uid", False)}
+
+
 async def test_a_role_gets_no_join_to_a_hidden_table_or_over_a_masked_column(make_app, tmp_path):
     written = "joins: [salaries.employee = customers.name, order_contacts.email = customers.email]"
     app = make_app(access=ACCESS, knowledge=folder(tmp_path, a_yaml=written))
