@@ -1,27 +1,43 @@
-"""What code makes of a small model's draft. The drafts are scripted, so no model is downloaded."""
+"""What code makes of a small model's drafts. They are scripted, so no model is downloaded."""
 
 import pytest
 
 from agent_core.agent.models.local import Completion, LocalModel
 from tests.asking import ask, rows
+from tests.knowledge.support import folder
+from tests.shop import ACCESS, KNOWLEDGE
+
+IN_GERMANY = "SELECT COUNT(*) FROM customers WHERE country = 'Germany';"
 
 
 class Drafts(LocalModel):
-    def __init__(self, text, doubt=1):
+    """Writes each in turn, and then the last again."""
+
+    def __init__(self, *drafts):
         super().__init__("")
-        self.draft = Completion(text, doubt)
+        self.drafts = [sure(each) if isinstance(each, str) else each for each in drafts]
+        self.chats = []
 
     async def load(self):
         pass
 
     async def complete(self, chat, usage, *, shape=None):
-        return self.draft
+        self.chats.append(chat)
+        return self.drafts[min(len(self.chats), len(self.drafts)) - 1]
 
 
-async def answer_from(make_app, question, *draft):
-    app = make_app()
-    app.model = Drafts(*draft)
-    return await ask(app, question)
+def sure(text, **options):
+    return Completion(text, [(text, -0.1)], **options)
+
+
+@pytest.fixture
+def drafting(make_app):
+    def make(*drafts, **settings):
+        app = make_app(**settings)
+        app.model = Drafts(*drafts)
+        return app
+
+    return make
 
 
 @pytest.mark.parametrize(
@@ -34,36 +50,113 @@ async def answer_from(make_app, question, *draft):
             "7",
         ),
         ("how many customers in France", "SELECT COUNT(*) FROM customers WHERE region = 'France';", "1"),
+        ("how many customers in France", "SELECT COUNT(*) FROM customers WHERE country = France;", "1"),
+        ("how many customers", "```sql\nSELECT COUNT(*) AS 2025_total FROM customers```", "5"),
         ("amount last year", "SELECT SUM(amount) FROM orders WHERE ordered_on >= '2023-01-01';", "250.25"),
         (
             "the dearest price",
             "SELECT MAX(p.price) FROM products p JOIN order_items i ON i.order_id = p.id;",
             "200",
         ),
+        ("the different categories", "SELECT category FROM products WHERE id < 3;", "Kitchen"),
     ],
 )
-async def test_joins_values_and_periods_are_mended(make_app, question, draft, expected):
-    assert rows(await answer_from(make_app, question, draft)) == expected
+async def test_joins_values_and_periods_are_mended(drafting, question, draft, expected):
+    assert rows(await ask(drafting(draft), question)) == expected
 
 
 @pytest.mark.parametrize(
-    ("question", "draft", "doubt"),
+    ("question", "draft", "expected"),
     [
-        ("delete old orders", "DELETE", 1),
-        ("how many customers", "SELECT COUNT(*) FROM customers;", 30),
-        ("how many customers", "SELECT COUNT(*) FROM customers WHERE name = 'John';", 1),
-        ("how many customers in France", "SELECT COUNT(*) FROM customers;", 1),
-        ("our forecast for May", "SELECT SUM(amount) FROM orders;", 1),
-        ("the largest order", "SELECT id FROM orders;", 1),
-        ("orders above 100", "SELECT id FROM orders WHERE id > 1;", 1),
-        ("shoe sizes", "SELECT shoe_size FROM customers;", 1),
-        ("shoe sizes", "SELECT a b c (", 1),
+        (
+            "amount by year",
+            "SELECT YEAR(ordered_on), SUM(amount) FROM orders GROUP BY YEAR(ordered_on) ORDER BY YEAR(ordered_on);",
+            "2024-01-01 250.25; 2025-01-01 1790.75",
+        ),
+        (
+            "how many products in each category",
+            "SELECT COUNT(*) FROM products GROUP BY category ORDER BY category;",
+            "Kitchen 2; Outdoor 1",
+        ),
+        (
+            "how many products in each category",
+            "SELECT category, COUNT(*) FROM products GROUP BY category, price ORDER BY category;",
+            "Kitchen 2; Outdoor 1",
+        ),
+        ("how many products", "SELECT COUNT(*) FROM products GROUP BY category;", "3"),
+        (
+            "which customer has the largest amount",
+            "SELECT customer_id FROM orders GROUP BY customer_id ORDER BY SUM(amount) DESC LIMIT 1;",
+            "3 Carla",
+        ),
     ],
 )
-async def test_a_doubtful_draft_is_declined(make_app, question, draft, doubt):
-    answer = await answer_from(make_app, question, draft, doubt)
+async def test_groups_are_whole_and_labelled(drafting, question, draft, expected):
+    assert rows(await ask(drafting(draft), question)) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "draft"),
+    [
+        ("delete old orders", "DELETE"),
+        ("how many customers", Completion("SELECT COUNT(*) FROM customers;", [("SELECT COUNT(*)", -30)])),
+        ("list the customers", sure("SELECT name FROM customers", is_cut=True)),
+        ("how many customers", "SELECT COUNT(*) FROM customers WHERE name = 'John';"),
+        ("how many customers in France", "SELECT COUNT(*) FROM customers;"),
+        ("our forecast for May", "SELECT SUM(amount) FROM orders;"),
+        ("the largest order", "SELECT id FROM orders;"),
+        ("orders above 100", "SELECT id FROM orders WHERE id > 1;"),
+        ("customers who never ordered", "SELECT name FROM customers;"),
+        ("amount by month", "SELECT SUM(amount) FROM orders;"),
+        ("shoe sizes", "SELECT shoe_size FROM customers;"),
+        ("shoe sizes", "SELECT a b c ("),
+    ],
+)
+async def test_a_doubtful_draft_is_declined(drafting, question, draft):
+    answer = await ask(drafting(draft), question)
     assert (answer.status, answer.result) == ("declined", None)
 
 
-async def test_a_question_that_lacks_its_measure_is_asked_back(make_app):
-    assert (await answer_from(make_app, "who is our best customer", "SELECT 1;")).status == "clarify"
+async def test_a_second_draft_is_told_why_the_first_failed(drafting):
+    app = drafting("SELECT COUNT(*) FROM customers;", IN_GERMANY)
+    assert rows(await ask(app, "how many customers in Germany")) == "2"
+    assert "leaves out “Germany”" in app.model.chats[1][-1][1]
+
+
+async def test_a_follow_up_may_not_lose_the_filter_before_it(drafting):
+    app = drafting(IN_GERMANY, "SELECT region, COUNT(*) FROM customers GROUP BY region;")
+    assert (await ask(app, "how many customers in Germany", "and by region")).status == "declined"
+
+
+async def test_a_follow_up_to_a_declined_question_is_declined(drafting):
+    app = drafting("SELECT shoe_size FROM customers;", "SELECT shoe_size FROM customers;", IN_GERMANY)
+    assert "ask it in full" in (await ask(app, "shoe sizes", "only Germany")).text
+
+
+@pytest.mark.parametrize(
+    ("question", "hint"),
+    [
+        ("customers in germny", "'Germany' is in customers.country"),
+        ("orders last month", ">= '2025-03-01' AND < '2025-04-01'"),
+        ("monthly orders", "group by MONTH(orders.ordered_on)"),
+        ("products of each customer", "order_items.product_id = products.id"),
+    ],
+)
+async def test_the_model_is_told_what_code_can_look_up(drafting, question, hint):
+    app = drafting(IN_GERMANY)
+    await ask(app, question)
+    assert hint in app.model.chats[0][-1][1]
+
+
+async def test_the_prompt_holds_nothing_that_the_role_hides(drafting, tmp_path):
+    app = drafting(IN_GERMANY, access=ACCESS, knowledge=folder(tmp_path, shop_yaml=KNOWLEDGE))
+    await ask(app, "Do wages grow with what Zelda and Carla buy?", roles=("eu",))
+    prompts = str(app.model.chats)
+    assert "customers" in prompts
+    assert not [
+        secret for secret in ("salaries", "@example", "'Zelda'", "'Carla'", "USA") if secret in prompts
+    ]
+
+
+async def test_a_question_that_lacks_its_measure_is_asked_back(drafting):
+    assert (await ask(drafting("SELECT 1;"), "who is our best customer")).status == "clarify"

@@ -6,7 +6,7 @@ import multiprocessing
 import os
 import tempfile
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,9 +23,10 @@ from agent_core.errors import Unavailable, import_extra
 
 log = logging.getLogger(__name__)
 
-DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM3-3B"
 _MAX_REPLY_TOKENS = 250
-_MAX_SHAPED_TOKENS = 130
+_MAX_SHAPED_TOKENS = 150
+_QUANTISE_SECONDS = 1800  # short of memory, mistral.rs waits for ever
 _NEEDED = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
 _ROLES = {SystemPromptPart: "system", UserPromptPart: "user", TextPart: "assistant"}
 
@@ -36,8 +37,9 @@ Chat = Sequence[tuple[str, str]]
 @dataclass(frozen=True)
 class Completion:
     text: str
-    doubt: float
-    """The summed negative log-probability of its tokens: 0 is certainty."""
+    tokens: Sequence[tuple[str, float]]
+    """Each with its log-probability."""
+    is_cut: bool = False
 
 
 class LocalModel(ChatModel):
@@ -59,7 +61,11 @@ class LocalModel(ChatModel):
         usage.output_tokens += response.usage.completion_tokens
         choice = response.choices[0]
         tokens = (choice.logprobs and choice.logprobs.content) or ()
-        return Completion((choice.message.content or "").strip(), -sum(token.logprob for token in tokens))
+        return Completion(
+            (choice.message.content or "").strip(),
+            [(each.token, each.logprob) for each in tokens],
+            choice.finish_reason == "length",
+        )
 
     def _connect(self) -> Model:
         async def reply(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
@@ -106,28 +112,41 @@ class LocalModel(ChatModel):
             if not quantised.exists():
                 # mistral.rs's own downloader rejects a company's certificate authority.
                 folder = hub.snapshot_download(self.name, allow_patterns=_NEEDED, ignore_patterns=["*/*"])
-                log.warning("Shrinking %s to 4 bits. This takes a minute, once.", self.name)
-                # In a process of its own, which gives the full-size weights' memory back.
-                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                    process.submit(_quantise, folder, quantised).result()
+                log.warning("Shrinking %s to 4 bits. This takes a few minutes, once.", self.name)
+                _quantise_apart(folder, quantised)
             weights = [str(path) for path in sorted(quantised.glob("*.uqff"))]
             which = mistralrs.Which.Plain(str(quantised), from_uqff=weights)
             # Each cached prompt holds hundreds of megabytes.
             return mistralrs.Runner(which, token_source="none", prefix_cache_n=2)
-        except (OSError, ValueError, BrokenExecutor, hub.errors.HfHubHTTPError) as error:
+        except (OSError, ValueError, hub.errors.HfHubHTTPError) as error:
             log.warning("Couldn't load the embedded model: %s", error)
             raise Unavailable(
                 f"Can't download or load `{self.name}`. Check the name, the network and the free disk and memory."
             ) from error
 
 
-def _quantise(folder: str, target: Path) -> None:
-    mistralrs = import_extra("mistralrs", "local")
+def _quantise_apart(folder: str, target: Path) -> None:
+    """In a process of its own, which gives the full-size weights' memory back."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         partial = Path(scratch, "model")
         partial.mkdir()
-        which = mistralrs.Which.Plain(folder, write_uqff=str(partial / "weights.uqff"))
-        mistralrs.Runner(which, in_situ_quant="Q4K", token_source="none")
+        process = multiprocessing.get_context("spawn").Process(
+            target=_quantise, args=(folder, partial), daemon=True
+        )
+        process.start()
+        process.join(_QUANTISE_SECONDS)
+        process.kill()
+        if process.exitcode != 0:
+            raise ChildProcessError(f"Shrinking it ended with {process.exitcode or 'a timeout'}.")
         for template in Path(folder).glob("*.jinja"):
             (partial / template.name).write_bytes(template.read_bytes())
         partial.rename(target)
+
+
+def _quantise(folder: str, target: Path) -> None:
+    mistralrs = import_extra("mistralrs", "local")
+    # Left to choose, it reads the weights as 32-bit floats, which takes twice the memory.
+    which = mistralrs.Which.Plain(
+        folder, write_uqff=str(target / "weights.uqff"), dtype=mistralrs.ModelDType.BF16
+    )
+    mistralrs.Runner(which, in_situ_quant="Q4K", token_source="none")

@@ -1,46 +1,82 @@
-"""A small model's prompt. What is stable comes first, because each token that isn't cached costs 20 ms."""
+"""A small model's prompt. What is stable comes first, because each token that isn't cached costs 45 ms."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from sqlglot import parse_one
+from sqlglot.errors import SqlglotError
 
 from agent_core.agent.briefing import examples_for, recent
-from agent_core.agent.inquiry import Inquiry
 from agent_core.agent.models.local import Chat
 from agent_core.agent.prompts import prompt
-from agent_core.agent.small.examples import metric_examples, schema_examples
-from agent_core.knowledge.catalog import Table
+from agent_core.agent.small.dates import shorten_grains
+from agent_core.agent.small.examples import Pair, metric_definitions, metric_example, schema_examples
+from agent_core.agent.small.hints import hints
+from agent_core.agent.small.request import Request, worded_in_full
+from agent_core.knowledge.catalog import Column, Table
 from agent_core.knowledge.schema_text import literal
-from agent_core.knowledge.view import Context, KnowledgeView, ValueMatch
+from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.spelling import identifier
-from agent_core.shortcut.periods import Period, find_periods
-from agent_core.shortcut.tokens import plain
 
 _HISTORY_TOKENS = 500
-_VALUES_SHOWN = 4
+_CODES_CHARACTERS = 32
 
 
-async def chat_for(inquiry: Inquiry, context: Context) -> Chat:
-    view, question = inquiry.view, inquiry.question
+async def chat_for(request: Request, *, worked_examples: bool) -> Chat:
+    """A metric's example isn't written as a turn, or a follow-up would build on it."""
+    inquiry = request.inquiry
+    chat, turns = [("system", await _system(request))], recent(inquiry.turns, _HISTORY_TOKENS)
+    pairs = list(schema_examples(request.context.tables, inquiry.view)) if worked_examples else []
+    pairs += [
+        (worded_in_full(turns[:at], turn.question), turn.sql) for at, turn in enumerate(turns) if turn.sql
+    ]
+    for asked, sql in pairs:
+        chat += [("user", asked), ("assistant", _as_it_writes(sql, request))]
+    examples = (
+        [] if request.builds_on else [(each.question, each.sql) for each in await examples_for(inquiry)]
+    )
+    measured: Sequence[Table] = ()
+    if metric := await metric_example(request):
+        examples.append(metric)
+        measured = (await inquiry.gate.check(metric[1], inquiry.question.roles)).tables
+    notes = "; ".join(hints(request, measured))
+    parts = [
+        _listed(examples, request),
+        _team_notes(request),
+        f"Question: {request.text}" if examples else request.text,
+        notes and f"({notes})",
+    ]
+    return [*chat, ("user", "\n".join(filter(None, parts)))]
+
+
+def _as_it_writes(sql: str, request: Request) -> str:
+    with suppress(SqlglotError):
+        tree = parse_one(sql, dialect=request.dialect)
+        shorten_grains(tree, request.context.tables, request.dialect)
+        sql = tree.sql(request.dialect).replace(" NULLS LAST", "")
+    return f"{' '.join(sql.split()).rstrip(';')};"
+
+
+async def _system(request: Request) -> str:
+    view, context = request.inquiry.view, request.context
     dialect = ", ".join(dict.fromkeys(source.dialect for source in view.catalog.sources.values()))
     schema = "\n".join(_create(table, view) for table in context.tables) if view.fits else context.specific
-    chat = [
-        (
-            "system",
-            "\n\n".join(filter(None, [prompt("small", dialect=dialect), schema, view.guidance.stable])),
+    examples = await metric_definitions(request.inquiry.expertise.metrics)
+    return "\n\n".join(
+        filter(
+            None, [prompt("small", dialect=dialect), schema, view.guidance.stable, _listed(examples, request)]
         )
-    ]
-    pairs = [
-        *schema_examples(context.tables, view),
-        *await metric_examples(inquiry.expertise.metrics, question.today),
-    ]
-    pairs += [(each.question, each.sql) for each in await examples_for(inquiry)]
-    pairs += [(turn.question, turn.sql) for turn in recent(inquiry.turns, _HISTORY_TOKENS) if turn.sql]
-    for asked, sql in pairs:
-        chat += [("user", asked), ("assistant", f"{' '.join(sql.split())};")]
-    last = inquiry.turns[-1] if inquiry.turns else None
-    text = f"{last.question} {question.text}" if last and last.status == "clarify" else question.text
-    hints = "; ".join(_hints(text, inquiry, context))
-    return [*chat, ("user", f"{text}\n({hints})" if hints else text)]
+    )
+
+
+def _team_notes(request: Request) -> str:
+    """Where the schema doesn't fit, its text holds them."""
+    view = request.inquiry.view
+    return view.guidance.relevant(request.text) if view.fits else ""
+
+
+def _listed(examples: Iterable[Pair], request: Request) -> str:
+    return "\n".join(f"Example: {asked}\n{_as_it_writes(sql, request)}" for asked, sql in examples)
 
 
 def _create(table: Table, view: KnowledgeView) -> str:
@@ -51,39 +87,19 @@ def _create(table: Table, view: KnowledgeView) -> str:
         if join.many.key == table.key and len(join.columns) == 1
     }
     columns = [
-        identifier(column.name, dialect).sql() + (targets.get(column.name.lower()) or _kind(column.type))
+        identifier(column.name, dialect).sql()
+        + (targets.get(column.name.lower()) or _kind(table, column, view))
         for column in table.columns
         if not column.masked
     ]
     return f"CREATE TABLE {view.catalog.short_name(table)} ({', '.join(columns)});"
 
 
-def _kind(type: str) -> str:
-    return " DATE" if re.search("date|time", type, re.IGNORECASE) else ""
-
-
-def periods_in(text: str, inquiry: Inquiry) -> list[tuple[str, Period]]:
-    """A bare month or quarter is of the year that the thread last named."""
-    today, words = inquiry.question.today, plain(text)
-    named = [
-        each.period.start for turn in inquiry.turns for each in find_periods(plain(turn.question), today)
-    ]
-    year = named[-1].year if named and named[-1] else None
-    return [(words[each.at], each.period) for each in find_periods(words, today, year)]
-
-
-def values_in(context: Context) -> list[ValueMatch]:
-    """Without the short words that happen to be a title too."""
-    return [match for match in context.values if len(match.written) > 2 or match.written.isupper()]
-
-
-def _hints(text: str, inquiry: Inquiry, context: Context) -> Iterator[str]:
-    dated = any(_kind(column.type) for table in context.tables for column in table.columns)
-    for words, period in periods_in(text, inquiry) if dated else ():
-        bounds = zip((">=", "<"), (period.start, period.end), strict=True)
-        yield f"{words} is {' AND '.join(f'{sign} {literal(str(day))}' for sign, day in bounds if day)}"
-    # Told of two columns, it filters on both.
-    for match in list({match.written: match for match in reversed(values_in(context))}.values())[
-        -_VALUES_SHOWN:
-    ]:
-        yield f"{literal(match.value)} is in {match.table.name}.{match.column}"
+def _kind(table: Table, column: Column, view: KnowledgeView) -> str:
+    """Text has none, but for a column of a few short codes, which can't be guessed."""
+    if column.is_time or column.is_number:
+        return " DATE" if column.is_time else " INT" if "int" in column.type.lower() else " REAL"
+    sample = view.values.index.samples.get(table.key)
+    stored = sample.columns.get(column.name) if sample else None
+    codes = ", ".join(map(literal, stored.values)) if stored and stored.complete else ""
+    return f" /* {codes} */" if 0 < len(codes) <= _CODES_CHARACTERS else ""

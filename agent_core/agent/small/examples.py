@@ -1,14 +1,15 @@
 """Worked examples made from the schema and the metrics. A small model copies a pattern better than it obeys a rule."""
 
 import re
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
 
+from agent_core.agent.small.request import Request
 from agent_core.errors import Refused
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.knowledge.words import phrase
 from agent_core.metrics.layer import MetricLayer
-from agent_core.metrics.query import MetricQuery
+from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.spelling import identifier
 from agent_core.text import name_words
 
@@ -48,25 +49,48 @@ def schema_examples(tables: Sequence[Table], view: KnowledgeView) -> Iterator[Pa
         )
 
 
-async def metric_examples(layer: MetricLayer, today: date) -> list[Pair]:
-    """Each shows a definition. The first two also show how this dialect filters and groups by time."""
-    year, pairs = today.year - 2, []
-    for number, metric in enumerate(list(layer.metrics)[:_METRICS_SHOWN]):
-        forms = [
-            (f"{metric} by {name}", MetricQuery(metrics=[metric], by=[name])) for name in layer.dimensions
-        ]
-        forms = [*forms[number:], *forms[:number], (metric, MetricQuery(metrics=[metric]))]
-        period = MetricQuery(metrics=[metric], start=date(year, 1, 1), end=date(year + 1, 1, 1))
-        if number < 2:
-            monthly = (f"{metric} by month in {year}", period.model_copy(update={"grain": "month"}))
-            forms.insert(0, monthly if number else (f"{metric} in {year}", period))
-        for asked, query in forms:
-            try:
-                pairs.append((asked, (await layer.sql(query)).replace(" NULLS LAST", "")))
-                break
-            except Refused:
-                continue
-    return pairs
+async def metric_definitions(layer: MetricLayer) -> list[Pair]:
+    pairs = [
+        (name, await _compiled(layer, MetricQuery(metrics=[name])))
+        for name in [*layer.metrics][:_METRICS_SHOWN]
+    ]
+    return [(name, sql) for name, sql in pairs if sql]
+
+
+async def metric_example(request: Request) -> Pair | None:
+    """As much of the question as a metric query can say."""
+    layer = request.inquiry.expertise.metrics
+    if not (metrics := _named(layer.metrics.values(), request)):
+        return None
+    metric, by, grain = metrics[0], _named(layer.dimensions.values(), request)[:1], request.grain
+    words, period = next(iter(request.periods.items()), ("", None))
+    query = MetricQuery(metrics=[metric], by=by, grain=grain, **vars(period) if period else {})
+    asked = " by ".join(filter(None, [metric, *by, grain]))
+    for text, each in ((f"{asked} {words}".strip(), query), (metric, MetricQuery(metrics=[metric]))):
+        if sql := await _compiled(layer, each):
+            return text, sql
+    return None
+
+
+def _named(terms: Iterable[MetricTerm | DimensionTerm], request: Request) -> list[str]:
+    """The longest first. “Rev” counts for revenue."""
+
+    def is_named(name: str) -> bool:
+        shortened = any(
+            2 < len(word) < len(name) / 2 and name.startswith(word) and " " not in name
+            for word in request.stems
+        )
+        return shortened or set(phrase(name)) <= request.stems
+
+    found = {term.name: len(name) for term in terms for name in (term.name, *term.synonyms) if is_named(name)}
+    return sorted(found, key=found.__getitem__, reverse=True)
+
+
+async def _compiled(layer: MetricLayer, query: MetricQuery) -> str:
+    try:
+        return await layer.sql(query)
+    except Refused:
+        return ""
 
 
 def _words(name: str) -> str:

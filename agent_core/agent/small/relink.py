@@ -1,18 +1,17 @@
 """Mends the mistake that a small model makes most: the right columns, hung on the wrong tables or joins."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlglot import exp
 
+from agent_core.agent.small.paths import connect
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.knowledge.words import phrase
 from agent_core.metrics.spelling import identifier, table_node
 from agent_core.sql.predicates import conjuncts
-
-_LONGEST_PATH = 3
 
 
 @dataclass
@@ -53,11 +52,12 @@ class Relinker:
         in_links = {id(column) for link in links for column in link.find_all(exp.Column)}
         columns = [each for each in self._own_columns(select, sources) if id(each) not in in_links]
         owners = [self._owner(column, sources) for column in columns]
+        owners = self._without_detours(select, columns, owners)
         needed = {table.key: table for table in owners if table}
         counts = any(star.parent_select is select for star in select.find_all(exp.Star))
         needed |= {table.key: table for table in sources.values() if self._is_meant(table, counts)}
         start = next((table for table in (*sources.values(), *needed.values()) if table.key in needed), None)
-        steps = self._tree(start, needed.keys()) if start and all(owners) else None
+        steps = connect(start, needed.keys(), self.view.joins) if start and all(owners) else None
         if steps is None or start is None or (any(join.side for join in joins) and len(steps) != len(joins)):
             return
         aliases = {table.key: alias for alias, table in sources.items()}
@@ -93,50 +93,46 @@ class Relinker:
         named = sources.get(column.table.lower())
         if named and (column.is_star or named.column(column.name)):
             return named
-        for tables in (sources.values(), self.view.catalog):
-            holders = [table for table in tables if table.column(column.name)]
-            called = [table for table in holders if table.name.lower() == column.table.lower()]
-            linked = [join.one for join in self.view.joins if join.one in holders and join.many in holders]
-            for choice in (called, holders, [table for table in linked if column.name in table.primary_key]):
-                if len({table.key for table in choice}) == 1:
-                    return choice[0]
-        return None
+        holders = [table for table in self.view.catalog if table.column(column.name)]
+        present = [table for table in holders if table in sources.values()]
+        pairs = [(join.many, join.one) for join in self.view.joins if join.one in holders]
+        choices = (
+            [table for table in holders if table.name.lower() == column.table.lower()],
+            present or holders,
+            [one for many, one in pairs if many in holders and column.name in one.primary_key],
+            [table for table in present or holders if self._is_meant(table, False)],
+            [one for many, one in pairs if many in sources.values() and not present],
+        )
+        return next((tables[0] for tables in choices if len({table.key for table in tables}) == 1), None)
+
+    def _without_detours(
+        self, select: exp.Select, columns: list[exp.Column], owners: list[Table | None]
+    ) -> list[Table | None]:
+        """Where a table isn't asked about and gives one column, which the table of the other outputs has too."""
+        outputs = {
+            owner.key: owner
+            for column, owner in zip(columns, owners, strict=True)
+            if owner and column.parent is select
+        }
+        names = [column.name.lower() for column in columns]
+        for stray in outputs.values() if len(outputs) == 2 else ():
+            (home,) = (table for table in outputs.values() if table is not stray)
+            at = owners.index(stray)
+            is_lone = (
+                owners.count(stray) == 1 and names.count(names[at]) == 1 and not self._is_meant(stray, False)
+            )
+            if (
+                is_lone
+                and (column := home.column(names[at]))
+                and column.is_number
+                and self._is_meant(home, False)
+            ):
+                return [home if owner == stray else owner for owner in owners]
+        return owners
 
     def _is_meant(self, table: Table, counts_rows: bool) -> bool:
         """A table that gives no column still matters if its rows are counted, or the question names it."""
         return counts_rows or bool(set(phrase(table.name)) & set(self.asked))
-
-    def _tree(self, start: Table, needed: Collection[str]) -> list[tuple[Table, Join]] | None:
-        """The joins that reach each needed table, or None if one has no path or two."""
-        reached, steps = {start.key}, []
-        while missing := set(needed) - reached:
-            paths: list[tuple[str, list[tuple[Table, Join]]]] = [(key, []) for key in reached]
-            for _ in range(_LONGEST_PATH):
-                paths = [
-                    (table.key, [*path, (table, join)])
-                    for key, path in paths
-                    for table, join in self._next(key, reached, path)
-                ]
-                if arrived := [(key, path) for key, path in paths if key in missing]:
-                    break
-            ways = [path for key, path in arrived if key == min(key for key, _ in arrived)]
-            if len(ways) != 1:
-                return None
-            steps += ways[0]
-            reached |= {table.key for table, _ in ways[0]}
-        return steps
-
-    def _next(
-        self, key: str, reached: set[str], path: Sequence[tuple[Table, Join]]
-    ) -> list[tuple[Table, Join]]:
-        seen = reached | {table.key for table, _ in path}
-        ends = [
-            (far, join)
-            for join in self.view.joins
-            for near, far in ((join.many, join.one), (join.one, join.many))
-            if near.key == key
-        ]
-        return [(table, join) for table, join in ends if table.key not in seen]
 
     def _join(self, table: Table, link: Join, aliases: dict[str, str], side: str | None) -> exp.Join:
         def column(owner: Table, name: str) -> exp.Column:

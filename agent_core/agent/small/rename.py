@@ -1,17 +1,13 @@
-"""Swaps a column for the one that the question names, and a date range for the period that it names."""
+"""Swaps a column for the one that the question names."""
 
-import re
 from collections.abc import Collection, Sequence
 
 from sqlglot import exp
 
 from agent_core.knowledge.catalog import Column, Table
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.knowledge.words import phrase
+from agent_core.knowledge.words import keywords, phrase
 from agent_core.metrics.spelling import identifier
-from agent_core.shortcut.periods import Period
-
-_BOUNDS = (exp.GTE, exp.GT, exp.LT, exp.LTE, exp.Between)
 
 
 def tables_in(tree: exp.Expr, view: KnowledgeView) -> list[Table]:
@@ -19,16 +15,18 @@ def tables_in(tree: exp.Expr, view: KnowledgeView) -> list[Table]:
     return list({table.key: table for name in names for table in view.catalog.find(name)[:1]}.values())
 
 
-def left_out(tree: exp.Expr, view: KnowledgeView, asked: Collection[str]) -> list[tuple[Table, Column]]:
+def unused_columns(tree: exp.Expr, view: KnowledgeView, asked: Collection[str]) -> list[tuple[Table, Column]]:
     """Columns of the query's tables that the question names in full, and that nothing in the query stands for."""
     tables = tables_in(tree, view)
     covered = {word for node in tree.find_all(exp.Column, exp.Literal) for word in phrase(node.name)}
     covered |= {word for table in view.catalog for word in phrase(table.name)}
+    names = " ".join(table.name.lower() for table in tables)  # such as `countrylanguage`
     return [
         (table, column)
         for table in tables
         for column in table.columns
-        if set(phrase(column.name)) <= set(asked) and not set(phrase(column.name)) <= covered
+        if (words := set(keywords(column.name))) <= set(asked)
+        and any(word not in covered and word not in names for word in words)
     ]
 
 
@@ -41,7 +39,7 @@ def rename_columns(tree: exp.Expr, view: KnowledgeView, asked: Collection[str], 
             meant := _misnamed(node.name, own, view)
         ):
             node.set("this", identifier(meant, dialect))
-    if len(missing := left_out(tree, view, asked)) == 1:
+    if len(missing := unused_columns(tree, view, asked)) == 1:
         table, wanted = missing[0]
         strays = [
             node
@@ -55,41 +53,10 @@ def rename_columns(tree: exp.Expr, view: KnowledgeView, asked: Collection[str], 
                 node.set("this", identifier(wanted.name, dialect))
 
 
-def set_period(tree: exp.Expr, period: Period) -> None:
-    """Only where one WHERE bounds one column by dates."""
-    tests = [test for test in tree.find_all(*_BOUNDS) if isinstance(test.this, exp.Column) and _dates(test)]
-    if (
-        not period.start
-        or not period.end
-        or len({(id(test.parent_select), test.this.name) for test in tests}) != 1
-    ):
-        return
-    first, *others = tests
-    start, end = first.copy(), first.copy()
-    lower = exp.GTE(this=start.this, expression=_like(_dates(start)[0], str(period.start)))
-    first.replace(
-        exp.And(
-            this=lower, expression=exp.LT(this=end.this, expression=_like(_dates(end)[0], str(period.end)))
-        )
-    )
-    for test in others:
-        if isinstance(both := test.parent, exp.And):
-            both.replace(both.left if both.right is test else both.right)
-
-
 def _in_reach(node: exp.Column, view: KnowledgeView) -> list[Table]:
     select = node.parent_select
     clauses = [select.args.get("from_"), *select.args.get("joins", ())] if select else []
     return [table for clause in clauses if clause for table in tables_in(clause, view)]
-
-
-def _dates(test: exp.Expr) -> list[exp.Literal]:
-    return [node for node in test.find_all(exp.Literal) if re.fullmatch(r"\d{4}-\d\d-\d\d", node.name)]
-
-
-def _like(literal: exp.Literal, day: str) -> exp.Expr:
-    text = exp.Literal.string(day)
-    return exp.cast(text, "DATE") if isinstance(literal.parent, exp.Cast) else text
 
 
 def _misnamed(name: str, tables: Sequence[Table], view: KnowledgeView) -> str | None:
@@ -100,11 +67,11 @@ def _misnamed(name: str, tables: Sequence[Table], view: KnowledgeView) -> str | 
         for join in view.joins
         if join.one.key in keys and join.columns[0].lower() == name.lower()
     }
-    words = set(phrase(name))
+    words, holders = set(phrase(name)), [table for table in view.catalog if table.column(name)]
     found = found or {
         each.name
         for table in tables
         for each in table.columns
-        if len(words) > 1 and words < set(phrase(each.name))
+        if (len(words) > 1 or len(holders) != 1) and words < set(phrase(each.name))
     }
     return found.pop() if len(found) == 1 else None

@@ -10,6 +10,15 @@ from agent_core.knowledge.view import KnowledgeView, ValueMatch
 from agent_core.metrics.spelling import identifier
 
 
+def quote_bare_values(tree: exp.Expr, view: KnowledgeView, question: str) -> None:
+    """`city = Paris`, where Paris is a word of the question and no column."""
+    for test in tree.find_all(exp.EQ, exp.NEQ):
+        value = test.expression
+        is_word = isinstance(value, exp.Column) and not value.table and value.name in question
+        if is_word and not any(table.column(value.name) for table in view.catalog):
+            value.replace(exp.Literal.string(value.name))
+
+
 async def respell(tree: exp.Expr, view: KnowledgeView, mentioned: Sequence[ValueMatch], dialect: str) -> None:
     aliases = {
         node.alias_or_name.lower(): table

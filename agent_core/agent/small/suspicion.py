@@ -1,14 +1,17 @@
 """Signs that a small model's query answers some other question. It can't be asked to check, so these decide."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from sqlglot import exp
 
+from agent_core.agent.small.grouping import names_of
+from agent_core.agent.small.rename import unused_columns
+from agent_core.agent.small.request import Request
 from agent_core.knowledge.values.index import folded
-from agent_core.knowledge.view import ValueMatch
 
 _NEGATION = r"\b(not|no|never|without|except|excluding|\w+n['’]t|(do|did|has|have)nt)\b"
+_NO_MATCH = " Those with no match are found with NOT IN (SELECT …)."
 # Words of a question, and SQL of which a query for it needs some.
 _NEEDS = {
     _NEGATION: r"\b(NOT|EXCEPT|NULL)\b|<|>=|!=|= 0|= 'F",
@@ -19,28 +22,62 @@ _NEEDS = {
     r"\b(more|less|fewer|greater|older|younger|larger|higher|lower) than\b|\b(above|below)\b": r"[<>]|BETWEEN",
     r"\b(sorted|ordered|sort|in \w+ order)\b": r"\bORDER BY\b",
 }
+_PERIOD_BOUND = re.compile(r"(>=|<) (CAST\()?'\d{4}-\d\d-01'")
+_WIDENS = re.compile(r"\b(all|any|every\w*|overall|instead|without|other)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w#.])\d+(?:\.\d+)?(?![\w.]*\w)")
 
 
-def suspicions(tree: exp.Expr, question: str, known: str, mentioned: Sequence[ValueMatch]) -> Iterator[str]:
-    """`known` is everything that a value in the SQL may have come from."""
-    sql = tree.sql()
+def suspicions(tree: exp.Expr, request: Request, prompted: str) -> list[str]:
+    """`prompted` is the question with its hints and examples."""
+    inquiry, view = request.inquiry, request.inquiry.view
+    known = [prompted, view.guidance.stable, inquiry.expertise.metrics.describe()]
+    known += [f"{turn.question} {turn.sql} {turn.first_rows}" for turn in inquiry.turns]
+    unasked = [
+        f"The question doesn't mention {literal.name}." for literal in _invented(tree, " ".join(known))
+    ]
+    return [
+        *_unmet(tree, request),
+        *(f"The query leaves out {each}." for each in _left_out(tree, request)),
+        *unasked,
+    ]
+
+
+def _unmet(tree: exp.Expr, request: Request) -> Iterator[str]:
+    sql = _PERIOD_BOUND.sub("", tree.sql())
     for words, needed in _NEEDS.items():
-        if (said := re.search(words, question, re.IGNORECASE)) and not re.search(needed, sql, re.IGNORECASE):
-            yield f"Nothing in the query stands for “{said[0]}”."
-    for number in _NUMBER.findall(re.sub(r",|\ball \d+", "", question)):
+        if (said := re.search(words, request.text, re.IGNORECASE)) and not re.search(
+            needed, sql, re.IGNORECASE
+        ):
+            yield f"Nothing in the query stands for “{said[0]}”." + _NO_MATCH * (words == _NEGATION)
+    if request.grain and not tree.find(exp.Group):
+        yield f"The query doesn't group by {request.grain}."
+    if (table := request.grouped_by) and tree.find(exp.AggFunc) and not tree.find(exp.Group, exp.Where):
+        yield f"The query doesn't group by {table.name}.{(names_of(table) or [table.columns[0].name])[0]}."
+
+
+def _left_out(tree: exp.Expr, request: Request) -> Iterator[str]:
+    sql, mentioned = tree.sql(), request.values
+    for number in _NUMBER.findall(re.sub(r",|\ball \d+", "", request.text)):
         if number not in sql and number != "1":
-            yield f"The query leaves out {number}."
+            yield number
     for written in dict.fromkeys(
         match.written for match in mentioned if match.exact and not match.written.islower()
     ):
         if not any(folded(match.value) in folded(sql) for match in mentioned if match.written == written):
-            yield f"The query leaves out “{written}”."
-    for literal in invented(tree, known):
-        yield f"The question doesn't mention {literal.name}."
+            yield f"“{written}”"
+    if request.builds_on and not request.values and not _WIDENS.search(request.text):
+        filters = re.findall(r"\w+ = '[^\d'][^']*'", request.builds_on.sql or "")
+        kept = {
+            column.name.lower() for column in tree.find_all(exp.Column) if column.find_ancestor(exp.Where)
+        }
+        yield from (
+            f"the last one's {each}" for each in filters if each.partition(" ")[0].lower() not in kept
+        )
+    if not (isinstance(tree, exp.Query) and tree.is_star):
+        yield from (column.name for _, column in unused_columns(tree, request.inquiry.view, request.stems))
 
 
-def invented(tree: exp.Expr, known: str) -> list[exp.Literal]:
+def _invented(tree: exp.Expr, known: str) -> list[exp.Literal]:
     """The values in filters that nobody asked for."""
     return [
         literal

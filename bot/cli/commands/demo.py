@@ -15,7 +15,7 @@ _OPENING = (
     "Why do customers in France return orders?",
 )
 _SMALL_MODEL = (
-    "Other questions go to a small embedded model (a 3.4 GB download) that is often wrong: for better answers, "
+    "Other questions go to a small embedded model (a 6.2 GB download) that is often wrong: for better answers, "
     "set GENBI_MODEL to bedrock:ID or to a stronger open model, local:REPO."
 )
 

@@ -1,0 +1,45 @@
+"""Every repair to a draft, in order."""
+
+import re
+
+from sqlglot import exp, parse_one
+
+from agent_core.agent.small.dates import expand_grains, set_period
+from agent_core.agent.small.grouping import drop_idle_grouping, drop_unseen_keys, label_groups, name_pointers
+from agent_core.agent.small.relink import Relinker
+from agent_core.agent.small.rename import rename_columns
+from agent_core.agent.small.request import Request
+from agent_core.agent.small.respell import quote_bare_values, respell
+
+_NUMBERED_ALIAS = re.compile(r"('[^']*')|\bAS (\d+)_?(\w*)")
+_GROUPS = re.compile(r"\b(by|per|each|every)\b", re.IGNORECASE)
+_DISTINCT = re.compile(r"\b(different|distinct|unique)\b", re.IGNORECASE)
+
+
+async def mended(sql: str, request: Request) -> exp.Expr:
+    """Raises sqlglot's errors."""
+    view, dialect = request.inquiry.view, request.dialect
+    sql = _NUMBERED_ALIAS.sub(lambda match: match[1] or f"AS {match[3] or 'in'}_{match[2]}", sql)
+    tree, relinker = parse_one(sql, dialect=dialect), Relinker(view, dialect, request.stems)
+    quote_bare_values(tree, view, request.text)
+    await respell(tree, view, request.values, dialect)
+    rename_columns(tree, view, request.stems, dialect)
+    if isinstance(tree, exp.Select):
+        name_pointers(tree, relinker.sources(tree) or {}, request)
+    relinker.apply(tree)
+    if isinstance(tree, exp.Select):
+        _regroup(tree, relinker, request)
+    expand_grains(tree, request.context.tables, dialect)
+    if len(request.periods) == 1:
+        set_period(tree, *request.periods.values())
+    return tree
+
+
+def _regroup(select: exp.Select, relinker: Relinker, request: Request) -> None:
+    sources = relinker.sources(select) or {}
+    if not (request.grain or request.builds_on or _GROUPS.search(request.text)):
+        drop_idle_grouping(select)
+    drop_unseen_keys(select, sources, request.inquiry.view.joins)
+    label_groups(select, sources, request.dialect)
+    if _DISTINCT.search(request.text) and not select.find(exp.AggFunc, exp.Order):
+        select.distinct(copy=False)

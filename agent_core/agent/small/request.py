@@ -1,0 +1,125 @@
+"""What can be read off a question without a model: its periods, its grain, and whether it builds on the last."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from agent_core.agent.inquiry import Inquiry
+from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.view import Context, ValueMatch
+from agent_core.knowledge.words import keywords, phrase
+from agent_core.metrics.query import Grain
+from agent_core.shortcut.periods import Period, find_periods
+from agent_core.shortcut.tokens import plain
+from agent_core.sql.verbatim import family
+from agent_core.store.threads import Turn
+
+_BUILDS_ON = re.compile(
+    r"^(and|now|only|just|same|vs|versus|compared?|what about|how about)\b|^(\S+ ){0,2}(by|per)\b"
+    r"|\b(instead|them|their|each$|of (those|these)|all \d+|the rest)\b"
+)
+REFERS_BACK = re.compile(r"\b(that one|the other|rerun|same (but|for|as before)|as above)\b", re.IGNORECASE)
+_COMPARES = re.compile(r"\b(vs|versus|compared? (to|with)|against)\b")
+_GRAINS: dict[Grain, str] = {
+    "day": "daily|[按每](天|日)",
+    "week": "weekly|[按每]周",
+    "month": "monthly|[按每]个?月",
+    "quarter": "quarterly|[按每]个?季",
+    "year": "yearly|annually|[按每]年",
+}
+_GRAIN_OF_MONTHS: dict[int, Grain] = {1: "month", 3: "quarter", 12: "year"}
+
+
+@dataclass
+class Request:
+    inquiry: Inquiry
+    context: Context
+
+    @cached_property
+    def text(self) -> str:
+        return worded_in_full(self.inquiry.turns, self.inquiry.question.text)
+
+    @cached_property
+    def dialect(self) -> str:
+        """That of the likeliest table's source."""
+        sources, tables = self.inquiry.view.catalog.sources, self.context.tables
+        return family(sources[tables[0].source if tables else next(iter(sources))].dialect)
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return set(keywords(self.text))
+
+    @cached_property
+    def builds_on(self) -> Turn | None:
+        """The turn that this one changes, where its words show that."""
+        turns = self.inquiry.turns
+        return (
+            turns[-1]
+            if turns and turns[-1].status != "clarify" and _BUILDS_ON.search(plain(self.text))
+            else None
+        )
+
+    @cached_property
+    def values(self) -> list[ValueMatch]:
+        """Without the short words that happen to be a title too."""
+        return [match for match in self.context.values if len(match.written) > 2 or match.written.isupper()]
+
+    @cached_property
+    def periods(self) -> dict[str, Period]:
+        """By their words. Two that are compared become the one that holds both."""
+        named = self._periods_in(self.text)
+        return {" and ".join(named): self._compared[0]} if self._compared else named
+
+    @cached_property
+    def grain(self) -> Grain | None:
+        for grain, others in _GRAINS.items():
+            if re.search(rf"\b(by|per|each|every) {grain}\b(?! of)|{others}", plain(self.text)):
+                return grain
+        return self._compared[1] if self._compared else None
+
+    @cached_property
+    def grouped_by(self) -> Table | None:
+        """The table named after “by” or “each”."""
+        after = [phrase(words) for words in re.findall(r"\b(?:by|each) (?=(.*))", plain(self.text))]
+        named = (
+            table
+            for table in self.context.tables
+            for words in after
+            if phrase(table.name) == words[: len(phrase(table.name))]
+        )
+        return max(named, key=lambda table: len(table.name), default=None)
+
+    @cached_property
+    def _compared(self) -> tuple[Period, Grain] | None:
+        """Two neighbouring months, quarters or years, as one period by that grain."""
+        periods = [*self._earlier_periods[-1:], *self._periods_in(self.text).values()][-2:]
+        days = sorted({day for period in periods for day in (period.start, period.end) if day})
+        months = {(end.year - start.year) * 12 + end.month - start.month for start, end in pairwise(days)}
+        if _COMPARES.search(plain(self.text)) and len(days) == 3 and len(months) == 1:
+            grain = _GRAIN_OF_MONTHS.get(months.pop())
+            return (Period(days[0], days[2]), grain) if grain else None
+        return None
+
+    @cached_property
+    def _earlier_periods(self) -> list[Period]:
+        today = self.inquiry.question.today
+        return [
+            each.period for turn in self.inquiry.turns for each in find_periods(plain(turn.question), today)
+        ]
+
+    def _periods_in(self, text: str) -> dict[str, Period]:
+        """A bare month or quarter is of the year that the thread last named."""
+        start, words = self._earlier_periods[-1].start if self._earlier_periods else None, plain(text)
+        found = find_periods(words, self.inquiry.question.today, start.year if start else None)
+        return {words[each.at]: each.period for each in found}
+
+
+def worded_in_full(earlier: list[Turn], text: str) -> str:
+    """An answer to our own question says little without the question that led to it."""
+    unsettled = [
+        turn.question
+        for turn in earlier[-1:]
+        if turn.status == "clarify" and not REFERS_BACK.search(turn.question)
+    ]
+    return " ".join([*unsettled, text])
