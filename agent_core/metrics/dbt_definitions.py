@@ -11,7 +11,7 @@ from agent_core.errors import Refused
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.query import SPINE, DimensionTerm, MetricQuery, MetricTerm
-from agent_core.metrics.spelling import holds_text, period_start, table_node
+from agent_core.metrics.spelling import holds_text, period_start, shifted_on_sqlite, table_node
 from agent_core.metrics.tidy import shorten_names
 from agent_core.sql.verbatim import family
 
@@ -51,11 +51,13 @@ class DbtDefinitions:
         return tree, self._dialect
 
     def _respell_time(self, tree: exp.Select) -> None:
-        for node in reversed(list(tree.find_all(exp.DateTrunc, exp.TimestampTrunc))):
-            start = period_start(
-                node.this.sql(family(self._dialect)), node.text("unit").lower(), self._dialect
-            )
-            node.replace(exp.Var(this=start))
+        for node in reversed(list(tree.find_all(exp.DateTrunc, exp.TimestampTrunc, exp.Sub))):
+            day, interval = node.this.sql(family(self._dialect)), node.expression
+            if not isinstance(node, exp.Sub):
+                node.replace(exp.Var(this=period_start(day, node.text("unit").lower(), self._dialect)))
+            elif isinstance(interval, exp.Interval) and self._dialect == "sqlite":
+                earlier = shifted_on_sqlite(day, -int(interval.name), interval.text("unit").lower())
+                node.replace(exp.Var(this=earlier))
         for cast in list(tree.find_all(exp.Cast)):
             if cast.is_type("date") and cast.this.is_string and holds_text("", self._dialect):
                 cast.replace(cast.this)

@@ -43,6 +43,16 @@ def table_node(table: Table, catalog: Catalog, dialect: str) -> exp.Table:
     return exp.Table(**dict(zip(("this", "db", "catalog"), parts, strict=False)))
 
 
+def shifted_on_sqlite(day: str, count: int, unit: str) -> str:
+    """A month before 31 March is February's last day. SQLite can be told so only from version 3.46."""
+    if unit in ("day", "week"):
+        return f"date({day}, '{count * (7 if unit == 'week' else 1)} days')"
+    months = count * (12 if unit == "year" else 1)
+    return (
+        f"MIN(date({day}, '{months} months'), date({day}, 'start of month', '{months + 1} months', '-1 day'))"
+    )
+
+
 def holds_text(kind: str, dialect: str) -> bool:
     """Whether a time column of this type is compared with text rather than with a date."""
     return dialect == "sqlite" or bool(re.search("char|text|string", kind, re.IGNORECASE))

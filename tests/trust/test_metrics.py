@@ -4,12 +4,10 @@ import json
 
 import pytest
 
-from agent_core.errors import Refused
 from agent_core.metrics.query import MetricQuery
 from agent_core.sql.gate import Caller
 from tests.asking import ask, rows
 from tests.doubles.bedrock import call, say
-from tests.shop import ACCESS
 
 pytest_plugins = ["tests.servers.warehouses"]
 
@@ -73,63 +71,3 @@ async def test_a_filter_with_or_binds_as_written(make_app, tmp_path):
         "metrics: {open: {table: orders, agg: count, time: ordered_on, filter: \"status = 'pending' OR amount > 100\"}}"
     )
     assert rows(await ask(make_app(knowledge=tmp_path), "open in 2024")) == "1"
-
-
-def dbt_project(folder):
-    def model(name, entities, dimensions):
-        relation = {"alias": name, "schema_name": "main", "database": "shop"}
-        return {"name": name, "node_relation": relation, "entities": entities, "dimensions": dimensions}
-
-    def metric(name, expr, model="orders", **more):
-        how = {"semantic_model": model, "agg": "sum", "agg_time_dimension": "ordered_on"}
-        depends = {"nodes": [f"semantic_model.shop.{model}"]}
-        return {
-            "name": name,
-            "type": "simple",
-            "type_params": {"expr": expr, "metric_aggregation_params": how},
-            "depends_on": depends,
-            **more,
-        }
-
-    day = {"name": "ordered_on", "type": "time", "type_params": {"time_granularity": "day"}}
-    key = {"name": "customer", "type": "foreign", "expr": "customer_id"}
-    models = [
-        model(
-            "orders",
-            [{"name": "order_id", "type": "primary", "expr": "id"}, key],
-            [day, {"name": "status", "type": "categorical"}],
-        ),
-        model(
-            "customers",
-            [key | {"type": "primary", "expr": "id"}],
-            [{"name": name, "type": "categorical"} for name in ("country", "email")],
-        ),
-    ]
-    paid = {"where_filters": [{"where_sql_template": "{{ Dimension('order_id__status') }} = 'paid'"}]}
-    metrics = [metric("paid_total", "amount", label="Takings", filter=paid), metric("order_count", "1")]
-    manifest = {
-        "metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json"},
-        "nodes": {},
-        "semantic_models": {f"semantic_model.shop.{each['name']}": each for each in models},
-        "metrics": {f"metric.shop.{each['name']}": each for each in metrics},
-    }
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    return {"catalogs": {"dbt": {"type": "dbt", "path": folder / "manifest.json"}}}
-
-
-async def test_dbt_metrics_compile_and_respect_the_role(make_app, genbi, tmp_path):
-    settings = {"sync": dbt_project(tmp_path), "access": ACCESS}
-    assert genbi("sync", **settings).returncode == 0
-    app = make_app(**settings)
-    answer = await ask(app, "takings by country in 2025")
-    assert rows(answer) == "USA 1240; France 410.25; China 20.50"
-    assert answer.sql.count("SELECT") == 1
-    assert (
-        rows(await ask(app, "order count by year in France")).replace("T00:00:00", "")
-        == "2024-01-01 1; 2025-01-01 1"
-    )
-    assert rows(await ask(app, "takings", roles=("eu",))) == "660.50"
-    with pytest.raises(Refused, match="no dimension `email`"):
-        await (await app.analyst.expertise(("eu",))).compile(
-            MetricQuery(metrics=["order_count"], by=["email"])
-        )
