@@ -7,6 +7,8 @@ from tests.asking import ask, rows
 from tests.knowledge.support import folder
 from tests.shop import ACCESS, KNOWLEDGE
 
+AMOUNT = "SELECT SUM(amount) FROM orders WHERE"
+TWO_MONTHS = "ordered_on >= '2025-01-01' AND ordered_on < '2025-03-01'"
 IN_GERMANY = "SELECT COUNT(*) FROM customers WHERE country = 'Germany';"
 
 
@@ -92,6 +94,34 @@ async def test_joins_values_and_periods_are_mended(drafting, question, draft, ex
     ],
 )
 async def test_groups_are_whole_and_labelled(drafting, question, draft, expected):
+    assert rows(await ask(drafting(draft), question)) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "draft", "expected"),
+    [
+        ("amount prior to 2025", f"{AMOUNT} ordered_on < '2025-01-01'", "250.25"),
+        ("amount in 2024 and later", f"{AMOUNT} ordered_on >= '2024-01-01'", "2041"),
+        ("amount in the first two months of 2025", f"{AMOUNT} {TWO_MONTHS}", "1340.50"),
+        ("amount between January and February 2025", f"{AMOUNT} {TWO_MONTHS}", "1340.50"),
+        (
+            "amount in 2024 or pending",
+            f"{AMOUNT} ordered_on BETWEEN '2024-01-01' AND '2024-12-31' OR status = 'pending'",
+            "290.25",
+        ),
+        (
+            "how many customers made a purchase",
+            "SELECT COUNT(DISTINCT c.id) FROM customers c JOIN orders o ON o.customer_id = c.id",
+            "4",
+        ),
+        (
+            "amount by day of the month",
+            "SELECT DAY(ordered_on), SUM(amount) FROM orders GROUP BY DAY(ordered_on) ORDER BY 1 LIMIT 1",
+            "1 20.50",
+        ),
+    ],
+)
+async def test_a_right_draft_is_left_alone(drafting, question, draft, expected):
     assert rows(await ask(drafting(draft), question)) == expected
 
 

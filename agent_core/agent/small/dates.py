@@ -10,6 +10,7 @@ from agent_core.knowledge.catalog import Table
 from agent_core.metrics.query import Grain
 from agent_core.metrics.spelling import holds_text, period_start
 from agent_core.shortcut.periods import Period
+from agent_core.sql.predicates import conjuncts
 
 _GRAINS = get_args(Grain)
 _PARTS = {
@@ -21,6 +22,7 @@ _PARTS = {
     exp.Quarter: "quarter",
     exp.Year: "year",
 }
+_RECURRING = re.compile(r"\b(day|week|month|quarter)s? of (the )?(month|year)\b", re.IGNORECASE)
 _BOUNDS = (exp.GTE, exp.GT, exp.LT, exp.LTE, exp.Between)
 
 
@@ -35,13 +37,18 @@ def shorten_grains(tree: exp.Expr, tables: Sequence[Table], dialect: str) -> Non
             found[0].replace(exp.Anonymous(this=found[1].upper(), expressions=[column.copy()]))
 
 
-def expand_grains(tree: exp.Expr, tables: Sequence[Table], dialect: str) -> None:
+def expand_grains(tree: exp.Expr, tables: Sequence[Table], dialect: str, question: str) -> None:
     """As a label, MONTH(day) is that month of that year. In a test it is the month's number."""
+    tested = {test.this.name for test in tree.find_all(exp.Predicate) if isinstance(test.this, exp.Column)}
+    labels = {
+        alias.alias for alias in tree.find_all(exp.Alias) if alias.find(exp.Extract, exp.Anonymous, *_PARTS)
+    }
+    as_labels = not (tested & labels or _RECURRING.search(question))
     for node in list(tree.find_all(exp.Extract, exp.Anonymous, *_PARTS)):
         grain, columns = _PARTS.get(type(node), node.name.lower()), list(node.find_all(exp.Column))
         if grain not in _GRAINS or len(columns) != 1:
             continue
-        if isinstance(node.parent, exp.Select | exp.Alias | exp.Group | exp.Ordered):
+        if as_labels and isinstance(node.parent, exp.Select | exp.Alias | exp.Group | exp.Ordered):
             start = _start(columns[0], grain, tables, dialect)
             node.replace(exp.alias_(start, grain) if isinstance(node.parent, exp.Select) else start)
         elif dialect == "sqlite" and grain in ("day", "month", "year"):
@@ -54,11 +61,8 @@ def expand_grains(tree: exp.Expr, tables: Sequence[Table], dialect: str) -> None
 def set_period(tree: exp.Expr, period: Period) -> None:
     """Only where one WHERE bounds one column by dates."""
     tests = [test for test in tree.find_all(*_BOUNDS) if isinstance(test.this, exp.Column) and _dates(test)]
-    if (
-        not period.start
-        or not period.end
-        or len({(id(test.parent_select), test.this.name) for test in tests}) != 1
-    ):
+    columns = {(id(test.parent_select), test.this.name) for test in tests}
+    if not (period.start and period.end) or len(columns) != 1 or not all(map(_is_required, tests)):
         return
     first, *others = tests
     start, end = first.copy(), first.copy()
@@ -78,6 +82,11 @@ def _start(column: exp.Column, grain: str, tables: Sequence[Table], dialect: str
     return parse_one(
         period_start(column.sql(dialect), grain, dialect, is_text=holds_text(kind, dialect)), dialect=dialect
     )
+
+
+def _is_required(test: exp.Expr) -> bool:
+    where = test.find_ancestor(exp.Where, exp.Select)
+    return isinstance(where, exp.Where) and any(each is test for each in conjuncts(where))
 
 
 def _dates(test: exp.Expr) -> list[exp.Literal]:

@@ -20,7 +20,7 @@ async def mended(sql: str, request: Request) -> exp.Expr:
     """Raises sqlglot's errors."""
     view, dialect = request.inquiry.view, request.dialect
     sql = _NUMBERED_ALIAS.sub(lambda match: match[1] or f"AS {match[3] or 'in'}_{match[2]}", sql)
-    tree, relinker = parse_one(sql, dialect=dialect), Relinker(view, dialect, request.stems)
+    tree, relinker = parse_one(sql, dialect=dialect), Relinker(view, dialect, request.text)
     quote_bare_values(tree, view, request.text)
     await respell(tree, view, request.values, dialect)
     rename_columns(tree, view, request.stems, dialect)
@@ -29,9 +29,9 @@ async def mended(sql: str, request: Request) -> exp.Expr:
     relinker.apply(tree)
     if isinstance(tree, exp.Select):
         _regroup(tree, relinker, request)
-    expand_grains(tree, request.context.tables, dialect)
-    if len(request.periods) == 1:
-        set_period(tree, *request.periods.values())
+    expand_grains(tree, request.context.tables, dialect, request.text)
+    if request.exact_period:
+        set_period(tree, request.exact_period)
     return tree
 
 

@@ -1,6 +1,6 @@
 """Mends the mistake that a small model makes most: the right columns, hung on the wrong tables or joins."""
 
-from collections.abc import Collection
+import re
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -9,17 +9,18 @@ from agent_core.agent.small.paths import connect
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.knowledge.words import phrase
+from agent_core.knowledge.words import keywords, phrase
 from agent_core.metrics.spelling import identifier, table_node
 from agent_core.sql.predicates import conjuncts
+
+_PICKS_BY_MATCH = re.compile(r"\b(who|that|have|has|had)\b", re.IGNORECASE)
 
 
 @dataclass
 class Relinker:
     view: KnowledgeView
     dialect: str
-    asked: Collection[str]
-    """The stems of the question's words."""
+    question: str
 
     def apply(self, tree: exp.Expr) -> None:
         for select in list(tree.find_all(exp.Select)):
@@ -56,9 +57,16 @@ class Relinker:
         needed = {table.key: table for table in owners if table}
         counts = any(star.parent_select is select for star in select.find_all(exp.Star))
         needed |= {table.key: table for table in sources.values() if self._is_meant(table, counts)}
+        if select.find(exp.Count) or _PICKS_BY_MATCH.search(self.question):
+            needed |= {table.key: table for table in self._many_sides(links, sources)}
         start = next((table for table in (*sources.values(), *needed.values()) if table.key in needed), None)
         steps = connect(start, needed.keys(), self.view.joins) if start and all(owners) else None
-        if steps is None or start is None or (any(join.side for join in joins) and len(steps) != len(joins)):
+        if steps is None or start is None:
+            return
+        # An outer join's own conditions must stay with it.
+        if any(join.side for join in joins) and (
+            len(steps) != len(joins) or (len(joins) > 1 and tests != links)
+        ):
             return
         aliases = {table.key: alias for alias, table in sources.items()}
         for column, owner in zip(columns, owners, strict=True):
@@ -72,6 +80,18 @@ class Relinker:
                 select.args["joins"][-1].on(test, copy=False)
             else:
                 select.where(test, copy=False)
+
+    def _many_sides(self, links: list[exp.Expr], sources: dict[str, Table]) -> list[Table]:
+        """Rightly joined, such a table picks and repeats rows even if it gives no column."""
+        written = [
+            {(sources.get(column.table.lower()), column.name.lower()) for column in link.find_all(exp.Column)}
+            for link in links
+        ]
+        return [
+            join.many
+            for join in self.view.joins
+            if {(join.many, join.columns[0].lower()), (join.one, join.references[0].lower())} in written
+        ]
 
     def _own_columns(self, select: exp.Select, sources: dict[str, Table]) -> list[exp.Column]:
         """Without those that name an output, or a table of the query around this one."""
@@ -132,7 +152,7 @@ class Relinker:
 
     def _is_meant(self, table: Table, counts_rows: bool) -> bool:
         """A table that gives no column still matters if its rows are counted, or the question names it."""
-        return counts_rows or bool(set(phrase(table.name)) & set(self.asked))
+        return counts_rows or bool(set(phrase(table.name)) & set(keywords(self.question)))
 
     def _join(self, table: Table, link: Join, aliases: dict[str, str], side: str | None) -> exp.Join:
         def column(owner: Table, name: str) -> exp.Column:

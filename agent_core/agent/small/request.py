@@ -21,6 +21,14 @@ _BUILDS_ON = re.compile(
 )
 REFERS_BACK = re.compile(r"\b(that one|the other|rerun|same (but|for|as before)|as above)\b", re.IGNORECASE)
 _COMPARES = re.compile(r"\b(vs|versus|compared? (to|with)|against)\b")
+_LEADS_TO_A_PERIOD = re.compile(r"(^and|\b(in|for|during|about)) (the )?$")
+_QUALIFIES_A_PERIOD = re.compile(
+    r"(\b(of|to|from|by|and|or|than|until|till|through|outside|except|excluding|early|late|mid"
+    r"|spring|summer|autumn|fall|winter|christmas|easter|friday)|\d(st|nd|rd|th)?,?|[-–]) ?(the )?$"
+)
+_EXTENDS_A_PERIOD = re.compile(
+    r" (on$|onwards?|or|to|until|through|and (later|after|earlier|before))\b|[以之上下]"
+)
 _GRAINS: dict[Grain, str] = {
     "day": "daily|[按每](天|日)",
     "week": "weekly|[按每]周",
@@ -72,6 +80,18 @@ class Request:
         return {" and ".join(named): self._compared[0]} if self._compared else named
 
     @cached_property
+    def exact_period(self) -> Period | None:
+        """The one period, unless other words may cut it or go beyond it, as in “the first half of 2024”."""
+        if len(self.periods) != 1:
+            return None
+        ((words, period),) = self.periods.items()
+        before, _, after = plain(self.text).partition(words)
+        is_qualified = _EXTENDS_A_PERIOD.match(after) or (
+            _QUALIFIES_A_PERIOD.search(before) and not _LEADS_TO_A_PERIOD.search(before)
+        )
+        return period if self._compared or not is_qualified else None
+
+    @cached_property
     def grain(self) -> Grain | None:
         for grain, others in _GRAINS.items():
             if re.search(rf"\b(by|per|each|every) {grain}\b(?! of)|{others}", plain(self.text)):
@@ -109,9 +129,10 @@ class Request:
         ]
 
     def _periods_in(self, text: str) -> dict[str, Period]:
-        """A bare month or quarter is of the year that the thread last named."""
+        """A bare month or quarter is of the year that the thread last named, and “previous” counts from there."""
         start, words = self._earlier_periods[-1].start if self._earlier_periods else None, plain(text)
-        found = find_periods(words, self.inquiry.question.today, start.year if start else None)
+        today = start if start and "previous" in words else self.inquiry.question.today
+        found = find_periods(words, today, start.year if start else None)
         return {words[each.at]: each.period for each in found}
 
 
