@@ -7,8 +7,9 @@ from dataclasses import replace
 from agent_core.agent.inquiry import Agent, Inquiry, Reply
 from agent_core.answer import Progress, Step
 from agent_core.errors import Unavailable
-from agent_core.present.counted import what_was_counted
+from agent_core.present.counted import what_was_counted, what_was_measured
 from agent_core.result import Result, is_number
+from agent_core.sql.prepare import Prepared
 
 
 class VotingAgent:
@@ -36,7 +37,7 @@ class VotingAgent:
         winner, reply = camp[0]
         if len(camp) * 2 <= len(replies):
             readings = dict.fromkeys(
-                what_was_counted(each.finding.executed.query) for each, _ in replies if each.finding
+                _reading(each.finding.executed.query) for each, _ in replies if each.finding
             )
             choices = "".join(f"\n• {reading}" for reading in readings)
             return Reply(
@@ -56,6 +57,10 @@ class VotingAgent:
             return await self._agent.solve(inquiry)
         except Unavailable as error:
             return Reply("failed", str(error))
+
+
+def _reading(query: Prepared) -> str:
+    return f"{what_was_measured(query)} {what_was_counted(query)}".strip()
 
 
 def _agree(one: tuple[Inquiry, Reply], other: tuple[Inquiry, Reply]) -> bool:

@@ -12,12 +12,13 @@ from agent_core.sql.predicates import conjuncts
 
 
 def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[Doubt]:
-    for scope in traverse_scope(tree):
-        if not isinstance(scope.expression, exp.Select) or len(scope.selected_sources) < 2:
-            continue
+    for outer in traverse_scope(tree):
         reported = set()
-        for total in scope.find_all(exp.Sum, exp.Avg):
-            owners = {column.table for column in _summed(total.this)} & scope.selected_sources.keys()
+        for total in outer.find_all(exp.Sum, exp.Avg):
+            scope, columns = _origin(outer, list(_summed(total.this)))
+            if not isinstance(scope.expression, exp.Select) or len(scope.selected_sources) < 2:
+                continue
+            owners = {column.table for column in columns} & scope.selected_sources.keys()
             repeaters = [_repeater(owner, scope, joins) for owner in sorted(owners)]
             if repeaters and all(repeaters) and repeaters[0] not in reported:
                 reported.add(repeaters[0])
@@ -28,6 +29,24 @@ def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[Doubt]:
                     f"before joining, use EXISTS, or take the measure from {other}.",
                     f"This may be inflated: a row of {own} is counted once for each of its rows in {other}.",
                 )
+
+
+def _origin(scope: Scope, columns: list[exp.Column]) -> tuple[Scope, list[exp.Column]]:
+    """Follows the columns into a CTE or subquery that hands its rows on as they are."""
+    while len(scope.selected_sources) == 1:
+        ((_, source),) = scope.selected_sources.values()
+        if not isinstance(source, Scope) or not isinstance(select := source.expression, exp.Select):
+            break
+        if any(map(select.args.get, ("group", "distinct", "qualify"))) or source.find(
+            exp.AggFunc, exp.Window
+        ):
+            break
+        names = {column.name for column in columns}
+        scope = source
+        columns = [
+            column for each in select.selects if each.alias_or_name in names for column in _summed(each)
+        ]
+    return scope, columns
 
 
 def _summed(value: exp.Expr) -> Iterable[exp.Column]:

@@ -4,13 +4,13 @@ import re
 from datetime import date, timedelta
 
 from agent_core.checks.doubt import Doubt
-from agent_core.shortcut.periods import Period, find_periods
+from agent_core.shortcut.periods import ROLLING, Period, find_periods
 from agent_core.shortcut.tokens import plain
 
 _CLOCK = re.compile(
     r"current_(date|timestamp)|\b(now|today|curdate|getdate)\s*\(|'now'|sysdate", re.IGNORECASE
 )
-_ROLLING = re.compile(r"\b(last|past) \d+ (day|week|month|quarter|year)s\b|(最近|过去)\d+(天|周|个月|年)")
+_PART_OF_A_YEAR = re.compile(r"mon|quarter|qtr|week|day|period|%[mdwj]|mm|\bq[1-4]\b|substr", re.IGNORECASE)
 
 
 def missing_periods(question: str, sql: str, today: date) -> list[Doubt]:
@@ -18,9 +18,9 @@ def missing_periods(question: str, sql: str, today: date) -> list[Doubt]:
     missing = [
         text[mention.at]
         for mention in find_periods(text, today)
-        if not (clock and mention.relative) and not any(str(year) in sql for year in _years(mention.period))
+        if not (clock and mention.relative) and not _is_in(sql, mention.period, today)
     ]
-    if (rolling := _ROLLING.search(text)) and not clock and not re.search(r"(19|20)\d\d|(?i:interval)", sql):
+    if (rolling := ROLLING.search(text)) and not clock and not re.search(r"(19|20)\d\d|(?i:interval)", sql):
         missing.append(rolling[0])
     return [
         Doubt(
@@ -30,6 +30,21 @@ def missing_periods(question: str, sql: str, today: date) -> list[Doubt]:
         )
         for words in missing
     ]
+
+
+def _is_in(sql: str, period: Period, today: date) -> bool:
+    """Its year must be there, and for part of a year something that can pick that part."""
+    if not any(str(year) in sql for year in _years(period)):
+        return False
+    start, end = period.start, period.end
+    if (
+        not (start and end)
+        or (end - start).days >= 365
+        or ((start.month, start.day) == (1, 1) and end > today)
+    ):
+        return True
+    months = (f"{day:%Y[-/]?%m}|{day:%b}" for day in (start, start - timedelta(1)))
+    return bool(re.search("|".join(months), sql) or _PART_OF_A_YEAR.search(sql))
 
 
 def _years(period: Period) -> set[int]:

@@ -11,12 +11,20 @@ _NUMBER = re.compile(
 )
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "mio": 1e6, "万": 1e4, "亿": 1e8}
 _SCALES |= dict.fromkeys(("b", "bn", "billion", "mrd"), 1e9)
+_DATE = re.compile(r"\b(\d{4})-(\d\d)(?:-(\d\d))?")
+_MONTH = re.compile("Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
+_DATE_IN_WORDS = re.compile(r"\d{4}-\d\d(-\d\d)?|\b[QH][1-4]|\d+ ?[月日号季]|\d+\.? (de )?\w+ (de )?\d{4}")
+# As in “Q2” or “to 31 March”, where the SQL has the first of April.
+_ANY_YEARS_DAYS = {1, 2, 3, 4, 28, 29, 30, 31}
 # Past this many rows, some pair of them would explain any number.
 _MOST_PAIRED = 12
 
 
 def unfounded_number(sentence: str, results: Sequence[Result], context: str) -> str | None:
     """`context` is the question, the SQL and today's date, whose numbers may be repeated."""
+    # A query's dates bear out other dates, but the 4 of 2025-04-01 doesn't bear out “4 orders”.
+    days = {float(part) for date in _DATE.findall(context) for part in date[1:] if part} | _ANY_YEARS_DAYS
+    context = _DATE.sub(r"\1", context)
     texts = [context, *(name for result in results for name in result.columns)]
     texts += [str(cell) for result in results for row in result.rows for cell in row if not is_number(cell)]
     quoted = {float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", " ".join(texts), re.ASCII)}
@@ -36,16 +44,16 @@ def unfounded_number(sentence: str, results: Sequence[Result], context: str) -> 
         computed = any(
             abs(fact / scale - value) <= slack for value, slack in _readings(match[1]) for fact in facts
         )
-        if not (repeated or computed or _is_a_day(sentence, match)):
+        is_a_day = match[0].strip().isdigit() and float(match[1]) in days and _is_in_a_date(sentence, match)
+        if not (repeated or computed or is_a_day):
             return match[0].strip()
     return None
 
 
-def _is_a_day(sentence: str, match: re.Match[str]) -> bool:
-    """As in “to 31 March”, where the SQL has the first of April."""
+def _is_in_a_date(sentence: str, match: re.Match[str]) -> bool:
     near = sentence[max(0, match.start() - 10) : match.end() + 10]
-    month = re.search("Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|日", near)
-    return match[0].strip() in ("28", "29", "30", "31") and bool(month)
+    spans = (range(*each.span()) for each in _DATE_IN_WORDS.finditer(sentence))
+    return bool(_MONTH.search(near)) or any(match.start() in span for span in spans)
 
 
 def _readings(digits: str) -> Iterator[tuple[float, float]]:

@@ -30,15 +30,19 @@ _DATE_RELATIONS: dict[type, str] = {
     exp.LT: "is before",
     exp.LTE: "is up to",
 }
+_NARROWING: dict[type[exp.Expr], str] = {
+    exp.Except: "without the rows that a second query finds",
+    exp.Intersect: "only the rows that two queries both find",
+    exp.TableSample: "from a sample of the rows",
+}
+_MATCHES = {"SEMI": "a", "ANTI": "no"}
 
 
 def what_was_counted(query: Prepared) -> str:
     if not query.tables:
         return ""
     tables = f"From {', '.join(table.name for table in query.tables)}"
-    try:
-        tree = sqlglot.parse_one(query.written, dialect=family(query.dialect))
-    except SqlglotError:
+    if not (tree := _read(query)):
         return f"{tables}."
     # A filter of one branch or one subquery must not read as a filter of the whole.
     selects = [each for each in tree.find_all(exp.Select) if not each.find_ancestor(exp.In, exp.Exists)]
@@ -47,7 +51,37 @@ def what_was_counted(query: Prepared) -> str:
     parts = [" and ".join(texts) for texts in filters.values() if texts] + list(_aggregate_filters(tree))
     clauses = [f"where {'; '.join(dict.fromkeys(overall))}"] if overall else []
     clauses += [f"partly where {part}" for part in dict.fromkeys(parts)]
+    clauses += dict.fromkeys(words for kind, words in _NARROWING.items() if tree.find(kind))
     return f"{tables}, {'; '.join([*(clauses or ['with no filters']), *_limits(tree)])}."
+
+
+def what_was_measured(query: Prepared) -> str:
+    tree = _read(query)
+    totals = [
+        f"{total.key} of {'rows' if total.this.is_star else _words(total.this)}".replace(
+            "avg of", "average of"
+        )
+        for total in (tree.find_all(exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max) if tree else ())
+        if total.this
+    ]
+    return f"The {', '.join(dict.fromkeys(totals))}." if totals else ""
+
+
+def _read(query: Prepared) -> exp.Expr | None:
+    """Notes on the tree what `_words` needs: the dialect, and the table of a column that has a namesake."""
+    try:
+        tree = sqlglot.parse_one(query.written, dialect=family(query.dialect))
+    except SqlglotError:
+        return None
+    tree.meta["dialect"] = family(query.dialect)
+    tables = {node.alias_or_name: node.name for node in tree.find_all(exp.Table)}
+    tested = [
+        column for column in tree.find_all(exp.Column) if column.table and column.find_ancestor(exp.Predicate)
+    ]
+    for column in tested:
+        if len({tables.get(other.table) for other in tested if other.name == column.name} - {None}) > 1:
+            column.meta["owner"] = tables.get(column.table, "")
+    return tree
 
 
 def _spine(tree: exp.Expr) -> Iterator[exp.Select]:
@@ -67,10 +101,21 @@ def _filters(select: exp.Expr) -> list[str]:
     joined = [
         (join, test) for join in joins for test in conjuncts(join.args.get("on")) if not _links_tables(test)
     ]
-    tests = [test for test in tests if not _links_tables(test)] + [
-        test for join, test in joined if not join.side
+    # Where every join has its ON, an equality in the WHERE is a filter.
+    may_link = select.parent_select or not all(
+        join.args.get("on") or join.args.get("using") for join in joins
+    )
+    tests = [test for test in tests if not (may_link and _links_tables(test)) and test != exp.true()]
+    tests += [test for join, test in joined if not join.side]
+    return [
+        *_with_ranges(tests),
+        *(f"joined only if {_condition(test)}" for join, test in joined if join.side),
+        *(
+            f"there is {_MATCHES[join.kind]} match in {join.this.name}"
+            for join in joins
+            if join.kind in _MATCHES
+        ),
     ]
-    return _with_ranges(tests) + [f"joined only if {_condition(test)}" for join, test in joined if join.side]
 
 
 def _aggregate_filters(tree: exp.Expr) -> Iterator[str]:
@@ -125,14 +170,18 @@ def _condition(test: exp.Expr) -> str:
 def _words(node: exp.Expr) -> str:
     node = node.this if isinstance(node, exp.Cast) else node
     if isinstance(node, exp.Column | exp.Alias):
-        return " ".join(name_words(node.alias_or_name)) or node.alias_or_name
+        return (
+            " ".join(name_words(f"{node.meta.get('owner', '')} {node.alias_or_name}")) or node.alias_or_name
+        )
     if isinstance(node, exp.Null):
         return "empty"
     if isinstance(node, exp.Subquery):
         return "a value worked out from the data"
     if isinstance(node, exp.Literal):
         return node.name
-    return re.sub(r"('[^']*')|\b[A-Za-z_]\w*\.(?=[A-Za-z_])", r"\1", node.sql())
+    return re.sub(
+        r"('[^']*')|\b[A-Za-z_]\w*\.(?=[A-Za-z_])", r"\1", node.sql(node.root().meta.get("dialect"))
+    )
 
 
 def _day(node: exp.Expr) -> date | None:

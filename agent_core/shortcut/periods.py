@@ -17,6 +17,11 @@ _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "一": 1, "二": 
 _STEPS = {"this": 0, "current": 0, "last": -1, "previous": -1, "本": 0, "这个": 0, "上": -1, "上个": -1}
 _UNITS = {"year": 12, "quarter": 3, "month": 1, "季度": 3, "月": 1, "y": 12, "q": 3, "m": 1}
 _DAY = timedelta(1)
+ROLLING = re.compile(
+    r"\b(last|past) (\w+ (hour|day|week|month|quarter|year)s\b(?! of \d))|\bpast (day|week|month|quarter|year)\b"
+    r"|(最近|过去)\w{1,3}?(天|周|个月|年)"
+)
+"""Periods that end now, and so have no fixed days."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +139,17 @@ def find_periods(text: str, today: date, year: int | None = None) -> list[Mentio
                         period = _OPEN[match[1]](read(*given, *match.groups()[1:]))
                         found.append(Mention(slice(*match.span()), period, table is not _ABSOLUTE))
     return sorted(found, key=lambda mention: mention.at.start)
+
+
+def may_build_on(earlier: Period, later: Period) -> bool:
+    """“Before March” may keep the earlier start, and “2023” after “Q2 2024” may mean Q2 2023."""
+    if later.start and later.end:
+        return bool(
+            earlier.start
+            and earlier.end
+            and (earlier.end - earlier.start).days < 365 <= (later.end - later.start).days
+        )
+    return bool((later.start and earlier.end) or (later.end and earlier.start))
 
 
 def in_words(period: Period) -> str:

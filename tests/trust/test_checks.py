@@ -41,6 +41,13 @@ BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders WHERE amount > 0 
             "never holds 'Spain'",
             "Spain",
         ),
+        (
+            "revenue",
+            f"WITH t AS (SELECT o.amount AS paid {ITEMS}) SELECT SUM(paid) FROM t",
+            "once for",
+            "inflated",
+        ),
+        ("revenue in March 2025", f"{TOTAL} WHERE year(ordered_on) = 2025", "“march 2025”", "march 2025"),
         ("revenue last year", TOTAL, "names the period “last year”", "last year"),
         ("revenue in 2024", f"{TOTAL} WHERE ordered_on >= '2025-01-01'", "“2024”", "2024"),
         ("revenue in the past 30 days", TOTAL, "past 30 days", "past 30 days"),
@@ -61,6 +68,8 @@ async def test_a_doubt_is_sent_back_once_and_then_shown(make_app, bedrock, quest
         f"SELECT SUM(i.quantity * p.price) {ITEMS} JOIN products p ON p.id = i.product_id",
         "SELECT c.country, SUM(o.amount) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id GROUP BY 1",
         "SELECT SUM(o.amount) FROM orders o JOIN (SELECT order_id, SUM(quantity) q FROM order_items GROUP BY 1) i ON i.order_id = o.id",
+        f"SELECT SUM(amount) FROM (SELECT DISTINCT o.id, o.amount {ITEMS})",
+        f"SELECT SUM(quantity) FROM (SELECT i.quantity, o.amount {ITEMS})",
         "SELECT SUM(amount) FROM orders WHERE id IN (SELECT order_id FROM order_items)",
         f"SELECT MAX(o.amount), SUM(CASE WHEN o.status = 'paid' THEN i.quantity END) {ITEMS}",
         "SELECT COUNT(*) FROM customers WHERE lower(country) = 'germany'",
@@ -85,6 +94,7 @@ async def test_a_result_that_was_sent_back_is_never_previewed(make_app, bedrock)
         "US leads with $1,240.00, ahead of EU at 780.50.",
         "US has 61% of the 2,041 total across 3 regions.",
         "US is 459.5 ahead of EU, or 59% more, at about 1.2K.",
+        "As of 15 April 2025, early in Q2, US leads.",
         "Die USA führen mit 1.240,00.",
         "美国最高，约0.12万。",
     ],
@@ -103,6 +113,7 @@ async def test_a_sentence_whose_numbers_follow_from_the_result_stands(make_app, 
         "美国为1420元",
         "It was $15 million.",
         "Up 15%.",
+        "US placed 15 orders.",
     ],
 )
 async def test_an_unfounded_number_gives_way_to_a_plain_sentence(make_app, bedrock, sentence):
@@ -120,6 +131,23 @@ async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
     ("sql", "counted"),
     [
         (TOTAL, "From orders, with no filters."),
+        (
+            "SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.region = c.region",
+            "From orders, customers, where orders region is customers region.",
+        ),
+        (
+            "SELECT c.id FROM customers c ANTI JOIN orders o ON c.id = o.customer_id",
+            "From customers, orders, where there is no match in orders.",
+        ),
+        (
+            "SELECT id FROM customers EXCEPT SELECT customer_id FROM orders",
+            "From customers, orders, without the rows that a second query finds.",
+        ),
+        (f"{TOTAL} USING SAMPLE 3 ROWS", "From orders, from a sample of the rows."),
+        (
+            f"{TOTAL} WHERE strftime(ordered_on, '%Y') = '2025'",
+            "From orders, where STRFTIME(ordered_on, '%Y') is 2025.",
+        ),
         (
             "SELECT * FROM (SELECT id, amount FROM orders WHERE amount > 1) ORDER BY 2 DESC LIMIT 1 OFFSET 1",
             "From orders, where amount is over 1; top 1 by column 2 after skipping 1.",
@@ -177,6 +205,11 @@ def candidates(*queries):
         ([TOTAL, f"{TOTAL} WHERE status = 'paid'"], "answered", "Only 2 of 3"),
         ([TOTAL, None], "answered", "Only 2 of 3"),
         ([f"{TOTAL} WHERE region = 'EU'", f"{TOTAL} WHERE status = 'paid'"], "clarify", "status is paid"),
+        (
+            [TOTAL.replace("SUM", "AVG"), TOTAL.replace("SUM", "MAX")],
+            "clarify",
+            "The average of amount. From",
+        ),
     ],
 )
 async def test_candidates_are_compared_by_result(make_app, bedrock, others, status, said):
