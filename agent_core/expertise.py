@@ -10,6 +10,7 @@ from agent_core.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import MetricQuery
+from agent_core.metrics.text_dates import TextDates
 from agent_core.shortcut.metric_questions import MetricQuestions
 from agent_core.shortcut.verified_questions import fit_verified
 from agent_core.sql.gate import Gate
@@ -43,6 +44,7 @@ class Expertise:
         self.metrics = MetricLayer(view)
         self.shelf = Shelf(book, gate, view)
         self._gate = gate
+        self._text_dates = TextDates(view, gate)
         self._questions = MetricQuestions(view, self.metrics)
 
     async def shortcut(self, question: Question, turns: Sequence[Turn]) -> Trusted | None:
@@ -51,7 +53,7 @@ class Expertise:
             await self._check(question.correction)
             return Trusted(question.correction, "verified", Recipe(), "Took a reviewer's correction")
         last = turns[-1] if turns else None
-        if last and not last.recipe and self._may_build_on(last, question.text):
+        if last and self._may_build_on(last, question.text):
             return None
         earlier = Recipe.model_validate_json(last.recipe) if last and last.recipe else Recipe()
         templates = [
@@ -71,6 +73,9 @@ class Expertise:
     async def compile(self, query: MetricQuery) -> Trusted:
         sql = await self.metrics.sql(query)
         await self._check(sql)
+        if query.grain or query.start or query.end:
+            for time in (time for name in query.metrics for time in self.metrics.metrics[name].times):
+                await self._text_dates.check(time)
         note = "Those with no rows at all aren't ranked." if query.lowest and query.by else ""
         return Trusted(
             sql, "metric", Recipe(metrics=query), f"Compiled the metric {' and '.join(query.metrics)}", note
@@ -81,14 +86,17 @@ class Expertise:
 
     async def suggestions(self) -> list[str]:
         """Questions that are sure to work."""
-        verified = [entry.verified.question for entry in await self.shelf.entries() if entry.quotable]
+        entries = await self.shelf.entries()
+        verified = [entry.verified.question for entry in entries if entry.quotable and entry.template]
         metrics = [f"{name} by month" for name, metric in self.metrics.metrics.items() if metric.dated]
         return [*metrics[:2], *verified[:3]]
 
     def _may_build_on(self, last: Turn, text: str) -> bool:
-        """Only the agent knows what its own question or query meant."""
-        return last.status == "clarify" or (
-            last.status == "answered" and self._questions.is_only_a_metric(text)
+        if "previous" in text.lower():  # to today's period, or to the thread's?
+            return True
+        # Only the agent knows what its own question or query meant.
+        return not last.recipe and (
+            last.status == "clarify" or (last.status == "answered" and self._questions.is_only_a_metric(text))
         )
 
     async def _check(self, sql: str) -> None:

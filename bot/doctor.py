@@ -77,7 +77,8 @@ async def _knowledge(app: App) -> Report:
     mistakes = [*expertise.view.mistakes, *expertise.metrics.mistakes]
     for name in expertise.view.team.metrics.keys() & expertise.metrics.metrics.keys():
         try:
-            await expertise.compile(MetricQuery(metrics=[name]))
+            is_dated = expertise.metrics.metrics[name].dated
+            await expertise.compile(MetricQuery(metrics=[name], grain="month" if is_dated else None))
         except GenbiError as error:
             mistakes.append(f"{expertise.view.team.origins['metrics', name]}: {error}")
     entries = await expertise.shelf.entries()

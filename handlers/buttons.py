@@ -117,8 +117,8 @@ class Buttons:
             return "Closed with no change."
         if click.action == "verify":
             sql, question = (click.inputs.get(name, "") for name in ("sql", "question"))
-            verified = await self.reviewing.verify(click.id, reviewer, sql, question)
-            return f"Verified for “{clip(verified.question, 300)}”. {verified.caveat}".strip()
+            verified, caveat = await self.reviewing.verify(click.id, reviewer, sql, question)
+            return f"Verified for “{clip(verified.question, 300)}”. {caveat}".strip()
         review = await self.reviewing.find(click.id, reviewer)
         if max(len(review.sql), len(review.question)) > _LONGEST_INPUT:
             raise Refused(f"This one is too long to edit here. Use: genbi review show {review.id[:8]}")

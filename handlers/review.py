@@ -13,6 +13,8 @@ from handlers.chat import Identity, Message, message_id
 from handlers.exchanges import Exchanges
 from handlers.inbox.base import Inbox
 
+_METRIC_STANDS = "Other wordings still get the metric. If its definition is wrong, change that."
+
 
 @dataclass
 class Reviewing:
@@ -43,8 +45,10 @@ class Reviewing:
             raise Refused("That answer was made with more access than you have.")
         return review
 
-    async def verify(self, id: str, reviewer: Caller, sql: str = "", question: str = "") -> Verified:
-        """With other SQL, this is a correction. Either way, a thread that complained hears the outcome."""
+    async def verify(
+        self, id: str, reviewer: Caller, sql: str = "", question: str = ""
+    ) -> tuple[Verified, str]:
+        """With other SQL, this is a correction. A thread that complained hears of it. The text is for the reviewer."""
         review = await self.find(id, reviewer)
         verified = await self.reviews.verify(review, reviewer, sql, question)
         corrected = verified.sql.split() != review.sql.split()
@@ -62,7 +66,7 @@ class Reviewing:
                 )
             )
         await self.announce(review.id, "✅ Corrected and verified." if corrected else "✅ Verified.")
-        return verified
+        return verified, verified.caveat or (_METRIC_STANDS if corrected and review.trust == "metric" else "")
 
     async def reject(self, id: str, reviewer: Caller) -> None:
         review = await self.find(id, reviewer)

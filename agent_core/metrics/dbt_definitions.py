@@ -18,6 +18,8 @@ from agent_core.sql.verbatim import family
 if TYPE_CHECKING:
     from agent_core.metrics.flow import Flow
 
+_OTHER_GRAIN = re.compile("second|minute|hour|week|month|quarter|year", re.IGNORECASE)
+
 
 class DbtDefinitions:
     def __init__(self, view: KnowledgeView) -> None:
@@ -26,8 +28,10 @@ class DbtDefinitions:
         self._metrics: dict[str, Any] = view.dbt.get("metrics", {})
         found = {model["name"]: self._table_of(model) for model in self._models.values()}
         self._tables = {name: table for name, table in found.items() if table}
+        measures = (measure for model in self._models.values() for measure in model.get("measures") or ())
+        aggregations = {measure["name"]: measure["agg"] for measure in measures}
         self.metrics = {
-            metric["name"]: _metric_term(metric)
+            metric["name"]: _metric_term(metric, aggregations)
             for id, metric in self._metrics.items()
             if self._is_visible(id) and not metric["type_params"].get("is_private")
         }
@@ -39,6 +43,8 @@ class DbtDefinitions:
         names = {name: self._path(query.metrics, name) for name in (*query.by, *query.where)}
         tree = self._flow.compile(query, query.metrics, names)
         for node in [node for node in tree.find_all(exp.Table) if node.db]:
+            if node.name == SPINE and not query.grain:  # MetricFlow would add up each day's running total
+                raise Refused("For a period, this metric needs a grain.")
             table = self._spine if node.name == SPINE else self._tables.get(node.name)
             if not table:
                 raise Refused("This metric needs a table that isn't available here.")
@@ -103,22 +109,33 @@ class DbtDefinitions:
 
     @cached_property
     def _spine(self) -> Table | None:
-        spines = (table for table in self._view.catalog if SPINE in table.name.lower() and table.columns)
+        spines = (
+            table
+            for table in self._view.catalog
+            if SPINE in table.name.lower() and table.columns and not _OTHER_GRAIN.search(table.name)
+        )
         return min(spines, key=lambda table: len(table.name), default=None)
 
     @cached_property
     def _flow(self) -> "Flow":
         from agent_core.metrics.flow import Flow
 
-        column = self._spine.columns[0].name if self._spine else "date_day"
+        columns = self._spine.columns if self._spine else ()
+        days = sorted(columns, key=lambda each: (bool(_OTHER_GRAIN.search(each.name)), not each.is_time))
+        column = days[0].name if days else "date_day"
         return Flow(list(self._models.values()), list(self._metrics.values()), self._dialect, column)
 
 
-def _metric_term(metric: dict[str, Any]) -> MetricTerm:
+def _metric_term(metric: dict[str, Any], aggregations: dict[str, str]) -> MetricTerm:
+    """`aggregations` is by measure, which is where dbt kept them in its older format."""
     parameters = metric["type_params"]
     agg = (parameters.get("metric_aggregation_params") or {}).get("agg")
+    agg = agg or aggregations.get((parameters.get("measure") or {}).get("name", ""))
+    totals = metric["type"] != "ratio" and agg not in ("average", "min", "max", "median", "percentile")
     counts = agg in ("count", "count_distinct") or (agg == "sum" and parameters.get("expr") == "1")
-    return MetricTerm(metric["name"], _labels(metric), metric.get("description") or "", counts=counts)
+    return MetricTerm(
+        metric["name"], _labels(metric), metric.get("description") or "", counts=counts, totals=totals
+    )
 
 
 def _labels(entry: dict[str, Any]) -> tuple[str, ...]:

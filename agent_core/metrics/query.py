@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, PositiveInt
 from sqlglot import exp
 
 from agent_core.knowledge.catalog import Table
+from agent_core.metrics import facts
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 SPINE = "time_spine"
@@ -37,6 +38,10 @@ class MetricTerm:
     """Whether “how many” asks for it."""
     dated: bool = False
     """Known to take a period and a grain."""
+    totals: bool = True
+    """False for an average, an extreme or a ratio."""
+    times: tuple[facts.Field, ...] = ()
+    """The columns that date it, where they are known."""
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,9 @@ class TeamDefinitions:
             metric.description,
             definition,
             counts,
-            bool(metric.agg and metric.time),
+            dated=bool(metric.agg and metric.time),
+            totals=metric.agg in ("sum", "count", "count_distinct"),
+            times=tuple(filter(None, (self._measures[part].time for part in parts))),
         )
 
     @contextmanager

@@ -1,19 +1,24 @@
 """A plain sentence built from the rows, for answers that no model words."""
 
+import re
+
 from agent_core.present.formats import MEASURES, Format, heading, show_rows
 from agent_core.result import Result, is_number
 from agent_core.text import CJK, clip
 
+_LOWEST = re.compile(r"\b(bottom|lowest|fewest|smallest|(?<!at )least)\b|最[低少小]", re.IGNORECASE)
 _ENGLISH = {
     "none": "No rows match.",
     "rows": "{count} rows.",
     "cut": "The first {count} rows.",
+    "low": "Lowest {measure} of these {count}: {label}, at {value}.",
     "peak": "Highest {measure} of these {count}: {label}, at {value}.",
 }
 _CHINESE = {
     "none": "没有符合条件的数据。",
     "rows": "共 {count} 行。",
     "cut": "前 {count} 行。",
+    "low": "这 {count} 项中，{label} 的 {measure} 最低，为 {value}。",
     "peak": "这 {count} 项中，{label} 的 {measure} 最高，为 {value}。",
 }
 
@@ -30,13 +35,18 @@ def plain_sentence(question: str, result: Result, formats: list[Format]) -> str:
     measures = [index for index, form in enumerate(formats) if form.kind in MEASURES]
     if len(measures) == 1 and 1 < len(formats) <= 4:
         (index,) = measures
+        wants_lowest = bool(_LOWEST.search(question))
         ranked = sorted(
-            (row for row in result.rows if is_number(row[index])), key=lambda row: -float(str(row[index]))
+            (row for row in result.rows if is_number(row[index])),
+            key=lambda row: float(str(row[index])),
+            reverse=not wants_lowest,
         )
         if len(ranked) > 1 and ranked[0][index] != ranked[1][index]:
             cells = show_rows(ranked[:1], formats)[0]
             value, measure = cells.pop(index), heading(result.columns[index])
             measure = measure if measure.isupper() else measure[:1].lower() + measure[1:]
             label = clip(", ".join(cells), 100)
-            return words["peak"].format(count=count, measure=measure, label=label, value=value)
+            return words["low" if wants_lowest else "peak"].format(
+                count=count, measure=measure, label=label, value=value
+            )
     return words["rows"].format(count=count)

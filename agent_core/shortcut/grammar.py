@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import date
 from typing import Any
 
 from agent_core.metrics.query import MetricQuery, MetricTerm
+from agent_core.shortcut.periods import Period, may_build_on
 from agent_core.shortcut.vocabulary import Meaning
 
 # Over the letters of `vocabulary.Meaning`.
@@ -28,11 +28,14 @@ def queries_meant(
     shape = worded.replace("X", "")
     if not _QUESTION.fullmatch(shape) or not (earlier or "M" in shape):
         return []
-    if "MM" in shape and len({meaning.value for meaning in reading if meaning.kind == "M"}) > 1:
-        return []  # “order revenue” isn't two metrics
+    named = [metrics[name] for name in {meaning.value for meaning in reading if meaning.kind == "M"}]
+    if len(named) > 1 and re.search("M(?!&M).*M", shape):
+        return []  # “order revenue” and “revenue from new customers” aren't two metrics
     said = _fields(reading, shape)
-    if said is None or ("H" in shape and not all(metrics[name].counts for name in said["metrics"])):
+    if said is None or ("H" in shape and not all(metric.counts for metric in named)):
         return [None]
+    if Meaning("X", "sum") in reading and not all(metric.totals for metric in named):
+        return [None]  # the total of what the metric averages?
     follows = shape.startswith(("F", "&")) or shape.endswith("F") or "S" in shape
     alone = _checked(said, said) if "metrics" in said else None
     if not earlier:
@@ -80,18 +83,11 @@ def _changed(earlier: MetricQuery, said: dict[str, Any], shape: str) -> MetricQu
         return None  # within the earlier filter, or in its place?
     if shape.startswith("&") and any(len(earlier.where.get(name, ())) > 1 for name in said.get("where", ())):
         return None  # one more for the list, or this one alone?
-    if "start" in said and _may_build_on(earlier, said["start"], said["end"]):
+    if "start" in said and may_build_on(
+        Period(earlier.start, earlier.end), Period(said["start"], said["end"])
+    ):
         return None
     return _checked(fields | said | {"where": earlier.where | said.get("where", {})}, said)
-
-
-def _may_build_on(earlier: MetricQuery, start: date | None, end: date | None) -> bool:
-    """“Before March” may keep the earlier start, and “2023” after “Q2 2024” may mean Q2 2023."""
-    if start and end:
-        return bool(
-            earlier.start and earlier.end and (earlier.end - earlier.start).days < 365 <= (end - start).days
-        )
-    return bool((start and earlier.end) or (end and earlier.start))
 
 
 def _checked(fields: dict[str, Any], said: dict[str, Any]) -> MetricQuery | None:

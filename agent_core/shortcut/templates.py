@@ -13,11 +13,11 @@ from agent_core.shortcut.periods import Period, find_periods
 from agent_core.shortcut.tokens import Token, phrase, plain, tokens
 from agent_core.sql import verbatim
 from agent_core.sql.analysis import analyse, table_of
+from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
 from agent_core.text import name_words
 
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
-_FIXED_DATE = re.compile(r"'(19|20)\d\d\D|(year|date|_dt)\b.{0,40}\b(19|20)\d\d(\d{4})?\b", re.IGNORECASE)
 _BEFORE_A_LIMIT = r"\b(top|bottom|first|which|are|list|show|me)|前"
 _IDLE = {",", "the", "please", "pls"}
 _BEFORE_A_PERIOD = {"in", "for", "during", "on"}
@@ -29,7 +29,7 @@ class ValueSlot:
     table: Table
     column: str
     excluded: bool
-    """The query is about everything but this value."""
+    """The query may be about everything but this value."""
     paired: bool
     """Its table has a filter that the question doesn't name, which may not fit another value."""
 
@@ -56,16 +56,6 @@ def words_of(text: str, today: date) -> list[Token]:
         for token, after in zip(found, following, strict=False)
         if not (token in _BEFORE_A_PERIOD and isinstance(after, Period))
     ]
-
-
-def has_dates(sql: str) -> bool:
-    return bool(_FIXED_DATE.search(sql))
-
-
-def may_go_stale(question: str, sql: str) -> bool:
-    """Fixed dates in the SQL may stand for “the past 30 days”, unless the question names them too."""
-    mentions = find_periods(plain(question), date.today())
-    return has_dates(sql) and (not mentions or any(mention.relative for mention in mentions))
 
 
 class Template:
@@ -124,7 +114,7 @@ class Template:
                     if plain(each.name) not in plain(self.question)
                 ]
                 paired = any(other and other.table == first.table for other in others)
-                yield ValueSlot(text, table, first.name, isinstance(first.parent, exp.NEQ), paired)
+                yield ValueSlot(text, table, first.name, _may_exclude(first, tree), paired)
 
     def _period_slots(self) -> Iterator[PeriodSlot]:
         """Only where the SQL's dates are exactly the period's half-open bounds."""
@@ -134,14 +124,9 @@ class Template:
             for node in self._tree.find_all(exp.Literal, exp.Alias)
             if _YEAR.search(node.alias or node.name)
         ]
-        # A divisor such as 29 may be the period's own length.
-        divides = any(
-            division.right.is_int and int(division.right.name) % 100
-            for division in self._tree.find_all(exp.Div)
-        )
         if (
             len(mentions) == 1
-            and not divides
+            and not any(map(_may_be_a_length, self._tree.find_all(exp.Literal)))
             and not mentions[0].relative
             and len(bounds := _bounds(mentions[0].period)) == 2
         ):
@@ -159,6 +144,24 @@ class Template:
             and [each.name for each in self._tree.find_all(exp.Literal)].count(count.name) == 1
         ):
             yield LimitSlot(int(count.name))
+
+
+def _may_exclude(column: exp.Column, tree: exp.Expr) -> bool:
+    is_plain = isinstance(column.parent, exp.EQ) and any(
+        test is column.parent for test in conjuncts(tree.args.get("where"))
+    )
+    return not is_plain and bool(
+        tree.find(exp.Not, exp.NEQ, exp.Except, exp.Is, exp.Having, exp.If, exp.Join)
+    )
+
+
+def _may_be_a_length(literal: exp.Literal) -> bool:
+    """A divisor such as 29, or a factor such as 12, may hold only for the period that it was written for."""
+    operation = literal.parent
+    while isinstance(operation, exp.Cast | exp.Paren):
+        operation = operation.parent
+    scales = literal.is_number and isinstance(operation, exp.Mul | exp.Div)
+    return scales and float(literal.name) != 1 and float(literal.name) % 100 != 0
 
 
 def _bounds(period: Period) -> Sequence[str]:

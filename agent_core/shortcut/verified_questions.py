@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.shortcut.periods import Period, in_words
+from agent_core.shortcut.periods import Period, in_words, may_build_on
 from agent_core.shortcut.templates import Filling, LimitSlot, PeriodSlot, Slot, Template, ValueSlot, words_of
 from agent_core.shortcut.tokens import Token, by_phrase, phrase
 
@@ -36,8 +36,8 @@ async def fit_verified(
             candidates += [
                 spans | {slot: changed}
                 for spans in before
-                for slot in spans
-                if not (isinstance(slot, ValueSlot) and slot.excluded)
+                for slot, span in spans.items()
+                if _may_change(slot, span[0], changed[0])
             ]
         for spans in candidates:
             fillings = {slot: await _filling(slot, span, today, view) for slot, span in spans.items()}
@@ -53,6 +53,13 @@ async def fit_verified(
                 )
                 fits[template.fill(known)] = Fit(template.fill(known), wording, fragile)
     return fits.popitem()[1] if len(fits) == 1 else None
+
+
+def _may_change(slot: Slot, earlier: Token, later: Token) -> bool:
+    """Whether a follow-up that gives only this parameter has one reading."""
+    if isinstance(earlier, Period) and isinstance(later, Period):
+        return not may_build_on(earlier, later)
+    return not (isinstance(slot, ValueSlot) and slot.excluded)
 
 
 def _spans(pattern: Sequence[Token | Slot], words: Sequence[Token]) -> Iterator[Spans]:

@@ -21,7 +21,7 @@ Lexicon = dict[Phrase, set[Meaning]]
 
 _WORDS = {
     "": "the, our, please, pls, 的, 我们, 个, 名",
-    "X": "total, overall, 总",
+    "X": "overall",
     "L": "what is, what was, what are, what were, whats, show, show me, show us, give me, get me, tell me, list, "
     "can you show me, how much, 显示, 查询, 查一下",
     "H": "how many, number of, count of",
@@ -48,13 +48,14 @@ _NUMBERS = (
     "一二三四五六七八九十",
 )
 _LONGEST_PHRASE = 12
-GRAMMAR_WORDS = {word for words in _WORDS.values() for word in phrase(words)}
+GRAMMAR_WORDS = {word for words in _WORDS.values() for word in phrase(words)} | {"total", "总"}
 
 
 def lexicon_of(layer: MetricLayer) -> Lexicon:
     entries = [(word, Meaning(kind)) for kind, words in _WORDS.items() for word in words.split(", ")]
     entries += [(word, Meaning("P", Period(None, None))) for word in ("all time", "of all time", "ever")]
     entries += [(word, Meaning("N", number)) for words in _NUMBERS for number, word in enumerate(words, 1)]
+    entries += [(word, Meaning("X", "sum")) for word in ("total", "总")]
     entries += [(",", Meaning("")), (",", Meaning("&"))]
     for grain, (nouns, adjectives) in _GRAINS.items():
         entries += [(word, Meaning("G", grain)) for word in nouns.split(", ")]

@@ -16,7 +16,7 @@ from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.settings import Role
 from agent_core.sql import guard
 from agent_core.sql.references import Reference, pin_names, resolve
-from agent_core.sql.views import read_view
+from agent_core.sql.views import columns_made_from, read_view
 
 log = logging.getLogger(__name__)
 
@@ -163,8 +163,17 @@ class Policy:
         behind = self._tables_behind(start) or ()
         return start.key == goal.key or any(self._leads_to(base, goal) for base in behind)
 
+    def _blanked(self, table: Table) -> set[str]:
+        """Its masked columns, and those that a view makes from masked ones."""
+        own = self.masks.get(table.key, set())
+        if not (self.masks and self.reaches_into(table)):
+            return own
+        return own | columns_made_from(
+            table, *read_view(table, self.everything, self.functions), self._blanked
+        )
+
     def _seen(self, table: Table, visible: Mapping[str, Table]) -> Table:
-        masked = self.masks.get(table.key, ())
+        masked = self._blanked(table)
         return replace(
             table,
             columns=tuple(

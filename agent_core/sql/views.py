@@ -1,6 +1,6 @@
 """Reads a view's definition, so that rules can reach the tables behind it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from sqlglot import exp
 
@@ -20,6 +20,31 @@ def read_view(view: Table, catalog: Catalog, functions: Collection[str]) -> tupl
     guard.check_query(query, source.dialect, functions)
     nodes = [node for node, cte in table_nodes(query, source.dialect) if not cte]
     return query.pop(), [Reference(node, _base_table(node, view, catalog)) for node in nodes]
+
+
+def columns_made_from(
+    view: Table, query: exp.Expr, references: list[Reference], marked: Callable[[Table], set[str]]
+) -> set[str]:
+    """The view's columns that depend on its tables' `marked` ones: all of them, if one picks or groups rows."""
+    own = {each.node.alias_or_name.lower(): set(map(str.lower, marked(each.table))) for each in references}
+    names = {name for each in own.values() for name in each}
+
+    def reads_one(node: exp.Expr) -> bool:
+        return any(
+            each.name.lower() in own.get(each.table.lower(), names) for each in node.find_all(exp.Column)
+        )
+
+    for alias in reversed(list(query.find_all(exp.Alias, bfs=False))):
+        names |= {alias.alias.lower()} if reads_one(alias) else set()
+    picking = [join.args.get("on") for join in query.find_all(exp.Join)]
+    picking += query.find_all(exp.Where, exp.Group, exp.Having, exp.Qualify)
+    if any(map(reads_one, filter(None, picking))):
+        return {column.name for column in view.columns}
+    if isinstance(query, exp.Select) and not query.is_star:
+        return {
+            column.name for column, each in zip(view.columns, query.selects, strict=False) if reads_one(each)
+        }
+    return {column.name for column in view.columns if column.name.lower() in names}
 
 
 def _base_table(node: exp.Table, view: Table, catalog: Catalog) -> Table:

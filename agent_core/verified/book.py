@@ -2,17 +2,15 @@
 
 import time
 from collections.abc import Awaitable, Callable
-from datetime import date
 from hashlib import sha256
 
 from pydantic import Field
 
 from agent_core.knowledge.team import TeamKnowledge
-from agent_core.shortcut.periods import find_periods, in_words
-from agent_core.shortcut.templates import has_dates, may_go_stale
 from agent_core.shortcut.tokens import phrase
 from agent_core.store.base import Store
 from agent_core.store.record import Record
+from agent_core.verified.staleness import may_go_stale
 
 _KEY = "verified"
 
@@ -67,15 +65,3 @@ class VerifiedBook:
         known = await self._store.get(_KEY, id) is not None
         await self._store.remove(_KEY, id)
         return known
-
-
-def with_fixed_periods(question: str, sql: str, asked_on: date) -> str:
-    """Where the SQL names dates, “last month” becomes the month that was meant, so that the pair stays true."""
-    mentions = find_periods(question.lower(), asked_on) if has_dates(sql) else []
-    for mention in reversed(mentions):
-        if mention.relative and len(question.lower()) == len(question):
-            before, words = question[: mention.at.start], in_words(mention.period)
-            if before.lower().endswith((" in ", " for ", " during ", " of ")):
-                words = words.removeprefix("in ")
-            question = before + words + question[mention.at.stop :]
-    return question

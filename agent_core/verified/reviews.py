@@ -11,7 +11,8 @@ from agent_core.sql.gate import Caller, Gate
 from agent_core.store.base import DAY, Store
 from agent_core.store.record import Record
 from agent_core.text import clip
-from agent_core.verified.book import Verified, VerifiedBook, with_fixed_periods
+from agent_core.verified.book import Verified, VerifiedBook
+from agent_core.verified.staleness import with_fixed_periods
 
 _QUEUE = "reviews"
 _LONGEST_COMMENT = 2_000

@@ -66,6 +66,8 @@ def masked_column(query: Prepared) -> str | None:
     masked = {column.name.lower() for table in query.tables for column in table.columns if column.masked}
     if not masked:
         return None
+    if blank := [table.name for table in query.tables if all(column.masked for column in table.columns)]:
+        return f"`{blank[0]}` isn't available here."
     named = {
         node.name.lower() for node in verbatim.parse(query.written, query.dialect)[0].find_all(exp.Column)
     }

@@ -99,7 +99,8 @@ async def test_dbt_metrics_compile_and_respect_the_role(make_app, genbi, tmp_pat
 def shop_with_spine(request, tmp_path):
     """Its URL and its schema."""
     days = ", ".join(f"('{date(2024, 10, 1) + timedelta(offset)}')" for offset in range(240))
-    script = f"{SHOP_SQL} CREATE TABLE time_spine (day DATE); INSERT INTO time_spine VALUES {days}"
+    script = f"""{SHOP_SQL} CREATE TABLE time_spine_hourly (date_hour DATE);
+        CREATE TABLE metricflow_time_spine (day DATE); INSERT INTO metricflow_time_spine VALUES {days}"""
     if in_file := {"duckdb": duck, "sqlite": sqlite}.get(request.param):
         return in_file(tmp_path / "shop.db", script), "main"
     server = request.getfixturevalue(f"{request.param}_server")
@@ -124,3 +125,4 @@ async def test_metrics_over_time_use_the_time_spine(make_app, genbi, tmp_path, s
         "filled by month in 2024": "2024-10-01 0; 2024-11-01 50.25; 2024-12-01 200",
     }
     assert {each: re.sub(r"T00\S+", "", rows(await ask(app, each))) for each in expected} == expected
+    assert (await ask(app, "running total in March 2025")).status == "declined"

@@ -6,10 +6,13 @@ from datetime import date, timedelta
 import pytest
 
 from agent_core.shortcut.periods import Period, find_periods, in_words
+from agent_core.sql.gate import Caller
 from agent_core.verified.book import Verified
+from agent_core.verified.reviews import Vote
 from tests.asking import TODAY, ask, rows
 from tests.doubles.bedrock import say
-from tests.shop import ACCESS
+from tests.knowledge.support import duck
+from tests.shop import ACCESS, SHOP_SQL
 
 VERIFIED = "Who are the top 2 customers in Germany in 2025?"
 
@@ -108,6 +111,10 @@ async def test_a_metric_question_is_compiled(app, thread, expected):
         "revenue in Q1 2025 | and last year?",
         "revenue by country in France and China | and Germany",
         "revenue | revenue excluding France | by year",
+        "revenue in January 2025 | and the previous month?",
+        "total refund rate",
+        "revenue from EU buyers",
+        "Who are the top 2 customers in Germany in Q1 2025? | what about 2024",
         "Who are the bottom 2 customers in Germany in 2025?",
         "Who are the top 2 customers in Atlantis in 2025?",
         "Who are the top 2 customers in Germany?",
@@ -174,6 +181,31 @@ async def test_a_verified_query_takes_other_values_and_dates(app, thread, expect
             "SELECT COUNT(*) / 28 FROM orders WHERE ordered_on >= '2025-02-01' AND ordered_on < '2025-03-01'",
             "daily rate in 2025",
         ),
+        (
+            "Monthly rate in 2024",
+            "SELECT COUNT(*) / 12.0 FROM orders WHERE ordered_on >= '2024-01-01' AND ordered_on < '2025-01-01'",
+            "monthly rate in December 2024",
+        ),
+        (
+            "Signups outside France",
+            "SELECT COUNT(*) FROM customers WHERE NOT country = 'France'",
+            "signups outside France | only China",
+        ),
+        (
+            "Signups with nothing paid",
+            "SELECT COUNT(*) FROM customers WHERE id NOT IN (SELECT customer_id FROM orders WHERE status = 'paid')",
+            "signups with nothing paid | only pending",
+        ),
+        (
+            "Signups last month",
+            "SELECT COUNT(*) FROM orders WHERE strftime(ordered_on, '%Y%m') = '202503'",
+            "signups last month",
+        ),
+        (
+            "Signups in the past 30 days of those from 2024",
+            "SELECT COUNT(*) FROM orders WHERE ordered_on >= '2025-03-16'",
+            "signups in the past 30 days of those from 2024",
+        ),
         ("Signups", "SELECT COUNT(*) FROM dropped", "signups"),
         ("Signups", "SELECT COUNT(dropped) FROM orders", "signups"),
     ],
@@ -181,6 +213,39 @@ async def test_a_verified_query_takes_other_values_and_dates(app, thread, expect
 async def test_a_verified_query_that_would_mislead_is_not_reused(app, question, sql, asked):
     await app.verified.add(Verified(question=question, sql=sql))
     assert (await ask(app, *asked.split(" | "))).status == "declined"
+
+
+@pytest.mark.parametrize(
+    ("last_day", "stored"),
+    [("2025-12-31", "Takings in 2025"), ("2025-04-15", "Takings in 2025 (as of 2025-04-15)")],
+)
+async def test_a_verified_question_is_stored_with_the_days_that_it_meant(app, last_day, stored):
+    review = await app.reviews.vote(await ask(app, "Takings this year"), "ada", Vote(up=False))
+    sql = f"SELECT SUM(amount) FROM orders WHERE ordered_on BETWEEN '2025-01-01' AND '{last_day}'"
+    assert (await app.reviews.verify(review, Caller(), sql)).question == stored
+
+
+async def test_the_lowest_is_named_when_it_was_asked_for(app):
+    assert (
+        await ask(app, "bottom 2 countries by revenue")
+    ).text == "Lowest revenue of these 2: China, at 20.50."
+
+
+@pytest.mark.parametrize(
+    ("view", "sql"),
+    [
+        ("SELECT id, email FROM customers", "SELECT COUNT(email) FROM mailing"),
+        ("SELECT c.id, lower(c.email) AS contact FROM customers c", "SELECT COUNT(contact) FROM mailing"),
+        ("SELECT * FROM (SELECT id, email AS contact FROM customers)", "SELECT COUNT(contact) FROM mailing"),
+        ("SELECT id FROM customers WHERE email IS NOT NULL", "SELECT COUNT(*) FROM mailing"),
+    ],
+)
+async def test_a_mask_behind_a_view_gives_no_trusted_zero(make_app, tmp_path, view, sql):
+    db = duck(tmp_path / "shop.duckdb", f"{SHOP_SQL} CREATE VIEW mailing AS {view}")
+    app = make_app(db=db, access={"roles": {"masked": {"mask": ["customers.email"]}}})
+    await app.verified.add(Verified(question="Mail count", sql=sql))
+    assert rows(await ask(app, "mail count")) == "4"
+    assert (await ask(app, "mail count", roles=("masked",))).status == "declined"
 
 
 async def test_a_reply_to_the_agents_question_goes_back_to_the_agent(make_app, knowledge, bedrock):

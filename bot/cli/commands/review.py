@@ -45,8 +45,8 @@ def verify(
     from agent_core.sql.gate import Caller
 
     async def run(app: "App") -> str:
-        verified = await app.desk({}).reviewing.verify(id, Caller(), sql, question)
-        return f"Verified as {verified.id}: {verified.question} {verified.caveat}".strip()
+        verified, caveat = await app.desk({}).reviewing.verify(id, Caller(), sql, question)
+        return f"Verified as {verified.id}: {verified.question} {caveat}".strip()
 
     _say(run, config, db, state)
 

@@ -62,8 +62,8 @@ def _show_editor(visit: Visit, review: Review) -> None:
             counted(len(result.rows), "row") + (", cut off at the limit" if result.truncated else "")
         )
     elif verifying:
-        verified = run(reviewing.verify(review.id, visit.caller, sql, question))
-        _finish(f"✅ Verified for “{verified.question}”. {verified.caveat}".strip())
+        verified, caveat = run(reviewing.verify(review.id, visit.caller, sql, question))
+        _finish(f"✅ Verified for “{verified.question}”. {caveat}".strip())
     elif rejecting:
         run(reviewing.reject(review.id, visit.caller))
         _finish("Closed with no change.")

@@ -1,0 +1,47 @@
+"""Dates that are stored as text are compared as text, which is right only for YYYY-MM-DD."""
+
+import re
+
+from sqlglot import exp
+
+from agent_core.errors import Refused
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.metrics.facts import Field
+from agent_core.metrics.spelling import holds_text, identifier, table_node
+from agent_core.sql.gate import Caller, Gate
+from agent_core.sql.verbatim import family
+
+_ROWS_READ = 20
+
+
+class TextDates:
+    def __init__(self, view: KnowledgeView, gate: Gate) -> None:
+        self._view = view
+        self._gate = gate
+        self._is_iso: dict[tuple[str, str], bool] = {}
+
+    async def check(self, time: Field) -> None:
+        """Raises `Refused` for a column whose first values are in another form."""
+        key, dialect = (
+            (time.table.key, time.column.name),
+            self._view.catalog.sources[time.table.source].dialect,
+        )
+        if not holds_text(time.column.type, dialect):
+            return
+        if key not in self._is_iso and (values := await self._first_values(time, dialect)):
+            self._is_iso[key] = all(re.match(r"\d{4}-\d\d-\d\d", value) for value in values)
+        if not self._is_iso.get(key, True):
+            raise Refused(
+                f"`{time.table.name}.{time.column.name}` doesn't hold dates as YYYY-MM-DD, "
+                "so its metrics take no period or grain. Convert it in a view."
+            )
+
+    async def _first_values(self, time: Field, dialect: str) -> list[str]:
+        column = exp.Column(this=identifier(time.column.name, dialect))
+        query = exp.select(column).from_(table_node(time.table, self._view.catalog, dialect))
+        sql = query.where(column.is_(exp.null()).not_()).limit(_ROWS_READ).sql(family(dialect))
+        # The limit ends the scan at once, so it needs no filter on a partition.
+        executed = await self._gate.run(
+            sql, Caller("genbi", "values", self._view.policy.roles), full_scan=True
+        )
+        return [str(value) for (value,) in executed.result.rows if value != ""]
