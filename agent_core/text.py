@@ -22,3 +22,8 @@ def estimate_tokens(text: str) -> int:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def before_any_quotation(message: object) -> str:
+    """A service's error, fit for a log: what it quotes may be a question or a row."""
+    return clip(re.split(r"""(?<!\w)['"`]|[{\[]""", str(message))[0].strip(), 300)

@@ -23,6 +23,7 @@ SECONDS = Histogram(
 TOKENS = Counter("genbi_tokens", "Model tokens", ["direction"])
 VOTES = Counter("genbi_votes", "Votes cast", ["vote"])
 RETRIES = Counter("genbi_retries", "Messages taken up again after a failure or a lost worker")
+UNANSWERED = Counter("genbi_unanswered", "Messages turned away or given up on", ["reason"])
 WORKING = Gauge("genbi_questions_in_progress", "On this replica")
 WAITING = Gauge("genbi_inbox_messages", "Waiting or in progress, on all replicas")
 
@@ -31,7 +32,10 @@ WAITING = Gauge("genbi_inbox_messages", "Waiting or in progress, on all replicas
 def working_on(message: Message) -> Iterator[None]:
     question_id.set(message.id)
     span = trace.get_tracer("genbi").start_as_current_span(
-        "question", attributes={"genbi.question_id": message.id}, record_exception=False
+        "question",
+        attributes={"genbi.question_id": message.id},
+        record_exception=False,
+        set_status_on_exception=False,
     )
     with span, WORKING.track_inprogress():
         yield

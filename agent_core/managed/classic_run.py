@@ -15,6 +15,7 @@ from agent_core.managed.receipts import Receipts
 from agent_core.settings import Settings
 from agent_core.sql.gate import Executed
 from agent_core.store.base import Store
+from agent_core.text import before_any_quotation
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,9 @@ class ClassicRun:
             case {"trace": {"trace": {"guardrailTrace": {"action": "INTERVENED"}}}}:
                 stop.blocked = True
             case {"trace": {"trace": {"failureTrace": failure}}}:
-                log.warning("The Bedrock agent failed: %s", failure.get("failureReason"))
+                log.warning(
+                    "The Bedrock agent failed: %s", before_any_quotation(failure.get("failureReason"))
+                )
             case {"trace": {"trace": phases}}:
                 for part in phases.values():
                     self._note(part)

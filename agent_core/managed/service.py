@@ -16,6 +16,7 @@ from urllib3.exceptions import HTTPError
 
 from agent_core.errors import Unavailable
 from agent_core.settings import Limits
+from agent_core.text import before_any_quotation
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ class Service:
 
     def _explain(self, error: Exception) -> Unavailable:
         """AWS's own words may name accounts and roles, so they go only to the log."""
-        log.warning("%s failed: %s", self._title, error)
+        log.warning("%s failed: %s", self._title, before_any_quotation(error))
         match error:
             case exceptions.ClientError():
                 code = error.response.get("Error", {}).get("Code", "").lower()

@@ -17,6 +17,7 @@ from pydantic_ai.tools import ToolDefinition
 from agent_core.answer import Usage
 from agent_core.errors import Unavailable
 from agent_core.pacing import Turnstile
+from agent_core.text import before_any_quotation
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +44,16 @@ class ChatModel(ABC):
         parameters = ModelRequestParameters(function_tools=list(tools))
         try:
             with trace.get_tracer("genbi").start_as_current_span(
-                "model", attributes={"gen_ai.request.model": self.name}
+                "model",
+                attributes={"gen_ai.request.model": self.name},
+                record_exception=False,
+                set_status_on_exception=False,
             ):
                 response = await model_request(
                     await self._wire(), messages, model_request_parameters=parameters
                 )
         except failures as error:
-            log.warning("The model failed: %s", error)
+            log.warning("The model failed: %s", _reason(error))
             raise Unavailable(self._explain(error)) from error
         await self._turnstile.wait()  # replies come in waves
         _count(response, usage)
@@ -90,6 +94,15 @@ class ChatModel(ABC):
                 f"The model `{self.name}` rejected the request (HTTP {status}). genbi's log has its reason."
             )
         return "The model's reply couldn't be read. Ask again."
+
+
+def _reason(error: Exception) -> str:
+    if not isinstance(error, ModelHTTPError):
+        return f"{type(error).__name__} {before_any_quotation(error)}"
+    match error.body:
+        case {"Error": {"Message": message}} | {"message": message} | str(message):
+            return f"HTTP {error.status_code} {before_any_quotation(message)}"
+    return f"HTTP {error.status_code}"
 
 
 def _count(response: ModelResponse, usage: Usage) -> None:

@@ -106,7 +106,7 @@ class Sampler:
             async with asyncio.timeout(_SECONDS):
                 return (await self._gate.run(sql, Caller("genbi", "values", policy.roles))).result
         except (GenbiError, TimeoutError) as error:
-            log.info("No values from %s: %s", table.key, str(error) or "it took too long")
+            log.info("No values from %s: %s", table.key, type(error).__name__)  # its text may quote a row
             return None
 
 
