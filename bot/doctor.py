@@ -105,7 +105,7 @@ async def _model(app: App) -> Report:
 
 async def _chat(app: App) -> Report:
     async with AsyncExitStack() as stack:
-        platforms = open_platforms(app.settings)
+        platforms = open_platforms(app.settings, app.store)
         for platform in platforms:
             stack.push_async_callback(platform.close)
         for platform in platforms:

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from agent_core.errors import import_extra
 from agent_core.settings import Settings
+from agent_core.store.base import Store
 from bot.teams.account import read_account
 from handlers.chat import Surface
 from handlers.desk import Desk
@@ -23,7 +24,8 @@ class Platform(Protocol):
     async def start(self, desk: Desk, server: web.Application) -> None:
         """Add its routes, or connect."""
 
-    async def is_connected(self) -> bool: ...
+    async def is_connected(self) -> bool:
+        """False once its socket has dropped or its credentials are rejected."""
 
     async def stop_listening(self) -> None:
         """Replies can still be sent."""
@@ -31,12 +33,12 @@ class Platform(Protocol):
     async def close(self) -> None: ...
 
 
-def open_platforms(settings: Settings) -> list[Platform]:
+def open_platforms(settings: Settings, store: Store) -> list[Platform]:
     """Those whose secrets are in the environment."""
     from bot.slack.platform import open_slack
 
     # What can fail comes first, so that no platform is left open.
     account = read_account()
     teams = import_extra("bot.teams.platform", "teams").Teams if account else None
-    platforms = open_slack(settings), teams and teams(account, settings)
+    platforms = open_slack(settings), teams and teams(account, settings, store)
     return [platform for platform in platforms if platform]

@@ -12,6 +12,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from agent_core.errors import GenbiError, StateUnavailable
+from agent_core.store.base import Store
 from bot.app import App
 from bot.platforms import Platform
 from handlers.desk import Desk
@@ -38,7 +39,7 @@ async def serving(app: App, platforms: Sequence[Platform], host: str, port: int)
         stack.push_async_callback(_drain, desk, working)
         for platform in platforms:
             stack.push_async_callback(platform.stop_listening)
-        _add_operator_routes(server, desk, platforms, working)
+        _add_operator_routes(server, app.store, desk, platforms, working)
         runner = web.AppRunner(server, access_log=None, shutdown_timeout=2)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
@@ -71,20 +72,29 @@ async def warm_up(app: App) -> None:
 async def _drain(desk: Desk, working: asyncio.Task[None]) -> None:
     desk.worker.drain()
     await working
+    desk.intake.give_up_held()
     await desk.background.finish(2)
 
 
 def _add_operator_routes(
-    server: web.Application, desk: Desk, platforms: Sequence[Platform], working: asyncio.Task[None]
+    server: web.Application,
+    store: Store,
+    desk: Desk,
+    platforms: Sequence[Platform],
+    working: asyncio.Task[None],
 ) -> None:
     async def state_answers() -> bool:
         with suppress(StateUnavailable, TimeoutError):
-            WAITING.set(await asyncio.wait_for(desk.inbox.size(), _HEALTH_SECONDS))
+            async with asyncio.timeout(_HEALTH_SECONDS):
+                WAITING.set(await desk.inbox.size())
+                await store.put("health", {"checked": "yes"}, 1)  # a full Redis still answers reads
             return True
         return False
 
-    async def health(_: web.Request) -> web.Response:
-        parts = {"state": await state_answers(), "worker": not working.done()}
+    async def health(request: web.Request) -> web.Response:
+        parts = {"worker": not working.done()}
+        if request.path == "/healthz":  # a restart doesn't mend the state, so `/livez` leaves it out
+            parts["state"] = await state_answers()
         parts |= {platform.name: await platform.is_connected() for platform in platforms}
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
@@ -92,4 +102,4 @@ def _add_operator_routes(
         await state_answers()
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    server.add_routes([web.get("/healthz", health), web.get("/metrics", metrics)])
+    server.add_routes([web.get("/healthz", health), web.get("/livez", health), web.get("/metrics", metrics)])

@@ -25,6 +25,16 @@ class _Waiting(BaseModel):
     message: Message
 
 
+class _Seen(BaseModel):
+    """Messages that have been taken, which mustn't be answered again when they are edited."""
+
+    kind: Literal["seen"] = "seen"
+    ids: list[str]
+
+
+_Entry = _Map | _Waiting | _Seen
+
+
 class _End(Record):
     """Shows that the file is whole."""
 
@@ -32,19 +42,22 @@ class _End(Record):
     entries: int
 
 
-_LINE: TypeAdapter[_Map | _Waiting | _End] = TypeAdapter(
-    Annotated[_Map | _Waiting | _End, Field(discriminator="kind")]
-)
+_LINE: TypeAdapter[_Entry | _End] = TypeAdapter(Annotated[_Entry | _End, Field(discriminator="kind")])
 
 
 async def export_state(store: Store, inbox: Inbox) -> AsyncIterator[str]:
+    # Read first, so that a message that arrives meanwhile isn't seen and yet missing.
+    seen = await inbox.seen()
     keys, waiting = await store.keys(), await inbox.waiting()
+    if not (keys or waiting):
+        raise ConfigError("The state is empty, so nothing was written. Check `state` and the working folder.")
     for key in keys:
         ttl = await store.ttl(key)
         yield _Map(key=key, fields=await store.read(key), expires=ttl and time.time() + ttl).model_dump_json()
     for message in waiting:
         yield _Waiting(message=message).model_dump_json()
-    yield _End(entries=len(keys) + len(waiting)).dump()
+    yield _Seen(ids=seen).model_dump_json()
+    yield _End(entries=len(keys) + len(waiting) + 1).dump()
 
 
 async def import_state(lines: Iterable[str], store: Store, inbox: Inbox) -> int:
@@ -52,7 +65,9 @@ async def import_state(lines: Iterable[str], store: Store, inbox: Inbox) -> int:
     entries = _read(lines)
     for entry in entries:
         if isinstance(entry, _Waiting):
-            await inbox.put(entry.message)
+            await inbox.put(entry.message, even_if_full=True)
+        elif isinstance(entry, _Seen):
+            await inbox.mark_seen(entry.ids)
         elif entry.expires is None or entry.expires > time.time():
             present = await store.read(entry.key)
             missing = {field: value for field, value in entry.fields.items() if field not in present}
@@ -61,8 +76,8 @@ async def import_state(lines: Iterable[str], store: Store, inbox: Inbox) -> int:
     return len(entries)
 
 
-def _read(lines: Iterable[str]) -> list[_Map | _Waiting]:
-    entries: list[_Map | _Waiting] = []
+def _read(lines: Iterable[str]) -> list[_Entry]:
+    entries: list[_Entry] = []
     expected = None
     for number, line in enumerate(lines, 1):
         try:

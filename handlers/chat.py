@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field
 
-from agent_core.errors import GenbiError
+from agent_core.errors import GenbiError, Unavailable
 from agent_core.store.record import Record
 
 Action = Literal[
@@ -18,6 +18,10 @@ Action = Literal[
 
 class Undeliverable(GenbiError):
     """The platform refuses for good, as when the bot has left the channel."""
+
+
+class SignInRejected(Unavailable):
+    """An outage to the worker, so that questions wait while a token or a secret is replaced."""
 
 
 class Place(BaseModel):

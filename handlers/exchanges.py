@@ -24,8 +24,12 @@ class Exchanges:
     def __init__(self, store: Store, days: float) -> None:
         self._store = store
         self._ttl = days * DAY
+        self._unrecorded: dict[str, tuple[Message, str]] = {}
+        """Replies that went out while the state was away."""
 
     async def find(self, id: str) -> Exchange | None:
+        if unrecorded := self._unrecorded.get(id):
+            await self.note_reply(*unrecorded)
         fields = await self._store.read(f"exchange:{id}")
         if "message" not in fields:
             return None
@@ -36,8 +40,10 @@ class Exchanges:
         await self._store.put(f"exchange:{message.id}", {"message": message.dump()}, self._ttl)
 
     async def note_reply(self, message: Message, reply: str) -> None:
+        self._unrecorded[message.id] = message, reply
         await self._store.put(_reply_key(message.place, reply), {"id": message.id}, self._ttl)
         await self._store.put(f"exchange:{message.id}", {"reply": reply}, self._ttl)
+        self._unrecorded.pop(message.id, None)
 
     async def note_delivery(self, id: str, name: str, state: Literal["started", "done"]) -> None:
         await self._store.put(f"exchange:{id}", {name: state}, self._ttl)

@@ -1,6 +1,7 @@
 """A worker's hold on the message that it is answering."""
 
 import time
+from contextvars import ContextVar
 
 from agent_core.errors import GenbiError
 from handlers.inbox.base import Inbox, Lease
@@ -14,8 +15,10 @@ class TakenOver(GenbiError):
 
 
 class Hold:
-    def __init__(self, inbox: Inbox, lease: Lease, seconds: float) -> None:
+    def __init__(self, inbox: Inbox, lease: Lease, seconds: float, outage_seconds: float) -> None:
         self.lease = lease
+        self.outage_seconds = outage_seconds
+        """For how long an outage has kept this worker from finishing the message."""
         self.is_last_word = lease.attempt > TRIES
         """The message has had all its tries, and is owed an apology."""
         self._inbox = inbox
@@ -28,3 +31,12 @@ class Hold:
             if not await self._inbox.renew(self.lease, self._seconds):
                 raise TakenOver
             self._renewed = now
+
+
+current_hold: ContextVar[Hold | None] = ContextVar("current_hold", default=None)
+
+
+async def confirm_current_hold() -> None:
+    """For code that waits and tries again, far from the handler that has the hold."""
+    if hold := current_hold.get():
+        await hold.confirm()

@@ -5,7 +5,7 @@ import logging
 from contextlib import suppress
 
 from agent_core.errors import GenbiError
-from handlers.chat import Card, Surface
+from handlers.chat import Card, Surface, Undeliverable
 from handlers.exchanges import Exchange, Exchanges
 from handlers.hold import Hold
 
@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 
 # Edits are rationed by the platforms, so progress is shown only on a slow question.
 _PROGRESS_SECONDS = 3
+_REFUSED = "I have an answer, but this chat won't take it. Try a narrower question."
 
 
 class LiveReply:
@@ -41,7 +42,11 @@ class LiveReply:
         self._urgent.set()
         if self._sender:
             await self._sender  # or an edit still on its way would overwrite this one
-        await self._send(card)
+        try:
+            await self._send(card)
+        except Undeliverable as error:
+            log.warning("The reply was refused, so it is sent afresh: %s", error)
+            await self._send_afresh(card)
 
     def abandon(self) -> None:
         if self._sender:
@@ -59,6 +64,14 @@ class LiveReply:
             except GenbiError as error:
                 log.warning("Couldn't show progress: %s", error)
 
+    async def _send_afresh(self, card: Card) -> None:
+        self._id, self._maybe_posted = None, False
+        try:
+            await self._send(card)
+        except Undeliverable:
+            self._maybe_posted = False
+            await self._send(Card(card.id, _REFUSED))
+
     async def _send(self, card: Card) -> None:
         place = self._message.place
         await self._hold.confirm()
@@ -66,8 +79,7 @@ class LiveReply:
             await self._surface.edit(place, self._id, card)
             return
         again, self._maybe_posted = self._maybe_posted, True
-        reply = await self._surface.post(place, card, again=again)
+        self._id = reply = await self._surface.post(place, card, again=again)
         await self._exchanges.note_reply(self._message, reply)
-        self._id = reply
         if again:  # it may have been found rather than posted, with older content
             await self._surface.edit(place, reply, card)

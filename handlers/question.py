@@ -26,6 +26,7 @@ from handlers.telemetry import count_answer
 
 log = logging.getLogger(__name__)
 
+_UPLOAD_PATIENCE_SECONDS = 30  # the thread's next question waits meanwhile
 _APOLOGY = (
     "Sorry, I tried several times and couldn't finish this one. Please ask again, or tell the data team."
 )
@@ -141,7 +142,7 @@ class QuestionHandler:
         files = [cards.chart_file(answer, png)] if png else []
         files += await asyncio.to_thread(cards.overflow_files, answer)
         if failed := [file.name for file in files if not await self._share(job, file)]:
-            note = f"I couldn't attach {' or '.join(failed)}. File uploads may be turned off here."
+            note = f"I couldn't attach {' or '.join(failed)}. Uploads are failing, or are turned off here."
             await job.reply.finish(
                 cards.answer_card(answer, more_in_private=job.audience.more_in_private, more_notes=(note,))
             )
@@ -154,8 +155,8 @@ class QuestionHandler:
             try:
                 await self.surfaces[place.surface].share(place, file, again=state is not None)
             except (Undeliverable, Unavailable) as error:
-                if isinstance(error, Unavailable) and state is None:
-                    raise  # one more try, after which the thread must move on
+                if isinstance(error, Unavailable) and job.hold.outage_seconds < _UPLOAD_PATIENCE_SECONDS:
+                    raise
                 log.warning("Couldn't share a file: %s", error)
                 return False
             await self.exchanges.note_delivery(file.id, file.name, "done")

@@ -63,7 +63,8 @@ class Reviewing:
                     text=asked.text,
                     correction=verified.sql,
                     preface=f"The data team {'corrected' if corrected else 'confirmed'} the answer to",
-                )
+                ),
+                even_if_full=True,
             )
         await self.announce(review.id, "✅ Corrected and verified." if corrected else "✅ Verified.")
         return verified, verified.caveat or (_METRIC_STANDS if corrected and review.trust == "metric" else "")

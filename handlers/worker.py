@@ -11,9 +11,9 @@ from agent_core.pacing import Turnstile
 from agent_core.settings import Limits
 from agent_core.store.base import HOUR
 from handlers.chat import Undeliverable
-from handlers.hold import Hold, TakenOver
+from handlers.hold import TRIES, Hold, TakenOver, current_hold
 from handlers.inbox.base import Inbox, Lease
-from handlers.telemetry import RETRIES, working_on
+from handlers.telemetry import RETRIES, UNANSWERED, working_on
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,8 @@ class Worker:
         self._surfaces = surfaces
         self._handle = handle
         self._limits = limits
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[asyncio.Task[None], Lease] = {}
+        self._outages: dict[str, float] = {}
         self._woken = asyncio.Event()
         self._draining = False
         self._turnstile = Turnstile()
@@ -49,7 +50,7 @@ class Worker:
             self._woken.clear()
             if lease := await self._take():
                 task = asyncio.create_task(self._hold(lease))
-                self._tasks.add(task)
+                self._tasks[task] = lease
                 task.add_done_callback(self._forget)
             else:
                 with suppress(TimeoutError):
@@ -64,24 +65,40 @@ class Worker:
         self.wake()
 
     async def _take(self) -> Lease | None:
-        if len(self._tasks) >= self._limits.questions_at_once:
+        slots = self._limits.questions_at_once
+        if (free := slots - len(self._tasks)) <= 0:
             return None
         if self._tasks:
             await self._turnstile.wait()
+        # The last slots are for people who have none.
+        served = {each.message.person for each in self._tasks.values() if free <= max(1, slots // 8)}
         try:
-            return await self._inbox.take(self._surfaces, self._limits.takeover_seconds)
+            lease = await self._inbox.take(self._surfaces, self._limits.takeover_seconds, skipping=served)
+            # Last tries run one at a time, or a message that kills its worker would take its neighbours along.
+            if (
+                lease
+                and lease.attempt == TRIES
+                and any(each.attempt == TRIES for each in self._tasks.values())
+            ):
+                await self._inbox.release(lease, self._limits.takeover_seconds / 4, counts=False)
+                self.wake()
+                return None
+            return lease
         except Unavailable as error:
             log.warning("%s", error)
-            await asyncio.sleep(1)
-            return None
+        except Exception:  # one unreadable message mustn't stop the rest
+            log.exception("Couldn't take a message")
+        await asyncio.sleep(1)
+        return None
 
     def _forget(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
+        del self._tasks[task]
         self.wake()
 
     async def _hold(self, lease: Lease) -> None:
         seconds = self._limits.takeover_seconds
-        hold = Hold(self._inbox, lease, seconds)
+        now = time.monotonic()
+        hold = Hold(self._inbox, lease, seconds, now - self._outages.get(lease.message.id, now))
         work = asyncio.create_task(self._attempt(hold))
         try:
             while not (await asyncio.wait([work], timeout=seconds / 4))[0]:
@@ -97,6 +114,7 @@ class Worker:
 
     async def _attempt(self, hold: Hold) -> None:
         lease = hold.lease
+        current_hold.set(hold)
         # If the inbox can't be told the outcome, the lease runs out, and the retry finds what is already done.
         with working_on(lease.message), suppress(StateUnavailable):
             RETRIES.inc(lease.attempt > 1)
@@ -106,14 +124,19 @@ class Worker:
                 return
             except Undeliverable as error:
                 log.error("The reply can't be delivered: %s", error)
+                UNANSWERED.labels("undeliverable").inc()
             except Unavailable as error:
                 log.warning("%s", error)
-                if time.time() - lease.message.at < _OUTAGE_PATIENCE_SECONDS:
+                if hold.outage_seconds < _OUTAGE_PATIENCE_SECONDS:
+                    self._outages.setdefault(lease.message.id, time.monotonic())
                     await self._inbox.release(lease, _OUTAGE_PAUSE_SECONDS, counts=False)
                     return
+                log.error("The outage has lasted too long, so the question is dropped.")
+                UNANSWERED.labels("outage").inc()
             except Exception:
                 log.exception("Attempt %d failed", lease.attempt)
                 if not hold.is_last_word:
                     await self._inbox.release(lease, lease.attempt / 2, counts=True)
                     return
+            self._outages.pop(lease.message.id, None)
             await self._inbox.finish(lease)

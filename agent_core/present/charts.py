@@ -15,6 +15,7 @@ from agent_core.present.formats import Format
 
 log = logging.getLogger(__name__)
 
+_DRAWING_SECONDS = 120  # with the wait for a free worker
 _SAMPLE = ChartData("line", "genbi", "", ["a", "b"], [0, 1], {"c": [1, 2]}, Format(kind="number"), False)
 
 
@@ -35,9 +36,8 @@ class Charts:
         if not answer.chart or not answer.result:
             return None
         try:
-            return await self._in_pool(
-                await asyncio.to_thread(arrange, answer.chart, answer.result, answer.formats)
-            )
+            data = await asyncio.to_thread(arrange, answer.chart, answer.result, answer.formats)
+            return await asyncio.wait_for(self._in_pool(data), _DRAWING_SECONDS)
         except Exception:
             log.exception("Couldn't draw the chart")
             return None

@@ -21,8 +21,6 @@ class Store(Protocol):
     async def claim(self, key: str, field: str, value: str, ttl: float) -> bool:
         """Set the field unless it is set. True for the one caller that set it; the others change nothing."""
 
-    async def increment(self, key: str, field: str, ttl: float) -> int: ...
-
     async def remove(self, key: str, *fields: str) -> None:
         """Remove these fields or, given none, the whole map."""
 

@@ -53,13 +53,6 @@ class RedisStore:
     async def claim(self, key: str, field: str, value: str, ttl: float) -> bool:
         return bool(await self.script(_CLAIM, [_PREFIX + key], [field, value, _milliseconds(ttl)]))
 
-    async def increment(self, key: str, field: str, ttl: float) -> int:
-        steps = (
-            self._redis.pipeline().hincrby(_PREFIX + key, field).pexpire(_PREFIX + key, _milliseconds(ttl))
-        )
-        with _reachable():
-            return int((await steps.execute())[0])
-
     async def remove(self, key: str, *fields: str) -> None:
         with _reachable():
             await (self._redis.hdel(_PREFIX + key, *fields) if fields else self._redis.unlink(_PREFIX + key))
@@ -81,14 +74,20 @@ class RedisStore:
             info = await self._redis.info()
             try:
                 snapshots = (await self._redis.config_get("save")).get("save")
-            except ResponseError:  # managed services turn CONFIG off, and keep backups of their own
+            except ResponseError:  # managed services turn CONFIG off, and often the append-only file too
                 snapshots = "managed"
         found = []
         if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
             found.append("Redis evicts keys when it is full. Set `maxmemory-policy noeviction`.")
-        if not info.get("aof_enabled") and snapshots != "managed":
+        if info.get("aof_enabled"):
+            return found
+        if snapshots != "managed":
             lost = "recent writes" if snapshots else "everything"
             found.append(f"Redis forgets {lost} when it crashes, verified queries too. Set `appendonly yes`.")
+        elif not info.get("connected_slaves"):
+            found.append(
+                "Redis has no append-only file and no replica, so a crash loses verified queries. Add either."
+            )
         return found
 
     async def close(self) -> None:

@@ -48,14 +48,6 @@ class SQLiteStore:
 
         return await self._write(claim)
 
-    async def increment(self, key: str, field: str, ttl: float) -> int:
-        def increment(db: sqlite3.Connection) -> int:
-            count = int(_get(db, key, field) or 0) + 1
-            _put(db, key, {field: str(count)}, ttl)
-            return count
-
-        return await self._write(increment)
-
     async def remove(self, key: str, *fields: str) -> None:
         def remove(db: sqlite3.Connection) -> None:
             db.executemany(

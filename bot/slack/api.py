@@ -1,7 +1,5 @@
-"""Calls Slack's Web API: waits out rate limits, retries outages, and turns the rest into our errors."""
+"""Calls Slack's Web API, and turns its failures into our errors."""
 
-import asyncio
-import random
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -9,11 +7,11 @@ import aiohttp
 from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from agent_core.errors import Unavailable
-from handlers.chat import Undeliverable
+from bot.retrying import Blip, Throttled, with_retries
+from handlers.chat import SignInRejected, Undeliverable
 
-_TRIES = 4
-_MOST_WAITS = 20
+_OUTAGE = "Slack isn't answering. Check the network and Slack's status page."
+_SIGNED_OUT = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 _PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 
@@ -29,25 +27,23 @@ async def call(
     request: Callable[[], Awaitable[AsyncSlackResponse]],
     already_done: Callable[[], Awaitable[Any]] | None = None,
 ) -> Any:
-    """`already_done` is asked after a failure that may have hidden a success. What it finds is returned."""
-    failures = waits = 0
-    while failures < _TRIES and waits < _MOST_WAITS:
+    async def attempt() -> AsyncSlackResponse:
         try:
             return await request()
         except SlackApiError as error:
-            response = error.response
-            status = getattr(response, "status_code", 500)  # a reply that isn't JSON comes as aiohttp's own
-            if status == 429 or getattr(response, "status", None) == 429:
-                waits += 1
-                await asyncio.sleep(float(response.headers.get("Retry-After", 1)) + random.random() / 2)
-                continue
-            body = response.data if status < 500 and isinstance(response.data, dict) else {}
-            if body.get("error") and body["error"] not in _PASSING:
-                raise SlackRefusal(body["error"], body.get("needed", "")) from None
+            raise _meaning_of(error.response) from None
         except (aiohttp.ClientError, TimeoutError, SlackRequestError):
-            pass
-        await asyncio.sleep(0.2 * 2**failures)
-        failures += 1
-        if already_done and (found := await already_done()):
-            return found
-    raise Unavailable("Slack isn't answering. Check the network and Slack's status page.")
+            raise Blip from None
+
+    return await with_retries(attempt, _OUTAGE, already_done)
+
+
+def _meaning_of(response: Any) -> Exception:
+    status = getattr(response, "status_code", 500)  # a reply that isn't JSON comes as aiohttp's own
+    if status == 429 or getattr(response, "status", None) == 429:
+        return Throttled(response.headers.get("Retry-After", ""))
+    body = response.data if status < 500 and isinstance(response.data, dict) else {}
+    code = body.get("error")
+    if code in _SIGNED_OUT:
+        return SignInRejected(f"Slack answered `{code}` to the token.")
+    return SlackRefusal(code, body.get("needed", "")) if code and code not in _PASSING else Blip()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextvars import Context
 from typing import Any
 
 from slack_sdk.web.async_client import AsyncWebClient
@@ -57,7 +58,8 @@ class Directory:
         while self._known and next(iter(self._known.values()))[0] < now - _FRESH_SECONDS:
             del self._known[next(iter(self._known))]
         if key not in self._known:
-            self._known[key] = now, asyncio.create_task(call(request))
+            # Outside the first asker's context, whose hold is nothing to the others.
+            self._known[key] = now, asyncio.create_task(call(request), context=Context())
         try:
             return await asyncio.shield(self._known[key][1])
         except Exception:

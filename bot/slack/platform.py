@@ -14,10 +14,12 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from agent_core.errors import ConfigError
 from agent_core.settings import Settings
+from bot.retrying import is_accepted
 from bot.slack.api import SlackRefusal, call
 from bot.slack.clicks import listen_to_clicks
 from bot.slack.events import listen_to_events
 from bot.slack.surface import NAME, SlackSurface
+from handlers.chat import SignInRejected
 from handlers.desk import Desk
 
 log = logging.getLogger(__name__)
@@ -81,7 +83,9 @@ class Slack:
             await self._socket.connect_async()  # type: ignore[no-untyped-call]
 
     async def is_connected(self) -> bool:
-        return not self._socket or await self._socket.client.is_connected()
+        if self._socket and not await self._socket.client.is_connected():
+            return False
+        return await is_accepted(call(self._client.auth_test))
 
     async def stop_listening(self) -> None:
         if socket := self._socket:
@@ -99,7 +103,7 @@ class Slack:
             if self._app_token:  # the library would retry a wrong one for ever
                 variable = "SLACK_APP_TOKEN"
                 await call(lambda: self._client.apps_connections_open(app_token=self._app_token))
-        except SlackRefusal as refusal:
+        except (SlackRefusal, SignInRejected) as refusal:
             raise ConfigError(f"{variable} was rejected. {refusal}") from None
 
     def _bolt(self) -> AsyncApp:

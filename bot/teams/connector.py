@@ -1,11 +1,9 @@
-"""Calls the Bot Connector: waits out rate limits, retries outages, and turns the rest into our errors.
+"""Calls the Bot Connector, and turns its failures into our errors.
 
 botbuilder's own client retries nothing, and fetches its token on the event loop.
 """
 
-import asyncio
 import json
-import random
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
@@ -13,13 +11,11 @@ from urllib.parse import quote
 import aiohttp
 from yarl import URL
 
-from agent_core.errors import Unavailable
+from bot.retrying import Blip, Throttled, with_retries
 from bot.teams.tokens import Tokens
 from handlers.chat import Undeliverable
 
-_TRIES = 4
-_MOST_WAITS = 20
-_LONGEST_WAIT_SECONDS = 60
+_OUTAGE = "Teams isn't answering. Check the network and Microsoft 365's service health."
 _PASSING = {408, 412}
 
 
@@ -64,27 +60,24 @@ class Connector:
         await self._session.close()
 
     async def _request(self, method: str, url: URL, headers: dict[str, str], content: bytes | None) -> Any:
-        failures = waits = 0
-        while failures < _TRIES and waits < _MOST_WAITS:
-            with suppress(aiohttp.ClientError, TimeoutError):
+        async def request() -> Any:
+            try:
                 async with self._session.request(
                     method, url, headers=headers, data=content, allow_redirects=False
                 ) as response:
                     reply = _parsed(await response.read())
-                if response.status < 300:
-                    return reply
-                if response.status == 429:
-                    waits += 1
-                    await asyncio.sleep(_retry_after(response) + random.random() / 2)
-                    continue
-                if response.status < 500 and response.status not in _PASSING:
-                    error = reply.get("error")
-                    raise TeamsRefusal(
-                        response.status, error.get("code", "") if isinstance(error, dict) else ""
-                    )
-            await asyncio.sleep(0.2 * 2**failures)
-            failures += 1
-        raise Unavailable("Teams isn't answering. Check the network and Microsoft 365's service health.")
+            except (aiohttp.ClientError, TimeoutError):
+                raise Blip from None
+            if response.status < 300:
+                return reply
+            if response.status == 429:
+                raise Throttled(response.headers.get("Retry-After", ""))
+            if response.status >= 500 or response.status in _PASSING:
+                raise Blip
+            error = reply.get("error")
+            raise TeamsRefusal(response.status, error.get("code", "") if isinstance(error, dict) else "")
+
+        return await with_retries(request, _OUTAGE)
 
 
 def _parsed(content: bytes) -> Any:
@@ -93,8 +86,3 @@ def _parsed(content: bytes) -> Any:
         return json.loads(content) or {}
     except ValueError:
         return {}
-
-
-def _retry_after(response: aiohttp.ClientResponse) -> float:
-    seconds = response.headers.get("Retry-After", "")
-    return min(int(seconds), _LONGEST_WAIT_SECONDS) if seconds.isdecimal() else 1

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from agent_core.errors import ConfigError, Unavailable
 from agent_core.settings import Settings
-from agent_core.store import open_store
+from agent_core.store.base import Store
+from bot.retrying import is_accepted
 from bot.teams.account import Account
 from bot.teams.activity import Activity
 from bot.teams.address import NAME
@@ -18,7 +19,8 @@ from bot.teams.directory import Directory
 from bot.teams.events import on_consent, on_message, on_reaction
 from bot.teams.files import Consent, Consents
 from bot.teams.surface import TeamsSurface
-from bot.teams.tokens import SignInRejected, Tokens
+from bot.teams.tokens import Tokens
+from handlers.chat import SignInRejected
 from handlers.desk import Desk
 
 log = logging.getLogger(__name__)
@@ -27,14 +29,11 @@ log = logging.getLogger(__name__)
 class Teams:
     name = NAME
 
-    def __init__(self, account: Account, settings: Settings) -> None:
+    def __init__(self, account: Account, settings: Settings, store: Store) -> None:
         self._account = account
         self._tokens = Tokens(account)
-        self._store = open_store(settings.state)
         self._connector = connector = Connector(self._tokens, settings.teams_service_url)
-        self.surface = TeamsSurface(
-            connector, Directory(connector, account), Consents(self._store, connector)
-        )
+        self.surface = TeamsSurface(connector, Directory(connector, account), Consents(store, connector))
 
     async def check(self) -> str:
         try:
@@ -58,7 +57,7 @@ class Teams:
         server.router.add_post("/api/messages", on_request)
 
     async def is_connected(self) -> bool:
-        return True  # Teams connects to us
+        return await is_accepted(self._tokens.ours())
 
     async def stop_listening(self) -> None:
         """The route closes with the server."""
@@ -66,7 +65,6 @@ class Teams:
     async def close(self) -> None:
         self._tokens.close()
         await self._connector.close()
-        await self._store.close()
 
     async def _admit(self, request: web.Request) -> Activity:
         if not (header := request.headers.get("Authorization")):

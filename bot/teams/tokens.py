@@ -12,16 +12,13 @@ from requests import RequestException
 
 from agent_core.errors import Unavailable
 from bot.teams.account import Account
+from handlers.chat import SignInRejected
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _PATIENCE_SECONDS = 10
 _THREADS = 16
-
-
-class SignInRejected(Unavailable):
-    """An outage to the worker, so that questions wait while an expired secret is replaced."""
 
 
 class Tokens:

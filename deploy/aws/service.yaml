@@ -96,7 +96,7 @@ Resources:
           StopTimeout: 40  # questions in hand get 25 s to finish
           LinuxParameters: {InitProcessEnabled: true}
           HealthCheck:  # ECS ignores the image's own
-            Command: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:3000/healthz')"]
+            Command: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:3000/livez')"]
             Interval: 15
             Timeout: 10
             Retries: 8

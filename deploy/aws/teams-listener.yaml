@@ -39,7 +39,7 @@ Resources:
       TargetType: ip
       Protocol: HTTP
       Port: 3000
-      HealthCheckPath: /healthz
+      HealthCheckPath: /livez
       HealthyThresholdCount: 2
       UnhealthyThresholdCount: 4
       TargetGroupAttributes:

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -23,11 +24,14 @@ class Lease:
 class Inbox(Protocol):
     """A thread's messages are handed out one at a time, in order. One stays until it is finished."""
 
-    async def put(self, message: Message) -> Receipt:
-        """There is always room for a correction, since nobody would send it again."""
+    async def put(self, message: Message, *, even_if_full: bool = False) -> Receipt:
+        """`even_if_full` is for a message that nobody would send again."""
 
-    async def take(self, surfaces: list[str], seconds: float) -> Lease | None:
-        """The next message from one of these surfaces, which is handed out again unless renewed in time."""
+    async def take(self, surfaces: list[str], seconds: float, skipping: Collection[str] = ()) -> Lease | None:
+        """The next message from one of these surfaces, which is handed out again unless renewed in time.
+
+        `skipping` holds the people whose messages must wait.
+        """
 
     async def renew(self, lease: Lease, seconds: float) -> bool:
         """False if the lease was lost."""
@@ -41,3 +45,8 @@ class Inbox(Protocol):
 
     async def waiting(self) -> list[Message]:
         """Every unfinished message, in order within each thread."""
+
+    async def seen(self) -> list[str]:
+        """The ids that would now count as repeated."""
+
+    async def mark_seen(self, ids: list[str]) -> None: ...

@@ -1,6 +1,8 @@
 """The inbox on Redis: a list for each thread, which is either in its surface's `ready` set or in `held`."""
 
+import json
 import sys
+from collections.abc import Collection
 from typing import Any
 from uuid import uuid4
 
@@ -34,9 +36,18 @@ _TAKE = """
         redis.call('ZREM', key('held'), thread)
         make_ready(thread)
     end
+    local skipping = cjson.decode(ARGV[3])
+    local function person(thread) return string.match(head(thread), '"person":"([^"]*)"') end
+    local function first_of(ready)
+        for at = 0, redis.call('ZCARD', ready) - 1 do
+            local found = redis.call('ZRANGE', ready, at, at, 'WITHSCORES')
+            if not skipping[person(found[1])] then return found end
+        end
+        return {}
+    end
     local ready, thread, best
-    for i = 3, #ARGV do
-        local first = redis.call('ZRANGE', key('ready:' .. ARGV[i]), 0, 0, 'WITHSCORES')
+    for i = 4, #ARGV do
+        local first = first_of(key('ready:' .. ARGV[i]))
         if first[1] and (not best or tonumber(first[2]) < best) then
             ready, thread, best = key('ready:' .. ARGV[i]), first[1], tonumber(first[2])
         end
@@ -76,6 +87,9 @@ _WAITING = """
     end
     return all
 """
+_MARK_SEEN = f"""
+    for _, id in ipairs(ARGV) do redis.call('SET', key('seen:' .. id), 1, 'NX', 'EX', {REMEMBER_SECONDS}) end
+"""
 
 
 class RedisInbox:
@@ -83,16 +97,16 @@ class RedisInbox:
         self._store = store
         self._capacity = capacity
 
-    async def put(self, message: Message) -> Receipt:
-        capacity = sys.maxsize if message.correction else self._capacity
+    async def put(self, message: Message, *, even_if_full: bool = False) -> Receipt:
+        capacity = sys.maxsize if even_if_full else self._capacity
         receipt: Receipt = await self._run(
             _PUT, message.id, message.place.key, message.person, message.dump(), capacity
         )
         return receipt
 
-    async def take(self, surfaces: list[str], seconds: float) -> Lease | None:
+    async def take(self, surfaces: list[str], seconds: float, skipping: Collection[str] = ()) -> Lease | None:
         token = uuid4().hex
-        taken = await self._run(_TAKE, token, seconds, *surfaces)
+        taken = await self._run(_TAKE, token, seconds, json.dumps(dict.fromkeys(skipping, True)), *surfaces)
         return Lease(_message(taken[0]), taken[1], token) if taken else None
 
     async def renew(self, lease: Lease, seconds: float) -> bool:
@@ -109,6 +123,13 @@ class RedisInbox:
 
     async def waiting(self) -> list[Message]:
         return list(map(_message, await self._run(_WAITING)))
+
+    async def seen(self) -> list[str]:
+        keys = await self._run("return redis.call('KEYS', key('seen:*'))")
+        return [key.partition("seen:")[2] for key in keys]
+
+    async def mark_seen(self, ids: list[str]) -> None:
+        await self._run(_MARK_SEEN, *ids)
 
     async def _if_held(self, lua: str, lease: Lease, *arguments: str | float) -> Any:
         return await self._run(_IF_HELD + lua, lease.message.place.key, lease.token, *arguments)

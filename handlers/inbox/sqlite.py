@@ -1,8 +1,9 @@
 """The inbox as two tables in the state file."""
 
+import json
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -28,7 +29,8 @@ _PUT = f"""
 """
 _NEXT = """
     SELECT number, message, attempts + 1 FROM inbox
-    WHERE number IN (SELECT min(number) FROM inbox GROUP BY thread) AND held_until <= ? AND surface IN ({})
+    WHERE number IN (SELECT min(number) FROM inbox GROUP BY thread) AND held_until <= ?
+    AND surface IN (SELECT value FROM json_each(?)) AND person NOT IN (SELECT value FROM json_each(?))
     ORDER BY rank LIMIT 1
 """
 
@@ -39,16 +41,13 @@ class SQLiteInbox:
         self._capacity = capacity
         self._created = False
 
-    async def put(self, message: Message) -> Receipt:
+    async def put(self, message: Message, *, even_if_full: bool = False) -> Receipt:
         def put(db: sqlite3.Connection) -> Receipt:
             now, place = time.time(), message.place
             db.execute("DELETE FROM inbox_seen WHERE at < ?", [now - REMEMBER_SECONDS])
             if not db.execute("INSERT OR IGNORE INTO inbox_seen VALUES (?, ?)", [message.id, now]).rowcount:
                 return "repeated"
-            if (
-                db.execute("SELECT count(*) FROM inbox").fetchone()[0] >= self._capacity
-                and not message.correction
-            ):
+            if db.execute("SELECT count(*) FROM inbox").fetchone()[0] >= self._capacity and not even_if_full:
                 return "full"
             values = {"surface": place.surface, "thread": place.key, "person": message.person}
             db.execute(_PUT, values | {"message": message.dump(), "now": now})
@@ -56,10 +55,10 @@ class SQLiteInbox:
 
         return await self._atomically(put)
 
-    async def take(self, surfaces: list[str], seconds: float) -> Lease | None:
+    async def take(self, surfaces: list[str], seconds: float, skipping: Collection[str] = ()) -> Lease | None:
         def take(db: sqlite3.Connection) -> Lease | None:
             now, token = time.time(), uuid4().hex
-            row = db.execute(_NEXT.format(", ".join("?" * len(surfaces))), [now, *surfaces]).fetchone()
+            row = db.execute(_NEXT, [now, json.dumps(surfaces), json.dumps([*skipping])]).fetchone()
             if not row:
                 return None
             number, message, attempt = row
@@ -89,6 +88,15 @@ class SQLiteInbox:
             lambda db: db.execute("SELECT message FROM inbox ORDER BY number").fetchall()
         )
         return [Message.load(message) for (message,) in rows]
+
+    async def seen(self) -> list[str]:
+        return await self._atomically(lambda db: [id for (id,) in db.execute("SELECT id FROM inbox_seen")])
+
+    async def mark_seen(self, ids: list[str]) -> None:
+        rows = [(id, time.time()) for id in ids]
+        await self._atomically(
+            lambda db: db.executemany("INSERT OR IGNORE INTO inbox_seen VALUES (?, ?)", rows)
+        )
 
     async def _change(self, sql: str, lease: Lease, *values: Any) -> bool:
         held = [*values, lease.message.place.key, lease.token]

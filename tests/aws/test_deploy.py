@@ -10,6 +10,7 @@ import yaml
 from redis import Redis, RedisError
 
 from agent_core.settings import DEFAULT_MODEL, Limits, Settings
+from bot.app import App
 from bot.aws import lambda_package, sql_lambda
 from bot.platforms import open_platforms
 from tests.aws.stack import FOLDER, Deployment
@@ -64,7 +65,7 @@ async def test_the_tasks_variables_are_those_that_the_bot_reads(monkeypatch):
         0,
     )
     assert settings.sync.knowledge_base.s3 == "s3://docs"
-    for platform in (platforms := open_platforms(settings)):
+    for platform in (platforms := open_platforms(settings, App(settings).store)):
         await platform.close()
     assert [platform.name for platform in platforms] == ["slack", "teams"]
 

@@ -41,7 +41,7 @@ class RunningBot:
     async def _start(self, settings):
         self.app = await self._stack.enter_async_context(App(settings))
         return await self._stack.enter_async_context(
-            serving(self.app, open_platforms(settings), "127.0.0.1", 0)
+            serving(self.app, open_platforms(settings, self.app.store), "127.0.0.1", 0)
         )
 
 

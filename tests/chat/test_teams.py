@@ -7,7 +7,6 @@ import pytest
 import requests
 
 from agent_core.errors import ConfigError
-from agent_core.settings import Settings
 from bot.platforms import open_platforms
 from tests.chat.teams_user import MENTION
 from tests.doubles.bedrock import run_sql, say
@@ -87,11 +86,12 @@ def test_with_no_app_id_the_route_is_off(chat, slack, start):
         ("MICROSOFT_APP_PASSWORD", "expired", "rejected the bot's sign-in"),
     ],
 )
-async def test_a_wrong_registration_is_named(chat, defaults, monkeypatch, name, value, problem):
+async def test_a_wrong_registration_is_named(chat, make_app, monkeypatch, name, value, problem):
     for variable, setting in (chat.environment | {name: value}).items():
         monkeypatch.setenv(variable, setting)
+    app = make_app()
     with pytest.raises(ConfigError, match=problem):
-        (teams,) = open_platforms(Settings(**defaults))
+        (teams,) = open_platforms(app.settings, app.store)
         try:
             await teams.check()
         finally:

@@ -139,6 +139,27 @@ async def test_a_review_is_corrected_exported_and_removed(genbi, make_app, bedro
     ] == [(verified.question, right, "")]
 
 
+async def test_a_backup_is_neither_emptied_nor_cut_to_fit_the_inbox(genbi, make_app, redis_url, tmp_path):
+    old, new = make_app(), make_app(state=redis_url)
+    done, *waiting = [
+        Message(id=id, place=Place(surface="slack", channel="C"), person="ada", text=id) for id in "abc"
+    ]
+    for message in (done, *waiting):
+        await old.inbox.put(message)
+    await old.inbox.finish(await old.inbox.take(["slack"], 60))
+    assert genbi("state", "export", "backup").returncode == 0
+    assert "state is empty" in genbi("state", "export", "backup", state="sqlite:///mistyped.db").stderr
+    assert (
+        genbi("state", "import", "backup", state=redis_url, limits={"waiting_questions": 1}).returncode == 0
+    )
+    assert (await new.inbox.waiting(), await new.inbox.put(done)) == (waiting, "repeated")
+
+
+def test_doctor_fails_on_a_lone_redis_that_hides_its_settings(genbi, tmp_path):
+    with RedisServer(tmp_path, "--appendonly", "no", "--rename-command", "CONFIG", "") as managed:
+        assert "no replica" in genbi("doctor", state=managed.url).stdout
+
+
 async def test_a_backup_moves_everything_from_sqlite_to_redis(
     genbi, make_app, knowledge, redis_url, tmp_path
 ):

@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import ExitStack
 
 import pytest
@@ -11,6 +12,11 @@ from tests.servers.process import wait_until
 from tests.servers.replica import Replica
 
 BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders GROUP BY 1 ORDER BY 2 DESC"
+BOTH_ANSWERED = (["Answer to first", "Answer to second"], 2)
+
+
+async def hang(_):
+    await asyncio.sleep(600)
 
 
 def analyst(request):

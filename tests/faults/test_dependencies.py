@@ -1,6 +1,5 @@
 """The model and the warehouse misbehave under a real process. The asker always hears something."""
 
-import asyncio
 import json
 
 import psycopg
@@ -8,13 +7,10 @@ from aiohttp import web
 
 from tests.doubles.bedrock import error, run_sql, say
 from tests.doubles.loopback import LoopbackServer
+from tests.faults.conftest import hang
 from tests.servers.process import wait_until
 
 pytest_plugins = ["tests.servers.warehouses"]
-
-
-async def hang(_):
-    await asyncio.sleep(600)
 
 
 def test_a_failing_model_gives_a_message_and_the_next_question_works(chat, serve, bedrock):
@@ -48,12 +44,12 @@ def test_a_dropped_warehouse_connection_is_survived(chat, serve, bedrock, shop_o
             )
         )
         db.execute(others.format("pg_terminate_backend(pid)"))
-    assert thread.answer().text
+    assert "The warehouse" in thread.answer().text
     assert len(thread.replies) == 1
     assert chat.say("third").answer().table
 
 
-def test_traces_are_exported_without_data(chat, serve):
+def test_traces_and_logs_hold_no_data(chat, serve, bedrock):
     collector, received = LoopbackServer(), []
 
     async def collect(request):
@@ -65,9 +61,13 @@ def test_traces_are_exported_without_data(chat, serve):
         chat.environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url}
         replica = serve()
         chat.say("a private matter").file(".png")
+        bedrock.script(error(400, "ValidationException", "Value 'a private matter' is too long"))
+        assert "rejected the request" in chat.say("a private matter").answer().text
         replica.process.terminate()
         replica.process.wait(60)
-    (id,) = {json.loads(line).get("question_id") for line in replica.log.read_text().splitlines()} - {None}
+    log = replica.log.read_text()
+    assert ("HTTP 400 Value" in log, "private matter" in log) == (True, False)
+    id = next(filter(None, (json.loads(line).get("question_id") for line in log.splitlines())))
     spans = b"".join(received)
     assert [
         word for word in ("question", "model", "query", id, "private matter") if word.encode() in spans

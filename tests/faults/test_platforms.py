@@ -6,10 +6,8 @@ import threading
 from tests.chat.seen import Thread
 from tests.chat.slack_user import envelope
 from tests.doubles import slack, teams
-from tests.faults.conftest import analyst, on_teams, settled
+from tests.faults.conftest import BOTH_ANSWERED, analyst, on_teams, settled
 from tests.servers.process import wait_until
-
-BOTH_ANSWERED = (["Answer to first", "Answer to second"], 2)
 
 
 def test_a_long_slack_outage_is_outlasted(chat, serve):
@@ -19,6 +17,29 @@ def test_a_long_slack_outage_is_outlasted(chat, serve):
     thread = chat.say("second", chat.say("first"))
     assert settled(replica, thread) == BOTH_ANSWERED
     assert replica.metric("genbi_answers_total") == 2
+
+
+def test_a_revoked_token_fails_the_health_check_and_loses_no_question(chat, serve):
+    replica = serve()
+    for method in ("auth.test", "users.info"):
+        chat.api.faults[method] = [slack.refused("token_revoked") for _ in range(50)]
+    thread = chat.say("first")
+    wait_until(lambda: "token_revoked" in replica.log.read_text())
+    assert replica.health() == 503
+    chat.api.faults.clear()
+    assert (settled(replica, thread), replica.health()) == ((["Answer to first"], 1), 200)
+
+
+def test_refusals_and_failing_uploads_leave_nobody_waiting(chat, serve, bedrock):
+    replica = serve({"waiting_questions": 1})
+    chat.api.faults["chat.update"] = [slack.refused("message_not_found") for _ in range(2)]
+    chat.api.faults["files.getUploadURLExternal"] = [slack.outage() for _ in range(8)]
+    thread = chat.say("first")
+    wait_until(lambda: "files.getUploadURLExternal" in chat.api.calls)
+    chat.api.faults["chat.postMessage"] = [slack.outage() for _ in range(4)]
+    assert "too many questions" in chat.say("one too many").answer().text
+    replies, files = settled(replica, thread)
+    assert (replies[-1], files, replica.metric("genbi_unanswered_total")) == ("Answer to first", 1, 1)
 
 
 @on_teams

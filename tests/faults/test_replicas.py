@@ -1,5 +1,6 @@
-"""Real processes are killed, stopped and cut off from Redis. Each question is answered once."""
+"""Real processes are killed, stopped and kept busy. Each question is answered once."""
 
+import asyncio
 import json
 import signal
 import time
@@ -9,10 +10,10 @@ import pytest
 
 from tests.chat.seen import Thread
 from tests.chat.slack_user import envelope
-from tests.doubles.bedrock import run_sql, say
-from tests.faults.conftest import analyst, settled
+from tests.doubles import slack
+from tests.doubles.bedrock import run_sql
+from tests.faults.conftest import BOTH_ANSWERED, analyst, hang, settled
 from tests.servers.process import wait_until
-from tests.servers.redis import RedisServer
 
 
 @pytest.mark.parametrize(
@@ -90,34 +91,65 @@ def test_a_replica_that_wakes_after_a_takeover_repeats_nothing(chat, serve, bedr
     assert "stale" not in thread.answer().sql
 
 
-def test_a_message_that_keeps_killing_its_worker_gets_an_apology(chat, serve, bedrock):
+def test_a_message_that_keeps_killing_its_worker_alone_gets_an_apology(chat, serve, bedrock):
     replicas = [serve({"takeover_seconds": 1})]
-    bedrock.always = lambda _: replicas[-1].process.kill() or say("never read")
-    thread = chat.say("poison")
+
+    async def model(request):
+        is_poison = "Question: poison" in json.dumps(request)
+        await asyncio.sleep(0.5 if is_poison else 2)
+        if is_poison:
+            replicas[-1].process.kill()
+        return analyst(request)
+
+    bedrock.always = model
+    neighbour, thread = chat.say("harmless", by="bob"), chat.say("poison")
     for _ in range(3):
         replicas[-1].process.wait(60)
         with suppress(AssertionError):  # it may take the message and die before it is seen to be up
             serve({"takeover_seconds": 1}, started=replicas.append)
     assert thread.answer().text.startswith("Sorry, I tried several times")
     assert len(thread.replies) == 1
+    assert neighbour.answer().text == "Answer to harmless"
 
 
-def test_redis_away_for_a_minute_loses_nothing(chat, serve, bedrock, tmp_path):
-    redis = RedisServer(tmp_path, "--appendfsync", "always")
-    with redis:
-        replica = serve(state=redis.url)
-        bedrock.delay = 2
-        before = chat.say("before")
-        wait_until(lambda: before.replies)
-    during = chat.event("during")
-    assert chat.deliver(envelope(during)).status_code == 500  # so that Slack sends it again
-    meanwhile = Thread(chat, during["channel"], during["ts"])
-    assert "as soon as it's back" in meanwhile.answer().text
-    assert replica.health() == 503
+def test_a_replica_that_wakes_in_a_rate_limit_does_not_overwrite_the_answer(chat, serve, bedrock):
+    frozen = serve()
+    bedrock.delay = 3
+    chat.api.faults["chat.update"] = [slack.rate_limited(2)]
+    thread = chat.say("first")
+    wait_until(lambda: "chat.update" in chat.api.calls)
+    time.sleep(0.3)
+    frozen.process.send_signal(signal.SIGSTOP)
     bedrock.delay = 0
-    time.sleep(60)
-    with redis:
-        assert meanwhile.answer(2).text == "Answer to during"
-        chat.deliver(envelope(during))
-        assert settled(replica, before) == (["Answer to before"], 1)
-        assert (len(meanwhile.replies), replica.health()) == (2, 200)
+    heir = serve()
+    assert settled(heir, thread) == (["Answer to first"], 1)
+    frozen.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: not frozen.metric("genbi_questions_in_progress"))
+    assert settled(heir, thread) == (["Answer to first"], 1)
+
+
+def test_sigterm_hands_a_slow_question_to_another_replica(chat, serve, bedrock):
+    leaving = serve({"drain_seconds": 0.5, "takeover_seconds": 600})
+    bedrock.script(hang)
+    thread = chat.say("first")
+    wait_until(lambda: bedrock.requests)
+    leaving.process.terminate()
+    assert leaving.process.wait(60) == 0
+    assert settled(serve(), thread) == (["Answer to first"], 1)
+
+
+def test_two_replicas_share_the_work_and_keep_each_thread_in_order(chat, serve, bedrock):
+    replicas = [serve({"questions_at_once": 2, "takeover_seconds": 20}) for _ in range(2)]
+    bedrock.delay = 0.3
+    threads = [chat.say("second", chat.say("first", by=f"p{n}"), by=f"p{n}") for n in range(5)]
+    assert [settled(replicas[0], each) for each in threads] == [BOTH_ANSWERED] * 5
+    assert all(each.metric("genbi_answers_total") for each in replicas)
+
+
+def test_one_person_cannot_take_every_slot(chat, serve, bedrock):
+    serve({"questions_at_once": 3})
+    bedrock.script(hang, hang)
+    busy = [chat.say(f"slow {number}", by="busy") for number in range(4)]
+    wait_until(lambda: len(bedrock.requests) == 2)
+    assert chat.say("quick", by="bob").answer().text == "Answer to quick"
+    assert [len(each.replies) for each in busy] == [1, 1, 0, 0]

@@ -36,6 +36,9 @@ class RedisServer:
         self._process.kill()
         self._process.wait()
 
+    def signal(self, number):
+        self._process.send_signal(number)
+
     def flush(self):
         with redis.Redis.from_url(self.url) as client:
             client.flushall()

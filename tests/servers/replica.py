@@ -39,8 +39,8 @@ class Replica:
         self.process.kill()
         self.process.wait()
 
-    def health(self):
-        return requests.get(f"{self.url}/healthz", timeout=30).status_code
+    def health(self, route="healthz"):
+        return requests.get(f"{self.url}/{route}", timeout=30).status_code
 
     def metric(self, name):
         lines = requests.get(f"{self.url}/metrics", timeout=30).text.splitlines()

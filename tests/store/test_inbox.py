@@ -56,6 +56,14 @@ async def test_a_busy_person_does_not_starve_another(inbox):
     assert "other" in [(await inbox.take(HERE, 60)).message.person for _ in range(30)]
 
 
+async def test_those_who_are_skipped_wait(inbox):
+    for person in ("busy", "other"):
+        await inbox.put(message(person, thread=person, person=person))
+    assert (await inbox.take(HERE, 60, skipping={"busy"})).message.person == "other"
+    assert await inbox.take(HERE, 60, skipping={"busy"}) is None
+    assert (await inbox.take(HERE, 60)).message.person == "busy"
+
+
 async def test_threads_stay_in_order_whatever_workers_do(inbox):
     rng, sent, done, held = random.Random(0), defaultdict(list), defaultdict(list), []
     waiting = [message(number, thread=rng.randrange(6), person=rng.choice("abc")) for number in range(60)]

@@ -30,7 +30,7 @@ def serve(
     async def run(app: "App") -> None:
         if not app.engines:
             raise NoWarehouse
-        if not (platforms := open_platforms(app.settings)):
+        if not (platforms := open_platforms(app.settings, app.store)):
             raise ConfigError(
                 "No chat platform is set. For Slack, set SLACK_BOT_TOKEN with SLACK_APP_TOKEN or "
                 "SLACK_SIGNING_SECRET (docs/slack.md). For Teams, see docs/teams.md."
