@@ -65,12 +65,13 @@ class LiveReply:
                 log.warning("Couldn't show progress: %s", error)
 
     async def _send_afresh(self, card: Card) -> None:
-        self._id, self._maybe_posted = None, False
-        try:
-            await self._send(card)
-        except Undeliverable:
-            self._maybe_posted = False
-            await self._send(Card(card.id, _REFUSED))
+        if self._id:  # it was an edit that was refused
+            self._id, self._maybe_posted = None, False
+            with suppress(Undeliverable):
+                await self._send(card)
+                return
+        self._maybe_posted = False
+        await self._send(Card(card.id, _REFUSED))
 
     async def _send(self, card: Card) -> None:
         place = self._message.place

@@ -124,7 +124,7 @@ def test_rate_limits_and_outages_lose_and_repeat_nothing(chat, start, method):
 @pytest.mark.parametrize("blocked_by", ["admin", "network"])
 def test_a_failed_upload_keeps_the_answer_and_says_so(chat, start, blocked_by):
     start()
-    faults = [refused("file_uploads_disabled") if blocked_by == "admin" else outage() for _ in range(20)]
+    faults = [refused("file_uploads_disabled") if blocked_by == "admin" else outage() for _ in range(99)]
     chat.api.faults["files.getUploadURLExternal"] = faults
     assert chat.say("revenue?").reply(lambda seen: "couldn't attach" in seen.notes).table
 

@@ -131,12 +131,14 @@ def test_rate_limits_and_outages_are_waited_out(chat, start, bedrock):
     assert chat.api.calls.count("token") == 1
 
 
-def test_a_final_refusal_is_not_retried(chat, start):
+def test_a_refused_reply_gets_one_short_try_and_no_more(chat, start):
     bot = start()
-    chat.api.faults["send"] = [refusal(403, "BotNotInConversationRoster")]
+    chat.api.faults["send"] = [refusal(403, "BotNotInConversationRoster") for _ in range(5)]
     chat.say("help")
     bot.settle()
-    assert chat.api.calls.count("send") == 1
+    assert chat.api.calls.count("send") == 2
+    chat.api.faults["send"] = [refusal(400, "BadArgument")]
+    assert "won't take it" in chat.say("help").answer().text
 
 
 def test_a_card_that_is_too_big_is_sent_as_text(chat, start, bedrock):
