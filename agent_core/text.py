@@ -26,4 +26,4 @@ def counted(number: int, noun: str) -> str:
 
 def before_any_quotation(message: object) -> str:
     """A service's error, fit for a log: what it quotes may be a question or a row."""
-    return clip(re.split(r"""(?<!\w)['"`]|[{\[]""", str(message))[0].strip(), 300)
+    return clip(re.split(r"""(?<!\w)['"`]|[{\[]""", str(message))[0].strip(" :\n"), 300)

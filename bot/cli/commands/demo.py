@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _OPENING = (
     "Revenue by month last year",
     "now only Germany",
-    "Top 5 products by units sold this year",
+    "Top 5 products by units sold last quarter",
     "Why do customers in France return orders?",
 )
 _SMALL_MODEL = (
