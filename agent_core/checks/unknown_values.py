@@ -1,6 +1,7 @@
 """A filter on a value that its column doesn't hold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from rapidfuzz import process, utils
 from sqlglot import exp
@@ -13,14 +14,14 @@ from agent_core.sql.analysis import table_of
 from agent_core.text import name_words
 
 _SUGGESTED = 8
+_LIKE_AS_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
 
 
 async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> list[Doubt]:
     doubts = []
-    fold = str.casefold if dialect == "mysql" else str
-    for table, column, literal in compared_values(tree):
+    for table, column, literal in _compared_values(tree):
         stored = await view.stored_values(table, column)
-        if stored and stored.complete and fold(literal.name) not in map(fold, stored.values):
+        if stored and stored.complete and not _is_among(literal, stored.values, dialect):
             nearest = process.extract(
                 literal.name, stored.values, processor=utils.default_process, limit=_SUGGESTED
             )
@@ -36,12 +37,22 @@ async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> l
     return doubts
 
 
-def compared_values(tree: exp.Expr) -> Iterator[tuple[Table, str, exp.Literal]]:
+def _is_among(literal: exp.Literal, values: Sequence[str], dialect: str) -> bool:
+    if not isinstance(test := literal.parent, exp.Like | exp.ILike):
+        fold = str.casefold if dialect == "mysql" else str
+        return fold(literal.name) in map(fold, values)
+    if literal is not test.expression or isinstance(test.parent, exp.Escape) or "\\" in literal.name:
+        return True
+    pattern = literal.name.casefold().translate(_LIKE_AS_GLOB)
+    return any(fnmatchcase(value.casefold(), pattern) for value in values)
+
+
+def _compared_values(tree: exp.Expr) -> Iterator[tuple[Table, str, exp.Literal]]:
     """Each text that a column of an analysed query is tested for."""
     for scope in traverse_scope(tree):
         for column in scope.columns:
             test, table = column.parent, table_of(scope.sources.get(column.table))
-            if table and isinstance(test, exp.EQ | exp.NEQ | exp.In):
+            if table and isinstance(test, exp.EQ | exp.NEQ | exp.In | exp.Like | exp.ILike):
                 for literal in test.iter_expressions():
                     if isinstance(literal, exp.Literal) and literal.is_string:
                         yield table, column.name, literal

@@ -48,6 +48,12 @@ BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders WHERE amount > 0 
             "inflated",
         ),
         ("revenue in March 2025", f"{TOTAL} WHERE year(ordered_on) = 2025", "“march 2025”", "march 2025"),
+        (
+            "buyers",
+            "SELECT COUNT(*) FROM customers WHERE country NOT LIKE '%French%'",
+            "never holds",
+            "French",
+        ),
         ("revenue last year", TOTAL, "names the period “last year”", "last year"),
         ("revenue in 2024", f"{TOTAL} WHERE ordered_on >= '2025-01-01'", "“2024”", "2024"),
         ("revenue in the past 30 days", TOTAL, "past 30 days", "past 30 days"),
@@ -72,6 +78,7 @@ async def test_a_doubt_is_sent_back_once_and_then_shown(make_app, bedrock, quest
         f"SELECT SUM(quantity) FROM (SELECT i.quantity, o.amount {ITEMS})",
         "SELECT SUM(amount) FROM orders WHERE id IN (SELECT order_id FROM order_items)",
         f"SELECT MAX(o.amount), SUM(CASE WHEN o.status = 'paid' THEN i.quantity END) {ITEMS}",
+        "SELECT COUNT(*) FROM customers WHERE country LIKE 'Fr_n%'",
         "SELECT COUNT(*) FROM customers WHERE lower(country) = 'germany'",
     ],
 )
