@@ -1,5 +1,6 @@
 """Gathers the commands, and prints an expected error as its message alone."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -24,6 +25,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe's own encoding may not hold the data
     try:
         cli()
     except GenbiError as error:

@@ -44,6 +44,11 @@ def test_ask_answers_each_line_in_order(genbi, knowledge):
     ].keys()
 
 
+def test_output_is_utf8_whatever_the_pipe_expects(genbi, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "東京" in genbi("sql", "SELECT '東京' AS city").stdout
+
+
 def test_the_demo_plays_its_thread_with_no_model(genbi, tmp_path):
     done = genbi("demo", model="local")
     assert done.returncode == 0, done.stderr
