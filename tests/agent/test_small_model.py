@@ -60,6 +60,12 @@ def drafting(make_app):
             "SELECT MAX(p.price) FROM products p JOIN order_items i ON i.order_id = p.id;",
             "200",
         ),
+        ("how many customers bought something", "SELECT COUNT(*) FROM orders;", "4"),
+        (
+            "amount in Germany",
+            f"{AMOUNT} customer_id = (SELECT id FROM customers WHERE country = 'Germany' ORDER BY id DESC);",
+            "130.25",
+        ),
         ("the different categories", "SELECT category FROM products WHERE id < 3;", "Kitchen"),
     ],
 )
@@ -86,6 +92,11 @@ async def test_joins_values_and_periods_are_mended(drafting, question, draft, ex
             "Kitchen 2; Outdoor 1",
         ),
         ("how many products", "SELECT COUNT(*) FROM products GROUP BY category;", "3"),
+        (
+            "the ids, dearest first",
+            "SELECT id FROM products GROUP BY category ORDER BY price DESC;",
+            "3; 1; 2",
+        ),
         (
             "which customer has the largest amount",
             "SELECT customer_id FROM orders GROUP BY customer_id ORDER BY SUM(amount) DESC LIMIT 1;",
@@ -114,6 +125,18 @@ async def test_groups_are_whole_and_labelled(drafting, question, draft, expected
             "SELECT COUNT(DISTINCT c.id) FROM customers c JOIN orders o ON o.customer_id = c.id",
             "4",
         ),
+        ("how many customer orders", "SELECT COUNT(*) FROM orders", "8"),
+        ("how many customers’ purchases", "SELECT COUNT(*) FROM orders", "8"),
+        (
+            "how many customers and purchases",
+            "SELECT COUNT(DISTINCT customer_id), COUNT(*) FROM orders",
+            "4 8",
+        ),
+        (
+            "the categories",
+            "SELECT category FROM products GROUP BY category ORDER BY category",
+            "Kitchen; Outdoor",
+        ),
         (
             "amount by day of the month",
             "SELECT DAY(ordered_on), SUM(amount) FROM orders GROUP BY DAY(ordered_on) ORDER BY 1 LIMIT 1",
@@ -137,6 +160,8 @@ async def test_a_right_draft_is_left_alone(drafting, question, draft, expected):
         ("the largest order", "SELECT id FROM orders;"),
         ("orders above 100", "SELECT id FROM orders WHERE id > 1;"),
         ("customers who never ordered", "SELECT name FROM customers;"),
+        ("how many orders in each country", "SELECT country, COUNT(*) FROM customers GROUP BY country;"),
+        ("list the ids", "SELECT id FROM orders WHERE substr(note, 1, 1) = 't';"),
         ("amount by month", "SELECT SUM(amount) FROM orders;"),
         ("shoe sizes", "SELECT shoe_size FROM customers;"),
         ("shoe sizes", "SELECT a b c ("),

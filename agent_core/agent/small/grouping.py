@@ -16,8 +16,18 @@ _NAME = re.compile(r"((first|last|full)_?)?name|title", re.IGNORECASE)
 
 def drop_idle_grouping(select: exp.Select) -> None:
     """For a question that asks for no groups. Totals with no label beside them were meant as one total."""
-    if _has_only_totals(select) and not any(map(select.args.get, ("having", "order", "limit"))):
+    is_one_total = _has_only_totals(select) and not any(map(select.args.get, ("having", "order", "limit")))
+    if is_one_total or _sorts_by_an_arbitrary_row(select):
         select.set("group", None)
+
+
+def _sorts_by_an_arbitrary_row(select: exp.Select) -> bool:
+    group, order = select.args.get("group"), select.args.get("order")
+    if not (group and order) or select.find(exp.AggFunc):
+        return False
+    keys = {column.name.lower() for column in group.find_all(exp.Column)}
+    keys |= {each.alias.lower() for each in select.selects}
+    return any(column.name.lower() not in keys for column in order.find_all(exp.Column))
 
 
 def drop_unseen_keys(select: exp.Select, sources: Mapping[str, Table], joins: Sequence[Join]) -> None:

@@ -4,6 +4,7 @@ import re
 
 from sqlglot import exp, parse_one
 
+from agent_core.agent.small.counting import count_what_was_asked
 from agent_core.agent.small.dates import expand_grains, set_period
 from agent_core.agent.small.grouping import drop_idle_grouping, drop_unseen_keys, label_groups, name_pointers
 from agent_core.agent.small.relink import Relinker
@@ -29,16 +30,25 @@ async def mended(sql: str, request: Request) -> exp.Expr:
     relinker.apply(tree)
     if isinstance(tree, exp.Select):
         _regroup(tree, relinker, request)
+    _allow_several(tree)
     expand_grains(tree, request.context.tables, dialect, request.text)
     if request.exact_period:
         set_period(tree, request.exact_period)
     return tree
 
 
+def _allow_several(tree: exp.Expr) -> None:
+    """Given several rows after `=`, SQLite quietly takes the first."""
+    for test in list(tree.find_all(exp.EQ)):
+        if isinstance(query := test.expression, exp.Subquery) and not query.find(exp.AggFunc, exp.Limit):
+            test.replace(exp.In(this=test.this, query=query))
+
+
 def _regroup(select: exp.Select, relinker: Relinker, request: Request) -> None:
     sources = relinker.sources(select) or {}
     if not (request.grain or request.builds_on or _GROUPS.search(request.text)):
         drop_idle_grouping(select)
+    count_what_was_asked(select, sources, request)
     drop_unseen_keys(select, sources, request.inquiry.view.joins)
     label_groups(select, sources, request.dialect)
     if _DISTINCT.search(request.text) and not select.find(exp.AggFunc, exp.Order):

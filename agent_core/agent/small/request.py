@@ -14,6 +14,7 @@ from agent_core.shortcut.periods import Period, find_periods
 from agent_core.shortcut.tokens import plain
 from agent_core.sql.verbatim import family
 from agent_core.store.threads import Turn
+from agent_core.text import name_words
 
 _BUILDS_ON = re.compile(
     r"^(and|now|only|just|same|vs|versus|compared?|what about|how about)\b|^(\S+ ){0,2}(by|per)\b"
@@ -21,6 +22,9 @@ _BUILDS_ON = re.compile(
 )
 REFERS_BACK = re.compile(r"\b(that one|the other|rerun|same (but|for|as before)|as above)\b", re.IGNORECASE)
 _COMPARES = re.compile(r"\b(vs|versus|compared? (to|with)|against)\b")
+_COUNTED = re.compile(
+    r"\b(?:how many|number of|count of|most|fewest)(?: \w+ing)? ((?:\w+ )??\w+s)\b(?!['’])", re.IGNORECASE
+)
 _LEADS_TO_A_PERIOD = re.compile(r"(^and|\b(in|for|during|about)) (the )?$")
 _QUALIFIES_A_PERIOD = re.compile(
     r"(\b(of|to|from|by|and|or|than|until|till|through|outside|except|excluding|early|late|mid"
@@ -93,8 +97,14 @@ class Request:
 
     @cached_property
     def grain(self) -> Grain | None:
+        names = (
+            " ".join(name_words(column.name)) for table in self.context.tables for column in table.columns
+        )
+        text = plain(self.text)
+        for name in (name for name in names if "ly " in name):  # “weekly rank” may be a column
+            text = text.replace(name, "")
         for grain, others in _GRAINS.items():
-            if re.search(rf"\b(by|per|each|every) {grain}\b(?! of)|{others}", plain(self.text)):
+            if re.search(rf"\b(by|per|each|every) {grain}\b(?! of)|{others}", text):
                 return grain
         return self._compared[1] if self._compared else None
 
@@ -109,6 +119,12 @@ class Request:
             if phrase(table.name) == words[: len(phrase(table.name))]
         )
         return max(named, key=lambda table: len(table.name), default=None)
+
+    @cached_property
+    def counted(self) -> Table | None:
+        """The table whose rows are the one thing counted. “How many customer orders” counts no customers."""
+        things = {phrase(words) for words in _COUNTED.findall(self.text)}
+        return next((table for table in self.context.tables if things == {phrase(table.name)}), None)
 
     @cached_property
     def _compared(self) -> tuple[Period, Grain] | None:

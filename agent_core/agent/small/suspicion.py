@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from agent_core.agent.small.counting import is_out_of_reach
 from agent_core.agent.small.grouping import names_of
-from agent_core.agent.small.rename import unused_columns
+from agent_core.agent.small.rename import tables_in, unused_columns
 from agent_core.agent.small.request import Request
 from agent_core.knowledge.values.index import folded
+from agent_core.knowledge.words import keywords
 
 _NEGATION = r"\b(not|no|never|without|except|excluding|\w+n['’]t|(do|did|has|have)nt)\b"
 _NO_MATCH = " Those with no match are found with NOT IN (SELECT …)."
@@ -31,14 +33,19 @@ def suspicions(tree: exp.Expr, request: Request, prompted: str) -> list[str]:
     """`prompted` is the question with its hints and examples."""
     inquiry, view = request.inquiry, request.inquiry.view
     known = [prompted, view.guidance.stable, inquiry.expertise.metrics.describe()]
-    known += [f"{turn.question} {turn.sql} {turn.first_rows}" for turn in inquiry.turns]
+    earlier = [f"{turn.question} {turn.sql} {turn.first_rows}" for turn in inquiry.turns]
     unasked = [
-        f"The question doesn't mention {literal.name}." for literal in _invented(tree, " ".join(known))
+        f"The question doesn't mention {literal.name}."
+        for literal in _invented(tree, " ".join([*known, *earlier]))
     ]
     return [
         *_unmet(tree, request),
         *(f"The query leaves out {each}." for each in _left_out(tree, request)),
         *unasked,
+        *(
+            f"The question doesn't mention {name}."
+            for name in _unasked_flags(tree, " ".join([request.text, *known[1:], *earlier]))
+        ),
     ]
 
 
@@ -49,6 +56,9 @@ def _unmet(tree: exp.Expr, request: Request) -> Iterator[str]:
             needed, sql, re.IGNORECASE
         ):
             yield f"Nothing in the query stands for “{said[0]}”." + _NO_MATCH * (words == _NEGATION)
+    read = tables_in(tree, request.inquiry.view)
+    if (wanted := request.counted) and tree.find(exp.Count) and is_out_of_reach(wanted, read, request):
+        yield f"The query doesn't read {wanted.name}, so it can't count its rows."
     if request.grain and not tree.find(exp.Group):
         yield f"The query doesn't group by {request.grain}."
     if (table := request.grouped_by) and tree.find(exp.AggFunc) and not tree.find(exp.Group, exp.Where):
@@ -86,3 +96,14 @@ def _invented(tree: exp.Expr, known: str) -> list[exp.Literal]:
         and len(folded(literal.name)) > 1
         and folded(re.sub(r"-\d\d(-\d\d.*)?$", "", literal.name)) not in folded(known)
     ]
+
+
+def _unasked_flags(tree: exp.Expr, said: str) -> Iterator[str]:
+    """Columns tested for a one-letter code that stands for no word, as F does for “female”."""
+    words = set(keywords(said))
+    for test in tree.find_all(exp.EQ):
+        code, name = test.expression, test.this.name
+        is_letter = code.is_string and len(code.name) == 1 and code.name.isalpha()
+        is_meant = words & set(keywords(name)) or any(word.startswith(code.name.lower()) for word in words)
+        if is_letter and not is_meant and not re.search("sex|gender", name, re.IGNORECASE):
+            yield name
