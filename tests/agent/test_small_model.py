@@ -1,5 +1,6 @@
 """What code makes of a small model's drafts. They are scripted, so no model is downloaded."""
 
+import duckdb
 import pytest
 
 from agent_core.agent.models.local import Completion, LocalModel
@@ -162,6 +163,10 @@ async def test_a_right_draft_is_left_alone(drafting, question, draft, expected):
         ("customers who never ordered", "SELECT name FROM customers;"),
         ("how many orders in each country", "SELECT country, COUNT(*) FROM customers GROUP BY country;"),
         ("list the ids", "SELECT id FROM orders WHERE substr(note, 1, 1) = 't';"),
+        (
+            "products that were sold",
+            "SELECT name FROM products WHERE id NOT IN (SELECT quantity FROM order_items);",
+        ),
         ("amount by month", "SELECT SUM(amount) FROM orders;"),
         ("shoe sizes", "SELECT shoe_size FROM customers;"),
         ("shoe sizes", "SELECT a b c ("),
@@ -170,6 +175,27 @@ async def test_a_right_draft_is_left_alone(drafting, question, draft, expected):
 async def test_a_doubtful_draft_is_declined(drafting, question, draft):
     answer = await ask(drafting(draft), question)
     assert (answer.status, answer.result) == ("declined", None)
+
+
+@pytest.mark.parametrize(
+    ("question", "draft", "expected"),
+    [
+        (
+            "points of each player",
+            "SELECT name, SUM(points) FROM players GROUP BY name ORDER BY 2",
+            "Kim 1; Kim 2",
+        ),
+        ("points by player name", "SELECT name, SUM(points) FROM players GROUP BY name", "Kim 3"),
+        ("the best finishes", "SELECT best_finish FROM players ORDER BY id", "5; 6"),
+    ],
+)
+async def test_namesakes_stay_apart_and_best_may_be_a_column(drafting, tmp_path, question, draft, expected):
+    with duckdb.connect(tmp_path / "club.duckdb") as db:
+        db.execute(
+            "CREATE TABLE players (id INT PRIMARY KEY, name TEXT, points INT, best_finish INT);"
+            "INSERT INTO players VALUES (1, 'Kim', 1, 5), (2, 'Kim', 2, 6)"
+        )
+    assert rows(await ask(drafting(draft, db=f"duckdb:///{tmp_path}/club.duckdb"), question)) == expected
 
 
 async def test_a_second_draft_is_told_why_the_first_failed(drafting):

@@ -55,12 +55,15 @@ class SmallAgent:
 def _not_recorded(inquiry: Inquiry) -> str | None:
     """Asked for a plan that no table holds, the model would pass the actual figure off as one."""
     plan = _PLANS.search(inquiry.question.text)
-    names = (
-        name
+    return plan[1].lower() if plan and not _is_in_a_name(plan[1], inquiry) else None
+
+
+def _is_in_a_name(word: str, inquiry: Inquiry) -> bool:
+    return any(
+        word.lower() in name.lower()
         for table in inquiry.view.catalog
         for name in (table.name, *(each.name for each in table.columns))
     )
-    return plan[1].lower() if plan and not any(plan[1].lower() in name.lower() for name in names) else None
 
 
 def _question_back(inquiry: Inquiry) -> str | None:
@@ -68,6 +71,6 @@ def _question_back(inquiry: Inquiry) -> str | None:
     text = inquiry.question.text
     if not inquiry.turns and REFERS_BACK.search(text):
         return "I have no earlier question in this thread. What would you like to know?"
-    if vague := _UNMEASURED.match(text):
+    if (vague := _UNMEASURED.match(text)) and not _is_in_a_name(vague[2], inquiry):
         return f"{vague[2].capitalize()} by what measure, and over what period?"
     return None

@@ -97,6 +97,22 @@ def label_groups(select: exp.Select, sources: Mapping[str, Table], dialect: str)
                     group.append("expressions", label)
 
 
+def separate_namesakes(select: exp.Select, sources: Mapping[str, Table], request: Request) -> None:
+    """Grouped by name alone, two customers of one name would be added up as one."""
+    group, table = select.args.get("group"), request.grouped_by
+    if not (group and table) or re.search(r"\b(by|each) (\w+ )?name\b", request.text, re.IGNORECASE):
+        return
+    own = [
+        key for key in group.expressions if isinstance(key, exp.Column) and _table_of(key, sources) == table
+    ]
+    grouped = {key.name.lower() for key in own}
+    if grouped & set(map(str.lower, names_of(table))):
+        for name in (name for name in table.primary_key if name.lower() not in grouped):
+            key = own[0].copy()
+            key.set("this", identifier(name, request.dialect))
+            group.append("expressions", key)
+
+
 def _table_of(column: exp.Expr, sources: Mapping[str, Table]) -> Table | None:
     return sources.get(column.text("table").lower() or next(iter(sources), ""))
 

@@ -6,14 +6,20 @@ from sqlglot import exp, parse_one
 
 from agent_core.agent.small.counting import count_what_was_asked
 from agent_core.agent.small.dates import expand_grains, set_period
-from agent_core.agent.small.grouping import drop_idle_grouping, drop_unseen_keys, label_groups, name_pointers
+from agent_core.agent.small.grouping import (
+    drop_idle_grouping,
+    drop_unseen_keys,
+    label_groups,
+    name_pointers,
+    separate_namesakes,
+)
 from agent_core.agent.small.relink import Relinker
 from agent_core.agent.small.rename import rename_columns
 from agent_core.agent.small.request import Request
 from agent_core.agent.small.respell import quote_bare_values, respell
 
 _NUMBERED_ALIAS = re.compile(r"('[^']*')|\bAS (\d+)_?(\w*)")
-_GROUPS = re.compile(r"\b(by|per|each|every)\b", re.IGNORECASE)
+_GROUPS = re.compile(r"\b((?<!sorted )(?<!ordered )by|per|each|every)\b", re.IGNORECASE)
 _DISTINCT = re.compile(r"\b(different|distinct|unique)\b", re.IGNORECASE)
 
 
@@ -51,5 +57,6 @@ def _regroup(select: exp.Select, relinker: Relinker, request: Request) -> None:
     count_what_was_asked(select, sources, request)
     drop_unseen_keys(select, sources, request.inquiry.view.joins)
     label_groups(select, sources, request.dialect)
+    separate_namesakes(select, sources, request)
     if _DISTINCT.search(request.text) and not select.find(exp.AggFunc, exp.Order):
         select.distinct(copy=False)

@@ -24,6 +24,12 @@ _NEEDS = {
     r"\b(more|less|fewer|greater|older|younger|larger|higher|lower) than\b|\b(above|below)\b": r"[<>]|BETWEEN",
     r"\b(sorted|ordered|sort|in \w+ order)\b": r"\bORDER BY\b",
 }
+_ABSENCE = re.compile(
+    rf"{_NEGATION}|\b(none|nothing|nobody|neither|but|only|other|zero|new|first|yet|lack\w*|missing|stopped|lost"
+    r"|churn\w*|inactive|un\w+ed|unsold|unpaid)\b|[不没未无除]",
+    re.IGNORECASE,
+)
+_ANTI_JOIN = re.compile(r"\bNOT (EXISTS|\S+ IN \(SELECT)\b|\bEXCEPT\b")
 _PERIOD_BOUND = re.compile(r"(>=|<) (CAST\()?'\d{4}-\d\d-01'")
 _WIDENS = re.compile(r"\b(all|any|every\w*|overall|instead|without|other)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w#.])\d+(?:\.\d+)?(?![\w.]*\w)")
@@ -56,6 +62,8 @@ def _unmet(tree: exp.Expr, request: Request) -> Iterator[str]:
             needed, sql, re.IGNORECASE
         ):
             yield f"Nothing in the query stands for “{said[0]}”." + _NO_MATCH * (words == _NEGATION)
+    if _ANTI_JOIN.search(sql) and not (request.inquiry.turns or _ABSENCE.search(request.text)):
+        yield "The question asks for those that have a match, not those with none."
     read = tables_in(tree, request.inquiry.view)
     if (wanted := request.counted) and tree.find(exp.Count) and is_out_of_reach(wanted, read, request):
         yield f"The query doesn't read {wanted.name}, so it can't count its rows."
