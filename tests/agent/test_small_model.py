@@ -98,6 +98,7 @@ async def test_joins_values_and_periods_are_mended(drafting, question, draft, ex
             "SELECT id FROM products GROUP BY category ORDER BY price DESC;",
             "3; 1; 2",
         ),
+        ("the ids sorted by price", "SELECT id FROM products GROUP BY category ORDER BY price;", "2; 1; 3"),
         (
             "which customer has the largest amount",
             "SELECT customer_id FROM orders GROUP BY customer_id ORDER BY SUM(amount) DESC LIMIT 1;",
@@ -187,13 +188,16 @@ async def test_a_doubtful_draft_is_declined(drafting, question, draft):
         ),
         ("points by player name", "SELECT name, SUM(points) FROM players GROUP BY name", "Kim 3"),
         ("the best finishes", "SELECT best_finish FROM players ORDER BY id", "5; 6"),
+        ("the weekly rank", "SELECT weekly_rank FROM players ORDER BY id", "9; 8"),
     ],
 )
-async def test_namesakes_stay_apart_and_best_may_be_a_column(drafting, tmp_path, question, draft, expected):
+async def test_namesakes_stay_apart_and_column_names_are_no_cues(
+    drafting, tmp_path, question, draft, expected
+):
     with duckdb.connect(tmp_path / "club.duckdb") as db:
         db.execute(
-            "CREATE TABLE players (id INT PRIMARY KEY, name TEXT, points INT, best_finish INT);"
-            "INSERT INTO players VALUES (1, 'Kim', 1, 5), (2, 'Kim', 2, 6)"
+            "CREATE TABLE players (id INT PRIMARY KEY, name TEXT, points INT, best_finish INT, weekly_rank INT);"
+            "INSERT INTO players VALUES (1, 'Kim', 1, 5, 9), (2, 'Kim', 2, 6, 8)"
         )
     assert rows(await ask(drafting(draft, db=f"duckdb:///{tmp_path}/club.duckdb"), question)) == expected
 

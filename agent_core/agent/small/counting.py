@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from sqlglot import exp
 
+from agent_core.agent.small.rename import tables_in
 from agent_core.agent.small.request import Request
 from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.spelling import identifier
 
 
@@ -27,7 +29,8 @@ def count_what_was_asked(select: exp.Select, sources: Mapping[str, Table], reque
                 count.set("this", exp.Distinct(expressions=[column.copy()]))
 
 
-def is_out_of_reach(wanted: Table, read: list[Table], request: Request) -> bool:
+def is_out_of_reach(wanted: Table, tree: exp.Expr, view: KnowledgeView) -> bool:
     """Whether the tables that are read neither hold those things nor point to them."""
-    pointed_to = [join.one for join in request.inquiry.view.joins if join.many in read]
+    read = tables_in(tree, view)
+    pointed_to = [join.one for join in view.joins if join.many in read]
     return wanted not in (*read, *pointed_to)

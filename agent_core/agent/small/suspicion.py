@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from agent_core.agent.small.counting import is_out_of_reach
 from agent_core.agent.small.grouping import names_of
-from agent_core.agent.small.rename import tables_in, unused_columns
+from agent_core.agent.small.rename import unused_columns
 from agent_core.agent.small.request import Request
 from agent_core.knowledge.values.index import folded
 from agent_core.knowledge.words import keywords
@@ -38,20 +38,16 @@ _NUMBER = re.compile(r"(?<![\w#.])\d+(?:\.\d+)?(?![\w.]*\w)")
 def suspicions(tree: exp.Expr, request: Request, prompted: str) -> list[str]:
     """`prompted` is the question with its hints and examples."""
     inquiry, view = request.inquiry, request.inquiry.view
-    known = [prompted, view.guidance.stable, inquiry.expertise.metrics.describe()]
-    earlier = [f"{turn.question} {turn.sql} {turn.first_rows}" for turn in inquiry.turns]
+    earlier = (f"{turn.question} {turn.sql} {turn.first_rows}" for turn in inquiry.turns)
+    known = " ".join([view.guidance.stable, inquiry.expertise.metrics.describe(), *earlier])
     unasked = [
-        f"The question doesn't mention {literal.name}."
-        for literal in _invented(tree, " ".join([*known, *earlier]))
+        *(literal.name for literal in _invented(tree, f"{prompted} {known}")),
+        *_unasked_flags(tree, f"{request.text} {known}"),
     ]
     return [
         *_unmet(tree, request),
         *(f"The query leaves out {each}." for each in _left_out(tree, request)),
-        *unasked,
-        *(
-            f"The question doesn't mention {name}."
-            for name in _unasked_flags(tree, " ".join([request.text, *known[1:], *earlier]))
-        ),
+        *(f"The question doesn't mention {each}." for each in unasked),
     ]
 
 
@@ -64,8 +60,11 @@ def _unmet(tree: exp.Expr, request: Request) -> Iterator[str]:
             yield f"Nothing in the query stands for “{said[0]}”." + _NO_MATCH * (words == _NEGATION)
     if _ANTI_JOIN.search(sql) and not (request.inquiry.turns or _ABSENCE.search(request.text)):
         yield "The question asks for those that have a match, not those with none."
-    read = tables_in(tree, request.inquiry.view)
-    if (wanted := request.counted) and tree.find(exp.Count) and is_out_of_reach(wanted, read, request):
+    if (
+        (wanted := request.counted)
+        and tree.find(exp.Count)
+        and is_out_of_reach(wanted, tree, request.inquiry.view)
+    ):
         yield f"The query doesn't read {wanted.name}, so it can't count its rows."
     if request.grain and not tree.find(exp.Group):
         yield f"The query doesn't group by {request.grain}."
