@@ -144,6 +144,23 @@ async def test_a_review_is_corrected_exported_and_removed(genbi, make_app, bedro
     ] == [(verified.question, right, "")]
 
 
+def test_a_verified_query_is_suspended_while_its_column_is_missing(genbi, tmp_path):
+    (tmp_path / "k").mkdir()
+    (tmp_path / "k/v.yaml").write_text("verified: [{question: Takings, sql: SELECT SUM(paid) FROM tills}]")
+    for column, state, status in (
+        ("paid", "in use", "answered"),
+        ("taken", "suspended", "declined"),
+        ("paid", "in use", "answered"),
+    ):
+        with duckdb.connect(tmp_path / "tills.duckdb") as db:
+            db.execute(f"CREATE OR REPLACE TABLE tills AS SELECT 12 AS {column}")
+        settings = {"db": "duckdb:///tills.duckdb", "knowledge": "k"}
+        assert genbi("sync", **settings).returncode == 0
+        assert state in genbi("review", "verified", **settings).stdout
+        answer = genbi("ask", "--jsonl", lines=[{"question": "Takings"}], **settings)
+        assert json.loads(answer.stdout)["status"] == status
+
+
 async def test_a_backup_is_neither_emptied_nor_cut_to_fit_the_inbox(genbi, make_app, redis_url, tmp_path):
     old, new = make_app(), make_app(state=redis_url)
     done, *waiting = [
