@@ -15,7 +15,10 @@ _SETTINGS = (
 
 
 def prepare_demo(model: str | None = None) -> dict[str, Any]:
-    """The arguments for `load_settings`. The orders are brought up to today; knowledge and state are kept."""
+    """Set up the demo's folder, and return the arguments for `load_settings`.
+
+    The orders are brought up to today; knowledge and state are kept. `model` is None unless the user named one.
+    """
     FOLDER.mkdir(parents=True, exist_ok=True)
     warehouse, config = FOLDER / "shop.duckdb", FOLDER / "genbi.yaml"
     if not warehouse.exists() or date.fromtimestamp(warehouse.stat().st_mtime) != date.today():
@@ -25,10 +28,9 @@ def prepare_demo(model: str | None = None) -> dict[str, Any]:
             shutil.copytree(package / "knowledge", FOLDER / "knowledge")
     if not config.exists():
         config.write_text(_SETTINGS, "utf-8")
-    own = load_settings()
     return {
         "config": config,
-        "model": model or (own.model if "model" in own.model_fields_set else None),
+        "model": model or _configured_model(config),
         # As flags, so that GENBI_DB and GENBI_STATE can't lead the demo to real data.
         "db": f"duckdb:///{warehouse}",
         "state": f"sqlite:///{FOLDER / 'state.db'}",
@@ -36,7 +38,17 @@ def prepare_demo(model: str | None = None) -> dict[str, Any]:
     }
 
 
+def _configured_model(config: Path) -> str | None:
+    """Return the model from GENBI_MODEL or ./genbi.yaml, or one that the user put in the demo's own settings."""
+    own = load_settings()
+    if "model" in own.model_fields_set:
+        return own.model
+    model = load_settings(config).model
+    return None if model == "local" else model
+
+
 def build_shop(path: Path, today: date) -> None:
+    """Write the shop to a DuckDB file, with orders up to `today`."""
     import duckdb
 
     partial = path.with_suffix(".partial")

@@ -24,7 +24,7 @@ class Drafts(LocalModel):
     async def load(self):
         pass
 
-    async def complete(self, chat, usage, *, shape=None):
+    async def complete(self, chat, usage, *, pattern=None):
         self.chats.append(chat)
         return self.drafts[min(len(self.chats), len(self.drafts)) - 1]
 
@@ -155,7 +155,7 @@ async def test_a_right_draft_is_left_alone(drafting, question, draft, expected):
     [
         ("delete old orders", "DELETE"),
         ("how many customers", Completion("SELECT COUNT(*) FROM customers;", [("SELECT COUNT(*)", -30)])),
-        ("list the customers", sure("SELECT name FROM customers", is_cut=True)),
+        ("list the customers", sure("SELECT name FROM customers", is_truncated=True)),
         ("how many customers", "SELECT COUNT(*) FROM customers WHERE name = 'John';"),
         ("how many customers in France", "SELECT COUNT(*) FROM customers;"),
         ("our forecast for May", "SELECT SUM(amount) FROM orders;"),

@@ -19,15 +19,15 @@ from pydantic_ai.usage import RequestUsage
 
 from agent_core.agent.models.base import ChatModel
 from agent_core.answer import Usage
-from agent_core.errors import Unavailable, import_extra
+from agent_core.errors import GenbiError, Unavailable, import_extra
 
 log = logging.getLogger(__name__)
 
 DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM3-3B"
 _MAX_REPLY_TOKENS = 250
-_MAX_SHAPED_TOKENS = 150
+_MAX_CONSTRAINED_TOKENS = 150
 _QUANTISE_SECONDS = 1800  # short of memory, mistral.rs waits for ever
-_NEEDED = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
+_MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
 _ROLES = {SystemPromptPart: "system", UserPromptPart: "user", TextPart: "assistant"}
 
 Chat = Sequence[tuple[str, str]]
@@ -38,24 +38,33 @@ Chat = Sequence[tuple[str, str]]
 class Completion:
     text: str
     tokens: Sequence[tuple[str, float]]
-    """Each with its log-probability."""
-    is_cut: bool = False
+    """Each token with its log-probability."""
+    is_truncated: bool = False
 
 
 class LocalModel(ChatModel):
+    """Runs one request at a time, on the CPU, with the weights quantised to 4 bits."""
+
     calls_tools = False
 
     def __init__(self, repository: str) -> None:
         super().__init__(repository or DEFAULT_REPOSITORY)
         self._thread = ThreadPoolExecutor(1, "genbi-model")
 
+    def is_installed(self) -> bool:
+        """Whether the quantised weights are on disk, so that loading needs no download."""
+        try:
+            return self._quantised_folder().exists()
+        except GenbiError:  # the `local` extra is missing
+            return False
+
     async def load(self) -> None:
         """Download and quantise the model, unless that has been done. It takes minutes the first time."""
         await asyncio.wrap_future(self._thread.submit(lambda: self._runner))
 
-    async def complete(self, chat: Chat, usage: Usage, *, shape: str | None = None) -> Completion:
-        """The likeliest reply, among those that match the regular expression `shape`."""
-        response = await asyncio.wrap_future(self._thread.submit(self._generate, chat, shape))
+    async def complete(self, chat: Chat, usage: Usage, *, pattern: str | None = None) -> Completion:
+        """Generate the likeliest reply that matches the regular expression `pattern`."""
+        response = await asyncio.wrap_future(self._thread.submit(self._generate, chat, pattern))
         usage.model_calls += 1
         usage.input_tokens += response.usage.prompt_tokens
         usage.output_tokens += response.usage.completion_tokens
@@ -82,18 +91,18 @@ class LocalModel(ChatModel):
 
         return FunctionModel(reply, model_name=self.name)
 
-    def _generate(self, chat: Chat, shape: str | None) -> Any:
+    def _generate(self, chat: Chat, pattern: str | None) -> Any:
         runner = self._runner
         request = import_extra("mistralrs", "local").ChatCompletionRequest(
             model="default",
             messages=[{"role": role, "content": text} for role, text in chat],
-            max_tokens=_MAX_SHAPED_TOKENS if shape else _MAX_REPLY_TOKENS,
+            max_tokens=_MAX_CONSTRAINED_TOKENS if pattern else _MAX_REPLY_TOKENS,
             temperature=0,
             logprobs=True,
             top_logprobs=1,
             enable_thinking=False,
-            grammar=shape,
-            grammar_type=shape and "regex",
+            grammar=pattern,
+            grammar_type="regex" if pattern else None,
         )
         try:
             return runner.send_chat_completion_request(request)
@@ -103,17 +112,23 @@ class LocalModel(ChatModel):
                 "The embedded model couldn't read the prompt. Lower `limits.schema_tokens`."
             ) from error
 
+    def _quantised_folder(self) -> Path:
+        hub = import_extra("huggingface_hub", "local")
+        return Path(hub.cached_assets_path("genbi", self.name, "q4k"), "model")
+
     @cached_property
     def _runner(self) -> Any:
         os.environ.setdefault("RUST_LOG", "error")
         mistralrs, hub = import_extra("mistralrs", "local"), import_extra("huggingface_hub", "local")
-        quantised = hub.cached_assets_path("genbi", self.name, "q4k") / "model"
+        quantised = self._quantised_folder()
         try:
             if not quantised.exists():
                 # mistral.rs's own downloader rejects a company's certificate authority.
-                folder = hub.snapshot_download(self.name, allow_patterns=_NEEDED, ignore_patterns=["*/*"])
+                folder = hub.snapshot_download(
+                    self.name, allow_patterns=_MODEL_FILES, ignore_patterns=["*/*"]
+                )
                 log.warning("Shrinking %s to 4 bits. This takes a few minutes, once.", self.name)
-                _quantise_apart(folder, quantised)
+                _quantise_in_subprocess(folder, quantised)
             weights = [str(path) for path in sorted(quantised.glob("*.uqff"))]
             which = mistralrs.Which.Plain(str(quantised), from_uqff=weights)
             # Each cached prompt holds hundreds of megabytes.
@@ -125,8 +140,8 @@ class LocalModel(ChatModel):
             ) from error
 
 
-def _quantise_apart(folder: str, target: Path) -> None:
-    """In a process of its own, which gives the full-size weights' memory back."""
+def _quantise_in_subprocess(folder: str, target: Path) -> None:
+    """Quantise in a child process, so that the memory for the full-size weights is released afterwards."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         partial = Path(scratch, "model")
         partial.mkdir()

@@ -49,7 +49,7 @@ class SmallAgent:
         *earlier, (_, prompted) = await chat_for(request, worked_examples=after is None)
         warnings = [f"Take care. A first try failed: {each}" for each in (after.objections if after else ())]
         chat = [*earlier, ("user", "\n".join([prompted, *warnings]))]
-        return Draft(await self._model.complete(chat, request.inquiry.usage, shape=SHAPE), prompted)
+        return Draft(await self._model.complete(chat, request.inquiry.usage, pattern=SHAPE), prompted)
 
 
 def _not_recorded(inquiry: Inquiry) -> str | None:

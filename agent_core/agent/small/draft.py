@@ -54,7 +54,7 @@ class Draft:
         inquiry, sql = request.inquiry, self.sql
         inquiry.steps.append(Step(kind="reasoning", text="The model's draft, before mending", sql=sql))
         # Cut short, it may still parse, without its last filter.
-        if self.completion.is_cut or self.doubt > _MOST_DOUBT:
+        if self.completion.is_truncated or self.doubt > _MOST_DOUBT:
             inquiry.steps.append(Step(kind="check", text="The model hesitated too much."))
             return None
         try:

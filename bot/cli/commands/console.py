@@ -20,6 +20,7 @@ def console(
     from agent_core.settings import load_settings
     from bot.console.sign_in import read_sign_in
     from bot.demo import prepare_demo
+    from bot.demo.model_choice import choose_model
 
     if demo and (config or db or state or knowledge):
         raise typer.BadParameter("--demo brings its own settings, warehouse, state and knowledge.")
@@ -33,6 +34,8 @@ def console(
         "knowledge": knowledge,
     }
     flags = prepare_demo(model) if demo else given
+    if demo and not flags["model"]:
+        flags["model"] = choose_model()
     address = sign_in.origin if sign_in else f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
     def ready() -> None:

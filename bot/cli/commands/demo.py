@@ -15,8 +15,8 @@ _OPENING = (
     "Why do customers in France return orders?",
 )
 _SMALL_MODEL = (
-    "Other questions go to a small embedded model (a 6.2 GB download) that is often wrong: for better answers, "
-    "set GENBI_MODEL to bedrock:ID or to a stronger open model, local:REPO."
+    "Other questions go to a small embedded model that is often wrong. "
+    "For better answers, pass --model bedrock:ID or --model openai:NAME."
 )
 
 
@@ -24,23 +24,27 @@ def demo(model: Model = None) -> None:
     """Try genbi on a made-up shop. It needs no account."""
     from uuid import uuid4
 
+    from agent_core.settings import is_embedded
     from bot.cli.conversation import Conversation
     from bot.cli.terminal import console, literal
     from bot.demo import FOLDER, prepare_demo
+    from bot.demo.model_choice import choose_model
 
-    async def run(app: "App") -> None:
+    async def play_opening(app: "App") -> None:
         conversation = Conversation(app, uuid4().hex)
         for question in _OPENING:
             console.print(literal(f"\n> {question}", "bold cyan"))
             await conversation.show(question)
         console.print("\nThose came from the shop's metrics and verified queries, with no model.")
-        if app.settings.model == "local":
-            console.print(_SMALL_MODEL, style="yellow", soft_wrap=True)
-        if sys.stdin.isatty():
-            await Conversation(app).chat()
 
     console.print(f"Setting up the shop in {FOLDER}", style="dim")
-    with_app(run, **prepare_demo(model))
+    flags = prepare_demo(model)
+    with_app(play_opening, **flags | {"model": "none"})
+    flags["model"] = flags["model"] or choose_model()
+    if is_embedded(flags["model"]):
+        console.print(_SMALL_MODEL, style="yellow", soft_wrap=True)
+    if sys.stdin.isatty():
+        with_app(lambda app: Conversation(app).chat(), **flags)
 
 
 def register(cli: typer.Typer) -> None:
