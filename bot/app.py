@@ -121,7 +121,9 @@ class App:
         if isinstance(self.model, LocalModel):
             return SmallAgent(self.model)
         agent = ToolAgent(self.model, self.settings.limits)
-        return VotingAgent(agent, self.settings.candidates) if self.settings.candidates > 1 else agent
+        if self.settings.candidates > 1:
+            return VotingAgent(agent, self.settings.candidates, self.settings.limits.question_seconds)
+        return agent
 
     @cached_property
     def inbox(self) -> "Inbox":

@@ -6,16 +6,20 @@ from dataclasses import replace
 
 from agent_core.agent.inquiry import Agent, Inquiry, Reply
 from agent_core.answer import Progress, Step
-from agent_core.errors import Unavailable
+from agent_core.errors import GenbiError, StateUnavailable
 from agent_core.present.counted import what_was_counted, what_was_measured
 from agent_core.result import Result, is_number
 from agent_core.sql.prepare import Prepared
 
+# The vote is held before the question's time is up, so that one slow try can't cost the others' answer.
+_SHARE_OF_TIME_FOR_TRIES = 0.9
+
 
 class VotingAgent:
-    def __init__(self, agent: Agent, candidates: int) -> None:
+    def __init__(self, agent: Agent, candidates: int, question_seconds: float) -> None:
         self._agent = agent
         self._candidates = candidates
+        self._seconds = question_seconds * _SHARE_OF_TIME_FOR_TRIES
 
     async def prepare(self) -> None:
         await self._agent.prepare()
@@ -23,9 +27,11 @@ class VotingAgent:
     async def solve(self, inquiry: Inquiry) -> Reply:
         inquiry.listener(Progress(f"Working it out {self._candidates} ways"))
         tries = [inquiry.fork() for _ in range(self._candidates)]
-        outcomes = await asyncio.gather(*map(self._try, tries))
-        for each in tries:
-            inquiry.absorb(each)
+        try:
+            outcomes = await self._run_all(tries)
+        finally:  # a question that is stopped has still used tokens and run queries
+            for each in tries:
+                inquiry.absorb(each)
         replies = [
             (each, reply) for each, reply in zip(tries, outcomes, strict=True) if reply.status != "failed"
         ]
@@ -52,10 +58,26 @@ class VotingAgent:
             inquiry.finding = replace(winner.finding, warnings=[*winner.finding.warnings, *doubt])
         return reply
 
+    async def _run_all(self, tries: list[Inquiry]) -> list[Reply]:
+        """Returns each try's reply. However it ends, no try is left running."""
+        tasks = [asyncio.create_task(self._try(each)) for each in tries]
+        try:
+            done, _ = await asyncio.wait(tasks, timeout=self._seconds, return_when=asyncio.FIRST_EXCEPTION)
+        finally:
+            for task in tasks:
+                task.cancel()
+            # Shielded, as a second cancellation would interrupt a try that is cancelling its query.
+            await asyncio.shield(asyncio.gather(*tasks, return_exceptions=True))
+        late = Reply("failed", f"I ran out of time after {self._seconds:g} seconds. Try a narrower question.")
+        return [task.result() if task in done else late for task in tasks]
+
     async def _try(self, inquiry: Inquiry) -> Reply:
+        """Returns a failed reply for an expected error, so that the other tries still count."""
         try:
             return await self._agent.solve(inquiry)
-        except Unavailable as error:
+        except StateUnavailable:
+            raise  # no try can be audited, so the whole question must be asked again
+        except GenbiError as error:
             return Reply("failed", str(error))
 
 
