@@ -15,8 +15,9 @@ from pydantic_ai.tools import ToolDefinition
 from agent_core.agent.briefing import brief
 from agent_core.agent.inquiry import Inquiry, Reply
 from agent_core.agent.models.base import ChatModel
-from agent_core.agent.supervision import challenge, check_budget
+from agent_core.agent.supervision import OverBudget, challenge, check_budget
 from agent_core.agent.tools import TOOLS, RunSql, call_tool, tools_for
+from agent_core.agent.unfinished import UnfinishedReply, note_retry
 from agent_core.answer import Progress, Step
 from agent_core.settings import Limits
 
@@ -45,15 +46,30 @@ class ToolAgent:
         tools = [_DEFINITIONS[tool.name] for tool in tools_for(inquiry)]
         inquiry.listener(Progress("Writing a query"))
         while True:
-            check_budget(inquiry, self._limits)
             # Only ever appended to: the newest models tie their reasoning to all that came before.
             messages.append(ModelRequest(parts, instructions=briefing.instructions))
-            response = await self._model.request(messages, inquiry.usage, tools)
+            try:
+                response = await self._request(messages, tools, inquiry)
+            except UnfinishedReply:
+                note_retry(inquiry)
+                response = await self._request(messages, tools, inquiry)
             outcome = await _act(response, inquiry)
             if isinstance(outcome, Reply):
                 return outcome
             messages.append(response)
             parts = outcome
+
+    async def _request(
+        self, messages: list[ModelMessage], tools: list[ToolDefinition], inquiry: Inquiry
+    ) -> ModelResponse:
+        """Returns a whole reply. An unfinished one raises, as half a query can be valid SQL with other rows."""
+        check_budget(inquiry, self._limits)
+        response = await self._model.request(messages, inquiry.usage, tools)
+        if (response.provider_details or {}).get("finish_reason") == "model_context_window_exceeded":
+            raise OverBudget
+        if response.finish_reason in ("length", "error"):
+            raise UnfinishedReply
+        return response
 
 
 async def _act(response: ModelResponse, inquiry: Inquiry) -> Reply | list[ModelRequestPart]:
@@ -75,4 +91,4 @@ async def _act(response: ModelResponse, inquiry: Inquiry) -> Reply | list[ModelR
         return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, inquiry)))]
     if objection := challenge(inquiry, text):
         return [UserPromptPart(objection)]
-    return inquiry.conclude("" if response.finish_reason == "length" or _FENCED_SQL.search(text) else text)
+    return inquiry.conclude("" if _FENCED_SQL.search(text) else text)

@@ -12,6 +12,7 @@ from agent_core.agent.briefing import brief
 from agent_core.agent.inquiry import Inquiry, Reply
 from agent_core.agent.supervision import OverBudget, challenge, check_budget
 from agent_core.agent.tools import TOOLS, Tool, call_tool, tools_for
+from agent_core.agent.unfinished import UnfinishedReply, note_retry
 from agent_core.answer import Progress, Step, Usage
 from agent_core.errors import ConfigError
 from agent_core.managed.harness_message import Message
@@ -20,7 +21,13 @@ from agent_core.managed.service import Service
 from agent_core.settings import Settings
 
 _ARN = re.compile(r"arn:[\w-]+:bedrock-agentcore:(?P<region>[a-z0-9-]+):\d{12}:harness/[\w-]+")
-_OVER_BUDGET = ("max_iterations_exceeded", "max_output_tokens_exceeded", "timeout_exceeded")
+_OVER_BUDGET = (
+    "max_iterations_exceeded",
+    "max_output_tokens_exceeded",
+    "model_context_window_exceeded",
+    "timeout_exceeded",
+)
+_UNFINISHED = ("max_tokens", "malformed_model_output", "malformed_tool_use")
 _BLOCKED = ("content_filtered", "guardrail_intervened", "hook_stopped")
 
 
@@ -39,6 +46,14 @@ class HarnessAgent:
         await self._service.connect()
 
     async def solve(self, inquiry: Inquiry) -> Reply:
+        try:
+            return await self._solve_in_new_session(inquiry)
+        except UnfinishedReply:  # a message can't be taken out of a session, so the second try has its own
+            note_retry(inquiry)
+            inquiry.challenged.clear()  # the new session hasn't heard what the checks sent back
+            return await self._solve_in_new_session(inquiry)
+
+    async def _solve_in_new_session(self, inquiry: Inquiry) -> Reply:
         briefing, tools = await brief(inquiry, self._limits.history_tokens), tools_for(inquiry)
         # The briefing recaps the thread, so neither a session nor an actor's memory need outlive the question.
         session = str(uuid4())
@@ -86,6 +101,8 @@ class HarnessAgent:
 async def _act(message: Message, inquiry: Inquiry) -> Reply | list[dict[str, Any]]:
     if message.stop_reason in _OVER_BUDGET:
         raise OverBudget
+    if message.stop_reason in _UNFINISHED:
+        raise UnfinishedReply
     if message.stop_reason in _BLOCKED:
         return Reply("declined", message.text or "The harness's safety rules blocked this question.")
     calls = message.calls if message.stop_reason == "tool_use" else []

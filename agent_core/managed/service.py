@@ -14,6 +14,7 @@ from botocore.config import Config
 from botocore.eventstream import ParserError
 from urllib3.exceptions import HTTPError
 
+from agent_core.agent.models.bedrock_access import access_remedy
 from agent_core.errors import Unavailable
 from agent_core.settings import Limits
 from agent_core.text import before_any_quotation
@@ -101,6 +102,8 @@ class Service:
     def _explain(self, error: Exception) -> Unavailable:
         """AWS's own words may name accounts and roles, so they go only to the log."""
         log.warning("%s failed: %s", self._title, before_any_quotation(error))
+        if isinstance(error, exceptions.ClientError) and (about_access := access_remedy(str(error))):
+            return Unavailable(about_access)
         match error:
             case exceptions.ClientError():
                 code = error.response.get("Error", {}).get("Code", "").lower()

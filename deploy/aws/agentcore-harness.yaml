@@ -4,12 +4,21 @@ Description: An AgentCore harness for genbi. The bot sends the prompt and runs t
 Parameters:
   Name: {Type: String}
   Model: {Type: String}
+  ModelId: {Type: String}
   ModelPolicy: {Type: String}
   GuardrailId: {Type: String}
   GuardrailVersion: {Type: String}
 
 Conditions:
   HasGuardrail: !Not [!Equals [!Ref GuardrailId, ""]]
+  # These think by default and take an effort. Other models may refuse an effort, or the higher cap on tokens.
+  Thinks: !Or
+    - !Equals [!Ref ModelId, anthropic.claude-haiku-5-5]
+    - !Equals [!Ref ModelId, anthropic.claude-opus-5-5]
+    - !Equals [!Ref ModelId, anthropic.claude-opus-5-6]
+    - !Equals [!Ref ModelId, anthropic.claude-sonnet-5-5]
+    - !Equals [!Ref ModelId, anthropic.claude-sonnet-5-6]
+  HasParams: !Or [!Condition HasGuardrail, !Condition Thinks]
 
 Resources:
   HarnessRole:
@@ -48,10 +57,14 @@ Resources:
       Model:
         BedrockModelConfig:
           ModelId: !Ref Model
-          MaxTokens: 4096
+          MaxTokens: !If [Thinks, 16000, 4096]  # thinking counts against it
           AdditionalParams: !If
-            - HasGuardrail
-            - guardrailConfig: {guardrailIdentifier: !Ref GuardrailId, guardrailVersion: !Ref GuardrailVersion}
+            - HasParams
+            - guardrailConfig: !If
+                - HasGuardrail
+                - {guardrailIdentifier: !Ref GuardrailId, guardrailVersion: !Ref GuardrailVersion}
+                - !Ref AWS::NoValue
+              outputConfig: !If [Thinks, {effort: medium}, !Ref AWS::NoValue]
             - !Ref AWS::NoValue
 
   Invoke:

@@ -146,6 +146,7 @@ Resources:
       Parameters:
         Name: !Ref Name
         Model: !Sub ${ModelGeography}.${ModelId}
+        ModelId: !Ref ModelId
         ModelPolicy: !GetAtt Access.Outputs.ModelPolicy
         GuardrailId: !Ref GuardrailId
         GuardrailVersion: !Ref GuardrailVersion

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.asking import ask, rows
-from tests.doubles.bedrock import call, error, run_sql, say, think
+from tests.doubles.bedrock import NO_PAYMENT, NO_USE_CASE, NOT_SUBSCRIBED, call, error, run_sql, say, think
 from tests.doubles.openai import KEY, OpenAICompatible
 from tests.shop import ACCESS
 
@@ -96,6 +96,49 @@ async def test_a_long_thread_keeps_its_latest_turns_within_the_budget(make_app, 
     assert ("question 10 " in last, "question 7 " in last) == (True, False)
 
 
+@pytest.mark.parametrize(
+    "unfinished",
+    [
+        [*think("First, let me"), "max_tokens"],
+        [*run_sql("SELECT amount FROM orders"), "max_tokens"],
+        [*say("SELECT amount FROM orders"), "max_tokens"],
+        [*say("I will run"), "malformed_tool_use"],
+        ["malformed_model_output"],
+    ],
+)
+async def test_an_unfinished_reply_is_discarded_and_asked_for_again(make_app, bedrock, unfinished):
+    bedrock.script(unfinished, think("Sum it.") + run_sql(TOTAL), unfinished, say("It is 2,041."))
+    answer = await ask(make_app(), "revenue?")
+    assert (rows(answer), answer.text, answer.usage.model_calls) == ("2041", "It is 2,041.", 4)
+    assert len([step for step in answer.steps if step.kind == "query"]) == 1
+    assert (bedrock.requests[0], bedrock.requests[2]) == (bedrock.requests[1], bedrock.requests[3])
+
+
+@pytest.mark.parametrize(
+    ("stop_reason", "limits", "calls", "said"),
+    [
+        ("max_tokens", {}, 2, "couldn't finish"),
+        ("malformed_tool_use", {}, 2, "couldn't finish"),
+        ("max_tokens", {"model_calls": 1}, 1, "budget"),
+        ("model_context_window_exceeded", {}, 1, "budget"),
+    ],
+)
+async def test_half_a_reply_is_never_the_answer(make_app, bedrock, stop_reason, limits, calls, said):
+    bedrock.always = [*say("Revenue is not"), stop_reason]
+    answer = await ask(make_app(limits=limits), "revenue?")
+    assert (answer.status, said in answer.text, len(bedrock.requests)) == ("failed", True, calls)
+
+
+async def test_the_table_survives_a_sentence_that_is_cut_off_twice(make_app, bedrock):
+    bedrock.script(run_sql(TOTAL), *[[*say("Revenue is not"), "max_tokens"]] * 2)
+    answer = await ask(make_app(), "revenue?")
+    assert (rows(answer), "is not" in answer.text, "couldn't finish" in answer.notes[0]) == (
+        "2041",
+        False,
+        True,
+    )
+
+
 async def test_throttling_is_retried(make_app, bedrock):
     bedrock.script(error(429, "ThrottlingException"), run_sql(TOTAL), say("Here."))
     assert rows(await ask(make_app(), "revenue?")) == "2041"
@@ -110,7 +153,10 @@ async def test_the_table_survives_a_model_that_fails_after_the_query(make_app, b
 @pytest.mark.parametrize(
     ("failure", "remedy"),
     [
-        (error(403, "AccessDeniedException"), "Enable it in Bedrock"),
+        (error(403, "AccessDeniedException"), "Allow bedrock:InvokeModel"),
+        (error(403, "AccessDeniedException", NOT_SUBSCRIBED), "isn't subscribed to the model"),
+        (error(403, "AccessDeniedException", NO_PAYMENT), "no valid payment method"),
+        (error(404, "ResourceNotFoundException", NO_USE_CASE), "Anthropic's use-case form"),
         (error(403, "UnrecognizedClientException"), "Renew them"),
         (error(400, "ValidationException", "The provided model identifier is invalid."), "can't use"),
     ],

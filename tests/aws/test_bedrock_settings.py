@@ -6,6 +6,7 @@ from pydantic_ai.messages import ModelRequest
 
 from agent_core.agent.models import open_model
 from agent_core.answer import Question, Usage
+from agent_core.errors import Unavailable
 from tests.doubles.bedrock import error, run_sql, say, think
 
 PROFILE = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/abcdef123456"
@@ -23,6 +24,34 @@ async def test_each_call_carries_the_guardrail_and_goes_to_the_profile(make_app,
         (PROFILE, {"guardrailIdentifier": "abc123", "guardrailVersion": "2"})
     ] * 2
     assert "reasoningContent" in bedrock.requests[1]["messages"][1]["content"][0]
+
+
+@pytest.mark.parametrize(
+    ("model", "max_tokens", "effort"),
+    [
+        ("global.anthropic.claude-sonnet-5-5", 16_000, {"effort": "medium"}),
+        ("us.anthropic.claude-sonnet-4-6", 16_000, {"effort": "medium"}),
+        ("us.anthropic.claude-haiku-4-5-20251001-v1:0", 16_000, None),
+        ("openai.gpt-oss-120b-1:0", 16_000, None),
+        ("us.meta.llama3-3-70b-instruct-v1:0", 4096, None),
+    ],
+)
+async def test_each_model_gets_the_tokens_and_effort_that_it_takes(
+    make_app, bedrock, model, max_tokens, effort
+):
+    bedrock.script(say("Of what?"))
+    assert (await ask(make_app(model=f"bedrock:{model}"))).status == "clarify"
+    (request,) = bedrock.requests
+    assert request["inferenceConfig"]["maxTokens"] == max_tokens
+    assert request.get("additionalModelRequestFields", {}).get("output_config") == effort
+
+
+async def test_a_call_that_outlasts_the_question_isnt_sent_again(make_app, bedrock):
+    bedrock.always, bedrock.delay = say("Late."), 2
+    settings = make_app(limits={"question_seconds": 0.1}).settings
+    with pytest.raises(Unavailable):
+        await open_model(settings.model, settings).request([ModelRequest.user_text_prompt("Hello")], Usage())
+    assert len(bedrock.requests) == 1
 
 
 async def test_another_model_doesnt_go_to_the_profile(make_app, bedrock):

@@ -10,6 +10,16 @@ from aiohttp import web
 from tests.doubles.loopback import LoopbackServer
 
 _ids = itertools.count()
+_TAKES_EFFORT = re.compile(r"claude-\w+-(4-[6-9]|5)|^arn:")
+NOT_SUBSCRIBED = (
+    "Model access is denied due to IAM user or service role is not authorized to perform the required AWS "
+    "Marketplace actions (aws-marketplace:ViewSubscriptions, aws-marketplace:Subscribe) to enable access to this model."
+)
+NO_USE_CASE = "Model use case details have not been submitted for this account."
+NO_PAYMENT = (
+    "Model access is denied due to INVALID_PAYMENT_INSTRUMENT. "
+    "Your AWS Marketplace subscription for this model cannot be completed at this time."
+)
 
 
 def say(text):
@@ -33,7 +43,10 @@ def error(status, code, message=""):
 
 
 class Bedrock(LoopbackServer):
-    """Each request takes the next of `replies`, or `always`: content blocks, an `error`, or a function of it."""
+    """Each request takes the next of `replies`, or `always`: content blocks, an `error`, or a function of it.
+
+    The blocks may end in a stop reason.
+    """
 
     def __init__(self):
         super().__init__()
@@ -63,13 +76,16 @@ class Bedrock(LoopbackServer):
         reply = await reply if asyncio.iscoroutine(reply) else reply
         if isinstance(reply, web.Response):
             return reply
+        stop_reason = "tool_use" if any("toolUse" in block for block in reply) else "end_turn"
+        if reply and isinstance(reply[-1], str):
+            *reply, stop_reason = reply
         for signature in _signatures(reply):
             self._signed[signature] = _prefix(body, len(body["messages"]))
         tokens = len(json.dumps(body)) // 4
         return web.json_response(
             {
                 "output": {"message": {"role": "assistant", "content": reply}},
-                "stopReason": "tool_use" if any("toolUse" in block for block in reply) else "end_turn",
+                "stopReason": stop_reason,
                 "usage": {"inputTokens": tokens, "outputTokens": 30, "totalTokens": tokens + 30},
                 "metrics": {"latencyMs": 1},
             }
@@ -89,6 +105,11 @@ class Bedrock(LoopbackServer):
             yield "A text block is blank"
         if not 0 < inference.get("maxTokens", 0) <= 16_000 or {"temperature", "topP"} & inference.keys():
             yield "maxTokens must be set, and sampling left alone"
+        if "llama" in body["modelId"] and inference.get("maxTokens", 0) > 8192:
+            yield "The maximum tokens you requested exceeds the model limit"
+        extra = body.get("additionalModelRequestFields", {}).keys() | body.keys()
+        if extra & {"output_config", "outputConfig"} and not _TAKES_EFFORT.search(body["modelId"]):
+            yield "This model does not support the effort parameter"
         if "auto" not in tools.get("toolChoice", {"auto": {}}):
             yield "This model refuses a forced toolChoice"
         if not tools and any("toolUse" in block for block in blocks):

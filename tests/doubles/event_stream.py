@@ -10,6 +10,8 @@ import botocore.session
 from aiohttp import web
 from botocore.validate import validate_parameters
 
+ERROR_MESSAGE = "arn:aws:iam::123456789012:role/private is in trouble"
+
 
 @cache
 def _shape(service, name):
@@ -28,7 +30,7 @@ class EventStream:
     async def fail(self, kind):
         """As AWS does, after HTTP 200."""
         assert self._shape.members[kind].metadata["exception"]
-        message = {"message": "arn:aws:iam::123456789012:role/private is in trouble"}
+        message = {"message": ERROR_MESSAGE}
         await self._write(_frame({":message-type": "exception", ":exception-type": kind}, message))
 
     async def drop(self):

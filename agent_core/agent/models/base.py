@@ -21,7 +21,7 @@ from agent_core.text import before_any_quotation
 
 log = logging.getLogger(__name__)
 
-# Left unset, Bedrock would reserve the model's maximum against the account's quota.
+# Left unset, Bedrock would reserve the model's maximum against the account's quota. Many models allow little more.
 MAX_REPLY_TOKENS = 4096
 # What the libraries raise for a reply that isn't of the shape that they expect.
 _UNREADABLE = (LookupError, TypeError, ValueError, AttributeError, AssertionError)

@@ -1,11 +1,12 @@
 """Amazon Bedrock's Converse API, through boto3."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import anyio.to_thread
 import boto3
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
+from botocore.exceptions import BotoCoreError, ClientError, NoRegionError, ReadTimeoutError
 from pydantic_ai.exceptions import ModelConnectionError, ModelHTTPError
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model
@@ -14,11 +15,14 @@ from pydantic_ai.providers.bedrock import BedrockProvider
 from pydantic_ai.tools import ToolDefinition
 
 from agent_core.agent.models.base import MAX_REPLY_TOKENS, ChatModel
+from agent_core.agent.models.bedrock_access import access_remedy
 from agent_core.answer import Usage
 from agent_core.errors import ConfigError
 from agent_core.settings import Settings
 
 _BAD_CREDENTIALS = {"UnrecognizedClientException", "ExpiredTokenException", "InvalidSignatureException"}
+# Thinking counts against maxTokens, so a lower cap can be used up before the answer begins.
+_MAX_TOKENS_WITH_THINKING = 16_000
 
 
 class BedrockModel(ChatModel):
@@ -32,6 +36,8 @@ class BedrockModel(ChatModel):
         is_main = settings.model == f"bedrock:{name}"  # a judge may be another model than the profile's
         self._profile = settings.bedrock.inference_profile if is_main else ""
         self._at_once = settings.limits.questions_at_once
+        # Converse sends nothing until the reply is whole, and a long one takes minutes.
+        self._read_timeout = settings.limits.question_seconds + 1
 
     async def request(
         self, messages: Sequence[ModelMessage], usage: Usage, tools: Sequence[ToolDefinition] = ()
@@ -43,18 +49,22 @@ class BedrockModel(ChatModel):
     def _connect(self) -> Model:
         config = Config(
             connect_timeout=5,
-            read_timeout=120,
+            read_timeout=self._read_timeout,
             max_pool_connections=self._at_once,
             retries={"mode": "standard", "total_max_attempts": 5},
         )
         client = boto3.Session().client("bedrock-runtime", config=config)
+        client.meta.events.register_first("needs-retry.bedrock-runtime", _no_retry_after_read_timeout)
+        abilities: Mapping[str, Any] = BedrockProvider.model_profile(self.name) or {}
         settings = BedrockModelSettings(
-            max_tokens=MAX_REPLY_TOKENS,
+            max_tokens=_max_tokens(abilities),
             bedrock_cache_tool_definitions=True,
             bedrock_cache_instructions=True,
             bedrock_cache_messages=True,
             bedrock_inference_profile=self._profile,
         )
+        if abilities.get("bedrock_supports_effort"):
+            settings["thinking"] = "medium"
         if guardrail := self._guardrail:
             settings["bedrock_guardrail_config"] = {
                 "guardrailIdentifier": guardrail.id,
@@ -79,6 +89,8 @@ class BedrockModel(ChatModel):
                 "No usable AWS credentials were found for Bedrock. Set AWS_PROFILE or AWS_ACCESS_KEY_ID, "
                 "or pick another `model`."
             )
+        if remedy := access_remedy(details.get("Message", "")):
+            return remedy
         if self._guardrail and "guardrail" in details.get("Message", "").lower():
             return "Bedrock can't apply the guardrail. Check `bedrock.guardrail`, and allow bedrock:ApplyGuardrail."
         denied = isinstance(error, ModelHTTPError) and error.status_code in (403, 404)
@@ -87,7 +99,18 @@ class BedrockModel(ChatModel):
         ):
             name = "bedrock.inference_profile" if self._profile else self.name
             return (
-                f"This AWS account can't use `{name}` in this region. Enable it in Bedrock and allow "
-                "bedrock:InvokeModel, or set `model` to an inference profile that it can use."
+                f"This AWS account can't use `{name}` in this region. Allow "
+                "bedrock:InvokeModel on it, or set `model` to an inference profile that it can use."
             )
         return super()._explain(error)
+
+
+def _max_tokens(abilities: Mapping[str, Any]) -> int:
+    """Returns the higher cap for current Claude models and those that always think. Others may refuse it."""
+    signs = ("anthropic_max_output_tokens", "thinking_enabled_by_default", "thinking_always_enabled")
+    return _MAX_TOKENS_WITH_THINKING if any(abilities.get(sign) for sign in signs) else MAX_REPLY_TOKENS
+
+
+def _no_retry_after_read_timeout(caught_exception: Exception | None, **_: object) -> bool | None:
+    """Stops botocore from sending, and paying for, a request whose question has run out of time."""
+    return False if isinstance(caught_exception, ReadTimeoutError) else None
