@@ -127,7 +127,7 @@ class Analyst:
             return None
         inquiry.steps.append(Step(kind="lookup", text=trusted.account))
         try:
-            executed = await inquiry.execute(trusted.sql)
+            executed = await inquiry.execute(trusted.sql, full_scan=trusted.full_scan)
         except FullScan:
             inquiry.pending_recipe = trusted.recipe.model_dump_json()
             return Reply(

@@ -36,6 +36,8 @@ class Trusted:
     note: str = ""
     fragile: bool = False
     """It can't be trusted if it finds nothing."""
+    full_scan: bool = False
+    """A reviewer has allowed it to scan every partition."""
 
 
 class Expertise:
@@ -50,20 +52,24 @@ class Expertise:
     async def shortcut(self, question: Question, turns: Sequence[Turn]) -> Trusted | None:
         """The query for a question that needs no model."""
         if question.correction:
-            await self._check(question.correction)
+            try:
+                await self._check(question.correction)
+            except Refused:  # its message would name what the reviewer can read and this audience can't
+                raise Refused("The corrected query reads data that isn't available here.") from None
             return Trusted(question.correction, "verified", Recipe(), "Took a reviewer's correction")
         last = turns[-1] if turns else None
         if last and self._may_build_on(last, question.text):
             return None
         earlier = Recipe.model_validate_json(last.recipe) if last and last.recipe else Recipe()
-        templates = [
-            entry.template for entry in await self.shelf.entries(question.withheld_sql) if entry.template
-        ]
+        entries = await self.shelf.entries(question.withheld_sql)
+        templates = [entry.template for entry in entries if entry.template]
         if fit := await fit_verified(
             question.text, question.today, earlier.verified_question, templates, self.view
         ):
             recipe = Recipe(verified_question=fit.question)
-            return Trusted(fit.sql, "verified", recipe, "Matched a verified query", fragile=fit.fragile)
+            full_scan = any(entry.verified.full_scan for entry in entries if entry.template is fit.template)
+            account = "Matched a verified query"
+            return Trusted(fit.sql, "verified", recipe, account, fragile=fit.fragile, full_scan=full_scan)
         query = await self._questions.read(question.text, question.today, earlier.metrics)
         try:
             return await self.compile(query) if query else None

@@ -92,15 +92,16 @@ class Inquiry:
         self.restricted |= fork.restricted
         self.wants_full_scan |= fork.wants_full_scan
 
-    async def execute(self, sql: str) -> Executed:
+    async def execute(self, sql: str, *, full_scan: bool = False) -> Executed:
         """Run a query through the gate, as a step. Raises `Refused` or `QueryFailed`."""
+        full_scan = full_scan or self.question.full_scan
         self.listener(Progress("Running a query"))
         started = time.monotonic()
         try:
             with trace.get_tracer("genbi").start_as_current_span(
                 "query", record_exception=False, set_status_on_exception=False
             ):
-                executed = await self.gate.run(sql, self.question.caller, full_scan=self.question.full_scan)
+                executed = await self.gate.run(sql, self.question.caller, full_scan=full_scan)
         except (Refused, QueryFailed) as error:
             self.note_failure(sql, error, time.monotonic() - started)
             raise

@@ -22,6 +22,7 @@ class Fit:
     """In full, for a follow-up to change."""
     fragile: bool
     """If it finds nothing, the new value may just not fit the query's other filters."""
+    template: Template
 
 
 async def fit_verified(
@@ -51,7 +52,7 @@ async def fit_verified(
                     isinstance(slot, ValueSlot) and slot.paired and value != slot.original
                     for slot, value in known.items()
                 )
-                fits[template.fill(known)] = Fit(template.fill(known), wording, fragile)
+                fits[template.fill(known)] = Fit(template.fill(known), wording, fragile, template)
     return fits.popitem()[1] if len(fits) == 1 else None
 
 

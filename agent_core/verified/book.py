@@ -23,6 +23,8 @@ class Verified(Record):
     at: float = Field(default_factory=time.time)
     rules: list[str] = []
     """`Policy.marks` of the audience that the question came from."""
+    full_scan: bool = False
+    """The reviewer accepted that it scans every partition, so askers needn't confirm that."""
 
     @property
     def reusable(self) -> bool:
@@ -31,11 +33,9 @@ class Verified(Record):
     @property
     def caveat(self) -> str:
         """For its reviewer."""
-        return (
-            ""
-            if self.reusable
-            else "It is only an example for the model: its SQL has dates that its question doesn't."
-        )
+        if not self.reusable:
+            return "It is only an example for the model: its SQL has dates that its question doesn't."
+        return "It scans every partition each time that it is asked." if self.full_scan else ""
 
     @property
     def id(self) -> str:

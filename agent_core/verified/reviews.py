@@ -6,7 +6,7 @@ from datetime import date
 from pydantic import Field
 
 from agent_core.answer import Answer
-from agent_core.errors import Refused
+from agent_core.errors import FullScan, Refused
 from agent_core.sql.gate import Caller, Gate
 from agent_core.store.base import DAY, Store
 from agent_core.store.record import Record
@@ -16,6 +16,10 @@ from agent_core.verified.staleness import with_fixed_periods
 
 _QUEUE = "reviews"
 _LONGEST_COMMENT = 2_000
+_UNCONFIRMED_SCAN = (
+    "That SQL scans every partition of a large table. Filter on a partition column, or allow the scan in the "
+    "console or with `genbi review verify --full-scan`."
+)
 
 
 class Vote(Record):
@@ -95,14 +99,32 @@ class Reviews:
             raise Refused("That id fits several reviews." if found else "That answer isn't awaiting review.")
         return found[0]
 
-    async def verify(self, review: Review, reviewer: Caller, sql: str = "", question: str = "") -> Verified:
-        """Raises `Refused` or `QueryFailed`, and changes nothing, unless the query runs."""
+    async def verify(
+        self, review: Review, reviewer: Caller, sql: str = "", question: str = "", *, full_scan: bool = False
+    ) -> Verified:
+        """Raises `Refused` or `QueryFailed`, and changes nothing, unless the query runs.
+
+        The answer's own SQL may scan every partition, as it did for the asker. Other SQL needs `full_scan`.
+        """
         sql = sql.strip() or review.sql
         if not sql:
             raise Refused("This answer has no SQL. Give the SQL that answers the question.")
-        await self._gate.run(sql, reviewer)
+        needs_full_scan = False
+        try:
+            await self._gate.run(sql, reviewer)
+        except FullScan:
+            if not full_scan and sql.split() != review.sql.split():
+                raise Refused(_UNCONFIRMED_SCAN) from None
+            needs_full_scan = True
+            await self._gate.run(sql, reviewer, full_scan=True)
         question = with_fixed_periods(question.strip() or review.question, sql, review.asked_on)
-        verified = Verified(question=question, sql=sql, reviewer=reviewer.person, rules=review.rules)
+        verified = Verified(
+            question=question,
+            sql=sql,
+            reviewer=reviewer.person,
+            rules=review.rules,
+            full_scan=needs_full_scan,
+        )
         await self._book.add(verified)
         await self.close(review)
         return verified

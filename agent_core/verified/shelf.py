@@ -34,11 +34,11 @@ class Shelf:
         self._book = book
         self._gate = gate
         self._view = view
-        self._entries: dict[tuple[str, str], Entry] = {}
+        self._entries: dict[tuple[str, str, float], Entry] = {}
 
     async def entries(self, withheld: Collection[str] = ()) -> list[Entry]:
         """With those that have no template: the suspended ones, and those that are only examples."""
-        current = {(each.question, each.sql): each for each in await self._book.all()}
+        current = {(each.question, each.sql, each.at): each for each in await self._book.all()}
         self._entries = {
             key: self._entries.get(key) or await self._entry(each) for key, each in current.items()
         }
