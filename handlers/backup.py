@@ -48,7 +48,8 @@ _LINE: TypeAdapter[_Entry | _End] = TypeAdapter(Annotated[_Entry | _End, Field(d
 async def export_state(store: Store, inbox: Inbox) -> AsyncIterator[str]:
     # Read first, so that a message that arrives meanwhile isn't seen and yet missing.
     seen = await inbox.seen()
-    keys, waiting = await store.keys(), await inbox.waiting()
+    waiting = await inbox.waiting()  # before the keys, since it copies unreadable entries to a map
+    keys = await store.keys()
     if not (keys or waiting):
         raise ConfigError("The state is empty, so nothing was written. Check `state` and the working folder.")
     for key in keys:

@@ -86,7 +86,7 @@ class Worker:
             return lease
         except Unavailable as error:
             log.warning("%s", error)
-        except Exception:  # one unreadable message mustn't stop the rest
+        except Exception:  # the worker must outlive any fault of the inbox
             log.exception("Couldn't take a message")
         await asyncio.sleep(1)
         return None

@@ -30,7 +30,8 @@ class Inbox(Protocol):
     async def take(self, surfaces: list[str], seconds: float, skipping: Collection[str] = ()) -> Lease | None:
         """The next message from one of these surfaces, which is handed out again unless renewed in time.
 
-        `skipping` holds the people whose messages must wait.
+        `skipping` holds the people whose messages must wait. An entry that can't be read is moved out of the
+        way: see `parse_or_keep`.
         """
 
     async def renew(self, lease: Lease, seconds: float) -> bool:

@@ -1,23 +1,30 @@
 """The inbox on Redis: a list for each thread, which is either in its surface's `ready` set or in `held`."""
 
 import json
+import re
 import sys
 from collections.abc import Collection
 from typing import Any
+from urllib.parse import unquote_to_bytes
 from uuid import uuid4
 
 from agent_core.store.redis import RedisStore
 from handlers.chat import Message
 from handlers.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
+from handlers.inbox.unreadable import NEWER_FORMAT_SECONDS, NewerFormat, parse_or_keep
 
 # Redis's own clock is the only one, so replicas needn't agree on the time.
-_PRELUDE = """
+# Entries come back percent-encoded, because the client fails on a reply that isn't UTF-8.
+_PRELUDE = r"""
     local function key(name) return KEYS[1] .. name end
     local clock = redis.call('TIME')
     local now = clock[1] + clock[2] / 1e6
     local function head(thread) return redis.call('LINDEX', key('thread:' .. thread), 0) end
+    local function quoted(entry)
+        return (string.gsub(entry, '[%%\128-\255]', function(c) return string.format('%%%02X', c:byte()) end))
+    end
     local function make_ready(thread)
-        local rank = string.match(head(thread), '^%S+')
+        local rank = string.match(head(thread) or '', '^%d+%.?%d*') or now
         redis.call('ZADD', key('ready:' .. string.match(thread, '^[^:]*')), rank, thread)
     end
 """
@@ -37,7 +44,7 @@ _TAKE = """
         make_ready(thread)
     end
     local skipping = cjson.decode(ARGV[3])
-    local function person(thread) return string.match(head(thread), '"person":"([^"]*)"') end
+    local function person(thread) return string.match(head(thread) or '', '"person":"([^"]*)"') end
     local function first_of(ready)
         for at = 0, redis.call('ZCARD', ready) - 1 do
             local found = redis.call('ZRANGE', ready, at, at, 'WITHSCORES')
@@ -56,7 +63,7 @@ _TAKE = """
     redis.call('ZREM', ready, thread)
     redis.call('ZADD', key('held'), now + ARGV[2], thread)
     redis.call('HSET', key('tokens'), thread, ARGV[1])
-    return {head(thread), redis.call('HINCRBY', key('attempts'), thread, 1)}
+    return {thread, quoted(head(thread) or ''), redis.call('HINCRBY', key('attempts'), thread, 1)}
 """
 _IF_HELD = """
     local thread = ARGV[1]
@@ -83,7 +90,7 @@ _FINISH = """
 _WAITING = """
     local all = {}
     for _, list in ipairs(redis.call('KEYS', key('thread:*'))) do
-        for _, entry in ipairs(redis.call('LRANGE', list, 0, -1)) do table.insert(all, entry) end
+        for _, entry in ipairs(redis.call('LRANGE', list, 0, -1)) do table.insert(all, quoted(entry)) end
     end
     return all
 """
@@ -105,9 +112,18 @@ class RedisInbox:
         return receipt
 
     async def take(self, surfaces: list[str], seconds: float, skipping: Collection[str] = ()) -> Lease | None:
-        token = uuid4().hex
-        taken = await self._run(_TAKE, token, seconds, json.dumps(dict.fromkeys(skipping, True)), *surfaces)
-        return Lease(_message(taken[0]), taken[1], token) if taken else None
+        token, skipped = uuid4().hex, json.dumps(dict.fromkeys(skipping, True))
+        while taken := await self._run(_TAKE, token, seconds, skipped, *surfaces):
+            thread, entry, attempt = taken
+            try:
+                message = await self._parse(entry)
+            except NewerFormat:
+                await self._run(_IF_HELD + _RELEASE, thread, token, NEWER_FORMAT_SECONDS, -1)
+                continue
+            if message:
+                return Lease(message, attempt, token)
+            await self._run(_IF_HELD + _FINISH, thread, token)
+        return None
 
     async def renew(self, lease: Lease, seconds: float) -> bool:
         return bool(await self._if_held(_RENEW, lease, seconds))
@@ -122,7 +138,8 @@ class RedisInbox:
         return int(await self._run("return redis.call('GET', key('size'))") or 0)
 
     async def waiting(self) -> list[Message]:
-        return list(map(_message, await self._run(_WAITING)))
+        messages = [await self._parse(entry) for entry in await self._run(_WAITING)]
+        return [message for message in messages if message]
 
     async def seen(self) -> list[str]:
         keys = await self._run("return redis.call('KEYS', key('seen:*'))")
@@ -137,6 +154,6 @@ class RedisInbox:
     async def _run(self, lua: str, *arguments: str | float) -> Any:
         return await self._store.script(_PRELUDE + lua, ["genbi:inbox:"], list(arguments))
 
-
-def _message(entry: str) -> Message:
-    return Message.load(entry.partition(" ")[2])
+    async def _parse(self, entry: str) -> Message | None:
+        without_rank = re.sub(r"^[\d.]+ ", "", entry)
+        return await parse_or_keep(unquote_to_bytes(without_rank), self._store)

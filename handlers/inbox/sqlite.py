@@ -10,6 +10,7 @@ from uuid import uuid4
 from agent_core.store.sqlite import SQLiteStore
 from handlers.chat import Message
 from handlers.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
+from handlers.inbox.unreadable import NEWER_FORMAT_SECONDS, NewerFormat, parse_or_keep
 
 T = TypeVar("T")
 
@@ -27,12 +28,16 @@ _PUT = f"""
     SELECT :surface, :thread, :person, :message, max(:now, coalesce(max(rank), 0)) + {TURN_SECONDS}
     FROM inbox WHERE person = :person
 """
-_NEXT = """
-    SELECT number, message, attempts + 1 FROM inbox
+# As bytes, because sqlite3 fails the whole query on text that isn't UTF-8.
+_MESSAGE = "CAST(coalesce(message, '') AS BLOB)"
+_NEXT = f"""
+    SELECT number, thread, {_MESSAGE}, attempts + 1 FROM inbox
     WHERE number IN (SELECT min(number) FROM inbox GROUP BY thread) AND held_until <= ?
     AND surface IN (SELECT value FROM json_each(?)) AND person NOT IN (SELECT value FROM json_each(?))
     ORDER BY rank LIMIT 1
 """
+_RELEASE = "UPDATE inbox SET token = NULL, held_until = ?, attempts = attempts - ?"
+_FINISH = "DELETE FROM inbox"
 
 
 class SQLiteInbox:
@@ -56,38 +61,52 @@ class SQLiteInbox:
         return await self._atomically(put)
 
     async def take(self, surfaces: list[str], seconds: float, skipping: Collection[str] = ()) -> Lease | None:
-        def take(db: sqlite3.Connection) -> Lease | None:
-            now, token = time.time(), uuid4().hex
+        token = uuid4().hex
+
+        def take(db: sqlite3.Connection) -> tuple[str, bytes, int] | None:
+            now = time.time()
             row = db.execute(_NEXT, [now, json.dumps(surfaces), json.dumps([*skipping])]).fetchone()
             if not row:
                 return None
-            number, message, attempt = row
+            number, thread, stored, attempt = row
             db.execute(
                 "UPDATE inbox SET attempts = ?, token = ?, held_until = ? WHERE number = ?",
                 [attempt, token, now + seconds, number],
             )
-            return Lease(Message.load(message), attempt, token)
+            return thread, stored, attempt
 
-        return await self._atomically(take)
+        while taken := await self._atomically(take):
+            thread, stored, attempt = taken
+            try:
+                message = await parse_or_keep(stored, self._store)
+            except NewerFormat:
+                await self._change(_RELEASE, thread, token, time.time() + NEWER_FORMAT_SECONDS, 1)
+                continue
+            if message:
+                return Lease(message, attempt, token)
+            await self._change(_FINISH, thread, token)
+        return None
 
     async def renew(self, lease: Lease, seconds: float) -> bool:
-        return await self._change("UPDATE inbox SET held_until = ?", lease, time.time() + seconds)
+        sql = "UPDATE inbox SET held_until = ?"
+        return await self._change(sql, lease.message.place.key, lease.token, time.time() + seconds)
 
     async def release(self, lease: Lease, after_seconds: float, *, counts: bool) -> None:
-        sql = "UPDATE inbox SET token = NULL, held_until = ?, attempts = attempts - ?"
-        await self._change(sql, lease, time.time() + after_seconds, not counts)
+        thread = lease.message.place.key
+        await self._change(_RELEASE, thread, lease.token, time.time() + after_seconds, not counts)
 
     async def finish(self, lease: Lease) -> None:
-        await self._change("DELETE FROM inbox", lease)
+        await self._change(_FINISH, lease.message.place.key, lease.token)
 
     async def size(self) -> int:
         return await self._atomically(lambda db: int(db.execute("SELECT count(*) FROM inbox").fetchone()[0]))
 
     async def waiting(self) -> list[Message]:
         rows = await self._atomically(
-            lambda db: db.execute("SELECT message FROM inbox ORDER BY number").fetchall()
+            lambda db: db.execute(f"SELECT {_MESSAGE} FROM inbox ORDER BY number").fetchall()
         )
-        return [Message.load(message) for (message,) in rows]
+        messages = [await parse_or_keep(stored, self._store) for (stored,) in rows]
+        return [message for message in messages if message]
 
     async def seen(self) -> list[str]:
         return await self._atomically(lambda db: [id for (id,) in db.execute("SELECT id FROM inbox_seen")])
@@ -98,8 +117,8 @@ class SQLiteInbox:
             lambda db: db.executemany("INSERT OR IGNORE INTO inbox_seen VALUES (?, ?)", rows)
         )
 
-    async def _change(self, sql: str, lease: Lease, *values: Any) -> bool:
-        held = [*values, lease.message.place.key, lease.token]
+    async def _change(self, sql: str, thread: str, token: str, *values: Any) -> bool:
+        held = [*values, thread, token]
         return await self._atomically(
             lambda db: db.execute(f"{sql} WHERE thread = ? AND token = ?", held).rowcount > 0
         )

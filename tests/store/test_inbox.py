@@ -5,6 +5,8 @@ from collections import defaultdict
 
 import pytest
 
+from agent_core.store.sqlite import SQLiteStore
+from handlers.backup import export_state
 from handlers.chat import Message, Place
 
 HERE = ["slack"]
@@ -80,3 +82,36 @@ async def test_threads_stay_in_order_whatever_workers_do(inbox):
                 done[lease.message.place.key].append(lease.message.id)
                 await inbox.finish(lease)
     assert done == sent
+
+
+async def overwrite_first_entry(store, stored):
+    if isinstance(store, SQLiteStore):
+        sql = "UPDATE inbox SET message = CAST(? AS TEXT) WHERE number = 1"
+        await store.transaction(lambda db: db.execute(sql, [stored]))
+    else:
+        await store.script(
+            "redis.call('LSET', KEYS[1], 0, ARGV[1])", ["genbi:inbox:thread:slack:C:t"], [stored]
+        )
+
+
+@pytest.mark.parametrize("stored", [b'{"id": "cut sh', b'{"text": "100%41"}', b"\xff\xfe", b""])
+async def test_an_unreadable_entry_is_kept_and_blocks_nothing(make_app, state_url, stored):
+    app = make_app(state=state_url)
+    for each in (message(1), message(2), message(3, thread="other")):
+        await app.inbox.put(each)
+    await overwrite_first_entry(app.store, stored)
+    assert "unreadable_messages" in "".join([line async for line in export_state(app.store, app.inbox)])
+    await app.store.remove("unreadable_messages")
+    assert {(await app.inbox.take(HERE, 60)).message.id for _ in range(2)} == {"2", "3"}
+    assert await app.inbox.size() == 2
+    kept = await app.store.read("unreadable_messages")
+    assert list(kept.values()) == [stored.decode(errors="backslashreplace")]
+
+
+async def test_a_newer_versions_message_waits_and_holds_up_only_its_thread(make_app, state_url):
+    app = make_app(state=state_url)
+    for each in (message(1), message(2), message(3, thread="other")):
+        await app.inbox.put(each)
+    await overwrite_first_entry(app.store, message(1).model_copy(update={"format": 99}).dump().encode())
+    assert (await app.inbox.take(HERE, 60)).message.id == "3"
+    assert (await app.inbox.take(HERE, 60), await app.inbox.size()) == (None, 3)
