@@ -1,7 +1,6 @@
 """DuckDB: `duckdb:///shop.duckdb`, with `?memory_limit=4GB` for heavy work."""
 
 import re
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from agent_core.engines.address import read_options
 from agent_core.engines.base import Engine, Run, Stream, file_in
 from agent_core.engines.duckdb_pool import POOL, Worker, WorkerError
 from agent_core.engines.listing import assemble
+from agent_core.engines.scratch import ScratchFolder
 from agent_core.errors import ConfigError, QueryTooCostly, Unavailable
 from agent_core.knowledge.catalog import Source, Table
 
@@ -45,7 +45,7 @@ class DuckDB(Engine):
         self._memory_limit = self._options.get("memory_limit", "256MB")
         if not _SIZE.fullmatch(self._memory_limit):
             raise ConfigError(f"`memory_limit` in the URL of `{name}` must be a size such as 4GB.")
-        self._scratch = tempfile.TemporaryDirectory(prefix="genbi-")
+        self._scratch = ScratchFolder()
 
     @contextmanager
     def stream(self, sql: str, run: Run) -> Iterator[Stream]:
@@ -71,7 +71,7 @@ class DuckDB(Engine):
 
     def close(self) -> None:
         POOL.close_files()
-        self._scratch.cleanup()
+        self._scratch.remove()
 
     def _database(self) -> tuple[Path, dict[str, Any]]:
         """The file to open, and any settings that it needs."""
@@ -81,11 +81,11 @@ class DuckDB(Engine):
         path, settings = self._database()
         settings = settings | {
             "memory_limit": self._memory_limit,
-            "temp_directory": f"{self._scratch.name}/{id(worker)}",
+            "temp_directory": str(self._scratch.path / str(id(worker))),
             "max_temp_directory_size": "4GB",
         }
         try:
-            worker.ask("open", str(path.resolve()), settings)
+            worker.ask("open", str(path.resolve()), settings, str(self._scratch.path))
         except WorkerError as error:
             if run.is_over:
                 raise

@@ -6,6 +6,7 @@ short query could take all of the bot's memory. Here the kernel caps it, and a c
 
 import os
 import pickle
+import shutil
 import sys
 import threading
 from pathlib import Path
@@ -37,8 +38,10 @@ class Session:
         self._opened: object = None
         self._db: Any = None
         self.cursor: Any = None
+        self.scratch_folders: set[str] = set()
 
-    def open(self, path: str, settings: dict[str, Any]) -> None:
+    def open(self, path: str, settings: dict[str, Any], scratch_folder: str) -> None:
+        self.scratch_folders.add(scratch_folder)
         wanted = (path, Path(path).stat().st_mtime_ns, settings)
         if wanted != self._opened:
             self.close()
@@ -82,18 +85,21 @@ def _cap_memory(more: int | None) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (cap, highest))
 
 
-def _listen(requests: SimpleQueue[Any]) -> None:
+def _listen(requests: SimpleQueue[Any], scratch_folders: set[str]) -> None:
     """In a thread of its own, so that the process ends with its parent even in the middle of a query."""
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
+    except EOFError:  # the parent was killed, and couldn't remove its copies of the data
+        for folder in list(scratch_folders):
+            shutil.rmtree(folder, ignore_errors=True)
     finally:
         os._exit(0)
 
 
 def serve() -> None:
     session, requests = Session(), SimpleQueue[Any]()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    threading.Thread(target=_listen, args=[requests, session.scratch_folders], daemon=True).start()
     while True:
         try:
             method, *arguments = requests.get(timeout=_IDLE_SECONDS)

@@ -15,6 +15,7 @@ from agent_core.errors import ConfigError
 PYTHON = "3.13"
 LIBRARIES = (
     "boto3",
+    "filelock",
     "pyathena",
     "pydantic-settings",
     "pytz",
