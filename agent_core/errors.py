@@ -37,6 +37,10 @@ class Unavailable(GenbiError):
     """A warehouse, model or store can't be used just now. Another statement won't help."""
 
 
+class UnreadableFile(Unavailable):
+    """A data file can't be loaded. The message names it and may quote its cells, so no role may see it."""
+
+
 class StateUnavailable(Unavailable):
     """Redis or the state file can't be used, so nothing can be recorded."""
 

@@ -39,6 +39,8 @@ class Result(BaseModel):
     rows: list[list[Cell]]
     truncated: bool = False
     """A cap cut rows off the end."""
+    hidden_credentials: tuple[str, ...] = ()
+    """The columns whose credentials were masked or redacted."""
     seconds: float = 0
     bytes_scanned: int | None = None
     dollars: float | None = None

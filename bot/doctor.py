@@ -1,7 +1,7 @@
 """Tries each part that genbi depends on, and says what to do about those that fail."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from datetime import date
@@ -11,12 +11,16 @@ from typing import Literal
 from agent_core.answer import Question
 from agent_core.engines.base import Engine
 from agent_core.errors import GenbiError, import_extra
+from agent_core.knowledge.catalog import Catalog
 from agent_core.metrics.query import MetricQuery
 from agent_core.settings import is_embedded
 from agent_core.sql.policy import BrokenRules
 from agent_core.text import counted
 from bot.app import App
 from bot.platforms import open_platforms
+
+_TABLES_SAMPLED = 60
+_SAMPLING_SECONDS = 5
 
 Level = Literal["ok", "note", "failed"]
 Report = AsyncIterator[tuple[Level, str]]
@@ -27,25 +31,40 @@ class Finding:
     subject: str
     level: Level
     text: str
+    stalled: bool = False
 
 
-async def examine(app: App) -> AsyncIterator[Finding]:
+async def examine(app: App, seconds: float) -> AsyncIterator[Finding]:
+    """Each check has `seconds` to finish."""
     checks: dict[str, Callable[[], Report]] = {"State": partial(_state, app)}
     checks |= {f"Warehouse `{name}`": partial(_warehouse, engine) for name, engine in app.engines.items()}
-    checks |= {"Access": partial(_access, app), "Knowledge": partial(_knowledge, app)}
+    checks |= {"Access": partial(_access, app), "Credentials": partial(_credentials, app)}
+    checks |= {"Knowledge": partial(_knowledge, app)}
     checks |= {"Model": partial(_model, app), "Chat": partial(_chat, app), "Charts": _fonts}
     said = set()
     for subject, check in checks.items():
-        try:
-            async for level, text in check():
-                said.add(text)
-                yield Finding(f"{subject}:", level, text)
-        except GenbiError as error:
-            text = error.detail if isinstance(error, BrokenRules) else str(error)
-            yield Finding(
-                f"{subject}:", "failed", "Not checked, for the reason above." if text in said else text
-            )
+        lines: list[tuple[Level, str]] = []
+        running = asyncio.create_task(_collect(check(), lines))
+        # Not asyncio.timeout, which would wait for a call that blocks in a thread.
+        _, stalled = await asyncio.wait([running], timeout=seconds)
+        for level, text in lines:
+            is_repeat = level == "failed" and text in said
+            yield Finding(f"{subject}:", level, "Not checked, for the reason above." if is_repeat else text)
             said.add(text)
+        if stalled:
+            running.cancel()
+            text = f"No answer in {seconds:g} seconds. Check the network and the service, or raise --timeout."
+            yield Finding(f"{subject}:", "failed", text, stalled=True)
+        else:
+            running.result()
+
+
+async def _collect(report: Report, lines: list[tuple[Level, str]]) -> None:
+    try:
+        async for line in report:
+            lines.append(line)
+    except GenbiError as error:
+        lines.append(("failed", error.detail if isinstance(error, BrokenRules) else str(error)))
 
 
 async def _state(app: App) -> Report:
@@ -68,8 +87,48 @@ async def _access(app: App) -> Report:
     if not app.settings.access:
         yield "note", "No `access` is set, so every colleague can read every table."
         return
+    joins = (await app.library.view()).joins
     for role in app.settings.access.roles:
-        yield "ok", f"role `{role}` reads {counted(len((await app.gate.policy((role,))).catalog), 'table')}"
+        try:
+            policy = await app.gate.policy((role,))
+        except BrokenRules as error:
+            yield "failed", error.detail
+            continue
+        yield "ok", f"role `{role}` reads {counted(len(policy.catalog), 'table')}"
+        for join in joins:
+            is_open = join.many.key in policy.catalog.tables and not policy.filters_rows(join.many)
+            if is_open and policy.filters_rows(join.one):
+                many, one = join.many.name, join.one.name
+                yield (
+                    "note",
+                    f"role `{role}` reads all of `{many}`, whose rows belong to `{one}`, which it reads only "
+                    f"in part. Give `{many}` a rule under `rows` too.",
+                )
+
+
+async def _credentials(app: App) -> Report:
+    view = await app.library.view()
+    credentials = view.policy.credentials
+    for name in credentials.unknown:
+        yield "failed", f"`{name}` under `unmask` must name one column, as table.column."
+    await view.values.sample(list(view.catalog)[:_TABLES_SAMPLED], _SAMPLING_SECONDS)
+    redacted = {key: sample.credentials for key, sample in view.values.index.samples.items()}
+    lists = {
+        "masked": _column_names(view.catalog, credentials.masked),
+        "redacted": _column_names(view.catalog, redacted),
+        "unmasked": _column_names(view.catalog, credentials.unmasked),
+    }
+    for label, names in lists.items():
+        if names:
+            yield "note" if label == "unmasked" else "ok", f"{label}: {', '.join(names)}"
+    if not any(lists.values()):
+        yield "ok", "none found"
+
+
+def _column_names(catalog: Catalog, columns: Mapping[str, Collection[str]]) -> list[str]:
+    return sorted(
+        f"{catalog.short_name(catalog.tables[key])}.{name}" for key in columns for name in columns[key]
+    )
 
 
 async def _knowledge(app: App) -> Report:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from sqlglot import exp
@@ -13,7 +13,7 @@ from agent_core.knowledge.digest import digest
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.schema_text import literal
 from agent_core.knowledge.search.knowledge_base import TABLE_ATTRIBUTE
-from agent_core.knowledge.values.sampler import Sample
+from agent_core.knowledge.values.audience import ShownValues
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.store.record import FORMAT
 from agent_core.text import clip, estimate_tokens
@@ -38,7 +38,7 @@ def documents(view: KnowledgeView, *, with_samples: bool) -> dict[str, str]:
         joins[join.many.key].append(join)
     files = {}
     for table in view.catalog:
-        sample = view.values.index.samples.get(table.key) if with_samples else None
+        values = {each.name: view.values.shown(table, each) for each in table.columns if with_samples}
         dialect = view.catalog.sources[table.source].dialect
         attributes = {
             TABLE_ATTRIBUTE: table.key,
@@ -46,7 +46,7 @@ def documents(view: KnowledgeView, *, with_samples: bool) -> dict[str, str]:
             "schema": table.schema,
             "format": FORMAT,
         }
-        for number, part in enumerate(_parts(table, sample, dialect)):
+        for number, part in enumerate(_parts(table, values, dialect)):
             name = _file_stem(table) + (f"~{number + 1}" if number else "") + _SUFFIX
             files[name] = _document(table, part, joins[table.key][:_JOINS], dialect)
             files[name + _SIDECAR] = json.dumps({"metadataAttributes": attributes}, ensure_ascii=False)
@@ -59,13 +59,16 @@ def _file_stem(table: Table) -> str:
     return safe if safe == table.key else f"{safe}-{digest(table.key)[:8]}"
 
 
-def _parts(table: Table, sample: Sample | None, dialect: str) -> Iterator[list[tuple[str, str]]]:
+def _parts(table: Table, values: Mapping[str, ShownValues], dialect: str) -> Iterator[list[tuple[str, str]]]:
     """Runs of columns, each column as its line of DDL and its line of notes."""
     part: list[tuple[str, str]] = []
     tokens = 0
     for column in table.columns:
         definition = f"  {_quoted(column.name, dialect)} {clip(column.type, 1000)}".rstrip()
-        lines = (definition + " NOT NULL" * (not column.nullable), _notes(column, sample))
+        lines = (
+            definition + " NOT NULL" * (not column.nullable),
+            _notes(column, values.get(column.name, ShownValues())),
+        )
         if part and tokens + estimate_tokens("".join(lines)) > _COLUMN_TOKENS:
             yield part
             part, tokens = [], 0
@@ -74,14 +77,12 @@ def _parts(table: Table, sample: Sample | None, dialect: str) -> Iterator[list[t
     yield part
 
 
-def _notes(column: Column, sample: Sample | None) -> str:
-    stored = sample.columns.get(column.name) if sample else None
+def _notes(column: Column, shown: ShownValues) -> str:
     notes = [
         clip(" ".join(column.description.split()), 1000),
         f"Also called {', '.join(column.synonyms)}." if column.synonyms else "",
-        f"Samples: {', '.join(map(literal, sorted(stored.values[:_SAMPLES])))}"
-        if stored and stored.values
-        else "",
+        f"Samples: {', '.join(map(literal, sorted(shown.values[:_SAMPLES])))}" if shown.values else "",
+        f"Shape: {shown.shape}" if shown.shape and not shown.values else "",
     ]
     return f"- {column.name}: {' '.join(filter(None, notes))}".removesuffix(": ")
 

@@ -48,6 +48,8 @@ def _notes(finding: Finding, inquiry: Inquiry) -> list[str]:
         notes.append(
             f"The result was cut at {len(result.rows):,} rows. Narrow the question to get all of it."
         )
+    if result.hidden_credentials:
+        notes.append(f"Credentials are hidden in: {', '.join(result.hidden_credentials)}.")
     if inquiry.restricted:
         notes.append("Access rules applied: some rows or columns may be left out.")
     if scans := [each for each in inquiry.results if each.bytes_scanned is not None]:

@@ -9,6 +9,7 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from agent_core.checks.doubt import Doubt
 from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.values.index import spellings_of
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.sql.analysis import table_of
 from agent_core.text import name_words
@@ -19,22 +20,29 @@ _LIKE_AS_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": 
 
 async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> list[Doubt]:
     doubts = []
-    for table, column, literal in _compared_values(tree):
-        stored = await view.stored_values(table, column)
-        if stored and stored.complete and not _is_among(literal, stored.values, dialect):
-            nearest = process.extract(
-                literal.name, stored.values, processor=utils.default_process, limit=_SUGGESTED
+    for table, name, literal in _compared_values(tree):
+        stored, column = await view.stored_values(table, name), table.column(name)
+        if column and stored and stored.complete and not _is_among(literal, stored.values, dialect):
+            suggestions = _suggestions(
+                literal.name, stored.values, view.values.shown(table, column, stored).values
             )
-            suggestions = ", ".join(repr(value) for value, _, _ in nearest) or "none"
-            own = table.column(column)
             doubts.append(
                 Doubt(
                     "value",
-                    f"{table.name}.{column} never holds {literal.name!r}. The nearest values: {suggestions}.",
-                    f"The data has no {' '.join(name_words(own.name if own else column))} “{literal.name}”.",
+                    f"{table.name}.{name} never holds {literal.name!r}. {suggestions}",
+                    f"The data has no {' '.join(name_words(column.name))} “{literal.name}”.",
                 )
             )
     return doubts
+
+
+def _suggestions(written: str, stored: Sequence[str], shown: Sequence[str]) -> str:
+    """Other spellings of the written value, then the nearest of the values that a prompt may show."""
+    nearest = process.extract(written, shown, processor=utils.default_process, limit=_SUGGESTED)
+    values = dict.fromkeys([*spellings_of(written, stored)[:_SUGGESTED], *(value for value, _, _ in nearest)])
+    if not values:
+        return "Look at the column with a query if it may be written another way."
+    return f"The nearest values: {', '.join(map(repr, values))}."
 
 
 def _is_among(literal: exp.Literal, values: Sequence[str], dialect: str) -> bool:

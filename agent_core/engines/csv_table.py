@@ -11,7 +11,7 @@ import duckdb
 from pydantic import BaseModel, ValidationError
 
 from agent_core.engines.csv_columns import Ambiguous, is_missing, typed
-from agent_core.errors import ConfigError, Unavailable
+from agent_core.errors import ConfigError, UnreadableFile
 from agent_core.result import is_number
 
 _SAMPLE_LINES = 200
@@ -57,7 +57,7 @@ def load_csv(db: duckdb.DuckDBPyConnection, name: str, file: Path, options: CsvO
         db.execute(f"CREATE TABLE {quoted(name)} AS SELECT {', '.join(columns)} FROM cells ORDER BY rowid")
         _refuse_bare_sum(db, quoted(name))
     except Ambiguous as error:
-        raise Unavailable(f"Can't read `{file.name}`: {error}") from error
+        raise UnreadableFile(f"Can't read `{file.name}`: {error}") from error
 
 
 def quoted(text: str, mark: str = '"') -> str:

@@ -11,7 +11,7 @@ import duckdb
 from agent_core.engines.base import file_in
 from agent_core.engines.csv_table import CsvOptions, load_csv, quoted
 from agent_core.engines.duckdb import DuckDB
-from agent_core.errors import Unavailable
+from agent_core.errors import UnreadableFile
 from agent_core.knowledge.catalog import Table
 
 _TEXT = (".csv", ".tsv")
@@ -31,7 +31,7 @@ class Files(DuckDB):
     def _database(self) -> tuple[Path, dict[str, Any]]:
         tables = _tables_in(file_in(self._url).resolve())
         files = [file for each in tables.values() for file in each]
-        target = Path(self._scratch.name) / "files.duckdb"
+        target = self._scratch.path / "files.duckdb"
         with self._building:
             state = [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in files]
             if state != self._built_from:
@@ -54,7 +54,7 @@ class Files(DuckDB):
                         load_csv(db, name, files[0], self._csv)
                 except duckdb.Error as error:
                     cause = str(error).partition("\n")[0].replace(f"{files[0].parent}/", "")
-                    raise Unavailable(f"Can't read `{files[0].name}`. {cause}") from error
+                    raise UnreadableFile(f"Can't read `{files[0].name}`. {cause}") from error
         return path
 
     def tables(self) -> list[Table]:
@@ -73,10 +73,10 @@ def _tables_in(root: Path) -> dict[str, list[Path]]:
         if files and not entry.name.startswith((".", "~$")):
             name = re.sub(r"\W+", "_", entry.stem.lower()).strip("_")
             if name in tables:
-                raise Unavailable(f"Two files would both be the table `{name}`. Rename `{entry.name}`.")
+                raise UnreadableFile(f"Two files would both be the table `{name}`. Rename `{entry.name}`.")
             tables[name] = files
     if not tables:
-        raise Unavailable(f"`{root.name}` holds no .csv, .tsv or .parquet file. Check `db`.")
+        raise UnreadableFile(f"`{root.name}` holds no .csv, .tsv or .parquet file. Check `db`.")
     return tables
 
 

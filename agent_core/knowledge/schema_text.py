@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 
 from sqlglot import exp
@@ -10,8 +10,8 @@ from sqlglot import exp
 from agent_core.knowledge.catalog import Catalog, Column, Table
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.search.chinese import translations
+from agent_core.knowledge.values.audience import ShownValues
 from agent_core.knowledge.values.index import ValueMatch
-from agent_core.knowledge.values.sampler import Sample, StoredValues
 from agent_core.knowledge.words import keywords, phrase
 from agent_core.text import clip, estimate_tokens
 
@@ -31,9 +31,11 @@ def literal(value: str) -> str:
 
 
 class SchemaText:
-    def __init__(self, catalog: Catalog, joins: Iterable[Join], samples: Mapping[str, Sample]) -> None:
+    def __init__(
+        self, catalog: Catalog, joins: Iterable[Join], values: Callable[[Table, Column], ShownValues]
+    ) -> None:
         self._catalog = catalog
-        self._samples = samples
+        self._values = values
         self._joins: dict[str, list[Join]] = defaultdict(list)
         self._join_columns: dict[str, set[str]] = defaultdict(set)
         for join in joins:
@@ -116,10 +118,10 @@ class SchemaText:
         return text if join.declared else f"{text} (likely)"
 
     def _columns(self, table: Table, examples: int | None) -> dict[str, str]:
-        sample = self._samples.get(table.key)
-        stored = sample.columns if sample and examples is not None else {}
         return {
-            column.name: self._column(table, column, _values(stored.get(column.name), examples or 0))
+            column.name: self._column(
+                table, column, "" if examples is None else _values(self._values(table, column), examples)
+            )
             for column in table.columns
         }
 
@@ -156,19 +158,15 @@ class SchemaText:
         return [column.name for column in sorted(table.columns, key=relevance, reverse=True)]
 
 
-def _values(stored: StoredValues | None, examples: int) -> str:
-    if not stored or not stored.values:
+def _values(shown: ShownValues, examples: int) -> str:
+    listed = ", ".join(map(literal, shown.values[:_VALUES_LISTED]))
+    if 0 < len(shown.values) <= _VALUES_LISTED and len(listed) <= 160 and not _DATE.match(listed):
+        return f"one of {listed}" if shown.complete else f"e.g. {listed}"
+    if not examples:
         return ""
-    listed = ", ".join(map(literal, stored.values[:_VALUES_LISTED]))
-    if (
-        len(stored.values) <= _VALUES_LISTED
-        and len(listed) <= 160
-        and stored.complete
-        and not _DATE.match(listed)
-    ):
-        return f"one of {listed}"
-    short = [value for value in stored.values[:20] if len(value) <= 30][:examples]
-    return f"e.g. {', '.join(map(literal, short))}" if short else ""
+    if short := [value for value in shown.values[:20] if len(value) <= 30][:examples]:
+        return f"e.g. {', '.join(map(literal, short))}"
+    return f"shape {shown.shape}" if shown.shape else ""
 
 
 def _assemble(head: Sequence[str], columns: Iterable[str]) -> str:

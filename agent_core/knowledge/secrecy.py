@@ -13,9 +13,15 @@ _HARMLESS = {(stem(word),) for word in (*_EVERYDAY.split(), *STOP_WORDS)}
 
 
 class Secrecy:
-    def __init__(self, everything: Catalog, visible: Catalog) -> None:
+    def __init__(self, everything: Catalog, visible: Catalog, credentials: Mapping[str, set[str]]) -> None:
+        """The names of `credentials` columns are no secret, as they are masked for everyone."""
         hidden = [table for table in everything if table.key not in visible.tables]
-        masked = [(table, column) for table in visible for column in table.columns if column.masked]
+        masked = [
+            (table, column)
+            for table in visible
+            for column in table.columns
+            if column.masked and column.name not in credentials.get(table.key, ())
+        ]
         columns = {
             *(column.name for table in hidden for column in table.columns),
             *(name for _, column in masked for name in (column.name, *column.synonyms)),

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.knowledge.dimensions import dimension_columns
 from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
 from agent_core.knowledge.notes import Notes, censored
@@ -63,7 +64,7 @@ class KnowledgeView:
         self.mistakes = notes.mistakes
         """For operators only, as they may name hidden tables."""
         described = notes.over(policy.catalog)
-        secrecy = Secrecy(notes.over(policy.everything), described)
+        secrecy = Secrecy(notes.over(policy.everything), described, policy.credentials.masked)
         secrecy.withhold_terms(team.terms)
         self.may_show = secrecy.allows
         tables = (censored(table, secrecy) for table in described) if policy.roles else described
@@ -74,9 +75,10 @@ class KnowledgeView:
             name for table in self.catalog for name in (table.name, *(each.name for each in table.columns))
         )
         vocabulary = {word for name in names for word in phrase(name)}
-        self.values = AudienceValues(samples, policy, vocabulary.__contains__)
+        dimensions = dimension_columns(team, dbt, policy.everything)
+        self.values = AudienceValues(samples, policy, dimensions, vocabulary.__contains__)
         self.finder = Finder(self.catalog, self.joins, notes.aliases, vocabulary, semantics)
-        self._text = SchemaText(self.catalog, self.joins, self.values.index.samples)
+        self._text = SchemaText(self.catalog, self.joins, self.values.shown)
         self._tokens = settings.limits.schema_tokens
         self._patience = settings.search.wait_seconds
         self._most_tables = settings.search.tables
@@ -128,7 +130,10 @@ class KnowledgeView:
         return self.values.index.find(text)
 
     async def stored_values(self, table: Table, column: str) -> StoredValues | None:
-        """None for a column that is hidden, masked, personal or not text, or too slow or costly to read."""
+        """The column's values, for matching only: a prompt gets them through `values.shown`.
+
+        None for a column that is hidden, masked, personal or not text, or too slow or costly to read.
+        """
         own = self.catalog.tables.get(table.key)
         found = own and own.column(column)
         return await self.values.distinct(own, found) if own and found else None

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from agent_core.errors import Refused
 from agent_core.knowledge.catalog import Table
+from agent_core.knowledge.dimensions import dbt_model_table
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.query import SPINE, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.spelling import holds_text, period_start, shifted_on_sqlite, table_node
@@ -26,7 +27,7 @@ class DbtDefinitions:
         self._view = view
         self._models: dict[str, Any] = view.dbt.get("semantic_models", {})
         self._metrics: dict[str, Any] = view.dbt.get("metrics", {})
-        found = {model["name"]: self._table_of(model) for model in self._models.values()}
+        found = {model["name"]: dbt_model_table(model, view.catalog) for model in self._models.values()}
         self._tables = {name: table for name, table in found.items() if table}
         measures = (measure for model in self._models.values() for measure in model.get("measures") or ())
         aggregations = {measure["name"]: measure["agg"] for measure in measures}
@@ -96,12 +97,6 @@ class DbtDefinitions:
         if id in self._models:
             return self._models[id]["name"] in self._tables
         return id in self._metrics and all(map(self._is_visible, self._metrics[id]["depends_on"]["nodes"]))
-
-    def _table_of(self, model: dict[str, Any]) -> Table | None:
-        relation = model["node_relation"]
-        parts = [relation.get("database") or "", relation["schema_name"], relation["alias"]]
-        found = self._view.catalog.find(parts) or self._view.catalog.find(parts[1:])
-        return found[0] if len(found) == 1 else None
 
     @cached_property
     def _dialect(self) -> str:

@@ -34,8 +34,10 @@ def bind_field(name: str, catalog: Catalog, own: Table | None = None) -> Field:
     if not table:
         raise ConfigError(f"write `{name}` as table.column")
     column = table.column(column_name)
-    if not column or column.masked:
+    if not column:
         raise ConfigError(f"`{table.name}` has no column `{column_name}`")
+    if column.masked:
+        raise ConfigError(f"`{table.name}.{column.name}` is masked")
     return Field(table, column)
 
 

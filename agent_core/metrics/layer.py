@@ -12,6 +12,7 @@ from agent_core.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.dbt_definitions import DbtDefinitions
 from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm
+from agent_core.metrics.row_filters import drop_rows_of_hidden_parents
 from agent_core.metrics.spelling import identifier
 from agent_core.metrics.team_definitions import TeamDefinitions
 from agent_core.sql.verbatim import family
@@ -66,6 +67,7 @@ class MetricLayer:
         if not all(query.where.values()):
             raise Refused("Give each dimension in `where` at least one value.")
         tree, dialect = self._origin(query).compile(query)
+        drop_rows_of_hidden_parents(tree, self._view.policy)
         names = [*([query.grain] if query.grain else []), *query.by, *query.metrics]
         aliases = [
             identifier(re.sub(r"\W+", "_", name).strip("_").lower() or "value", dialect) for name in names

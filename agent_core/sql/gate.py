@@ -2,20 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from agent_core.engines.base import Engine, Run
 from agent_core.engines.collect import collect
-from agent_core.errors import GenbiError, QueryFailed, QueryTooCostly, Refused
+from agent_core.errors import GenbiError, QueryFailed, QueryTooCostly, Refused, Unavailable, UnreadableFile
 from agent_core.knowledge.catalog import Catalog
 from agent_core.result import Result
 from agent_core.settings import Settings
 from agent_core.sql.analysis import find_name_mistake
+from agent_core.sql.credentials import Credentials
 from agent_core.sql.policy import Policy
 from agent_core.sql.prepare import Prepared, prepare
+from agent_core.sql.redact import redact, redact_text
 from agent_core.sql.verbatim import dialect_named
 from agent_core.store.audit import AuditLog, AuditRecord
 
@@ -54,6 +57,9 @@ class Gate:
         self._limits = settings.limits
         self._roles = settings.access.roles if settings.access else {}
         self._functions = frozenset(name.lower() for name in settings.functions)
+        self._credentials = lru_cache(1)(
+            lambda catalog: Credentials(catalog, settings.unmask, self._functions)
+        )
         self._policies: dict[frozenset[str], Policy] = {}
         self._slots = {name: asyncio.Semaphore(self._limits.queries_at_once) for name in engines}
         self._threads = {
@@ -64,9 +70,12 @@ class Gate:
         """What these roles may see of today's catalog. The same object until the catalog changes."""
         if unknown := set(roles) - self._roles.keys():
             raise Refused(f"There is no role `{min(unknown)}` under `access.roles`.")
-        catalog, key = await self._catalog(), frozenset(roles)
+        with _file_errors_withheld(roles):
+            catalog = await self._catalog()
+        key = frozenset(roles)
         if key not in self._policies or self._policies[key].everything is not catalog:
-            self._policies[key] = Policy({name: self._roles[name] for name in key}, catalog, self._functions)
+            rules = {name: self._roles[name] for name in key}
+            self._policies[key] = Policy(rules, catalog, self._credentials(catalog), self._functions)
         return self._policies[key]
 
     async def check(self, sql: str, roles: tuple[str, ...] = (), dialect: str | None = None) -> Prepared:
@@ -83,7 +92,8 @@ class Gate:
             policy = await self.policy(caller.roles)
             query = prepare(sql, policy, self._limits, billed=billed)
             record.source = query.source
-            result = await self._execute(query, policy, record)
+            with _file_errors_withheld(caller.roles):
+                result = await self._execute(query, policy, record)
             record.outcome, record.rows = "ok", len(result.rows)
             return Executed(query, result)
         except GenbiError as error:
@@ -95,18 +105,17 @@ class Gate:
     async def _execute(self, query: Prepared, policy: Policy, record: AuditRecord) -> Result:
         async with self._slots[query.source]:
             run = Run(self._limits.query_seconds)
-            work = self._threads[query.source].submit(
-                collect, self._engines[query.source], query.executable, run, self._limits
-            )
+            work = self._threads[query.source].submit(self._collect, query, policy, run)
             try:
                 async with asyncio.timeout(run.seconds):
                     return await asyncio.wrap_future(work)
             except TimeoutError:
                 raise run.timeout() from None
             except QueryFailed as error:
-                if query.restricted and not isinstance(error, QueryTooCostly):
-                    raise QueryFailed(_without_data(query, policy)) from None
-                raise
+                if isinstance(error, QueryTooCostly):
+                    raise
+                message = _without_data(query, policy) if query.restricted else redact_text(str(error))
+                raise QueryFailed(message) from None
             finally:
                 if not work.done():
                     await _cancel(run, work)
@@ -115,6 +124,25 @@ class Gate:
                     run.bytes_scanned,
                     run.dollars,
                 )
+
+    def _collect(self, query: Prepared, policy: Policy, run: Run) -> Result:
+        result = collect(self._engines[query.source], query.executable, run, self._limits)
+        unmasked = [name for table in query.tables for name in policy.credentials.unmasked.get(table.key, ())]
+        result.hidden_credentials = tuple(dict.fromkeys((*query.credentials, *redact(result, unmasked))))
+        return result
+
+
+@contextmanager
+def _file_errors_withheld(roles: tuple[str, ...]) -> Iterator[None]:
+    """A file that can't be loaded has no table yet, so no rule can say whether a role may hear of it."""
+    try:
+        yield
+    except UnreadableFile:
+        if not roles:
+            raise
+        raise Unavailable(
+            "A data file can't be read. The data team can see why with `genbi doctor`."
+        ) from None
 
 
 async def _cancel(run: Run, work: Future[Result]) -> None:

@@ -15,6 +15,7 @@ from agent_core.errors import ConfigError, Refused
 from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.settings import Role
 from agent_core.sql import guard
+from agent_core.sql.credentials import Credentials
 from agent_core.sql.references import Reference, pin_names, resolve
 from agent_core.sql.views import columns_made_from, read_view
 
@@ -32,15 +33,20 @@ class BrokenRules(ConfigError):
 
 
 class Policy:
-    """Every one of the roles applies. With none, nothing is restricted."""
+    """Every one of the roles applies. With none, only credentials are masked."""
 
     def __init__(
-        self, roles: Mapping[str, Role], everything: Catalog, functions: Collection[str] = ()
+        self,
+        roles: Mapping[str, Role],
+        everything: Catalog,
+        credentials: Credentials,
+        functions: Collection[str] = (),
     ) -> None:
         self.roles = tuple(sorted(roles))
         self.marks = sorted(f"{name}:{_digest(role)}" for name, role in roles.items() if role != Role())
         """The rules in force. They change when a role is edited."""
         self.everything = everything
+        self.credentials = credentials
         self.functions = functions
         self.filters: dict[str, list[exp.Expr]] = defaultdict(list)
         self.masks: dict[str, set[str]] = defaultdict(set)
@@ -59,7 +65,10 @@ class Policy:
     def catalog(self) -> Catalog:
         """The tables that the audience may read, with no trace of the others."""
         if not self.roles:
-            return self.everything
+            if not self.credentials.masked:
+                return self.everything
+            tables = (_with_masks(table, self.credentials.of(table)) for table in self.everything)
+            return Catalog(self.everything.sources.values(), tables)
         visible = {table.key: table for table in self.everything if self._may_read(table)}
         return Catalog(
             self.everything.sources.values(), (self._seen(table, visible) for table in visible.values())
@@ -70,8 +79,15 @@ class Policy:
         return set(self.marks) <= set(made_under)
 
     def restricts(self, table: Table) -> bool:
-        """Whether a filter or a mask changes what is read from this table or view."""
+        """Whether a role's filter or mask changes what is read from this table or view."""
         return table.key in self.filters or table.key in self.masks or self.reaches_into(table)
+
+    def filters_rows(self, table: Table) -> bool:
+        """Whether a row filter applies to this table, or to one behind this view."""
+        if not self.filters:
+            return False
+        behind = self._tables_behind(self.everything.tables[table.key]) or ()
+        return table.key in self.filters or any(map(self.filters_rows, behind))
 
     def reaches_into(self, view: Table) -> bool:
         return bool(self.roles) and any(map(self.restricts, self._tables_behind(view) or ()))
@@ -101,8 +117,8 @@ class Policy:
             for column in table.columns
             if fnmatchcase(column.name.lower(), columns)
         ]
-        if not found and "*" not in pattern:
-            raise Refused(f"there is no column `{pattern}` to mask.")
+        if not found:
+            raise Refused(f"there is no column `{pattern}` to mask.{_list_hint(pattern)}")
         for table, column in found:
             self.masks[table.key].add(column)
 
@@ -114,8 +130,8 @@ class Policy:
             for table in self.everything
             if fnmatchcase(table.key.lower(), wanted) or fnmatchcase(table.key.lower(), f"*.{wanted}")
         ]
-        if not found and "*" not in pattern:
-            raise Refused(f"there is no table `{pattern}`.")
+        if not found and pattern != "*":
+            raise Refused(f"there is no table `{pattern}`.{_list_hint(pattern)}")
         return found
 
     def _meant(self, pattern: str) -> list[Table]:
@@ -124,12 +140,14 @@ class Policy:
             return self._matching(pattern)
         found = self.everything.find(pattern.split("."))
         if len(found) != 1:
-            raise Refused(f"`{pattern}` names {len(found) or 'no'} tables.")
+            raise Refused(f"`{pattern}` names {len(found) or 'no'} tables.{_list_hint(pattern)}")
         return found
 
     def _filter(self, table: Table, condition: str) -> exp.Expr:
         dialect = self.everything.sources[table.source].dialect
         query = guard.parse_query(f"SELECT ({condition}\n)", dialect, self.functions)
+        if not condition.strip() or len(query.expressions) != 1:
+            raise Refused(f"the rule for `{table.name}` must be one condition.")
         references = resolve(query, self.everything, table.source, dialect)
         pin_names(query, references, dialect, "genbi_rule")
         _require_own_columns(query, table, references)
@@ -173,15 +191,22 @@ class Policy:
         )
 
     def _seen(self, table: Table, visible: Mapping[str, Table]) -> Table:
-        masked = self._blanked(table)
         return replace(
-            table,
-            columns=tuple(
-                replace(each, masked=True) if each.name in masked else each for each in table.columns
-            ),
+            _with_masks(table, self._blanked(table) | self.credentials.of(table)),
             definition="",
             foreign_keys=tuple(key for key in table.foreign_keys if f"{table.source}.{key.table}" in visible),
         )
+
+
+def _with_masks(table: Table, masked: set[str]) -> Table:
+    if not masked:
+        return table
+    columns = (replace(each, masked=True) if each.name in masked else each for each in table.columns)
+    return replace(table, columns=tuple(columns))
+
+
+def _list_hint(pattern: str) -> str:
+    return " Put several names in brackets, as in [a, b]." if "," in pattern or " " in pattern else ""
 
 
 def _require_own_columns(rule: exp.Expr, table: Table, references: list[Reference]) -> None:

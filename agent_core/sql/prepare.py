@@ -10,6 +10,7 @@ from agent_core.errors import Refused
 from agent_core.knowledge.catalog import Source, Table
 from agent_core.settings import Limits
 from agent_core.sql import cost, guard, verbatim
+from agent_core.sql.credentials import credentials_selected
 from agent_core.sql.dotted_calls import check_dotted_calls
 from agent_core.sql.policy import Policy
 from agent_core.sql.references import Reference, UnknownTable, pin_names, resolve
@@ -25,7 +26,9 @@ class Prepared:
     dialect: str
     tables: tuple[Table, ...]
     restricted: bool
-    """A row filter or a mask applies to what it reads."""
+    """A role's row filter or mask applies to what it reads."""
+    credentials: tuple[str, ...] = ()
+    """The masked credential columns that it selects."""
 
     @cached_property
     def shown(self) -> str:
@@ -44,6 +47,7 @@ def prepare(
     check_dotted_calls(tree, references, policy.everything, dialect)
     if source.name in billed:
         cost.require_partition_filters(tree, references)
+    credentials = credentials_selected(tree, references, policy.credentials.masked)
     pin_names(tree, references, dialect)
     restrict(references, policy, dialect)
     cost.limit_rows(tree, limits.rows)
@@ -55,6 +59,7 @@ def prepare(
         dialect=dialect,
         tables=tuple(tables.values()),
         restricted=any(map(policy.restricts, tables.values())),
+        credentials=credentials,
     )
 
 

@@ -18,8 +18,12 @@ _ROW_IDS = ("rowid", "oid", "_rowid_")
 _ALL_ROWS = 2**63 - 1
 
 
-def restrict(references: list[Reference], policy: Policy, dialect: str) -> None:
-    restricted = [each for each in references if policy.restricts(each.table)]
+def restrict(references: list[Reference], policy: Policy, dialect: str, *, in_view: bool = False) -> None:
+    """Inside a view, credentials stay readable: the view may test them, and its own columns are masked."""
+    credentials = {} if in_view else policy.credentials.masked
+    restricted = [
+        each for each in references if policy.restricts(each.table) or each.table.key in credentials
+    ]
     if restricted and dialect == "sqlite":
         _refuse_row_ids(restricted)
     # Read before any table is replaced, and innermost first, so that no replacement is thrown away.
@@ -30,7 +34,9 @@ def restrict(references: list[Reference], policy: Policy, dialect: str) -> None:
             raise Refused(
                 f"Access rules apply to {reference.table.name}, so it can't be read with `{extra[0]}`."
             )
-        visible = _visible_part(policy.everything.tables[reference.table.key], policy, dialect, conditions)
+        table = policy.everything.tables[reference.table.key]
+        masked = policy.masks.get(table.key, set()) | credentials.get(table.key, set())
+        visible = _visible_part(table, masked, policy, dialect, conditions)
         if dialect == "postgres" and (sample := node.args.pop("sample", None)):  # it samples only tables
             visible.args["from_"].this.set("sample", sample)
         node.replace(exp.Subquery(this=visible, **{key: node.args.get(key) for key in _CARRIED}))
@@ -47,8 +53,9 @@ def _refuse_row_ids(restricted: list[Reference]) -> None:
                 )
 
 
-def _visible_part(table: Table, policy: Policy, dialect: str, conditions: list[exp.Expr]) -> exp.Select:
-    masked = policy.masks.get(table.key, ())
+def _visible_part(
+    table: Table, masked: set[str], policy: Policy, dialect: str, conditions: list[exp.Expr]
+) -> exp.Select:
     columns = [_masked(each.name) if each.name in masked else _column(each.name) for each in table.columns]
     origin = _view_body(table, policy, dialect) if policy.reaches_into(table) else qualified(table)
     select = exp.Select(expressions=columns, from_=exp.From(this=origin))
@@ -61,7 +68,7 @@ def _visible_part(table: Table, policy: Policy, dialect: str, conditions: list[e
 def _view_body(view: Table, policy: Policy, dialect: str) -> exp.Subquery:
     query, references = read_view(view, policy.everything, policy.functions)
     pin_names(query, references, dialect, "genbi_view")
-    restrict(references, policy, dialect)
+    restrict(references, policy, dialect, in_view=True)
     names = [exp.to_identifier(column.name, quoted=True) for column in view.columns]
     # A CTE can name its columns on every engine; a subquery can't.
     body = exp.CTE(this=query, alias=exp.TableAlias(this=exp.to_identifier("genbi_view"), columns=names))
@@ -102,7 +109,7 @@ def _harmless_conditions(reference: Reference, policy: Policy) -> Iterator[exp.E
         return
     if any(join.method or join.kind in ("ANTI", "SEMI") for join in joins):
         return
-    masked = policy.masks.get(reference.table.key, ())
+    masked = policy.masks.get(reference.table.key, set()) | policy.credentials.of(reference.table)
     for condition in conjuncts(select.args.get("where")):
         column = constant_test(condition)
         own = column and (column.table == node.alias or (not column.table and not joins))

@@ -22,29 +22,60 @@ def read_view(view: Table, catalog: Catalog, functions: Collection[str]) -> tupl
     return query.pop(), [Reference(node, _base_table(node, view, catalog)) for node in nodes]
 
 
+def columns_computed_from(
+    view: Table, query: exp.Expr, references: list[Reference], marked: Callable[[Table], set[str]]
+) -> set[str]:
+    """The view's columns whose values come from its tables' `marked` columns."""
+    lineage = _Lineage(query, references, marked)
+    branches = _branches(query)
+    if not any(branch.is_star for branch in branches):
+        return {
+            column.name
+            for branch in branches
+            for column, output in zip(view.columns, branch.selects, strict=False)
+            if lineage.is_read_by(output)
+        }
+    return {column.name for column in view.columns if column.name.lower() in lineage.names}
+
+
 def columns_made_from(
     view: Table, query: exp.Expr, references: list[Reference], marked: Callable[[Table], set[str]]
 ) -> set[str]:
     """The view's columns that depend on its tables' `marked` ones: all of them, if one picks or groups rows."""
-    own = {each.node.alias_or_name.lower(): set(map(str.lower, marked(each.table))) for each in references}
-    names = {name for each in own.values() for name in each}
-
-    def reads_one(node: exp.Expr) -> bool:
-        return any(
-            each.name.lower() in own.get(each.table.lower(), names) for each in node.find_all(exp.Column)
-        )
-
-    for alias in reversed(list(query.find_all(exp.Alias, bfs=False))):
-        names |= {alias.alias.lower()} if reads_one(alias) else set()
     picking = [join.args.get("on") for join in query.find_all(exp.Join)]
     picking += query.find_all(exp.Where, exp.Group, exp.Having, exp.Qualify)
-    if any(map(reads_one, filter(None, picking))):
+    if any(map(_Lineage(query, references, marked).is_read_by, filter(None, picking))):
         return {column.name for column in view.columns}
-    if isinstance(query, exp.Select) and not query.is_star:
-        return {
-            column.name for column, each in zip(view.columns, query.selects, strict=False) if reads_one(each)
+    return columns_computed_from(view, query, references, marked)
+
+
+class _Lineage:
+    """The marked columns of a query's tables, and the aliases that are computed from them."""
+
+    def __init__(
+        self, query: exp.Expr, references: list[Reference], marked: Callable[[Table], set[str]]
+    ) -> None:
+        self._by_table = {
+            each.node.alias_or_name.lower(): set(map(str.lower, marked(each.table))) for each in references
         }
-    return {column.name for column in view.columns if column.name.lower() in names}
+        self.names = {name for names in self._by_table.values() for name in names}
+        for alias in reversed(list(query.find_all(exp.Alias, bfs=False))):
+            if self.is_read_by(alias):
+                self.names.add(alias.alias.lower())
+
+    def is_read_by(self, node: exp.Expr) -> bool:
+        return any(
+            column.name.lower() in self._by_table.get(column.table.lower(), self.names)
+            or (not column.table and self._by_table.get(column.name.lower()))  # a whole row
+            for column in node.find_all(exp.Column)
+        )
+
+
+def _branches(query: exp.Expr) -> list[exp.Query]:
+    query = query.unnest()
+    if isinstance(query, exp.SetOperation):
+        return _branches(query.left) + _branches(query.right)
+    return [query if isinstance(query, exp.Select) else exp.select("*")]
 
 
 def _base_table(node: exp.Table, view: Table, catalog: Catalog) -> Table:

@@ -29,10 +29,16 @@ model: $model
 #     eu:
 #       hide: [salaries]
 #       mask: [customers.email]
-#       rows: {orders: "region = 'EU'", customers: "region = 'EU'"}
-#       open: [products, order_items]
+#       rows:
+#         orders: region = 'EU'
+#         customers: region = 'EU'
+#         order_items: order_id IN (SELECT id FROM orders WHERE region = 'EU')
+#       open: [products]
 #   channels: {C0123: eu}
 #   users: {U0456: eu}
+
+# Columns that hold passwords, keys or tokens are masked for everyone; `genbi doctor` lists them.
+# unmask: [devices.push_token]
 
 # limits:
 #   query_seconds: 60

@@ -204,3 +204,10 @@ async def test_a_backup_moves_everything_from_sqlite_to_redis(
         True,
     )
     assert rows(await ask(new, "in 2024", thread="t")) == "200"
+
+
+def test_doctor_gives_up_on_a_stalled_model_and_goes_on(genbi, bedrock):
+    bedrock.always, bedrock.delay = say("Too late."), 600
+    done = genbi("doctor", "--timeout", "8")
+    assert (done.returncode, "✗ Model: No answer in 8 seconds" in done.stdout) == (1, True), done.stdout
+    assert "Chat:" in done.stdout

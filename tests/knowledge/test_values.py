@@ -74,7 +74,7 @@ async def test_the_prompt_has_types_keys_joins_and_values(make_app):
     assert (
         "-- Joins: customer_id = customers.id\norders(id INTEGER PK, customer_id INTEGER," in context.stable
     )
-    assert "status VARCHAR /* one of 'paid', 'pending', 'refunded' */" in context.stable
+    assert "status VARCHAR /* e.g. 'paid' */" in context.stable
     assert "customers.country = 'Germany'" in context.specific
 
 
@@ -133,7 +133,7 @@ async def test_the_team_overrides_the_guess(make_app, tmp_path):
 
 async def test_a_role_gets_values_only_from_its_own_rows(make_app):
     app = make_app(access=ACCESS)
-    assert "APAC" in await prompt(await app.library.view())
+    assert "APAC" in await prompt(await app.library.view(), "apac")
     for view in (await app.library.view(("eu",)), await make_app(access=ACCESS).library.view(("eu",))):
         assert [each.value for each in await view.find_values("china, usa, apac or france")] == ["France"]
         assert not re.search("China|USA|APAC|Zelda", await prompt(view, "china"))
@@ -156,7 +156,7 @@ async def test_a_table_is_sampled_once_for_all_questions_and_replicas(make_app):
     first, second = make_app(), make_app()
     view = await first.library.view()
     await asyncio.gather(*(view.context("germany") for _ in range(5)))
-    assert "Germany" in await prompt(await second.library.view())
+    assert "Germany" in await prompt(await second.library.view(), "germany")
     assert len(await sampling(first)) == 3
 
 
@@ -176,10 +176,10 @@ async def test_a_stalled_warehouse_doesnt_hold_up_the_question(make_app, monkeyp
     monkeypatch.setattr(
         app.engines["db"], "stream", lambda *arguments: released.wait(30) and stream(*arguments)
     )
-    assert "Germany" not in await prompt(view)
+    assert "Germany" not in await prompt(view, "germany")
     released.set()
     await view.values.sample(view.catalog, None)
-    assert "Germany" in await prompt(view)
+    assert "Germany" in await prompt(view, "germany")
 
 
 @pytest.mark.parametrize(
@@ -222,7 +222,7 @@ async def test_a_billed_warehouse_is_read_only_where_a_limit_stops_the_scan(on):
 async def test_sampling_can_be_turned_off(make_app):
     app = make_app(search={"values": False})
     view = await app.library.view()
-    assert "Germany" not in await prompt(view)
+    assert "Germany" not in await prompt(view, "germany")
     assert await view.stored_values(table(view, "customers"), "country") is None
     assert await sampling(app) == []
 

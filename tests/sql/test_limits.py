@@ -8,6 +8,7 @@ import pytest
 from agent_core.errors import FullScan
 from agent_core.knowledge.catalog import Catalog, Column, Source, Table
 from agent_core.settings import Limits
+from agent_core.sql.credentials import Credentials
 from agent_core.sql.gate import Caller
 from agent_core.sql.policy import Policy
 from agent_core.sql.prepare import prepare
@@ -75,7 +76,8 @@ async def test_stopping_a_task_ends_its_query_and_frees_its_place(make_app):
 
 
 EVENTS = Table("lake", "web", "events", (Column("day"), Column("kind"), Column("n")), partitions=("day",))
-LAKE = Policy({}, Catalog([Source("lake", "athena", "web")], [EVENTS]))
+LAKE_TABLES = Catalog([Source("lake", "athena", "web")], [EVENTS])
+LAKE = Policy({}, LAKE_TABLES, Credentials(LAKE_TABLES))
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ async def test_a_document_holds_all_that_is_known(make_app, sync, tmp_path):
         "# main.orders\n\nCheckouts.",
         'CREATE TABLE "main"."orders" (\n  "id" INTEGER NOT NULL,',
         "- amount: Net.",
-        "- status: Samples: 'paid', 'pending', 'refunded'",
+        "- status: Samples: 'paid'\n",
         "- Primary key: id\n- customer_id references main.customers (id)",
         "## Caveats\n\n- Has tests.",
     ):

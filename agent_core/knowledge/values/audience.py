@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 from agent_core.knowledge.catalog import Catalog, Column, Table
 from agent_core.knowledge.values.index import ValueIndex
@@ -13,8 +14,25 @@ from agent_core.sql.policy import Policy
 _DISTINCT_SECONDS = 300
 
 
+@dataclass(frozen=True)
+class ShownValues:
+    """What a model may be told of a column's values, unasked."""
+
+    values: Sequence[str] = ()
+    complete: bool = False
+    shape: str = ""
+
+
 class AudienceValues:
-    def __init__(self, samples: Samples, policy: Policy, is_schema_word: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        samples: Samples,
+        policy: Policy,
+        dimensions: Collection[tuple[str, str]],
+        is_schema_word: Callable[[str], bool],
+    ) -> None:
+        """`dimensions` holds the table key and the column name of each of the team's dimensions."""
+        self._dimensions = dimensions
         self.index = ValueIndex(is_schema_word)
         self._samples = samples
         self._policy = policy
@@ -38,6 +56,16 @@ class AudienceValues:
         if waiting := [task for key, task in tasks.items() if patience is None or key not in self._awaited]:
             await asyncio.wait(waiting, timeout=patience)
         self._awaited.update(tasks)
+
+    def shown(self, table: Table, column: Column, stored: StoredValues | None = None) -> ShownValues:
+        """Categories, or all values where the team allows that. `stored` defaults to the column's sample."""
+        if not stored and (sample := self.index.samples.get(table.key)):
+            stored = sample.columns.get(column.name)
+        if not stored:
+            return ShownValues()
+        is_allowed = column.sampled or (table.key, column.name) in self._dimensions
+        values = stored.values if is_allowed else stored.categories
+        return ShownValues(values, stored.complete and len(values) == len(stored.values), stored.shape)
 
     async def distinct(self, table: Table, column: Column) -> StoredValues | None:
         if not self._samples.enabled:

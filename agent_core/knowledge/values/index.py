@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from rapidfuzz import process
@@ -32,6 +32,14 @@ class ValueMatch:
 
 def folded(text: str) -> str:
     return "".join(filter(str.isalnum, unaccented(text).casefold()))
+
+
+def spellings_of(text: str, values: Iterable[str]) -> list[str]:
+    """The values that equal the text but for case, accents and punctuation, or else for a typo."""
+    key = folded(text)
+    keys = {value: folded(value) for value in values}
+    near = _nearest(key, set(keys.values()))
+    return [value for value, each in keys.items() if each in near]
 
 
 class ValueIndex:
@@ -91,17 +99,22 @@ class ValueIndex:
         return parts[-1] not in STOP_WORDS and not any(map(self._holders.get, trimmed))
 
     def _closest(self, key: str) -> list[str]:
-        edits = (len(key) >= 5) + (len(key) >= 9)
-        if not edits:
+        if not (edits := _typos_allowed(key)):
             return []
         lengths = range(len(key) - edits, len(key) + edits + 1)
         candidates = [each for length in lengths for each in self._alike.get((key[0], length), ())]
-        near = [
-            (distance, each)
-            for each, distance, _ in process.extract(key, candidates, scorer=OSA.distance, score_cutoff=edits)
-            if self._holders[each] and _digits(each) == _digits(key)  # "Model 3" is no typo for "Model 5"
-        ]
-        return [each for distance, each in near if distance == near[0][0]]
+        return _nearest(key, [each for each in candidates if self._holders[each]])
+
+
+def _typos_allowed(key: str) -> int:
+    return (len(key) >= 5) + (len(key) >= 9)
+
+
+def _nearest(key: str, candidates: Collection[str]) -> list[str]:
+    matches = process.extract(key, list(candidates), scorer=OSA.distance, score_cutoff=_typos_allowed(key))
+    # "Model 3" is no typo for "Model 5".
+    near = [(distance, each) for each, distance, _ in matches if _digits(each) == _digits(key)]
+    return [each for distance, each in near if distance == near[0][0]]
 
 
 def _entries(sample: Sample) -> Iterator[tuple[str, str, str]]:

@@ -1,4 +1,7 @@
-"""Guesses which columns hold personal or secret text. Their values are never read into a prompt."""
+"""Guesses which columns hold personal or secret text, so that their values aren't even indexed.
+
+This is a second layer. What a prompt may show is measured, in `categories.py`.
+"""
 
 import re
 from collections.abc import Collection

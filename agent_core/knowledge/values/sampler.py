@@ -6,13 +6,15 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from agent_core.errors import GenbiError
 from agent_core.knowledge.catalog import Column, Table
+from agent_core.knowledge.values.categories import categories
 from agent_core.knowledge.values.privacy import may_keep, may_sample
+from agent_core.knowledge.values.shapes import shape_of
 from agent_core.result import Result, plain
 from agent_core.sql.gate import Caller, Gate
 from agent_core.sql.policy import Policy
@@ -37,15 +39,20 @@ _TEXT_TYPE = re.compile(
 @dataclass(frozen=True)
 class StoredValues:
     values: Sequence[str]
-    """The commonest first."""
+    """The commonest first. They are for matching a question's words; see `AudienceValues.shown` for prompts."""
     complete: bool
     """Whether these are all the distinct values that the audience can see."""
+    categories: Sequence[str] = ()
+    """The values that many rows share."""
+    shape: str = ""
 
 
 class Sample(Record):
     taken: float
     columns: dict[str, StoredValues] = {}
     failed: bool = False
+    credentials: tuple[str, ...] = ()
+    """The columns in which the gate redacted credentials."""
 
 
 class Sampler:
@@ -62,7 +69,7 @@ class Sampler:
         return sorted(wanted, key=lambda column: not column.sampled)[:_COLUMNS]
 
     async def sample(self, table: Table, policy: Policy) -> Sample:
-        """One query, over the table's first rows. A column with many values keeps a few, as examples."""
+        """One query, over the table's first rows. A column with many values keeps only the commonest."""
         columns = self.columns(table, policy)
         rows = _ROWS_READ_IF_BILLED if self._bills_by_scan(table.source) else _ROWS_READ
         async with self._slots:
@@ -74,8 +81,9 @@ class Sampler:
             if found := _values_in(result, number, column, rows, _ROWS_RETURNED):
                 short = [value for value in found.values if len(value) <= _LONGEST_VALUE]
                 values = short if len(found.values) <= _VALUES_INDEXED else short[:_EXAMPLES]
-                kept[column.name] = StoredValues(values, found.complete and len(values) == len(found.values))
-        return Sample(taken=time.time(), columns=kept)
+                complete = found.complete and len(values) == len(found.values)
+                kept[column.name] = replace(found, values=values, complete=complete)
+        return Sample(taken=time.time(), columns=kept, credentials=result.hidden_credentials)
 
     async def distinct(self, table: Table, column: Column, policy: Policy) -> StoredValues | None:
         """Over every row, except where scans are billed."""
@@ -83,7 +91,8 @@ class Sampler:
             return None
         rows = _ROWS_READ_IF_BILLED if self._bills_by_scan(table.source) else None
         result = await self._count(table, [column], policy, rows, _VALUES_ON_DEMAND)
-        return _values_in(result, 0, column, rows, _VALUES_ON_DEMAND) if result else None
+        found = _values_in(result, 0, column, rows, _VALUES_ON_DEMAND) if result else None
+        return found if found and (found.values or found.complete) else None
 
     def _is_affordable(self, table: Table, policy: Policy) -> bool:
         """LIMIT ends a scan early only where no view or row filter stands before it."""
@@ -129,7 +138,11 @@ def _values_in(
             if not (isinstance(row[number], str) or column.sampled):  # SQLite's types promise nothing
                 return None
             counts[str(plain(row[number]))] += count
-    if not may_keep(column, counts):
+    if column.name in result.hidden_credentials:
         return None
+    values = sorted(counts, key=lambda value: (-counts[value], value))
+    if not may_keep(column, values):
+        return StoredValues((), complete=False, shape=shape_of(values))
     complete = not result.truncated and len(result.rows) < groups and (rows is None or total < rows)
-    return StoredValues(sorted(counts, key=lambda value: (-counts[value], value)), complete)
+    shared = [value for value in categories(counts) if len(value) <= _LONGEST_VALUE]
+    return StoredValues(values, complete, shared, shape_of(values))

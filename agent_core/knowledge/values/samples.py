@@ -15,6 +15,8 @@ from agent_core.store.base import DAY, HOUR, Store
 
 _KEPT_SECONDS = 7 * DAY
 _RETRY_SECONDS = 600
+_SAMPLING_VERSION = 2
+"""Raise it when a sample must hold more, so that tables are read again."""
 
 
 class Samples:
@@ -81,4 +83,5 @@ class Samples:
         """Audiences share a sample only where no rule of theirs changes what the table holds."""
         columns = [(column.name, column.sampled) for column in self.sampler.columns(table, policy)]
         definition = policy.everything.tables[table.key].definition
-        return f"{table.key}:{digest([columns, definition, policy.marks if policy.restricts(table) else []])}"
+        rules = policy.marks if policy.restricts(table) else []
+        return f"{table.key}:{digest([columns, definition, rules, _SAMPLING_VERSION])}"

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,19 +16,24 @@ def doctor(
     model: Model = None,
     state: State = None,
     knowledge: Knowledge = None,
+    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds that each check may take.")] = 30,
 ) -> None:
     """Check the warehouse, the model, the state, the rules and the chat platforms."""
     import logging
+    import os
 
     from bot.cli.terminal import console, literal
     from bot.doctor import examine
 
     async def run(app: "App") -> bool:
-        healthy = True
-        async for finding in examine(app):
+        healthy, stalled = True, False
+        async for finding in examine(app, timeout):
             mark, colour = _MARKS[finding.level]
             console.print(literal(f"{mark} {finding.subject}", colour), literal(finding.text), soft_wrap=True)
             healthy &= finding.level != "failed"
+            stalled |= finding.stalled
+        if stalled:
+            os._exit(1)  # an orderly exit would wait for the thread that is stuck
         return healthy
 
     logging.basicConfig(format="  %(message)s")

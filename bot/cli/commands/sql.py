@@ -62,6 +62,8 @@ def sql(
             show_result(result := executed.result, text)
             if executed.query.restricted:
                 typer.echo("Access rules applied.")
+            if result.hidden_credentials:
+                typer.echo(f"Credentials are hidden in: {', '.join(result.hidden_credentials)}.")
             if result.bytes_scanned is not None:
                 typer.echo(f"Scanned {result.bytes_scanned / 1e6:,.0f} MB, about ${result.dollars or 0:.4f}.")
 

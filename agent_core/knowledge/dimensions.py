@@ -1,0 +1,31 @@
+"""Finds the columns that the team has declared as dimensions, in its knowledge folder or in dbt."""
+
+from contextlib import suppress
+from typing import Any
+
+from agent_core.errors import ConfigError
+from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.knowledge.joins import find_table
+from agent_core.knowledge.team import TeamKnowledge
+
+
+def dimension_columns(team: TeamKnowledge, dbt: dict[str, Any], catalog: Catalog) -> set[tuple[str, str]]:
+    """Each one's table key and column name."""
+    declared: list[tuple[Table, str]] = []
+    for dimension in team.dimensions.values():
+        table_name, _, column_name = dimension.column.rpartition(".")
+        with suppress(ConfigError):  # the metric layer reports it
+            declared.append((find_table(table_name, catalog), column_name))
+    for model in dbt.get("semantic_models", {}).values():
+        if table := dbt_model_table(model, catalog):
+            categorical = (each for each in model.get("dimensions") or () if each["type"] == "categorical")
+            declared += [(table, each.get("expr") or each["name"]) for each in categorical]
+    return {(table.key, column.name) for table, name in declared if (column := table.column(name))}
+
+
+def dbt_model_table(model: dict[str, Any], catalog: Catalog) -> Table | None:
+    """The table that a dbt semantic model reads."""
+    relation = model["node_relation"]
+    parts = [relation.get("database") or "", relation["schema_name"], relation["alias"]]
+    found = catalog.find(parts) or catalog.find(parts[1:])
+    return found[0] if len(found) == 1 else None

@@ -1,0 +1,56 @@
+"""Keeps a metric's outer joins from showing the rows that belong to a role's hidden rows."""
+
+from sqlglot import exp
+from sqlglot.optimizer.scope import Scope, traverse_scope
+
+from agent_core.sql.policy import Policy
+from agent_core.sql.predicates import conjuncts
+
+
+def drop_rows_of_hidden_parents(tree: exp.Expr, policy: Policy) -> None:
+    """Drops the rows of an unfiltered table that point to a row which the role's filter hides.
+
+    A LEFT JOIN would keep the items of hidden orders, and show their total under a blank label. Rows that
+    have passed a filter of their own stay, as the role may see them.
+    """
+    if not policy.filters:
+        return
+    for scope in traverse_scope(tree):
+        select = scope.expression
+        if not isinstance(select, exp.Select):
+            continue
+        filtered = {alias for alias, source in scope.sources.items() if _is_filtered(source, policy)}
+        for join in select.args.get("joins") or ():
+            parent = join.this.alias_or_name
+            pairs = _key_pairs(join, parent)
+            if join.side != "LEFT" or not pairs or _is_summary(scope.sources.get(parent)):
+                continue
+            if any(pointer.table in filtered for _, pointer in pairs):
+                filtered.add(parent)
+            elif parent in filtered:
+                is_matched = pairs[0][0].is_(exp.null()).not_()
+                points_nowhere = [pointer.is_(exp.null()) for _, pointer in pairs]
+                select.where(exp.paren(exp.or_(is_matched, *points_nowhere)), copy=False)
+
+
+def _key_pairs(join: exp.Join, parent: str) -> list[tuple[exp.Expr, exp.Column]]:
+    """Each key of the joined table, with a column that points to it."""
+    pairs = []
+    for test in conjuncts(join.args.get("on")):
+        sides = [test.left, test.right] if isinstance(test, exp.EQ) else []
+        for key, other in zip(sides, reversed(sides), strict=True):
+            own, pointer = key.find(exp.Column), other.find(exp.Column)
+            if own and pointer and own.table == parent != pointer.table:
+                pairs.append((key, pointer))
+    return pairs
+
+
+def _is_filtered(source: exp.Table | Scope, policy: Policy) -> bool:
+    if isinstance(source, Scope):
+        return any(_is_filtered(inner, policy) for _, inner in source.selected_sources.values())
+    return any(map(policy.filters_rows, policy.catalog.find([part.name for part in source.parts])))
+
+
+def _is_summary(source: exp.Table | Scope | None) -> bool:
+    """A calendar is joined to a metric's totals, and must keep its empty days."""
+    return isinstance(source, Scope) and bool(source.expression.find(exp.AggFunc))
