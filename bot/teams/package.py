@@ -12,7 +12,7 @@ from agent_core.errors import ConfigError
 
 _COLOUR = "#1f2933"
 _LONGEST_NAME = 30
-_MANIFEST_VERSION = "1.19"
+_MANIFEST_VERSION = "1.25"
 
 
 def build_package(app_id: str, name: str, website: str) -> bytes:
@@ -48,6 +48,7 @@ def _manifest(app_id: str, name: str, website: str) -> dict[str, Any]:
         "developer": {"name": name, "websiteUrl": website, "privacyUrl": website, "termsOfUseUrl": website},
         "icons": {"color": "color.png", "outline": "outline.png"},
         "accentColor": _COLOUR,
+        "supportsChannelFeatures": "tier1",  # or the app can't be added to a private channel
         "bots": [
             {
                 "botId": app_id,

@@ -19,6 +19,7 @@ def test_the_package_holds_a_manifest_and_both_icons(genbi, tmp_path):
     (bot,) = manifest["bots"]
     assert (manifest["name"]["short"], bot["botId"], bot["supportsFiles"]) == ("Data", APP_ID, True)
     assert bot["scopes"] == ["personal", "team", "groupChat"]
+    assert (manifest["manifestVersion"], manifest["supportsChannelFeatures"]) == ("1.25", "tier1")
 
 
 @pytest.mark.parametrize(
