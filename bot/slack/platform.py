@@ -4,16 +4,17 @@ import logging
 import os
 import re
 
-import aiohttp
 from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
+from yarl import URL
 
 from agent_core.errors import ConfigError
 from agent_core.settings import Settings
+from bot.proxy import open_session, proxy_for
 from bot.retrying import is_accepted
 from bot.slack.api import SlackRefusal, call
 from bot.slack.clicks import listen_to_clicks
@@ -45,11 +46,12 @@ class Slack:
     name = NAME
 
     def __init__(self, url: str, token: str, app_token: str, signing_secret: str) -> None:
-        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
+        self._session = open_session()
         self._client = AsyncWebClient(token, f"{url.rstrip('/')}/", session=self._session, retry_handlers=[])
         self._app_token = app_token
         self._signing_secret = signing_secret
         self._socket: AsyncSocketModeHandler | None = None
+        self._socket_proxy: str | None = None
         self.surface = SlackSurface(self._client)
 
     async def check(self) -> str:
@@ -80,6 +82,7 @@ class Slack:
             server.router.add_post("/slack/events", on_request)
         if self._app_token:
             self._socket = AsyncSocketModeHandler(bolt, self._app_token)
+            self._socket.client.proxy = self._socket_proxy  # the library's own choice ignores NO_PROXY
             await self._socket.connect_async()  # type: ignore[no-untyped-call]
 
     async def is_connected(self) -> bool:
@@ -102,7 +105,8 @@ class Slack:
             self.surface.directory.bot = await call(self._client.auth_test)
             if self._app_token:  # the library would retry a wrong one for ever
                 variable = "SLACK_APP_TOKEN"
-                await call(lambda: self._client.apps_connections_open(app_token=self._app_token))
+                socket = await call(lambda: self._client.apps_connections_open(app_token=self._app_token))
+                self._socket_proxy = proxy_for(URL(socket["url"]))
         except (SlackRefusal, SignInRejected) as refusal:
             raise ConfigError(f"{variable} was rejected. {refusal}") from None
 

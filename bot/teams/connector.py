@@ -11,6 +11,7 @@ from urllib.parse import quote
 import aiohttp
 from yarl import URL
 
+from bot.proxy import open_session
 from bot.retrying import Blip, Throttled, with_retries
 from bot.teams.tokens import Tokens
 from handlers.chat import Undeliverable
@@ -28,7 +29,7 @@ class TeamsRefusal(Undeliverable):
 class Connector:
     def __init__(self, tokens: Tokens, service_url: str) -> None:
         self._tokens = tokens
-        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
+        self._session = open_session()
         self.service_url = service_url
 
     def trusts(self, url: str) -> bool:
