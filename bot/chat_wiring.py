@@ -28,10 +28,10 @@ def build_desk(app: "App", surfaces: Mapping[str, Surface]) -> Desk:
     background, stops = Background(), Stops(store)
     commands = Commands(app.analyst, app.threads)
     questions = QuestionHandler(
-        surfaces, audiences, app.analyst, commands, app.charts, exchanges, stops, store, settings
+        surfaces, audiences, gate, app.analyst, commands, app.charts, exchanges, stops, store, settings
     )
     worker = Worker(inbox, list(surfaces), questions.handle, settings.limits)
-    intake = Intake(inbox, store, stops, surfaces, background, worker.wake)
+    intake = Intake(inbox, store, app.threads, stops, surfaces, background, worker.wake)
     feedback = Feedback(app.reviews, audiences, gate, store, surfaces, background, settings)
     reviewing = Reviewing(app.reviews, exchanges, inbox, audiences, gate, settings, feedback.announce_outcome)
     buttons = Buttons(surfaces, audiences, exchanges, intake, stops, app.threads, feedback, reviewing, gate)

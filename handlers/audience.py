@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from agent_core.errors import Refused
+from agent_core.errors import GenbiError, Refused
 from agent_core.settings import Access
 from handlers.chat import Identity, Place, Surface, Undeliverable
+
+_NO_ROLE = "The data team hasn't given {} access to the data yet. Please ask them."
 
 
 @dataclass(frozen=True)
@@ -35,23 +37,34 @@ class Audiences:
         more = own is not None and any(self._restricts(role) for role in set(roles) - set(own))
         return Audience(roles, more_in_private=more, timezone=identity.timezone)
 
-    def of_channel(self, channel: str) -> tuple[str, ...] | None:
-        """None where no role fits, so that nothing may be shown."""
-        if not self._access:
-            return ()
-        return self._named_or_default(self._access.channels.get(channel))
+    async def of_channel(self, place: Place) -> Audience:
+        """Returns the audience of a post that nobody there asked for, such as a review card."""
+        try:
+            shared = await self._surfaces[place.surface].is_shared(place)
+            return Audience(self._channel_roles(place.channel, shared))
+        except GenbiError as error:
+            return Audience(refusal=str(error))
 
     def _roles(self, person: str, place: Place, identity: Identity) -> tuple[str, ...]:
-        users, channels = (self._access.users, self._access.channels) if self._access else ({}, {})
+        users = self._access.users if self._access else {}
         if identity.outsider and person not in users:
             raise Refused("Sorry, I can't answer guests or people from other organisations.")
-        if identity.shared_place and not place.private and place.channel not in channels:
-            raise Refused("Sorry, I don't share data in channels that other organisations can read.")
-        roles = self.in_private(person, identity) if place.private else self.of_channel(place.channel)
-        if roles is None:
-            who = "you" if place.private else "this channel"
-            raise Refused(f"The data team hasn't given {who} access to the data yet. Please ask them.")
+        if place.private:
+            roles = self.in_private(person, identity)
+            if roles is None:
+                raise Refused(_NO_ROLE.format("you"))
+        else:
+            roles = self._channel_roles(place.channel, identity.shared_place)
         return tuple(sorted({*roles, *([users[person]] if person in users else [])}))
+
+    def _channel_roles(self, channel: str, shared: bool) -> tuple[str, ...]:
+        named = self._access.channels.get(channel) if self._access else None
+        if shared and named is None:
+            raise Refused("Sorry, I don't share data in channels that other organisations can read.")
+        roles = self._named_or_default(named) if self._access else ()
+        if roles is None:
+            raise Refused(_NO_ROLE.format("this channel"))
+        return roles
 
     def in_private(self, person: str, identity: Identity) -> tuple[str, ...] | None:
         named = self._access.users.get(person) if self._access else None

@@ -1,6 +1,6 @@
 """What each click does. Access is checked again every time: the clicker may not be the asker."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from agent_core.answer import Answer
@@ -16,6 +16,7 @@ from handlers.feedback import Feedback, review_card
 from handlers.intake import Intake
 from handlers.review import Reviewing
 from handlers.stops import Stops
+from handlers.visibility import require_visible
 
 _EXPIRED = "That answer has expired. Please ask again."
 _LONGEST_INPUT = 3_000
@@ -35,26 +36,26 @@ class Buttons:
 
     async def click(self, click: Click) -> str | Dialog:
         """What to show the clicker alone. So is the message of a `GenbiError` that this raises."""
-        if click.action in ("inspect", "verify", "reject"):
-            return await self._review(click)
-        if not (exchange := await self.exchanges.find(click.id)):
-            raise Refused(_EXPIRED)
-        if click.action in ("stop", "full_scan"):
-            return await self._as_asker(click, exchange.message)
-        if click.action == "private":
-            return await self._ask_in_private(click.person, exchange.message)
-        answer = await self._visible(exchange, click.person)
-        if click.action == "steps":
-            return cards.steps_dialog(answer)
-        if click.action == "csv":
-            return await self._send_csv(click.person, exchange.message)
-        await self.feedback.vote(answer, click.person, click.action == "up", click.inputs.get("comment", ""))
-        if click.action == "down":
-            asking = Input("comment", "What was wrong, or what did you expect?")
-            return Dialog(answer.id, "What was wrong?", inputs=[asking], submit=Button("comment", "Send"))
-        return (
-            "Thanks! Your vote is in." if click.action == "up" else "Thanks. The data team will have a look."
-        )
+        match click.action:
+            case "inspect" | "verify" | "reject":
+                return await self._review(click)
+            case "stop" | "full_scan":
+                return await self._as_asker(click, (await self._exchange(click.id)).message)
+            case "private":
+                return await self._ask_in_private(click.person, (await self._exchange(click.id)).message)
+            case "steps":
+                return cards.steps_dialog(await self._visible(await self._exchange(click.id), click.person))
+            case "csv":
+                return await self._send_csv(click.person, await self._exchange(click.id))
+            case "up" | "down" | "comment":
+                return await self._vote(click)
+            case _:  # a card that another version posted
+                raise Refused("I don't know that button. Please ask again.")
+
+    async def require_file_visible(self, answer_id: str, rules: Collection[str], person: str) -> None:
+        """Raises `Refused` unless the person may still see a file that was offered with this answer."""
+        place = (await self._exchange(answer_id)).message.place
+        await require_visible(self.gate, await self.audiences.of(person, place), rules)
 
     async def react(self, person: str, place: Place, reply: str, *, up: bool, added: bool) -> Click | None:
         """A thumb on a message, which may not be ours. For a new thumbs down, returns the click that asks why."""
@@ -66,15 +67,27 @@ class Buttons:
         await (self.feedback.vote if added else self.feedback.withdraw)(answer, person, up)
         return Click("down", answer.id, person, exchange.message.place) if added and not up else None
 
+    async def _exchange(self, id: str) -> Exchange:
+        if not (exchange := await self.exchanges.find(id)):
+            raise Refused(_EXPIRED)
+        return exchange
+
     async def _visible(self, exchange: Exchange, person: str) -> Answer:
+        if not exchange.answer:
+            raise Refused(_EXPIRED)
         audience = await self.audiences.of(person, exchange.message.place)
-        if audience.refusal or not exchange.answer:
-            raise Refused(audience.refusal or _EXPIRED)
-        if not (await self.gate.policy(audience.roles)).may_see(exchange.answer.rules):
-            raise Refused(
-                "That answer was made with more access than you have here. Ask the question yourself."
-            )
+        await require_visible(self.gate, audience, exchange.answer.rules)
         return exchange.answer
+
+    async def _vote(self, click: Click) -> str | Dialog:
+        answer = await self._visible(await self._exchange(click.id), click.person)
+        await self.feedback.vote(answer, click.person, click.action == "up", click.inputs.get("comment", ""))
+        if click.action == "down":
+            asking = Input("comment", "What was wrong, or what did you expect?")
+            return Dialog(answer.id, "What was wrong?", inputs=[asking], submit=Button("comment", "Send"))
+        return (
+            "Thanks! Your vote is in." if click.action == "up" else "Thanks. The data team will have a look."
+        )
 
     async def _as_asker(self, click: Click, message: Message) -> str:
         if click.person != message.person:
@@ -102,16 +115,18 @@ class Buttons:
             await self.intake.accept(Message(id=id, place=place, person=person, text=asked.text))
         return "I'll answer in our private chat."
 
-    async def _send_csv(self, person: str, asked: Message) -> str:
+    async def _send_csv(self, person: str, exchange: Exchange) -> str:
+        asked = exchange.message
         answer = await self.exchanges.with_rows(asked.id)
         if not answer or not (file := cards.csv_file(answer)):
             raise Refused(_EXPIRED)
+        await self.require_file_visible(file.id, file.rules, person)
         surface = self.surfaces[asked.place.surface]
         await surface.share(await surface.private_place(person, asked.place), file)
         return "The CSV is in our private chat."
 
     async def _review(self, click: Click) -> str | Dialog:
-        reviewer = self.reviewing.reviewer(click.person, f"{click.place.surface}:{click.place.channel}")
+        reviewer = await self.reviewing.reviewer(click.person, click.place)
         if click.action == "reject":
             await self.reviewing.reject(click.id, reviewer)
             return "Closed with no change."

@@ -112,4 +112,5 @@ def _is_cut(answer: Answer, grid: Grid) -> bool:
 def _file(answer: Answer, extension: str, content: bytes) -> File:
     words = re.findall(r"\w+", answer.question.lower())
     name = "-".join([*filter(None, ["-".join(words)[:40].rstrip("-")]), answer.id[:8]])
-    return File(answer.id, f"{name}.{extension}", " ".join(words)[:100].capitalize() or name, content)
+    title = " ".join(words)[:100].capitalize() or name
+    return File(answer.id, f"{name}.{extension}", title, content, answer.rules)

@@ -14,6 +14,8 @@ from agent_core.store.record import Record
 Action = Literal[
     "stop", "up", "down", "comment", "steps", "csv", "private", "full_scan", "inspect", "verify", "reject"
 ]
+DIALOG_ACTIONS: frozenset[Action] = frozenset({"down", "steps", "inspect"})
+"""The clicks that open a `Dialog`, unless they are refused."""
 
 
 class Undeliverable(GenbiError):
@@ -104,6 +106,8 @@ class File:
     name: str
     title: str
     content: bytes
+    rules: Sequence[str] = ()
+    """`Policy.marks` of the audience that it was made for."""
 
 
 @dataclass(frozen=True)
@@ -141,10 +145,14 @@ class Surface(Protocol):
 
     async def identify(self, person: str, place: Place) -> Identity: ...
 
+    async def is_shared(self, place: Place) -> bool:
+        """Whether other organisations read there. True if the platform doesn't tell."""
+
     async def post(self, place: Place, card: Card, *, again: bool = False) -> str:
         """Returns the reply's id."""
 
-    async def edit(self, place: Place, reply: str, card: Card) -> None: ...
+    async def edit(self, place: Place, reply: str, card: Card) -> None:
+        """Raises `Undeliverable` if the edit is refused. It never posts a new message."""
 
     async def share(self, place: Place, file: File, *, again: bool = False) -> None: ...
 

@@ -1,10 +1,13 @@
 """Takes votes, and keeps the data team's channel up to date with what awaits review."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from agent_core.answer import Answer
+from agent_core.errors import GenbiError
 from agent_core.settings import Settings
 from agent_core.sql.gate import Gate
 from agent_core.store.base import DAY, Store
@@ -13,9 +16,13 @@ from agent_core.verified.reviews import Review, Reviews, Vote
 from handlers.audience import Audiences
 from handlers.background import Background
 from handlers.cards import LONGEST_SQL
-from handlers.chat import Button, Card, Place, Surface
+from handlers.chat import Button, Card, Place, Surface, Undeliverable
 from handlers.telemetry import VOTES
+from handlers.visibility import require_visible
 
+log = logging.getLogger(__name__)
+
+_WITHHELD = "The details aren't shown in this channel. Reviewers can open them with Review."
 _INSPECT, _VERIFY, _REJECT = (
     Button("inspect", "Review"),
     Button("verify", "Verify"),
@@ -44,30 +51,39 @@ class Feedback:
             await self._record(answer, person, None)
 
     async def announce_outcome(self, id: str, outcome: str) -> None:
-        await self._announce(Card(id, outcome), only_edit=True)
+        async with self._announcing:
+            if place := await self._channel():
+                await self._announce(place, Card(id, outcome), only_edit=True)
 
     async def _record(self, answer: Answer, person: str, vote: Vote | None) -> None:
         if review := await self.reviews.vote(answer, person, vote):
             self.background.start(self._announce_review(review))
 
     async def _announce_review(self, review: Review) -> None:
-        roles = self.audiences.of_channel(self.settings.review.channel)
-        shown = roles is not None and (await self.gate.policy(roles)).may_see(review.rules)
-        card = review_card(review) if shown else Card(review.id, _headline(review))
-        buttons = [_INSPECT, *([_VERIFY] if shown and review.sql else []), _REJECT]
-        await self._announce(Card(review.id, card.text, None, card.notes, card.sql, buttons))
-
-    async def _announce(self, card: Card, *, only_edit: bool = False) -> None:
-        """One message for each review, edited as votes and comments come."""
         async with self._announcing:
-            if not (place := await self._channel()):
-                return
-            surface, key = self.surfaces[place.surface], f"announced:{card.id}"
-            if reply := await self.store.get(key, place.channel):
+            if place := await self._channel():
+                await self._announce(place, await self._card_for(place, review))
+
+    async def _card_for(self, place: Place, review: Review) -> Card:
+        """Returns the whole review if the channel may see it, and otherwise only its headline."""
+        try:
+            await require_visible(self.gate, await self.audiences.of_channel(place), review.rules)
+        except GenbiError as error:
+            log.info("The review channel gets only a headline. %s", error)
+            return Card(review.id, _headline(review), notes=[_WITHHELD], buttons=[_INSPECT, _REJECT])
+        buttons = [_INSPECT, _VERIFY, _REJECT] if review.sql else [_INSPECT, _REJECT]
+        return replace(review_card(review), buttons=buttons)
+
+    async def _announce(self, place: Place, card: Card, *, only_edit: bool = False) -> None:
+        """Keeps one message for each review, edited as votes come. A refused edit is posted afresh."""
+        surface, key = self.surfaces[place.surface], f"announced:{card.id}"
+        if reply := await self.store.get(key, place.channel):
+            with suppress(Undeliverable):
                 await surface.edit(place, reply, card)
-            elif not only_edit:
-                reply = await surface.post(place, card)
-                await self.store.put(key, {place.channel: reply}, self.settings.retention.audit_days * DAY)
+                return
+        if not only_edit:
+            reply = await surface.post(place, card)
+            await self.store.put(key, {place.channel: reply}, self.settings.retention.audit_days * DAY)
 
     async def _channel(self) -> Place | None:
         for surface in self.surfaces.values() if self.settings.review.channel else ():

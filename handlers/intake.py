@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 
 from agent_core.errors import StateUnavailable, Unavailable
 from agent_core.store.base import DAY, HOUR, Store
+from agent_core.store.threads import Threads
 from handlers.background import Background
 from handlers.chat import Card, Message, Surface, message_id
-from handlers.commands import command_in
+from handlers.commands import command_in, command_of
 from handlers.inbox.base import Inbox
 from handlers.stops import Stops
 from handlers.telemetry import UNANSWERED
@@ -37,6 +38,7 @@ class _Arrival:
 class Intake:
     inbox: Inbox
     store: Store
+    threads: Threads
     stops: Stops
     surfaces: Mapping[str, Surface]
     background: Background
@@ -55,7 +57,7 @@ class Intake:
             asker = await self.store.get(key, "to")
             if asker and (asker != message.person or to_someone_else):
                 await self.store.remove(key)
-            elif asker and command_in(message.text) not in ("thanks", "help"):
+            elif asker and await command_of(message, self.threads) in (None, "reset", "stop"):
                 await self._store(message)
 
         await self._admit(_Arrival(message, store_if_ours, is_for_us=False))

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from agent_core.errors import GenbiError
-from handlers.chat import Card, Surface, Undeliverable
+from handlers.chat import Card, Surface, Undeliverable, message_id
 from handlers.exchanges import Exchange, Exchanges
 from handlers.hold import Hold
 
@@ -14,6 +15,8 @@ log = logging.getLogger(__name__)
 # Edits are rationed by the platforms, so progress is shown only on a slow question.
 _PROGRESS_SECONDS = 3
 _REFUSED = "I have an answer, but this chat won't take it. Try a narrower question."
+
+Check = Callable[[], Awaitable[None]]
 
 
 class LiveReply:
@@ -25,13 +28,13 @@ class LiveReply:
         self._message = hold.lease.message
         self._id = earlier.reply if earlier else None
         self._maybe_posted = earlier is not None
-        self._waiting: Card | None = None
+        self._waiting: tuple[Card, Check | None] | None = None
         self._urgent = asyncio.Event()
         self._sender: asyncio.Task[None] | None = None
 
-    def show(self, card: Card, *, now: bool = False) -> None:
-        """Never waits. A card that hasn't gone out yet is replaced."""
-        self._waiting = card
+    def show(self, card: Card, *, now: bool = False, check: Check | None = None) -> None:
+        """Never waits. A card that hasn't gone out yet is replaced, and one whose `check` raises is dropped."""
+        self._waiting = card, check
         if now:
             self._urgent.set()
         if not self._sender or self._sender.done():
@@ -48,6 +51,13 @@ class LiveReply:
             log.warning("The reply was refused, so it is sent afresh: %s", error)
             await self._send_afresh(card)
 
+    async def add_note(self, card: Card, note: str) -> None:
+        """Edits the finished reply to `card`, which holds the note. If that is refused, posts the note alone."""
+        try:
+            await self._send(card)
+        except Undeliverable:
+            await self._surface.post(self._message.place, Card(message_id(card.id, note), note))
+
     def abandon(self) -> None:
         if self._sender:
             self._sender.cancel()
@@ -57,10 +67,14 @@ class LiveReply:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._urgent.wait(), _PROGRESS_SECONDS)
             self._urgent.clear()
-            card, self._waiting = self._waiting, None
+            waiting, self._waiting = self._waiting, None
+            if not waiting:
+                return
+            card, check = waiting
             try:
-                if card:
-                    await self._send(card)
+                if check:
+                    await check()
+                await self._send(card)
             except GenbiError as error:
                 log.warning("Couldn't show progress: %s", error)
 

@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from agent_core.analyst import Analyst
 from agent_core.answer import Answer, Preview, Progress, Question, Status
-from agent_core.errors import Unavailable
+from agent_core.errors import GenbiError, Refused, Unavailable
 from agent_core.present.charts import Charts
 from agent_core.settings import Settings
+from agent_core.sql.gate import Gate
 from agent_core.store.base import HOUR, Store
 from agent_core.text import clip
 from handlers import cards
@@ -23,6 +25,7 @@ from handlers.hold import Hold
 from handlers.live_reply import LiveReply
 from handlers.stops import Stops
 from handlers.telemetry import count_answer
+from handlers.visibility import require_visible
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +52,7 @@ class _Job:
 class QuestionHandler:
     surfaces: Mapping[str, Surface]
     audiences: Audiences
+    gate: Gate
     analyst: Analyst
     commands: Commands
     charts: Charts
@@ -69,21 +73,43 @@ class QuestionHandler:
                 return  # only its files keep failing
             answer = None if giving_up else await self._stored(earlier, audience)
             if not answer:
+                job.deliveries.pop("answered", None)
                 answer = _plain(message, "failed", _APOLOGY) if giving_up else await self._answer(job)
                 await hold.confirm()
                 await self.exchanges.note_answer(answer)
                 count_answer(message, answer)
-            await reply.finish(cards.answer_card(answer, more_in_private=audience.more_in_private))
-            if answer.result:
-                await self.exchanges.note_delivery(answer.id, "answered", "done")
-                await self._attach(job, answer)
+            await self._deliver(job, answer)
         finally:
             reply.abandon()
 
     async def _stored(self, earlier: Exchange | None, audience: Audience) -> Answer | None:
-        if not earlier or not earlier.answer or audience.refusal:
+        """Returns the answer of an interrupted try, unless the audience may no longer see it."""
+        if not earlier or not earlier.answer:
+            return None
+        try:
+            await require_visible(self.gate, audience, earlier.answer.rules)
+        except GenbiError:
             return None
         return await self.exchanges.with_rows(earlier.message.id)
+
+    async def _require_visible(self, message: Message, made_under: Collection[str] | None) -> None:
+        """Checks the audience as it is now, since it can change while a question runs."""
+        await require_visible(self.gate, await self.audiences.of(message.person, message.place), made_under)
+
+    async def _deliver(self, job: _Job, answer: Answer) -> None:
+        if "answered" not in job.deliveries:
+            try:
+                if not job.audience.refusal:  # or the answer is that refusal
+                    await self._require_visible(job.message, answer.rules if answer.steps else None)
+            except Refused as refusal:
+                answer = _plain(job.message, "declined", str(refusal))
+            await job.reply.finish(cards.answer_card(answer, more_in_private=job.audience.more_in_private))
+        if answer.result:
+            await self.exchanges.note_delivery(answer.id, "answered", "done")
+            try:
+                await self._attach(job, answer)
+            except Refused as refusal:
+                log.warning("The answer's files were withheld: %s", refusal)
 
     async def _answer(self, job: _Job) -> Answer:
         message, audience = job.message, job.audience
@@ -99,7 +125,8 @@ class QuestionHandler:
             if isinstance(event, Progress):
                 job.reply.show(cards.working_card(message.id, event.text))
             else:
-                job.reply.show(cards.preview_card(event.answer), now=True)
+                check = partial(self._require_visible, message, event.answer.rules)
+                job.reply.show(cards.preview_card(event.answer), now=True, check=check)
                 job.drawing = event.answer, asyncio.create_task(self.charts.png(event.answer))
 
         job.reply.show(cards.working_card(message.id, "Looking into it"), now=True)
@@ -143,13 +170,14 @@ class QuestionHandler:
         files += await asyncio.to_thread(cards.overflow_files, answer)
         if failed := [file.name for file in files if not await self._share(job, file)]:
             note = f"I couldn't attach {' or '.join(failed)}. Uploads are failing, or are turned off here."
-            await job.reply.finish(
-                cards.answer_card(answer, more_in_private=job.audience.more_in_private, more_notes=(note,))
-            )
+            card = cards.answer_card(answer, more_in_private=job.audience.more_in_private, more_notes=(note,))
+            await self._require_visible(job.message, answer.rules)
+            await job.reply.add_note(card, note)
 
     async def _share(self, job: _Job, file: File) -> bool:
         place, state = job.message.place, job.deliveries.get(file.name)
         if state != "done":
+            await self._require_visible(job.message, file.rules)
             await job.hold.confirm()
             await self.exchanges.note_delivery(file.id, file.name, "started")
             try:

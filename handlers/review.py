@@ -1,6 +1,7 @@
 """What a reviewer can do, from any surface."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agent_core.errors import Refused
@@ -8,10 +9,11 @@ from agent_core.settings import Settings
 from agent_core.sql.gate import Caller, Gate
 from agent_core.verified.book import Verified
 from agent_core.verified.reviews import Review, Reviews
-from handlers.audience import Audiences
-from handlers.chat import Identity, Message, message_id
+from handlers.audience import Audience, Audiences
+from handlers.chat import Message, Place, message_id
 from handlers.exchanges import Exchanges
 from handlers.inbox.base import Inbox
+from handlers.visibility import require_visible
 
 _METRIC_STANDS = "Other wordings still get the metric. If its definition is wrong, change that."
 
@@ -26,33 +28,42 @@ class Reviewing:
     settings: Settings
     announce: Callable[[str, str], Awaitable[None]]
 
-    def reviewer(self, person: str, place: str) -> Caller:
+    async def reviewer(self, person: str, place: Place) -> Caller:
         """Raises `Refused` for anyone who isn't named as one. The operator needs no naming: use `Caller()`."""
         if person not in self.settings.review.reviewers:
             raise Refused("Only the reviewers named in genbi's settings can do that.")
-        roles = self.audiences.in_private(person, Identity())
-        if roles is None:
-            raise Refused("A reviewer needs a role too. Ask for one under `access.users`.")
-        return Caller(person, place, roles)
+        # Only the reviewer sees a dialog, so the channel's role doesn't apply.
+        audience = await self.audiences.of(person, place.model_copy(update={"private": True}))
+        if audience.refusal:
+            raise Refused(f"{audience.refusal} A reviewer gets a role under `access.users`.")
+        return Caller(person, f"{place.surface}:{place.channel}", audience.roles)
 
     async def queue(self, reviewer: Caller) -> list[Review]:
-        policy = await self.gate.policy(reviewer.roles)
-        return [review for review in await self.reviews.queue() if policy.may_see(review.rules)]
+        visible = []
+        for review in await self.reviews.queue():
+            with suppress(Refused):
+                await require_visible(self.gate, Audience(reviewer.roles), review.rules)
+                visible.append(review)
+        return visible
 
     async def find(self, id: str, reviewer: Caller) -> Review:
         review = await self.reviews.find(id)
-        if not (await self.gate.policy(reviewer.roles)).may_see(review.rules):
-            raise Refused("That answer was made with more access than you have.")
+        await require_visible(self.gate, Audience(reviewer.roles), review.rules)
         return review
 
     async def verify(
-        self, id: str, reviewer: Caller, sql: str = "", question: str = ""
+        self, id: str, reviewer: Caller, sql: str = "", question: str = "", *, full_scan: bool = False
     ) -> tuple[Verified, str]:
-        """With other SQL, this is a correction. A thread that complained hears of it. The text is for the reviewer."""
+        """With other SQL, this is a correction. A thread that complained hears of it. The text is for the reviewer.
+
+        `full_scan` lets a correction scan every partition, as does a scan that the asker confirmed.
+        """
         review = await self.find(id, reviewer)
-        verified = await self.reviews.verify(review, reviewer, sql, question)
+        exchange = await self.exchanges.find(review.id)
+        full_scan = full_scan or bool(exchange and exchange.message.full_scan)
+        verified = await self.reviews.verify(review, reviewer, sql, question, full_scan=full_scan)
         corrected = verified.sql.split() != review.sql.split()
-        if (corrected or review.disputed) and (exchange := await self.exchanges.find(review.id)):
+        if (corrected or review.disputed) and exchange:
             asked = exchange.message
             # It runs again under the thread's own roles, on whichever replica takes it.
             await self.inbox.put(
@@ -62,6 +73,7 @@ class Reviewing:
                     person=asked.person,
                     text=asked.text,
                     correction=verified.sql,
+                    full_scan=verified.full_scan,
                     preface=f"The data team {'corrected' if corrected else 'confirmed'} the answer to",
                 ),
                 even_if_full=True,

@@ -56,6 +56,11 @@ class Threads:
         stored = await self._load(question.thread) if question.thread else []
         return [turn for id, turn in stored if id != question.id and policy.may_see(turn.rules)]
 
+    async def awaits_reply(self, thread: str, message_id: str) -> bool:
+        """Whether the bot's last turn before this message was a question to the asker."""
+        earlier = [turn for id, turn in await self._load(thread) if id != message_id]
+        return bool(earlier) and earlier[-1].status == "clarify"
+
     async def add(self, question: Question, turn: Turn) -> None:
         """A retry replaces its own turn."""
         thread = question.thread or ""

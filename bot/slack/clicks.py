@@ -10,32 +10,26 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from agent_core.errors import GenbiError
 from agent_core.text import clip
 from bot.slack import blocks
-from bot.slack.surface import NAME, SlackSurface
-from handlers.chat import Card, Click, Dialog, Place
+from bot.slack.api import SlackRefusal
+from bot.slack.surface import NAME, SlackSurface, is_direct_message
+from handlers.chat import DIALOG_ACTIONS, Card, Click, Dialog, Place
 from handlers.desk import Desk
 
 _OURS = re.compile("^genbi_")
 _FORM_PATIENCE_SECONDS = 2  # Slack waits for 3
+_TRIGGER_PATIENCE_SECONDS = 1  # a `trigger_id` lasts for 3
+_LOADING = "Loading…"
+_TOO_LATE = "That took too long to open. Please click it again."
 
 
 def listen_to_clicks(bolt: AsyncApp, desk: Desk, surface: SlackSurface) -> None:
-    async def respond(click: Click, work: asyncio.Future[str | Dialog], trigger: str) -> None:
-        try:
-            outcome = await work
-        except GenbiError as error:
-            outcome = str(error)
-        if isinstance(outcome, Dialog):
-            metadata = json.dumps({"id": outcome.id, "place": click.place.model_dump()})
-            await surface.open_modal(trigger, blocks.modal(outcome, metadata))
-        else:
-            await surface.whisper(click.person, click.place, Card(click.id, clip(outcome, 2_000)))
-
     async def on_button(ack: AsyncAck, action: dict[str, Any], body: dict[str, Any]) -> None:
         thread = body.get("message", {}).get("thread_ts") or body.get("container", {}).get("thread_ts") or ""
-        place = Place(surface=NAME, channel=body["channel"]["id"], thread=thread)
+        channel = body["channel"]["id"]
+        place = Place(surface=NAME, channel=channel, thread=thread, private=is_direct_message(channel))
         click = Click(action["action_id"].removeprefix("genbi_"), action["value"], body["user"]["id"], place)
         work = asyncio.ensure_future(desk.buttons.click(click))
-        desk.background.start(respond(click, work, body.get("trigger_id", "")))
+        desk.background.start(_respond(surface, click, work, body.get("trigger_id", "")))
         await ack()
 
     async def on_form(ack: AsyncAck, view: dict[str, Any], body: dict[str, Any]) -> None:
@@ -49,8 +43,48 @@ def listen_to_clicks(bolt: AsyncApp, desk: Desk, surface: SlackSurface) -> None:
             # The form stays open, so that nothing typed is lost.
             await ack(response_action="errors", errors={[*inputs][-1]: clip(str(error), 1_000)})
         else:
-            desk.background.start(respond(click, work, ""))
+            desk.background.start(_respond(surface, click, work, ""))
             await ack()
 
     bolt.action(_OURS)(on_button)
     bolt.view(_OURS)(on_form)
+
+
+async def _respond(
+    surface: SlackSurface, click: Click, work: asyncio.Future[str | Dialog], trigger: str
+) -> None:
+    """Shows the outcome to the clicker. A slow dialog opens as a placeholder first, while the trigger lasts."""
+    placeholder = None
+    if click.action in DIALOG_ACTIONS:
+        await asyncio.wait([work], timeout=_TRIGGER_PATIENCE_SECONDS)
+        if not work.done():
+            placeholder = await _open(surface, trigger, _modal(click, _LOADING))
+    try:
+        outcome = await work
+    except GenbiError as error:
+        outcome = str(error)
+    if placeholder:
+        await surface.update_modal(placeholder, _modal(click, outcome))
+    elif isinstance(outcome, str):
+        await surface.whisper(click.person, click.place, _card(click, outcome))
+    elif not await _open(surface, trigger, _modal(click, outcome)):
+        await surface.whisper(click.person, click.place, _card(click, _TOO_LATE))
+
+
+async def _open(surface: SlackSurface, trigger: str, view: dict[str, Any]) -> str | None:
+    """Opens a modal and returns its id, or None if the trigger has expired."""
+    try:
+        return await surface.open_modal(trigger, view)
+    except SlackRefusal as refusal:
+        if refusal.code != "expired_trigger_id":
+            raise
+        return None
+
+
+def _modal(click: Click, outcome: str | Dialog) -> dict[str, Any]:
+    dialog = outcome if isinstance(outcome, Dialog) else Dialog(click.id, "genbi", [_card(click, outcome)])
+    return blocks.modal(dialog, json.dumps({"id": dialog.id, "place": click.place.model_dump()}))
+
+
+def _card(click: Click, text: str) -> Card:
+    return Card(click.id, clip(text, 2_000))

@@ -6,8 +6,8 @@ from typing import Any
 from slack_bolt.async_app import AsyncApp
 
 from agent_core.errors import Refused
-from bot.slack.surface import NAME, SlackSurface
-from bot.slack.text import mentions, typed
+from bot.slack.surface import NAME, SlackSurface, is_direct_message
+from bot.slack.text import mentions, typed, unlabelled
 from handlers.chat import Button, Card, Message, Place, message_id
 from handlers.desk import Desk
 
@@ -26,7 +26,7 @@ def listen_to_events(bolt: AsyncApp, desk: Desk, surface: SlackSurface) -> None:
             surface=NAME,
             channel=event["channel"],
             thread=event.get("thread_ts") or event["ts"],
-            private=event.get("channel_type") == "im",
+            private=is_direct_message(event["channel"]),
             address={
                 "shared": bool(body.get("is_ext_shared_channel")),
                 "stranger": stranger and event["user"],
@@ -34,11 +34,16 @@ def listen_to_events(bolt: AsyncApp, desk: Desk, surface: SlackSurface) -> None:
         )
         # By channel and time: one mention comes as two events, and again for each edit.
         id = message_id(NAME, event["channel"], event["ts"])
-        message = Message(id=id, place=place, person=event["user"], text=typed(text, bot))
-        if event["type"] == "app_mention" or place.private or bot in mentions(text):
+        is_for_us = event["type"] == "app_mention" or place.private or bot in mentions(text)
+        to_someone_else = not is_for_us and bool(mentions(text))
+        if not is_for_us and not event.get("thread_ts"):
+            return
+        names = {} if to_someone_else else await surface.directory.names(unlabelled(text) - {f"@{bot}"})
+        message = Message(id=id, place=place, person=event["user"], text=typed(text, bot, names))
+        if is_for_us:
             await desk.intake.accept(message)
-        elif event.get("thread_ts"):
-            await desk.intake.overhear(message, to_someone_else=bool(mentions(text)))
+        else:
+            await desk.intake.overhear(message, to_someone_else=to_someone_else)
 
     async def react(event: dict[str, Any], up: bool) -> None:
         place = Place(surface=NAME, channel=event["item"]["channel"])

@@ -14,7 +14,11 @@ from handlers.chat import Card, File, Identity, Place
 
 NAME = "slack"
 _BLOCKS_REFUSED = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "block_mismatch"}
-_CANT_EDIT = {"edit_window_closed", "cant_update_message"}
+
+
+def is_direct_message(channel: str) -> bool:
+    """Whether the id is a direct message's. Mentions and clicks carry no `channel_type`."""
+    return channel.startswith("D")
 
 
 class SlackSurface:
@@ -24,6 +28,9 @@ class SlackSurface:
 
     async def identify(self, person: str, place: Place) -> Identity:
         return await self.directory.identify(person, place)
+
+    async def is_shared(self, place: Place) -> bool:
+        return await self.directory.is_shared(place)
 
     async def post(self, place: Place, card: Card, *, again: bool = False) -> str:
         def is_ours(message: Any) -> bool:
@@ -45,12 +52,7 @@ class SlackSurface:
         def send(**content: Any) -> Awaitable[Any]:
             return call(lambda: self._client.chat_update(channel=place.channel, ts=reply, **content))
 
-        try:
-            await _with_fallback(send, card)
-        except SlackRefusal as refusal:
-            if refusal.code not in _CANT_EDIT:
-                raise
-            await self.post(place, card)
+        await _with_fallback(send, card)
 
     async def share(self, place: Place, file: File, *, again: bool = False) -> None:
         def is_ours(message: Any) -> bool:
@@ -79,8 +81,13 @@ class SlackSurface:
         where: dict[str, Any] = {"channel": place.channel, "thread_ts": place.thread or None}
         await call(lambda: self._client.chat_postEphemeral(user=person, **where, **blocks.message(card)))
 
-    async def open_modal(self, trigger: str, view: dict[str, Any]) -> None:
-        await call(lambda: self._client.views_open(trigger_id=trigger, view=view))
+    async def open_modal(self, trigger: str, view: dict[str, Any]) -> str:
+        """Opens a modal and returns its id."""
+        opened = await call(lambda: self._client.views_open(trigger_id=trigger, view=view))
+        return str(opened["view"]["id"])
+
+    async def update_modal(self, id: str, view: dict[str, Any]) -> None:
+        await call(lambda: self._client.views_update(view_id=id, view=view))
 
     async def _find(self, place: Place, wanted: Callable[[Any], bool]) -> Any:
         """Our own message in the thread. Without the history scopes, a crash can at worst repeat one."""

@@ -9,6 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from bot.teams.address import Address
 from handlers.chat import Place
+from handlers.commands import after_mention
 
 _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "‘": "'", "’": "'", "“": '"', "”": '"'})
 _TAGS = re.compile(r"</?at\b[^<>]*>|<quoted\b[^<>]*>")
@@ -97,4 +98,4 @@ class Activity(Wire):
         for entity in self.entities:
             if entity.text and entity.mentioned and entity.mentioned.id == self.recipient.id:
                 text = text.replace(entity.text, "")
-        return html.unescape(_TAGS.sub("", text)).translate(_TYPOGRAPHY).strip().lstrip(":, ")
+        return after_mention(html.unescape(_TAGS.sub("", text)).translate(_TYPOGRAPHY))

@@ -5,6 +5,7 @@ from typing import Any
 
 from bot.teams.account import Account
 from bot.teams.address import Address
+from bot.teams.channels import ChannelTypes
 from bot.teams.connector import Connector
 from handlers.chat import Identity, Place
 
@@ -12,13 +13,20 @@ _WITHIN_THE_TEAM = {"standard", "private"}
 
 
 class Directory:
-    def __init__(self, connector: Connector, account: Account) -> None:
+    def __init__(self, connector: Connector, account: Account, channels: ChannelTypes) -> None:
+        self._channels = channels
         self._connector = connector
         self._account = account
 
     async def identify(self, person: str, place: Place) -> Identity:
-        member, shared = await asyncio.gather(self._member(person, Address.of(place)), self._is_shared(place))
+        member, shared = await asyncio.gather(self._member(person, Address.of(place)), self.is_shared(place))
         return Identity(outsider=self._is_outsider(member), shared_place=shared)
+
+    async def is_shared(self, place: Place) -> bool:
+        address = Address.of(place)
+        if address.in_channel:
+            return await self._channels.type_of(address) not in _WITHIN_THE_TEAM
+        return not place.private and await self._has_outsider(address)
 
     async def personal_chat(self, person: str, met_in: Place) -> Place:
         address = Address.of(met_in)
@@ -36,22 +44,6 @@ class Directory:
     async def _member(self, person: str, address: Address) -> Any:
         path = "conversations", address.place.channel, "members", person
         return await self._connector.call("GET", address.service_url, *path)
-
-    async def _is_shared(self, place: Place) -> bool:
-        address = Address.of(place)
-        if address.in_channel:
-            return (address.channel_type or await self._channel_type(address)) not in _WITHIN_THE_TEAM
-        return not place.private and await self._has_outsider(address)
-
-    async def _channel_type(self, address: Address) -> str | None:
-        """For an activity that doesn't tell. None for a channel that its team doesn't list."""
-        if not address.team:
-            return None
-        listing = await self._connector.call(
-            "GET", address.service_url, "teams", address.team, "conversations"
-        )
-        types = {each["id"]: each.get("type") or "standard" for each in listing.get("conversations", ())}
-        return types.get(address.place.channel)
 
     async def _has_outsider(self, address: Address) -> bool:
         path, query = ("conversations", address.conversation, "pagedmembers"), {"pageSize": "500"}

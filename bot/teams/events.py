@@ -37,8 +37,10 @@ async def on_reaction(activity: Activity, desk: Desk) -> None:
                 )
 
 
-async def on_consent(activity: Activity, consent: Consent, surface: TeamsSurface) -> None:
+async def on_consent(activity: Activity, consent: Consent, desk: Desk, surface: TeamsSurface) -> None:
     try:
-        await surface.settle_consent(activity.person, activity.place, consent)
+        await surface.settle_consent(
+            activity.person, activity.place, consent, desk.buttons.require_file_visible
+        )
     except GenbiError as error:
         await surface.post(activity.place, Card(consent.context.file, f"The file wasn't saved. {error}"))

@@ -1,6 +1,8 @@
 """Files in Teams. An image goes inline. Any other needs a personal chat, and the person's consent."""
 
+import json
 from base64 import b64decode, b64encode
+from collections.abc import Awaitable, Callable, Collection
 from pathlib import PurePath
 from typing import Any, Literal
 
@@ -15,6 +17,9 @@ from bot.teams.connector import Connector
 from handlers.chat import File, message_id
 
 _KEPT_SECONDS = 24 * HOUR
+
+AccessCheck = Callable[[str, Collection[str], str], Awaitable[None]]
+"""Takes an answer's id, a file's rules and a person. Raises unless the person may see the file."""
 
 
 class _Upload(Wire):
@@ -57,7 +62,8 @@ class Consents:
         """The activity that asks."""
         context = {"file": message_id(file.id, file.name)}
         content = b64encode(file.content).decode()
-        await self._store.put(_key(person, context["file"]), {"content": content}, _KEPT_SECONDS)
+        kept = {"content": content, "answer": file.id, "rules": json.dumps(list(file.rules))}
+        await self._store.put(_key(person, context["file"]), kept, _KEPT_SECONDS)
         card = FileConsentCard(
             description="Save it to your OneDrive.",
             size_in_bytes=len(file.content),
@@ -67,15 +73,17 @@ class Consents:
         kind = "application/vnd.microsoft.teams.card.file.consent"
         return _activity(content_type=kind, name=file.name, content=card.serialize())
 
-    async def settle(self, person: str, consent: Consent) -> dict[str, Any] | None:
-        """The activity that shows the file, if the person accepted it."""
+    async def settle(self, person: str, consent: Consent, check: AccessCheck) -> dict[str, Any] | None:
+        """The activity that shows the file, if the person accepted it and may still see it."""
         key, upload = _key(person, consent.context.file), consent.upload_info
         if consent.action == "decline" or not upload:
             await self._store.remove(key)
             return None
-        if not (content := await self._store.get(key, "content")):
+        kept = await self._store.read(key)
+        if "rules" not in kept:  # it has expired, or was stored without what the check needs
             raise Refused("I no longer have that file. Please ask again.")
-        await self._connector.upload(upload.upload_url, b64decode(content))
+        await check(kept["answer"], json.loads(kept["rules"]), person)
+        await self._connector.upload(upload.upload_url, b64decode(kept["content"]))
         await self._store.remove(key)
         return _activity(
             content_type="application/vnd.microsoft.teams.card.file.info",

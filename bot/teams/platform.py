@@ -12,7 +12,8 @@ from agent_core.store.base import Store
 from bot.retrying import is_accepted
 from bot.teams.account import Account
 from bot.teams.activity import Activity
-from bot.teams.address import NAME
+from bot.teams.address import NAME, Address
+from bot.teams.channels import ChannelTypes
 from bot.teams.clicks import on_click
 from bot.teams.connector import Connector
 from bot.teams.directory import Directory
@@ -33,7 +34,9 @@ class Teams:
         self._account = account
         self._tokens = Tokens(account)
         self._connector = connector = Connector(self._tokens, settings.teams_service_url)
-        self.surface = TeamsSurface(connector, Directory(connector, account), Consents(store, connector))
+        self._channels = ChannelTypes(store, connector)
+        directory = Directory(connector, account, self._channels)
+        self.surface = TeamsSurface(connector, directory, Consents(store, connector))
 
     async def check(self) -> str:
         try:
@@ -85,6 +88,7 @@ class Teams:
 
     async def _dispatch(self, activity: Activity, desk: Desk) -> dict[str, Any]:
         """The response's body. A message is acknowledged once it is stored, and answered later."""
+        desk.background.start(self._channels.remember(Address.of(activity.place)))
         match activity.type, activity.name:
             case "message", _:
                 await on_message(activity, desk)
@@ -94,7 +98,7 @@ class Teams:
                 return await on_click(activity, desk, self.surface)
             case "invoke", "fileConsent/invoke":
                 desk.background.start(
-                    on_consent(activity, Consent.model_validate(activity.value), self.surface)
+                    on_consent(activity, Consent.model_validate(activity.value), desk, self.surface)
                 )
             case "invoke", _:
                 raise web.HTTPNotImplemented

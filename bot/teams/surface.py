@@ -27,6 +27,9 @@ class TeamsSurface:
     async def identify(self, person: str, place: Place) -> Identity:
         return await self._directory.identify(person, place)
 
+    async def is_shared(self, place: Place) -> bool:
+        return await self._directory.is_shared(place)
+
     async def post(self, place: Place, card: Card, *, again: bool = False) -> str:
         return str((await _with_fallback(lambda activity: self._send(place, activity), card))["id"])
 
@@ -61,8 +64,10 @@ class TeamsSurface:
         url = self._connector.service_url
         return Address(service_url=url, conversation=channel, in_channel=match["kind"] != "v2").place
 
-    async def settle_consent(self, person: str, place: Place, consent: files.Consent) -> None:
-        if activity := await self._consents.settle(person, consent):
+    async def settle_consent(
+        self, person: str, place: Place, consent: files.Consent, check: files.AccessCheck
+    ) -> None:
+        if activity := await self._consents.settle(person, consent, check):
             await self._send(place, activity)
 
     async def _send(self, place: Place, activity: dict[str, Any]) -> Any:

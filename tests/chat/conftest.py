@@ -1,9 +1,11 @@
 import asyncio
 import threading
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 import pytest
 
+from agent_core.engines.duckdb import DuckDB
 from agent_core.settings import Settings
 from bot.app import App
 from bot.platforms import open_platforms
@@ -80,3 +82,18 @@ def start(chat, bedrock, defaults, monkeypatch):
     yield start
     for bot in bots:
         bot.stop()
+
+
+@pytest.fixture
+def partitioned_orders(monkeypatch):
+    """Makes the shop a warehouse that bills by the scan, with `orders` partitioned by day."""
+    listed = DuckDB.tables
+    monkeypatch.setattr(DuckDB, "bills_by_scan", True)
+    monkeypatch.setattr(
+        DuckDB,
+        "tables",
+        lambda engine: [
+            replace(table, partitions=("ordered_on",)) if table.name == "orders" else table
+            for table in listed(engine)
+        ],
+    )

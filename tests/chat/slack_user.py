@@ -11,7 +11,7 @@ from slack_sdk.signature import SignatureVerifier
 
 from tests.chat.seen import Seen, Thread
 from tests.doubles import block_kit
-from tests.doubles.slack import BOT, SECRET, TEAM
+from tests.doubles.slack import BOT, SECRET, TEAM, refused
 from tests.servers.process import wait_until
 
 
@@ -40,6 +40,12 @@ class SlackChat:
 
     def make_guest(self, name):
         self.api.users[self.person(name)]["is_restricted"] = True
+
+    def share_channel(self, channel):
+        self.api.channels[channel]["is_ext_shared"] = True
+
+    def refuse_edits(self):
+        self.api.faults["chat.update"] = [refused("cant_update_message") for _ in range(99)]
 
     def set_timezone(self, name, zone):
         self.api.users[self.person(name)]["tz"] = zone
@@ -112,7 +118,12 @@ class SlackChat:
         assert response.status_code == 200
         if response.text:
             return Seen(" ".join(response.json()["errors"].values()))
-        return _seen(wait_until(lambda: self.api.whispers[whispers:] or self.api.modals[modals:], 20)[0])
+
+        def outcomes():
+            shown = map(_seen, self.api.whispers[whispers:] or self.api.modals[modals:])
+            return [each for each in shown if each.text != "Loading…"]
+
+        return wait_until(outcomes, 20)[0]
 
 
 def _seen(message):

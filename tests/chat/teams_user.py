@@ -9,7 +9,7 @@ import requests
 
 from tests.chat.seen import Seen, Thread
 from tests.doubles import adaptive_card
-from tests.doubles.teams import BOT, CARD, CONSENT, FILE_INFO, TEAM, TENANT
+from tests.doubles.teams import BOT, CARD, CONSENT, FILE_INFO, TEAM, TENANT, refusal
 from tests.servers.process import wait_until
 
 MENTION = {"type": "mention", "text": "<at>genbi</at>", "mentioned": {"id": BOT, "name": "genbi"}}
@@ -33,8 +33,11 @@ class TeamsChat:
     def make_guest(self, name):
         self.api.users[self.person(name)]["userRole"] = "guest"
 
-    def share_channel(self):
-        self.api.channels[self.channel]["type"] = "shared"
+    def share_channel(self, channel):
+        self.api.channels[channel]["type"] = "shared"
+
+    def refuse_edits(self):
+        self.api.faults["update"] = [refusal(403, "Forbidden") for _ in range(99)]
 
     def set_timezone(self, name, zone):
         self._zones[name] = zone

@@ -110,3 +110,28 @@ def test_a_reviewer_with_no_role_of_their_own_has_the_default(chat, start, bedro
     bedrock.script(run_sql("SELECT MAX(pay) AS pay FROM salaries"), say("Here."))
     chat.click(chat.say("What is the top salary?").answer(), "👎")
     assert "more access" in chat.click(chat.review_thread().answer(), "Review", by="rita").text
+
+
+@pytest.mark.parametrize("sql", [WRONG, RIGHT], ids=["confirmed", "corrected"])
+def test_an_answer_that_needed_a_full_scan_is_verified_and_reused(
+    chat, start, bedrock, review, partitioned_orders, sql
+):
+    start(review=review)
+    bedrock.script(run_sql(WRONG), say("Shall I scan it all?"), run_sql(WRONG), say("Here."))
+    thread = chat.say(QUESTION)
+    chat.click(thread.answer(), "Scan it all")
+    chat.click(thread.answer(2), "👎")
+    editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
+    assert "scans every partition" in chat.submit(editor, by="rita", sql=sql, question=QUESTION).text
+    for answer in (thread.answer(3), chat.say(QUESTION, by="bo").answer()):
+        assert answer.table
+        assert "Verified" in answer.notes
+
+
+def test_a_correction_does_not_scan_everything_unasked(chat, start, bedrock, review, partitioned_orders):
+    bot = start(review=review)
+    bedrock.script(run_sql(f"{WRONG} WHERE o.ordered_on >= '2025-01-01'"), say("Here."))
+    chat.click(chat.say(QUESTION).answer(), "👎")
+    editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
+    assert "--full-scan" in chat.submit(editor, by="rita", sql=RIGHT).text
+    assert not bot.call(bot.app.verified.all())

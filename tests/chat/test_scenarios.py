@@ -3,13 +3,11 @@
 import asyncio
 import csv
 import io
-from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from agent_core.engines.duckdb import DuckDB
 from tests.doubles.bedrock import error, run_sql, say, think
 from tests.shop import ACCESS
 
@@ -220,20 +218,39 @@ def test_metrics_are_answered_while_the_model_is_down(chat, start, bedrock, know
     assert "metrics" in answer.notes
 
 
-def test_only_the_asker_can_confirm_a_full_scan(chat, start, bedrock, monkeypatch):
-    listed = DuckDB.tables
-    monkeypatch.setattr(DuckDB, "bills_by_scan", True)
-    monkeypatch.setattr(
-        DuckDB,
-        "tables",
-        lambda engine: [
-            replace(table, partitions=("ordered_on",)) if table.name == "orders" else table
-            for table in listed(engine)
-        ],
-    )
+def test_only_the_asker_can_confirm_a_full_scan(chat, start, bedrock, partitioned_orders):
     start()
     bedrock.script(run_sql(TOTAL), say("Shall I scan it all?"), run_sql(TOTAL), say("Here."))
     thread = chat.say("revenue?")
     assert "Only the person who asked" in chat.click(thread.answer(), "Scan it all", by="bo").text
     chat.click(thread.answer(), "Scan it all")
     assert thread.answer(2).table[1] == ["2,041.00"]
+
+
+def test_thanks_and_emoji_are_not_questions(chat, start, bedrock):
+    start()
+    for text in ("thanks! :tada:", "Great, thank you 🙏", "ok"):
+        assert chat.say(text).answer().text == "Any time."
+    for text in (":+1:", ":+1::skin-tone-3:", "👍🏽"):
+        assert "no question" in chat.say(text).answer().text
+    assert not bedrock.requests
+
+
+@pytest.mark.parametrize("reply", ["ok", ":+1:"])
+def test_assent_answers_the_bots_own_question(chat, start, bedrock, reply):
+    start()
+    bedrock.script(say("Do you mean all regions?"), run_sql(TOTAL), say("Here."))
+    thread = chat.say("revenue?")
+    thread.answer()
+    assert chat.say(reply, thread).answer(2).table[1] == ["2,041.00"]
+    assert chat.say("ok", thread).answer(3).text == "Any time."
+
+
+def test_refused_edits_give_the_answer_once(chat, start, bedrock):
+    bot = start()
+    chat.refuse_edits()
+    bedrock.delay = 0.3
+    bedrock.script(run_sql(BY_REGION), say("US leads."))
+    thread = chat.say("revenue by region?")
+    bot.settle()
+    assert [reply.text for reply in thread.replies] == ["Looking into it…", "US leads."]

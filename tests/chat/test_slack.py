@@ -1,5 +1,7 @@
 """What is particular to Slack."""
 
+import asyncio
+
 import pytest
 import requests
 
@@ -134,3 +136,67 @@ def test_a_table_that_slack_refuses_is_sent_as_text(chat, start, knowledge):
     chat.api.faults["chat.update"] = [refused("invalid_blocks")]
     thread = chat.say("revenue by region")
     assert "US | 1,240.00" in thread.answer().sql
+
+
+def test_people_and_channels_reach_the_model_by_name(chat, start, bedrock):
+    start()
+    chat.api.users["U024BE7LH"]["real_name"] = "Bo Chen"
+    chat.api.channels["C9"]["name"] = "sales"
+    text = f"<@{BOT}> orders of <@U024BE7LH> and <@UNAMELESS> in <#C9|> <!subteam^S1|@emea> <!here>"
+    send(chat, chat.event("") | {"text": text}).answer()
+    assert "orders of Bo Chen and @someone in #sales @emea @here" in str(bedrock.requests[0])
+
+
+def test_ok_needs_no_mention_after_the_bots_question(chat, start, bedrock):
+    bot = start()
+    bedrock.script(say("Do you mean all regions?"))
+    thread = chat.say("revenue?")
+    for text in ("ok", "ok", ":+1:", "thanks! :tada:"):
+        bot.settle()
+        send(chat, chat.event("", thread) | {"type": "message", "channel_type": "channel", "text": text})
+    bot.settle()
+    assert [reply.text for reply in thread.replies] == ["Do you mean all regions?", "Here."]
+
+
+def test_a_mention_in_a_direct_message_is_private(chat, start):
+    start(access={"roles": {"everything": {}}, "users": {"UADA": "everything"}})
+    assert send(chat, chat.event("revenue?") | {"channel": "DUADA"}).answer().table
+
+
+def test_a_slow_dialog_uses_its_trigger_before_the_work_ends(chat, start, monkeypatch):
+    bot = start()
+    answer = chat.say("revenue?").answer()
+    bot.settle()
+    policy = bot.app.gate.policy
+
+    async def after_the_modal_opens(roles):
+        await asyncio.to_thread(wait_until, lambda: chat.api.modals)
+        return await policy(roles)
+
+    monkeypatch.setattr(bot.app.gate, "policy", after_the_modal_opens)
+    assert "Query returned" in chat.click(answer, "Show steps").text
+
+
+def test_an_expired_trigger_is_explained(chat, start):
+    start()
+    answer = chat.say("revenue?").answer()
+    chat.api.faults["views.open"] = [refused("expired_trigger_id") for _ in range(2)]
+    assert "click it again" in chat.click(answer, "Show steps").text
+
+
+def test_an_unknown_button_is_no_vote(chat, start):
+    bot = start()
+    answer = chat.say("revenue?").answer()
+    answer.buttons["New"] = answer.buttons["👍"] | {"action_id": "genbi_schedule"}
+    assert "don't know that button" in chat.click(answer, "New").text
+    assert not bot.call(bot.app.reviews.queue())
+
+
+def test_refused_edits_and_a_failed_upload_do_not_repeat_the_answer(chat, start):
+    bot = start()
+    chat.refuse_edits()
+    chat.api.faults["files.getUploadURLExternal"] = [*(outage() for _ in range(4)), refused("not_allowed")]
+    thread = chat.say("revenue?")
+    bot.settle()
+    assert [reply.text for reply in thread.replies if reply.table] == ["Here."]
+    assert "couldn't attach" in thread.replies[-1].text

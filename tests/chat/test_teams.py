@@ -223,7 +223,7 @@ def test_a_place_that_other_organisations_may_read_is_refused(chat, start):
     chat.deliver(marked)
     assert "other organisations" in thread.answer(2).text
 
-    chat.share_channel()
+    chat.share_channel(chat.channel)
     assert "other organisations" in chat.say("help").answer().text
 
 

@@ -140,16 +140,15 @@ class SlackApi(LoopbackServer):
         return {}
 
     def _views_open(self, arguments):
-        view = arguments["view"]
         if (
             time.monotonic() - self.triggers.pop(arguments["trigger_id"], 0) > 10
         ):  # 3 s, with room for a slow machine
             raise Refusal("expired_trigger_id")
-        if problem := next(block_kit.problems(view["blocks"], 100), None):
-            raise Refusal(problem)
-        if any(len(view.get(key, {}).get("text", "")) > 24 for key in ("title", "submit", "close")):
-            raise Refusal("a long title")
-        self.modals.append(view)
+        self.modals.append(_checked_view(arguments["view"]))
+        return {"view": {"id": f"V{len(self.modals) - 1}"}}
+
+    def _views_update(self, arguments):
+        self.modals[int(arguments["view_id"].removeprefix("V"))] = _checked_view(arguments["view"])
         return {}
 
     def _files_getUploadURLExternal(self, arguments):
@@ -193,6 +192,14 @@ class SlackApi(LoopbackServer):
         ts = self.next_ts()
         self.messages[ts] = message | {"ts": ts, "bot_id": "BBOT"}
         return {"ts": ts, "channel": message["channel"]}
+
+
+def _checked_view(view):
+    if problem := next(block_kit.problems(view["blocks"], 100), None):
+        raise Refusal(problem)
+    if any(len(view.get(key, {}).get("text", "")) > 24 for key in ("title", "submit", "close")):
+        raise Refusal("a long title")
+    return view
 
 
 def _check(arguments):

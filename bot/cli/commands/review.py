@@ -37,6 +37,7 @@ def verify(
     id: Id,
     sql: Annotated[str, typer.Option(help="Correct the answer with this SQL.")] = "",
     question: Annotated[str, typer.Option(help="Reword the question, as a follow-up needs.")] = "",
+    full_scan: Annotated[bool, typer.Option("--full-scan", help="Let --sql scan every partition.")] = False,
     config: Config = None,
     db: Db = None,
     state: State = None,
@@ -45,7 +46,9 @@ def verify(
     from agent_core.sql.gate import Caller
 
     async def run(app: "App") -> str:
-        verified, caveat = await app.desk({}).reviewing.verify(id, Caller(), sql, question)
+        verified, caveat = await app.desk({}).reviewing.verify(
+            id, Caller(), sql, question, full_scan=full_scan
+        )
         return f"Verified as {verified.id}: {verified.question} {caveat}".strip()
 
     _say(run, config, db, state)

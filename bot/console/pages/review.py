@@ -49,6 +49,8 @@ def _show_editor(visit: Visit, review: Review) -> None:
                 "This was a follow-up. Reword it as one question, so that the next asker can match it."
             )
         sql = st.text_area("The SQL that answers it", review.sql, height=140)
+        billed = any(engine.bills_by_scan for engine in visit.app.engines.values())
+        full_scan = billed and st.checkbox("Allow a scan of every partition")
         with st.container(horizontal=True):
             trying = st.form_submit_button("Run")
             verifying = st.form_submit_button("Verify", type="primary")
@@ -56,13 +58,13 @@ def _show_editor(visit: Visit, review: Review) -> None:
         st.caption("Verify makes this SQL everyone's answer to the question. Reject changes nothing.")
     if trying:
         with st.spinner("Running"):
-            result = run(visit.app.gate.run(sql, visit.caller)).result
+            result = run(visit.app.gate.run(sql, visit.caller, full_scan=full_scan)).result
         literal.result(result, choose_formats(result, sql, visit.app.settings.currency))
         literal.note(
             counted(len(result.rows), "row") + (", cut off at the limit" if result.truncated else "")
         )
     elif verifying:
-        verified, caveat = run(reviewing.verify(review.id, visit.caller, sql, question))
+        verified, caveat = run(reviewing.verify(review.id, visit.caller, sql, question, full_scan=full_scan))
         _finish(f"✅ Verified for “{verified.question}”. {caveat}".strip())
     elif rejecting:
         run(reviewing.reject(review.id, visit.caller))
