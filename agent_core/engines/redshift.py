@@ -50,9 +50,12 @@ class Redshift(aws.AwsEngine):
 
     @contextmanager
     def stream(self, sql: str, run: Run) -> Iterator[Stream]:
-        batch = ["BEGIN READ ONLY", f"SET statement_timeout TO {run.milliseconds}", sql, "END"]
+        batch = ["BEGIN READ ONLY", f"SET statement_timeout TO {run.milliseconds}", sql, "ROLLBACK"]
         try:
-            started = self._client.batch_execute_statement(Sqls=batch, StatementName="genbi", **self._target)
+            # By default the Data API opens a writable transaction of its own, inside which BEGIN does nothing.
+            started = self._client.batch_execute_statement(
+                Sqls=batch, ExecutionMode="AUTO_COMMIT", StatementName="genbi", **self._target
+            )
             statement = self._await(started["Id"], run)["SubStatements"][-2]
             pages = iter(self._client.get_paginator("get_statement_result").paginate(Id=statement["Id"]))
             first = next(pages)

@@ -1,4 +1,8 @@
-"""The Redshift Data API, in front of a real PostgreSQL."""
+"""The Redshift Data API, in front of a real PostgreSQL.
+
+By default a batch runs in one writable transaction, which the first failure rolls back. With `AUTO_COMMIT` there is no
+such transaction, and a failed statement doesn't stop the later ones.
+"""
 
 import asyncio
 import threading
@@ -37,6 +41,7 @@ _FIELDS = {
 @dataclass
 class Batch:
     steps: list
+    auto_commit: bool
     status: str = "SUBMITTED"
     error: str = ""
     db: object = None
@@ -70,7 +75,9 @@ class RedshiftData(LoopbackServer):
             {"Id": f"{name}:{number}", "QueryString": sql, "Status": "SUBMITTED"}
             for number, sql in enumerate(request["Sqls"], 1)
         ]
-        self._batches[name] = batch = Batch(steps)
+        self._batches[name] = batch = Batch(
+            steps, request.get("ExecutionMode", "TRANSACTION") == "AUTO_COMMIT"
+        )
         threading.Thread(target=self._execute, args=[batch, request["Database"]], daemon=True).start()
         return {"Id": name}
 
@@ -104,20 +111,34 @@ class RedshiftData(LoopbackServer):
         } | more
 
     def _execute(self, batch, database):
-        step = {}
         try:
-            with psycopg.connect(self.postgres.url(database), autocommit=True) as batch.db:
+            with psycopg.connect(self.postgres.url(database), autocommit=batch.auto_commit) as batch.db:
                 batch.status = "STARTED"
                 for step in batch.steps:
-                    cursor = batch.db.execute(step["QueryString"], prepare=True)
-                    if cursor.description:
-                        batch.results[step["Id"]] = _result(cursor)
-                    step["Status"] = "FINISHED"
-            batch.status = "FINISHED"
+                    if batch.status == "ABORTED" or (batch.error and not batch.auto_commit):
+                        step["Status"] = "ABORTED"
+                    else:
+                        _run_step(batch, step)
         except psycopg.Error as error:
-            step |= {"Status": "FAILED", "Error": f"ERROR: {error.diag.message_primary}"}
-            batch.error = f"Query failed with {error}"
-            batch.status = "ABORTED" if batch.status == "ABORTED" else "FAILED"
+            batch.error = f"Connection failed with {error}"
+        if batch.status != "ABORTED":
+            batch.status = "FAILED" if batch.error else "FINISHED"
+
+
+def _run_step(batch, step):
+    # Inside a transaction Redshift ignores BEGIN, while PostgreSQL would still apply its READ ONLY.
+    if not batch.auto_commit and step["QueryString"].upper().startswith("BEGIN"):
+        step["Status"] = "FINISHED"
+        return
+    try:
+        cursor = batch.db.execute(step["QueryString"], prepare=True)
+    except psycopg.Error as error:
+        step |= {"Status": "FAILED", "Error": f"ERROR: {error.diag.message_primary}"}
+        batch.error = f"Query failed with {error}"
+        return
+    if cursor.description:
+        batch.results[step["Id"]] = _result(cursor)
+    step["Status"] = "FINISHED"
 
 
 def _result(cursor):

@@ -5,7 +5,7 @@ import pytest
 from agent_core.engines import open_engine
 from agent_core.engines.base import Run
 from agent_core.engines.collect import collect
-from agent_core.errors import ConfigError, Unavailable
+from agent_core.errors import ConfigError, QueryFailed, Unavailable
 from agent_core.settings import Limits
 from tests.servers.process import free_port
 
@@ -119,3 +119,11 @@ def test_redshift_reaches_a_cluster_or_says_why_not(redshift):
         rows(open_engine("db", "redshift://other/dev"), "SELECT 1")
     with pytest.raises(Unavailable, match="didn't open a session"):
         rows(open_engine("db", "redshift://analytics/missing"), "SELECT 1")
+
+
+def test_redshift_refuses_a_write_and_never_commits(redshift):
+    engine = open_engine("db", "redshift://analytics/dev")
+    assert rows(engine, "SHOW transaction_read_only") == [["on"]]
+    with pytest.raises(QueryFailed, match="read-only transaction"):
+        rows(engine, "DELETE FROM salaries RETURNING 1")
+    assert [request["Sqls"][-1] for request in redshift.requests] == ["ROLLBACK", "ROLLBACK"]
