@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -13,15 +14,19 @@ from pyathena.engine import ATHENA_ENGINE_VERSION_3
 from pyathena.model import AthenaQueryExecution
 from pyathena.util import RetryConfig
 
-from agent_core.engines import athena_tables, aws
+from agent_core.engines import aws
 from agent_core.engines.address import Address
+from agent_core.engines.athena_tables import AthenaTables
 from agent_core.engines.base import Run, Stream
+from agent_core.engines.glue import GlueReader
 from agent_core.errors import GenbiError, QueryTooCostly
-from agent_core.knowledge.catalog import Source, Table
+from agent_core.knowledge.catalog import Column, Source, Table
 
 _FORM = "athena://WORKGROUP/DATABASE"
 _OPTIONS = (*aws.OPTIONS, "output", "reuse_minutes", "dollars_per_tb")
 _MB, _TB = 2**20, 2**40
+_WORKGROUP_CACHE_SECONDS = 60
+_PROBE_SECONDS = 60
 _CHANGES_BY_ITSELF = re.compile(
     r"\b(current_\w+|localtime\w*|now|rand|random|shuffle|uuid|tablesample)\b", re.I
 )
@@ -39,19 +44,40 @@ class Athena(aws.AwsEngine):
         self._workgroup = address.exact_host or "primary"
         self._reuse_minutes = int(address.number("reuse_minutes", 5))
         self._price = address.number("dollars_per_tb", 5)
+        scope = address.scope(address.part(0))
+        self._tables = AthenaTables(name, scope, self._workgroup, self._result_columns)
+        self._cached_workgroup: tuple[float, dict[str, Any]] | None = None
 
     @contextmanager
     def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+        with self._execute(sql, run) as cursor:
+            yield Stream([column[0] for column in cursor.description or ()], cursor)
+
+    def _result_columns(self, sql: str) -> tuple[Column, ...]:
+        with self._execute(sql, Run(_PROBE_SECONDS)) as cursor:
+            return tuple(Column(name, kind) for name, kind, *_ in cursor.description or ())
+
+    @contextmanager
+    def _execute(self, sql: str, run: Run) -> Iterator[Any]:
+        """Runs a query to its end, and yields the cursor that holds its result."""
         polls: list[AthenaQueryExecution] = []
 
         def follow(execution: AthenaQueryExecution) -> None:
             polls[:] = [execution]
             run.bytes_scanned, run.dollars = execution.data_scanned_in_bytes, self._dollars(execution)
+            if execution.effective_engine_version not in (None, ATHENA_ENGINE_VERSION_3):
+                self._cached_workgroup = None
+                raise self._unavailable(
+                    "has just changed its engine", "Ask again.", execution.effective_engine_version
+                )
             if execution.state not in execution.TERMINAL_STATES:
                 run.pause()
 
         try:
-            with self._connection.cursor(on_poll=follow) as cursor:
+            # A workgroup may run DuckDB, whose dialect the guard didn't check for.
+            engine = self._workgroup_settings().get("EngineVersion", {}).get("EffectiveEngineVersion")
+            connection = self._connection if engine == ATHENA_ENGINE_VERSION_3 else self._pinned_connection
+            with connection.cursor(on_poll=follow) as cursor:
                 try:
                     cursor.execute(sql, result_reuse_enable=self._may_reuse(sql))
                 except BaseException:
@@ -59,22 +85,17 @@ class Athena(aws.AwsEngine):
                         with suppress(pyathena.Error):
                             cursor.cancel()
                     raise
-                yield Stream([column[0] for column in cursor.description or ()], cursor)
+                yield cursor
         except (pyathena.Error, *aws.ERRORS) as error:
             raise self._explain(error, run) from error
 
     def tables(self) -> list[Table]:
-        scope = self._address.scope(self._address.part(0))
         try:
-            glue = self._session().client("glue", config=self._config)
-            tables = list(athena_tables.in_glue(glue, self.source.name, scope))
-            for catalog in filter(None, scope.catalogs):
-                tables += athena_tables.federated(
-                    self._connection.client, self.source.name, scope, catalog, self._workgroup
-                )
+            session = self._session()
+            glue = GlueReader(lambda region: session.client("glue", region, config=self._config))
+            return self._tables.read(glue, self._connection.client)
         except aws.ERRORS as error:
             raise self._trouble(error) from error
-        return tables
 
     def warnings(self) -> list[str]:
         try:
@@ -95,12 +116,22 @@ class Athena(aws.AwsEngine):
                 not has_output and not _manages_results(settings)
             ),
         }
-        return [
+        unsafe = [
             f"The Athena workgroup `{self._workgroup}` {fault}" for fault, found in faults.items() if found
         ]
+        if self._tables.warnings is None:
+            self.tables()
+        return unsafe + (self._tables.warnings or [])
 
     @cached_property
     def _connection(self) -> Any:
+        return self._connect(None)
+
+    @cached_property
+    def _pinned_connection(self) -> Any:
+        return self._connect(ATHENA_ENGINE_VERSION_3)
+
+    def _connect(self, engine_version: str | None) -> Any:
         converter = DefaultTypeConverter()
         for kind in ("array", "map", "row"):  # Athena sends display text, which can't be parsed back exactly
             converter.remove(kind)
@@ -110,7 +141,7 @@ class Athena(aws.AwsEngine):
             work_group=self._workgroup,
             schema_name=self.source.default_schema,
             s3_staging_dir=self._address.options.get("output", ""),
-            engine_version=ATHENA_ENGINE_VERSION_3,  # a workgroup may run DuckDB, which the guard didn't check for
+            engine_version=engine_version,
             converter=converter,
             poll_interval=0,
             retry_config=RetryConfig(attempt=1),  # boto3 has retried already
@@ -121,13 +152,19 @@ class Athena(aws.AwsEngine):
         workgroup = self._connection.client.get_work_group(WorkGroup=self._workgroup)["WorkGroup"]
         return dict(workgroup.get("Configuration", {}))
 
-    @cached_property
-    def _keeps_results(self) -> bool:
-        return not _manages_results(self._read_workgroup())
+    def _workgroup_settings(self) -> dict[str, Any]:
+        """Returns the workgroup's settings, read at most a minute ago."""
+        cached = self._cached_workgroup
+        if not cached or time.monotonic() >= cached[0]:
+            cached = time.monotonic() + _WORKGROUP_CACHE_SECONDS, self._read_workgroup()
+            self._cached_workgroup = cached
+        return cached[1]
 
     def _may_reuse(self, sql: str) -> bool:
         """A role's rules are in the text, so no role is given another's result."""
-        return self._reuse_minutes > 0 and not _CHANGES_BY_ITSELF.search(sql) and self._keeps_results
+        if self._reuse_minutes <= 0 or _CHANGES_BY_ITSELF.search(sql):
+            return False
+        return not _manages_results(self._workgroup_settings())
 
     def _dollars(self, execution: AthenaQueryExecution) -> float:
         """Athena bills whole megabytes, at least ten, and nothing for a query that fails."""

@@ -1,66 +1,140 @@
-"""Athena's tables: from Glue, which also has the views' definitions, and from federated catalogs."""
+"""Lists Athena's tables: from Glue, which also has the views' definitions, and from federated catalogs."""
 
-import base64
-import json
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+import logging
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
+from botocore.exceptions import ClientError
+
 from agent_core.engines.address import Scope
+from agent_core.engines.glue import GlueReader, GlueTable, Skipped, paginate, parse_table
+from agent_core.errors import QueryFailed
 from agent_core.knowledge.catalog import Column, Table
 
-_ENCODED_VIEW = re.compile(r"/\* Presto View: (\S+) \*/")
+log = logging.getLogger(__name__)
+
+_PROBES_AT_ONCE = 4
+_PROBE_CACHE_SECONDS = 3600
+# By how the error's code begins. Any other error may pass, so it fails the listing and the last good one stays.
+_LASTING_ERRORS = {
+    "AccessDenied": "AWS denied {operation}. Allow it in IAM or Lake Formation",
+    "EntityNotFound": "it, or what it links to, doesn't exist. Remove it from Glue",
+    "FederationSourceException": "the source behind it refused. Check that source",
+}
 
 
-def in_glue(glue: Any, source: str, scope: Scope) -> Iterator[Table]:
-    for database in _all(glue, "get_databases", "DatabaseList"):
-        if scope.holds(schema := database["Name"]):
-            for entry in _all(glue, "get_tables", "TableList", DatabaseName=schema):
-                if columns := entry.get("StorageDescriptor", {}).get("Columns"):
-                    yield _table(source, "", schema, entry, columns)
+class AthenaTables:
+    def __init__(
+        self, source: str, scope: Scope, workgroup: str, probe: Callable[[str], tuple[Column, ...]]
+    ) -> None:
+        """`probe` runs a query and returns its result's columns."""
+        self.warnings: list[str] | None = None
+        """What the latest listing skipped, and why. None until there has been one."""
+        self._source = source
+        self._scope = scope
+        self._workgroup = workgroup
+        self._probe = probe
+        self._probed: dict[str, tuple[float, tuple[Column, ...]]] = {}
+
+    def read(self, glue: GlueReader, athena: Any) -> list[Table]:
+        """Returns the tables that can be read. Raises botocore's errors if there are none because of them."""
+        found = [("", each) for each in glue.read(self._scope.holds)]
+        for catalog in filter(None, self._scope.catalogs):
+            found += [(catalog, each) for each in self._federated(athena, catalog)]
+        skipped = [(catalog, each) for catalog, each in found if isinstance(each, Skipped)]
+        warnings = [_skip_warning(catalog, each) for catalog, each in skipped]
+        described = [(catalog, each) for catalog, each in found if isinstance(each, GlueTable)]
+        if skipped and not described:
+            raise skipped[0][1].error
+
+        in_glue = {(each.schema, each.name) for catalog, each in described if not catalog}
+        tables, without_columns = [], []
+        for catalog, each in described:
+            table = self._table(catalog, each, in_glue)
+            if table.columns:
+                tables.append(table)
+            elif each.schema_in_files:
+                without_columns.append(table)
+        with ThreadPoolExecutor(_PROBES_AT_ONCE) as threads:
+            for table in threads.map(self._with_probed_columns, without_columns):
+                if table.columns:
+                    tables.append(table)
+                else:
+                    warnings.append(
+                        f"Skipped the table `{table.full_name}`: Glue lists no columns for it, and Athena can't "
+                        "read it. Check that genbi may read its files."
+                    )
+
+        for warning in warnings:
+            if warning not in (self.warnings or ()):
+                log.warning("Warehouse %s: %s", self._source, warning)
+        self.warnings = warnings
+        return tables
+
+    def _federated(self, athena: Any, catalog: str) -> Iterator[GlueTable | Skipped]:
+        within = {"CatalogName": catalog, "WorkGroup": self._workgroup}
+        try:
+            schemas = [each["Name"] for each in paginate(athena, "list_databases", "DatabaseList", **within)]
+        except ClientError as error:
+            yield Skipped("*", "", error)
+            return
+        for schema in schemas:
+            if not self._scope.holds(schema, catalog) or schema == "information_schema":
+                continue
+            try:
+                for entry in paginate(
+                    athena, "list_table_metadata", "TableMetadataList", DatabaseName=schema, **within
+                ):
+                    yield parse_table(schema, entry, entry.get("Columns", []))
+            except ClientError as error:
+                yield Skipped(schema, "", error)
+
+    def _table(self, catalog: str, found: GlueTable, in_glue: set[tuple[str, str]]) -> Table:
+        table = Table(
+            self._source,
+            found.schema,
+            found.name,
+            found.columns,
+            catalog=catalog,
+            description=found.description,
+            is_view=found.is_view,
+            definition=found.definition,
+            partitions=found.partitions,
+        )
+        if found.link_target and found.link_target in in_glue:
+            # Listed as a view of its target, so that the target's access rules hold for the link too.
+            return replace(table, is_view=True, definition=f"SELECT * FROM {_quoted(*found.link_target)}")
+        return table
+
+    def _with_probed_columns(self, table: Table) -> Table:
+        """Asks Athena for the columns, with a query that scans no data. Leaves them empty if that fails."""
+        sql = f"SELECT * FROM {_quoted(table.catalog, table.schema, table.name)} LIMIT 0"
+        expires, columns = self._probed.get(sql, (0.0, ()))
+        if time.monotonic() >= expires:
+            try:
+                columns = self._probe(sql)
+            except QueryFailed as error:  # the columns known so far stay, and the next listing asks again
+                log.info("Warehouse %s: %s", self._source, error)
+            else:
+                self._probed[sql] = time.monotonic() + _PROBE_CACHE_SECONDS, columns
+        return replace(table, columns=columns)
 
 
-def federated(athena: Any, source: str, scope: Scope, catalog: str, workgroup: str) -> Iterator[Table]:
-    within = {"CatalogName": catalog, "WorkGroup": workgroup}
-    for database in _all(athena, "list_databases", "DatabaseList", **within):
-        if scope.holds(schema := database["Name"], catalog) and schema != "information_schema":
-            for entry in _all(
-                athena, "list_table_metadata", "TableMetadataList", DatabaseName=schema, **within
-            ):
-                yield _table(source, catalog, schema, entry, entry.get("Columns", []))
+def _skip_warning(catalog: str, skipped: Skipped) -> str:
+    """Words why something was skipped. Raises its error if that may pass."""
+    code = skipped.error.response.get("Error", {}).get("Code", "")
+    for start, reason in _LASTING_ERRORS.items():
+        if code.startswith(start):
+            name = ".".join(filter(None, (catalog, skipped.schema, skipped.name)))
+            why = reason.format(operation=skipped.error.operation_name)
+            if skipped.name:
+                return f"Skipped the table `{name}`: {why}."
+            return f"Skipped the database `{name}`: {why}, or leave it out with ?schemas= in the URL."
+    raise skipped.error
 
 
-def _all(client: Any, operation: str, key: str, **request: str) -> Iterator[dict[str, Any]]:
-    for page in client.get_paginator(operation).paginate(**request):
-        yield from page.get(key, ())
-
-
-def _table(source: str, catalog: str, schema: str, entry: dict[str, Any], columns: list[Any]) -> Table:
-    partitions = entry.get("PartitionKeys", [])
-    current = {
-        each["Name"]: Column(each["Name"], each.get("Type", ""), each.get("Comment", ""))
-        for each in columns + partitions
-        if each.get("Parameters", {}).get("iceberg.field.current") != "false"  # dropped, but still listed
-    }
-    is_view = "VIEW" in entry.get("TableType", "")
-    comment = entry.get("Description") or entry.get("Parameters", {}).get("comment", "")
-    return Table(
-        source,
-        schema,
-        entry["Name"],
-        tuple(current.values()),
-        catalog=catalog,
-        description="" if comment == "Presto View" else comment,
-        is_view=is_view,
-        definition=_definition(entry.get("ViewOriginalText", "")),
-        partitions=tuple(each["Name"] for each in partitions),
-    )
-
-
-def _definition(text: str) -> str:
-    """Empty unless Athena made the view: Hive's and Spark's are in dialects of their own."""
-    if encoded := _ENCODED_VIEW.fullmatch(text):
-        with suppress(ValueError, KeyError):
-            return str(json.loads(base64.b64decode(encoded[1]))["originalSql"])
-    return ""
+def _quoted(*parts: str) -> str:
+    return ".".join('"' + part.replace('"', '""') + '"' for part in parts if part)

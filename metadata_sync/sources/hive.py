@@ -11,8 +11,9 @@ from thrift.Thrift import TApplicationException, TException
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TBufferedTransport
 
+from agent_core.engines.spark_schema import is_placeholder, spark_columns, spark_partitions
 from agent_core.errors import Unavailable
-from agent_core.knowledge.catalog import Column, ForeignKey, Table
+from agent_core.knowledge.catalog import Column, ForeignKey
 from agent_core.knowledge.settings import HiveSettings
 from metadata_sync.sources.base import Entry, Place, Unreadable
 
@@ -56,19 +57,28 @@ def _batch(client: Any, schema: str, names: list[str], place: Place) -> list[Ent
         return [entry for name in names for entry in _batch(client, schema, [name], place)]
 
 
-def _table(client: Any, entry: Any, place: Place) -> Table:
-    schema, name, partitions = entry.dbName, entry.tableName, entry.partitionKeys or []
-    fields = [*((entry.sd and entry.sd.cols) or ()), *partitions]
-    comment = (entry.parameters or {}).get("comment", "")
+def _table(client: Any, entry: Any, place: Place) -> Entry:
+    schema, name, properties = entry.dbName, entry.tableName, entry.parameters or {}
+    columns, partition_columns = _columns(entry.sd and entry.sd.cols), _columns(entry.partitionKeys)
+    partitions = [column.name for column in partition_columns]
+    if is_placeholder(columns, properties):
+        columns, partitions = spark_columns(properties), partitions or spark_partitions(properties)
+        if not columns:
+            return Unreadable(schema, name, "The metastore lists no columns for it.")
+    comment = properties.get("comment", "")
     return place.table(
         schema,
         name,
-        (Column(field.name, field.type or "", field.comment or "") for field in fields),
+        columns + partition_columns,
         description="" if comment == "Presto View" else comment,
         is_view="VIEW" in (entry.tableType or ""),
-        partitions=tuple(field.name for field in partitions),
+        partitions=tuple(partitions),
         **_keys(client, schema, name, place),
     )
+
+
+def _columns(fields: list[Any] | None) -> list[Column]:
+    return [Column(field.name, field.type or "", field.comment or "") for field in fields or ()]
 
 
 def _keys(client: Any, schema: str, name: str, place: Place) -> dict[str, Any]:

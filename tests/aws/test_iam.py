@@ -18,6 +18,7 @@ from tests.aws.permissions import needed
 from tests.aws.stack import HERE, Deployment, listed
 from tests.doubles.athena import Athena
 from tests.doubles.bedrock import run_sql, say
+from tests.doubles.glue import spark_entry
 from tests.doubles.knowledge_base import KnowledgeBase
 from tests.servers.process import wait_until
 
@@ -125,6 +126,15 @@ async def test_the_own_agent_is_allowed_its_calls(make_app, lake, bedrock, calls
     assert (await app.analyst.answer(Question("how many?", date(2025, 6, 1)))).result.rows == [[8]]
     assert {"bedrock:ApplyGuardrail", "athena:GetWorkGroup"} <= actions(calls)
     assert not denied(stack, "BotRole", calls)
+
+
+async def test_links_and_delta_tables_need_no_further_rights(make_app, lake, calls):
+    link = {"Name": "sales", "TargetTable": {"DatabaseName": "shop", "Name": "orders"}}
+    lake.entries["shop"] = [link, spark_entry("events", "{}")]
+    tables = await asyncio.to_thread(make_app().engines["db"].tables)
+    assert {table.name for table in tables} == {"orders", "sales", "events"}
+    stack = Deployment(**LAKE)
+    assert not denied(stack, "BotRole", calls) | denied(stack, "SyncRole", calls)
 
 
 async def test_a_query_may_be_stopped(make_app, lake, calls):

@@ -17,12 +17,14 @@ from trino.exceptions import TrinoQueryError
 
 from tests.doubles.loopback import LoopbackServer
 
+VERSION_3 = "Athena engine version 3"
 _PAGE_OF_NAMES = 2  # small, so that a client that doesn't page is caught
 
 
 @dataclass
 class Execution:
     request: dict
+    engine: str
     state: str = "QUEUED"
     reason: str = ""
     scanned: int = 0
@@ -40,6 +42,13 @@ class Athena(LoopbackServer):
             "EnforceWorkGroupConfiguration": True,
             "ResultConfiguration": {"OutputLocation": "s3://results/"},
         }
+        self.engine = VERSION_3
+        """What the workgroup runs."""
+        self.entries = {}
+        """Glue's entries by database, besides or in place of those that describe Trino's tables."""
+        self.faults = {}
+        """By database, an error code with which to answer a request for its tables."""
+        self.tables_fetched = []
         self.scans = 25_000_000
         """What each query is said to scan."""
         self.fault = None
@@ -71,14 +80,15 @@ class Athena(LoopbackServer):
     async def _get_workgroup(self, request):
         if (name := request.match_info["name"]) != "Analytics":
             return _error("InvalidRequestException", f"WorkGroup {name} is not found.")
-        return web.json_response(
-            {"WorkGroup": {"Name": name, "State": "ENABLED", "Configuration": self.workgroup}}
-        )
+        engine = {"SelectedEngineVersion": "AUTO", "EffectiveEngineVersion": self.engine}
+        settings = self.workgroup | {"EngineVersion": engine}
+        return web.json_response({"WorkGroup": {"Name": name, "State": "ENABLED", "Configuration": settings}})
 
     async def _start_query(self, request):
-        execution = Execution(await request.json())
-        if execution.request.get("EngineVersion") != "Athena engine version 3":
-            self.violations.append("The query could run on an engine of another dialect")
+        body = await request.json()
+        execution = Execution(body, body.get("EngineVersion", self.engine))
+        if body.get("EngineVersion") == self.engine:
+            self.violations.append("The workgroup's engine was overridden needlessly")
         if _reusable(execution) and "ManagedQueryResultsConfiguration" in self.workgroup:
             self.violations.append("Results can't be reused where Athena manages them")
         self.executions[name := str(uuid4())] = execution
@@ -123,7 +133,7 @@ class Athena(LoopbackServer):
             "SubstatementType": "SELECT",
             "Status": {"State": execution.state, "StateChangeReason": execution.reason},
             "Statistics": {"DataScannedInBytes": execution.scanned},
-            "EngineVersion": {"EffectiveEngineVersion": "Athena engine version 3"},
+            "EngineVersion": {"EffectiveEngineVersion": execution.engine},
         }
         return web.json_response({"QueryExecution": described})
 
@@ -159,20 +169,32 @@ class Athena(LoopbackServer):
         )
 
     async def _glue(self, request):
-        body = await request.json()
-        if request.headers["X-Amz-Target"] == "AWSGlue.GetDatabases":
-            return _page("DatabaseList", self._databases(self.catalog), body)
-        tables = self._tables(self.catalog, body["DatabaseName"])
-        return _page(
-            "TableList",
-            [{"StorageDescriptor": {"Columns": each.pop("Columns")}} | each for each in tables],
-            body,
-        )
+        body, operation = await request.json(), request.headers["X-Amz-Target"].removeprefix("AWSGlue.")
+        if operation == "GetDatabases":
+            names = {each["Name"] for each in self._databases(self.catalog)} | self.entries.keys()
+            return _page("DatabaseList", [{"Name": name} for name in sorted(names)], body)
+        database = body["DatabaseName"]
+        if fault := self.faults.get(database):
+            return _error(fault, "arn:aws:iam::123456789012:role/bot may not")
+        from_trino = [
+            {"StorageDescriptor": {"Columns": each.pop("Columns")}} | each
+            for each in self._tables(self.catalog, database)
+        ]
+        tables = {each["Name"]: each for each in from_trino + self.entries.get(database, [])}
+        if operation == "GetTables":
+            return _page("TableList", list(tables.values()), body)
+        region = re.search(r"/([\w-]+)/glue/aws4_request", request.headers["Authorization"])[1]
+        self.tables_fetched.append((region, body.get("CatalogId"), database, body["Name"]))
+        if body["Name"] not in tables:
+            return _error("EntityNotFoundException", "Entity Not Found")
+        return web.json_response({"Table": tables[body["Name"]]})
 
     async def _list_databases(self, request):
         return _page("DatabaseList", self._databases(request.match_info["catalog"]), request.query)
 
     async def _list_tables(self, request):
+        if fault := self.faults.get(request.match_info["database"]):
+            return _error(fault, "arn:aws:iam::123456789012:role/bot may not")
         tables = self._tables(request.match_info["catalog"], request.match_info["database"])
         return _page("TableMetadataList", tables, request.query)
 

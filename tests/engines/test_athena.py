@@ -8,6 +8,7 @@ from moto.server import ThreadedMotoServer
 from agent_core.engines import open_engine
 from agent_core.errors import FullScan, QueryTooCostly, Unavailable
 from agent_core.sql.gate import Caller
+from tests.doubles.athena import VERSION_3
 from tests.shop import ACCESS
 
 pytest_plugins = ["tests.servers.warehouses"]
@@ -70,6 +71,22 @@ async def test_a_full_scan_of_a_partitioned_table_must_be_confirmed(athena, trin
         await gate.run("SELECT count(*) FROM events", Caller())
     assert not athena.executions
     assert (await gate.run("SELECT count(*) FROM events", Caller(), full_scan=True)).result.rows == [[0]]
+
+
+@pytest.mark.parametrize(("engine", "override"), [(VERSION_3, None), ("DuckDB", VERSION_3)])
+async def test_the_engine_is_overridden_only_where_it_isnt_version_3(athena, make_app, engine, override):
+    athena.engine = engine
+    assert (await make_app(db=URL).gate.run(COUNT, Caller())).result.rows == [[8]]
+    assert [each.request.get("EngineVersion") for each in athena.executions.values()] == [override]
+
+
+async def test_no_result_comes_from_an_engine_that_the_workgroup_has_just_changed_to(athena, make_app):
+    gate = make_app(db=URL).gate
+    await gate.run(COUNT, Caller())
+    athena.engine = "DuckDB"
+    with pytest.raises(Unavailable, match="changed its engine"):
+        await gate.run(COUNT, Caller())
+    assert (await gate.run(COUNT, Caller())).result.rows == [[8]]
 
 
 def test_an_unsafe_workgroup_gives_warnings(athena):

@@ -1,6 +1,9 @@
+import json
+
 import boto3
 from botocore.stub import Stubber
 
+from tests.doubles.glue import SPARK_SCHEMA, spark_entry
 from tests.knowledge.support import table
 
 GLUE = {"type": "glue", "add_tables": True}
@@ -64,6 +67,20 @@ async def test_it_reads_descriptions_partitions_views_and_links(aws, lake, sync)
             ["url"],
         )
     assert sorted(warning.split(": ")[1] for warning in report.warnings) == ["raw.bare", "raw.dangling"]
+
+
+async def test_it_reads_the_real_columns_of_sparks_tables(aws, lake, sync):
+    glue = aws("glue")
+    glue.create_database(DatabaseInput={"Name": "raw"})
+    for each in (spark_entry("events", json.dumps(SPARK_SCHEMA), 2, "Day"), spark_entry("empty", "{}")):
+        glue.create_table(DatabaseName="raw", TableInput=each)
+    report = await sync(app := lake(GLUE))
+    events = table(await app.library.view(), "events")
+    assert ([each.name for each in events.columns], events.partitions) == (
+        ["userid", "items", "day"],
+        ("day",),
+    )
+    assert report.warnings == ["lake: raw.empty: Glue lists no columns for it."]
 
 
 async def test_it_follows_pages_past_a_denied_database(lake, sync, monkeypatch):

@@ -1,7 +1,10 @@
+import json
+
 from pymetastore.hive_metastore import ttypes
 from pymetastore.metastore import HMS
 
 from agent_core.knowledge.catalog import ForeignKey
+from tests.doubles.glue import SPARK_SCHEMA, spark_entry
 from tests.knowledge.support import table
 from tests.servers.hive import hive_metastore
 from tests.servers.process import free_port
@@ -43,6 +46,10 @@ async def test_a_real_metastore(lake, sync, tmp_path):
         client.create_table(
             hive_table("raw", "latest", {"a": None}, "VIRTUAL_VIEW", viewOriginalText="SELECT 1")
         )
+        properties = spark_entry("taps", json.dumps(SPARK_SCHEMA))["Parameters"]
+        from_spark = hive_table("raw", "taps", {"col": None}, parameters=properties)
+        from_spark.sd.cols[0].type = "array<string>"
+        client.create_table(from_spark)
         for number in range(105):
             client.create_table(hive_table("raw", f"feed_{number}", {"a": None}))
         app = lake(
@@ -51,7 +58,7 @@ async def test_a_real_metastore(lake, sync, tmp_path):
             sample_tables=0,
         )
         report = await sync(app)
-        assert (report.failures, report.notes) == ([], ["Read 107 tables from lake."])
+        assert (report.failures, report.notes) == ([], ["Read 108 tables from lake."])
         view = await app.library.view()
         stores, visits = table(view, "stores"), table(view, "visits")
         assert (stores.description, stores.primary_key, stores.column("city").description) == (
@@ -64,6 +71,7 @@ async def test_a_real_metastore(lake, sync, tmp_path):
             (ForeignKey(("shop",), "sales.Stores", ("Id",)),),
         )
         assert table(view, "latest").is_view
+        assert [column.name for column in table(view, "taps").columns] == ["userid", "items", "day"]
         client.drop_table("raw", "feed_0", True)
         assert (await sync(app)).removed == ["raw.feed_0"]
     report = await sync(app)
