@@ -70,7 +70,7 @@ class Judge:
 
         if isinstance(self._model, LocalModel):
             chat = [("system", prompt("judge")), ("user", request)]
-            return (await self._model.complete(chat, usage, shape=_SHAPE)).text
+            return (await self._model.complete(chat, usage, pattern=_SHAPE)).text
         message = ModelRequest([UserPromptPart(request)], instructions=prompt("judge"))
         return (await self._model.request([message], usage)).text or ""
 
