@@ -20,11 +20,11 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from agent_core.agent.prompts import prompt
-from agent_core.knowledge.settings import SearchSettings
-from agent_core.settings import Settings
-from agent_core.text import estimate_tokens
-from bot.app import App
+from agent_core.agent.prompts import prompt_text
+from agent_core.common.text import estimate_tokens
+from agent_core.settings.catalogs import SearchSettings
+from agent_core.settings.root import Settings
+from bot.wiring.app import App
 from metadata_sync.sync import Sync
 
 NOUNS = """account address agent asset batch booking branch budget campaign carrier claim contract coupon course
@@ -96,13 +96,13 @@ async def measure(settings: Settings, asked: list[str]) -> dict[str, str]:
 
     async with App(settings) as app:
         with timed("First question's context, with no sync"):
-            view = await app.library.view()
+            view = await app.knowledge.view()
             await view.context(asked[0])
         with timed("First sync"):
-            await Sync(app.keeper, app.library, app.store, settings).run()
+            await Sync(app.catalog_cache, app.knowledge, app.store, settings).run()
         figures["Columns"] = f"{sum(len(table.columns) for table in view.catalog):,}"
-        figures["Texts embedded"] = f"{app.library.vectors.embedded:,}"
-        view, times, cpu_times = await app.library.view(), [], []
+        figures["Texts embedded"] = f"{app.knowledge.vectors.embedded:,}"
+        view, times, cpu_times = await app.knowledge.view(), [], []
         for question in asked:
             started, cpu = time.perf_counter(), time.process_time()
             await view.search(question, settings.search.tables)
@@ -113,14 +113,16 @@ async def measure(settings: Settings, asked: list[str]) -> dict[str, str]:
                 f"{quantiles(times, n=20)[cut]:.1f} ms ({quantiles(cpu_times, n=20)[cut]:.1f} ms of CPU)"
             )
         contexts = [await view.context(question) for question in asked[:20]]
-        tokens = (estimate_tokens(prompt("analyst") + each.stable + each.specific) for each in contexts)
+        tokens = (estimate_tokens(prompt_text("analyst") + each.stable + each.specific) for each in contexts)
         figures["Largest prompt"] = f"{max(tokens):,} tokens"
         figures["Peak memory of DuckDB's own processes"] = (
             f"{sum(map(peak_megabytes, children('self'))):,} MB"
         )
         async with App(settings) as restarted:
             with timed("Sync with nothing changed, after a restart"):
-                report = await Sync(restarted.keeper, restarted.library, restarted.store, settings).run()
+                report = await Sync(
+                    restarted.catalog_cache, restarted.knowledge, restarted.store, settings
+                ).run()
         figures["Texts embedded by it"] = f"{report.embedded:,}"
     figures["Peak memory"] = f"{peak_megabytes('self'):,} MB"
     return figures

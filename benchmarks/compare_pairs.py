@@ -14,16 +14,16 @@ from statistics import median
 from agent_core.evaluation.agreement import read_pairs
 from agent_core.evaluation.compare import Comparer
 from agent_core.evaluation.verdict import Pair
-from agent_core.settings import Settings
-from bot.app import App
-from tests.evaluation.school import pairs_for, school_on
+from agent_core.settings.root import Settings
+from bot.wiring.app import App
+from tests.agent_core.evaluation.school import pairs_for, school_on
 
 
 async def measure(name: str, url: str, pairs: list[tuple[Pair, str | None]]) -> None:
     right, seconds, work = 0, [], []
     with tempfile.TemporaryDirectory() as folder:
         async with App(Settings(db=url, model="none", state=f"sqlite:///{folder}/state.db")) as app:
-            comparer = Comparer(app.gate, app.library)
+            comparer = Comparer(app.gate, app.knowledge)
             for pair, label in pairs:
                 started, worked = time.perf_counter(), time.process_time()
                 verdict = await comparer.compare(pair)

@@ -18,11 +18,11 @@ from statistics import median
 
 import duckdb
 
-from agent_core.engines.base import Run
+from agent_core.engines.base import QueryRun
 from agent_core.engines.collect import collect
-from agent_core.settings import Settings
-from agent_core.sql.gate import Caller
-from bot.app import App
+from agent_core.settings.root import Settings
+from agent_core.types.question import Caller
+from bot.wiring.app import App
 
 
 def queries(jar: Path) -> Iterator[str]:
@@ -44,7 +44,7 @@ async def measure(app: App, sql: str, repeats: int) -> tuple[float, float]:
     cpu, clock = [], []
     for _ in range(repeats):
         marks = [(time.process_time(), time.perf_counter())]
-        collect(app.engines["db"], sql, Run(60), app.settings.limits)
+        collect(app.engines["db"], sql, QueryRun(60), app.settings.limits)
         marks.append((time.process_time(), time.perf_counter()))
         await app.gate.run(sql, Caller())
         marks.append((time.process_time(), time.perf_counter()))

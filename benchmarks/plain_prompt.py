@@ -16,8 +16,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from agent_core.agent.models.local import LocalModel
-from agent_core.answer import Usage
+from agent_core.backends.local.model import LocalModel
+from agent_core.types.answer import Usage
 
 
 def samples(spider: Path) -> dict[str, list[dict[str, Any]]]:

@@ -19,8 +19,8 @@ from statistics import median, quantiles
 import aiohttp
 
 from bot.demo import build_shop
-from tests.chat.seen import Thread
-from tests.chat.slack_user import SlackChat, envelope, signed
+from tests.bot.chat.seen import Thread
+from tests.bot.chat.slack_user import SlackChat, envelope, signed
 from tests.doubles.bedrock import Bedrock, run_sql, say
 from tests.doubles.slack import SlackApi
 from tests.servers.redis import RedisServer

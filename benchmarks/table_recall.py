@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from agent_core.knowledge.settings import SearchSettings
-from agent_core.settings import Settings
-from bot.app import App
+from agent_core.settings.catalogs import SearchSettings
+from agent_core.settings.root import Settings
+from bot.wiring.app import App
 
 
 def create_warehouse(path: Path, tables: dict[str, list[str]]) -> str:
@@ -50,12 +50,12 @@ async def measure(options: argparse.Namespace, work: Path) -> None:
     )
     shares = []
     async with App(settings) as app:
-        view = await app.library.view()
-        await view.finder.prepare()
+        view = await app.knowledge.view()
+        await view.retriever.prepare()
         for case in cases:
             found = {table.full_name.lower() for table in await view.search(case["question"], options.k)}
             shares.append(mean(table in found for table in case["tables"]))
-        method = "words and embeddings" if app.library.vectors.embedded else "words alone"
+        method = "words and embeddings" if app.knowledge.vectors.embedded else "words alone"
     # The weights were chosen on every other pair of questions, starting with the first.
     held_out = [share for number, share in enumerate(shares) if number // 2 % 2]
     print(

@@ -9,8 +9,8 @@ from contextvars import ContextVar
 from opentelemetry import trace
 from prometheus_client import Counter, Gauge, Histogram
 
-from agent_core.answer import Answer
-from handlers.chat import Message
+from agent_core.types.answer import Answer
+from handlers.contract import Message
 
 log = logging.getLogger(__name__)
 

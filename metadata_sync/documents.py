@@ -8,15 +8,15 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from agent_core.knowledge.catalog import Column, Table
-from agent_core.knowledge.digest import digest
+from agent_core.common.digest import digest
+from agent_core.common.record import FORMAT
+from agent_core.common.text import clip, estimate_tokens
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.schema_text import literal
 from agent_core.knowledge.search.knowledge_base import TABLE_ATTRIBUTE
 from agent_core.knowledge.values.audience import ShownValues
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.store.record import FORMAT
-from agent_core.text import clip, estimate_tokens
+from agent_core.types.catalog import Column, Table
 
 _SUFFIX = ".table.md"
 _SIDECAR = ".metadata.json"

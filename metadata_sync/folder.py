@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from agent_core.errors import ConfigError
-from agent_core.text import counted
+from agent_core.common.errors import ConfigError
+from agent_core.common.text import pluralize
 from metadata_sync.documents import is_ours
 
 
@@ -24,4 +24,4 @@ def write_folder(files: Mapping[str, str], folder: Path) -> str:
             (folder / name).unlink()
     except OSError as error:
         raise ConfigError(f"Can't write to {folder}: {error.strerror}.") from error
-    return f"Wrote {counted(len(changed), 'file')} to {folder}, and deleted {len(gone):,}."
+    return f"Wrote {pluralize(len(changed), 'file')} to {folder}, and deleted {len(gone):,}."

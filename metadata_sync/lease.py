@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from uuid import uuid4
 
-from agent_core.errors import Unavailable
+from agent_core.common.errors import Unavailable
 from agent_core.store.base import Store
 
 _SECONDS = 30

@@ -7,15 +7,15 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
-from agent_core.errors import Unavailable
-from agent_core.knowledge.digest import digest
-from agent_core.knowledge.settings import KnowledgeBaseSettings
+from agent_core.common.digest import digest
+from agent_core.common.errors import Unavailable
+from agent_core.common.record import FORMAT
+from agent_core.common.text import pluralize
+from agent_core.settings.catalogs import KnowledgeBaseSettings
 from agent_core.store.base import Store
-from agent_core.store.record import FORMAT
-from agent_core.text import counted
 from metadata_sync.aws import AWS_ERRORS, CALLS_AT_ONCE, aws_client, error_code
 from metadata_sync.documents import is_ours
-from metadata_sync.report import Progress, Report
+from metadata_sync.report import ProgressCallback, SyncReport
 
 _INGESTED = "ingested"
 _INGESTION_SECONDS = 3600
@@ -23,7 +23,7 @@ _DELETES_A_CALL = 1000
 
 
 class Publisher:
-    def __init__(self, settings: KnowledgeBaseSettings, store: Store, progress: Progress) -> None:
+    def __init__(self, settings: KnowledgeBaseSettings, store: Store, progress: ProgressCallback) -> None:
         self._settings = settings
         self._store = store
         self._progress = progress
@@ -34,7 +34,7 @@ class Publisher:
             f"published:{FORMAT}:{digest([self._bucket, self._prefix, settings.id, settings.data_source])}"
         )
 
-    async def publish(self, files: Mapping[str, str], report: Report) -> None:
+    async def publish(self, files: Mapping[str, str], report: SyncReport) -> None:
         """Only what has changed is sent. A failed or interrupted run is made good by the next."""
         try:
             report.notes.append(await self._upload(files))
@@ -57,7 +57,9 @@ class Publisher:
             await self._store.put(self._key, {name: digest(files[name]) for name in batch})
         for start in range(0, len(gone), _DELETES_A_CALL):
             await asyncio.to_thread(self._delete, gone[start : start + _DELETES_A_CALL])
-        return f"Uploaded {counted(len(changed), 'file')} to {self._settings.s3}, and deleted {len(gone):,}."
+        return (
+            f"Uploaded {pluralize(len(changed), 'file')} to {self._settings.s3}, and deleted {len(gone):,}."
+        )
 
     def _list(self) -> set[str]:
         pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=self._prefix)
@@ -75,7 +77,9 @@ class Publisher:
     def _delete(self, names: list[str]) -> None:
         objects = [{"Key": self._prefix + name} for name in names]
         if errors := self._s3.delete_objects(Bucket=self._bucket, Delete={"Objects": objects}).get("Errors"):
-            raise Unavailable(f"S3 didn't delete {counted(len(errors), 'file')}: {errors[0].get('Message')}")
+            raise Unavailable(
+                f"S3 didn't delete {pluralize(len(errors), 'file')}: {errors[0].get('Message')}"
+            )
 
     async def _ingest(self) -> str:
         self._progress("Waiting for the Knowledge Base to ingest")
@@ -89,12 +93,12 @@ class Publisher:
             reasons = " ".join(job.get("failureReasons", ()))
             raise Unavailable(
                 f"Ingestion job {job['ingestionJobId']} ended {job['status']}, "
-                f"with {counted(failed, 'failed document')}. {reasons}".strip()
+                f"with {pluralize(failed, 'failed document')}. {reasons}".strip()
             )
         indexed = counts.get("numberOfNewDocumentsIndexed", 0) + counts.get(
             "numberOfModifiedDocumentsIndexed", 0
         )
-        return f"The Knowledge Base indexed {counted(indexed, 'document')}."
+        return f"The Knowledge Base indexed {pluralize(indexed, 'document')}."
 
     async def _run_job(self) -> dict[str, Any]:
         bedrock = await asyncio.to_thread(aws_client, "bedrock-agent", self._settings.region)

@@ -4,82 +4,84 @@ import asyncio
 import threading
 from collections.abc import Mapping
 
-from agent_core.errors import ConfigError, GenbiError, Unavailable
-from agent_core.knowledge.catalog import Table
-from agent_core.knowledge.keeper import CatalogKeeper
-from agent_core.knowledge.settings import AnyCatalog, SyncSettings
-from agent_core.knowledge.synced import Listing, Reading
-from agent_core.text import counted
-from metadata_sync.report import Progress, Report, some_of
+from agent_core.catalog.cache import CatalogCache
+from agent_core.catalog.snapshots import CatalogSnapshot, WarehouseSnapshot
+from agent_core.common.errors import ConfigError, GenbiError, Unavailable
+from agent_core.common.text import pluralize
+from agent_core.settings.catalogs import AnyCatalog, SyncSettings
+from agent_core.types.catalog import Table
+from metadata_sync.report import ProgressCallback, SyncReport, some_of
 from metadata_sync.sources import read_catalog
-from metadata_sync.sources.base import MALFORMED, Entry, Place, Semantics, Unreadable
+from metadata_sync.sources.base import MALFORMED, Entry, ReadContext, Semantics, Unreadable
 
 
 async def read_catalogs(
-    keeper: CatalogKeeper, settings: SyncSettings, report: Report, progress: Progress
-) -> dict[str, Reading]:
+    catalog_cache: CatalogCache, settings: SyncSettings, report: SyncReport, progress: ProgressCallback
+) -> dict[str, CatalogSnapshot]:
     readings = {}
     for name, catalog in settings.catalogs.items():
-        readings[name] = earlier = keeper.readings.get(name, Reading())
+        readings[name] = earlier = catalog_cache.readings.get(name, CatalogSnapshot())
         try:
-            listing = _listing_for(catalog, keeper.listings)
-            if listing.source.name in keeper.failures and not listing.tables:
+            listing = _listing_for(catalog, catalog_cache.listings)
+            if listing.source.name in catalog_cache.failures and not listing.tables:
                 continue
-            place = Place(catalog, listing, settings)
-            entries = await _entries(name, catalog, place, progress)
+            context = ReadContext(catalog, listing, settings)
+            entries = await _entries(name, catalog, context, progress)
         except GenbiError as error:
             report.failures.append(f"{name}: {error}")
             continue
-        _report(name, place, entries, report)
+        _report(name, context, entries, report)
         readings[name] = _reading(entries, earlier)
     return readings
 
 
-def _reading(entries: list[Entry], earlier: Reading) -> Reading:
+def _reading(entries: list[Entry], earlier: CatalogSnapshot) -> CatalogSnapshot:
     unreadable = [entry for entry in entries if isinstance(entry, Unreadable)]
     kept = (table for table in earlier.tables if any(part.covers(table) for part in unreadable))
     tables = {table.key: table for table in (*kept, *entries) if isinstance(table, Table)}
-    return Reading(
+    return CatalogSnapshot(
         tables=[tables[key] for key in sorted(tables)],
         dbt=next((entry.sections for entry in entries if isinstance(entry, Semantics)), {}),
     )
 
 
-def _report(name: str, place: Place, entries: list[Entry], report: Report) -> None:
-    tables, source = [entry for entry in entries if isinstance(entry, Table)], place.source.name
-    report.notes.append(f"Read {counted(len({table.key for table in tables}), 'table')} from {name}.")
+def _report(name: str, context: ReadContext, entries: list[Entry], report: SyncReport) -> None:
+    tables, source = [entry for entry in entries if isinstance(entry, Table)], context.source.name
+    report.notes.append(f"Read {pluralize(len({table.key for table in tables}), 'table')} from {name}.")
     report.warnings += (f"{name}: {entry}" for entry in entries if isinstance(entry, Unreadable))
-    if place.unlisted:
+    if context.unlisted:
         report.notes.append(
-            f"Passed over schemas of {name} that `{source}` doesn't list: {some_of(place.unlisted)}. "
+            f"Passed over schemas of {name} that `{source}` doesn't list: {some_of(context.unlisted)}. "
             "Set `catalog` or `add_tables` if you want them."
         )
-    if tables and not place.describes_any(tables):
+    if tables and not context.describes_any(tables):
         report.warnings.append(
             f"{name}: `{source}` lists none of its tables, such as {min(table.full_name for table in tables)}. "
             "Check that both are of the same environment."
         )
 
 
-def _listing_for(catalog: AnyCatalog, listings: Mapping[str, Listing]) -> Listing:
+def _listing_for(catalog: AnyCatalog, listings: Mapping[str, WarehouseSnapshot]) -> WarehouseSnapshot:
     source = catalog.source or (next(iter(listings)) if len(listings) == 1 else "")
     if source not in listings:
         raise ConfigError(f"Set its `source` to one of: {', '.join(listings)}.")
     return listings[source]
 
 
-async def _entries(name: str, catalog: AnyCatalog, place: Place, progress: Progress) -> list[Entry]:
+async def _entries(
+    name: str, catalog: AnyCatalog, context: ReadContext, progress: ProgressCallback
+) -> list[Entry]:
     """Cancelling stops the reader at its next table."""
     stopped = threading.Event()
 
     def gather() -> list[Entry]:
         entries: list[Entry] = []
         progress(f"Reading {name}")
-        for entry in read_catalog(catalog, place):
+        for entry in read_catalog(catalog, context):
             if stopped.is_set():
                 break
             entries.append(entry)
-            progress(f"Reading {name}: {counted(len(entries), 'table')}")
+            progress(f"Reading {name}: {pluralize(len(entries), 'table')}")
         return entries
 
     try:

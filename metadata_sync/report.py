@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from agent_core.text import counted
+from agent_core.common.text import pluralize
 
-Progress = Callable[[str], None]
+ProgressCallback = Callable[[str], None]
 
 _NAMED = 10
 
@@ -16,7 +16,7 @@ def some_of(names: list[str]) -> str:
 
 
 @dataclass
-class Report:
+class SyncReport:
     tables: int = 0
     added: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
@@ -32,6 +32,6 @@ class Report:
         changes = {"Added": self.added, "Changed": self.changed, "Removed": self.removed}
         yield from (f"{verb} {len(names):,}: {some_of(names)}" for verb, names in changes.items() if names)
         if self.embedded:
-            yield f"Embedded {counted(self.embedded, 'text')} for search."
+            yield f"Embedded {pluralize(self.embedded, 'text')} for search."
         unchanged = "" if any(changes.values()) else " Nothing changed."
-        yield f"The catalog holds {counted(self.tables, 'table')}.{unchanged}"
+        yield f"The catalog holds {pluralize(self.tables, 'table')}.{unchanged}"

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 
-from agent_core.errors import GenbiError
-from agent_core.knowledge.keeper import CatalogKeeper
-from agent_core.knowledge.library import Library
-from agent_core.settings import Settings
+from agent_core.catalog.cache import CatalogCache
+from agent_core.common.errors import GenbiError
+from agent_core.knowledge.service import KnowledgeService
+from agent_core.settings.root import Settings
 from agent_core.store.base import Store
 from metadata_sync.lease import Busy
 from metadata_sync.sync import Sync
@@ -16,14 +16,16 @@ log = logging.getLogger(__name__)
 _TICK_SECONDS = 30
 
 
-async def keep_fresh(keeper: CatalogKeeper, library: Library, store: Store, settings: Settings) -> None:
+async def keep_fresh(
+    catalog_cache: CatalogCache, knowledge: KnowledgeService, store: Store, settings: Settings
+) -> None:
     """Runs on every replica until it is cancelled. One of them syncs, and the others take up the result."""
-    sync, seconds = Sync(keeper, library, store, settings), settings.sync.every_minutes * 60
+    sync, seconds = Sync(catalog_cache, knowledge, store, settings), settings.sync.every_minutes * 60
     while True:
         try:
             if seconds and await sync.is_due():
                 await _sync(sync)
-            await library.refresh()
+            await knowledge.refresh()
         except GenbiError as error:
             log.error("The catalog couldn't be refreshed. %s", error)
         except Exception:  # the timer must outlive any one sync

@@ -4,22 +4,22 @@ import asyncio
 from collections import Counter
 from pathlib import Path
 
-from agent_core.errors import ConfigError
-from agent_core.knowledge.digest import digest, warehouses_digest
-from agent_core.knowledge.keeper import CatalogKeeper
-from agent_core.knowledge.library import Library
-from agent_core.knowledge.patterns import matches
-from agent_core.knowledge.search.meaning import texts_to_embed
+from agent_core.catalog.cache import CatalogCache
+from agent_core.catalog.patterns import matches
+from agent_core.common.digest import digest
+from agent_core.common.errors import ConfigError
+from agent_core.common.record import FORMAT
+from agent_core.knowledge.search.semantic import texts_to_embed
+from agent_core.knowledge.service import KnowledgeService
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.settings import Settings
+from agent_core.settings.root import Settings, warehouses_digest
 from agent_core.sql.policy import BrokenRules
 from agent_core.store.base import Store
-from agent_core.store.record import FORMAT
 from metadata_sync.documents import documents
 from metadata_sync.folder import write_folder
 from metadata_sync.lease import lease
 from metadata_sync.reading import read_catalogs
-from metadata_sync.report import Progress, Report
+from metadata_sync.report import ProgressCallback, SyncReport
 
 _SAMPLED_AT_ONCE = 10
 
@@ -27,14 +27,14 @@ _SAMPLED_AT_ONCE = 10
 class Sync:
     def __init__(
         self,
-        keeper: CatalogKeeper,
-        library: Library,
+        catalog_cache: CatalogCache,
+        knowledge: KnowledgeService,
         store: Store,
         settings: Settings,
-        progress: Progress = lambda text: None,
+        progress: ProgressCallback = lambda text: None,
     ) -> None:
-        self._keeper = keeper
-        self._library = library
+        self._catalog_cache = catalog_cache
+        self._knowledge = knowledge
         self._store = store
         self._settings = settings
         self._progress = progress
@@ -43,12 +43,12 @@ class Sync:
     async def is_due(self) -> bool:
         return await self._store.get(f"{self._key}:rest", "resting") is None
 
-    async def run(self, out: Path | None = None) -> Report:
+    async def run(self, out: Path | None = None) -> SyncReport:
         """Raises `Busy` while another process syncs. `out` is a folder for the documents."""
         async with lease(self._store, f"{self._key}:lease"):
             # Set first, so that a sync that crashes isn't repeated at once by each replica.
             await self._rest(failed=True)
-            report = Report()
+            report = SyncReport()
             view = await self._read(report)
             await self._compare(view, report)
             await self._check(view, report)
@@ -58,17 +58,17 @@ class Sync:
             await self._rest(failed=bool(report.failures))
             return report
 
-    async def _read(self, report: Report) -> KnowledgeView:
+    async def _read(self, report: SyncReport) -> KnowledgeView:
         self._progress("Listing the warehouses' tables")
-        await self._keeper.relist()
-        report.failures += (f"{name}: {failure}" for name, failure in self._keeper.failures.items())
-        await self._keeper.adopt(
-            await read_catalogs(self._keeper, self._settings.sync, report, self._progress)
+        await self._catalog_cache.relist()
+        report.failures += (f"{name}: {failure}" for name, failure in self._catalog_cache.failures.items())
+        await self._catalog_cache.adopt(
+            await read_catalogs(self._catalog_cache, self._settings.sync, report, self._progress)
         )
         self._progress("Indexing")
-        return await self._library.view()
+        return await self._knowledge.view()
 
-    async def _compare(self, view: KnowledgeView, report: Report) -> None:
+    async def _compare(self, view: KnowledgeView, report: SyncReport) -> None:
         before = await self._store.read(f"{self._key}:tables")
         now = await asyncio.to_thread(lambda: {table.key: digest(table) for table in view.catalog})
         added, removed = now.keys() - before.keys(), before.keys() - now.keys()
@@ -82,9 +82,12 @@ class Sync:
     def _names(self, keys: set[str]) -> list[str]:
         return sorted(key if len(self._settings.sources) > 1 else key.partition(".")[2] for key in keys)
 
-    async def _check(self, view: KnowledgeView, report: Report) -> None:
+    async def _check(self, view: KnowledgeView, report: SyncReport) -> None:
         report.failures += view.mistakes
-        known = [*view.catalog, *(table for each in self._keeper.listings.values() for table in each.tables)]
+        known = [
+            *view.catalog,
+            *(table for each in self._catalog_cache.listings.values() for table in each.tables),
+        ]
         for pattern in self._settings.sync.include + self._settings.sync.exclude:
             if not any(matches(table, pattern) for table in known):
                 report.warnings.append(
@@ -92,7 +95,7 @@ class Sync:
                 )
         for role in self._settings.access.roles if self._settings.access else ():
             try:
-                withheld = (await self._library.view((role,))).guidance.withheld
+                withheld = (await self._knowledge.view((role,))).guidance.withheld
                 report.warnings += (f"{reason}, so role `{role}` isn't given it." for reason in withheld)
             except BrokenRules as error:
                 report.failures.append(error.detail)
@@ -107,18 +110,18 @@ class Sync:
             self._progress(f"Sampling values: {start:,} of {len(tables):,} tables")
             await view.values.sample(tables[start : start + _SAMPLED_AT_ONCE], None)
 
-    async def _embed(self, view: KnowledgeView, report: Report) -> None:
+    async def _embed(self, view: KnowledgeView, report: SyncReport) -> None:
         if view.fits:
             return
-        vectors, before = self._library.vectors, self._library.vectors.embedded
-        await view.finder.prepare(
+        vectors, before = self._knowledge.vectors, self._knowledge.vectors.embedded
+        await view.retriever.prepare(
             progress=lambda done, total: self._progress(f"Embedding: {done:,} of {total:,}")
         )
         report.embedded = vectors.embedded - before
         if report.changed or report.removed:
             await vectors.keep_only(await asyncio.to_thread(texts_to_embed, list(view.catalog)))
 
-    async def _publish(self, view: KnowledgeView, out: Path | None, report: Report) -> None:
+    async def _publish(self, view: KnowledgeView, out: Path | None, report: SyncReport) -> None:
         if not (out or self._settings.sync.knowledge_base):
             return
         # Whoever can read the documents reads them all, so they hold no data once there are access rules.

@@ -1,6 +1,6 @@
 from datetime import date
 
-from agent_core.answer import Question
+from agent_core.types.question import Question
 
 TODAY = date(2025, 4, 15)
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from agent_core.settings import DEFAULT_MODEL, Settings
-from bot.app import App
+from agent_core.settings.models import DEFAULT_MODEL
+from agent_core.settings.root import Settings
+from bot.wiring.app import App
 from tests.doubles.bedrock import Bedrock
 from tests.servers.redis import RedisServer
 from tests.shop import KNOWLEDGE, SHOP_SQL

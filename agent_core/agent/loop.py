@@ -12,14 +12,14 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.tools import ToolDefinition
 
-from agent_core.agent.briefing import brief
-from agent_core.agent.inquiry import Inquiry, Reply
 from agent_core.agent.models.base import ChatModel
+from agent_core.agent.prompt import build_prompt
+from agent_core.agent.run import AgentRun, Reply
 from agent_core.agent.supervision import OverBudget, challenge, check_budget
 from agent_core.agent.tools import TOOLS, RunSql, call_tool, tools_for
 from agent_core.agent.unfinished import UnfinishedReply, note_retry
-from agent_core.answer import Progress, Step
-from agent_core.settings import Limits
+from agent_core.settings.limits import Limits
+from agent_core.types.answer import Progress, Step
 
 _FENCED_SQL = re.compile(r"```(?:sql\w*)?\s*((?:SELECT|WITH)\b.*?)```", re.DOTALL | re.IGNORECASE)
 _BARE_SQL = re.compile(r"(SELECT\s.*|select\s.*\sfrom\s.*|(?i:WITH\s.*\sAS\s*\(\s*SELECT\s.*))", re.DOTALL)
@@ -39,32 +39,32 @@ class ToolAgent:
     async def prepare(self) -> None:
         await self._model.load()
 
-    async def solve(self, inquiry: Inquiry) -> Reply:
-        briefing = await brief(inquiry, self._limits.history_tokens)
+    async def solve(self, run: AgentRun) -> Reply:
+        prompt = await build_prompt(run, self._limits.history_tokens)
         messages: list[ModelMessage] = []
-        parts: list[ModelRequestPart] = [UserPromptPart(briefing.request)]
-        tools = [_DEFINITIONS[tool.name] for tool in tools_for(inquiry)]
-        inquiry.listener(Progress("Writing a query"))
+        parts: list[ModelRequestPart] = [UserPromptPart(prompt.request)]
+        tools = [_DEFINITIONS[tool.name] for tool in tools_for(run)]
+        run.listener(Progress("Writing a query"))
         while True:
             # Only ever appended to: the newest models tie their reasoning to all that came before.
-            messages.append(ModelRequest(parts, instructions=briefing.instructions))
+            messages.append(ModelRequest(parts, instructions=prompt.instructions))
             try:
-                response = await self._request(messages, tools, inquiry)
+                response = await self._request(messages, tools, run)
             except UnfinishedReply:
-                note_retry(inquiry)
-                response = await self._request(messages, tools, inquiry)
-            outcome = await _act(response, inquiry)
+                note_retry(run)
+                response = await self._request(messages, tools, run)
+            outcome = await _act(response, run)
             if isinstance(outcome, Reply):
                 return outcome
             messages.append(response)
             parts = outcome
 
     async def _request(
-        self, messages: list[ModelMessage], tools: list[ToolDefinition], inquiry: Inquiry
+        self, messages: list[ModelMessage], tools: list[ToolDefinition], run: AgentRun
     ) -> ModelResponse:
         """Returns a whole reply. An unfinished one raises, as half a query can be valid SQL with other rows."""
-        check_budget(inquiry, self._limits)
-        response = await self._model.request(messages, inquiry.usage, tools)
+        check_budget(run, self._limits)
+        response = await self._model.request(messages, run.usage, tools)
         if (response.provider_details or {}).get("finish_reason") == "model_context_window_exceeded":
             raise OverBudget
         if response.finish_reason in ("length", "error"):
@@ -72,23 +72,23 @@ class ToolAgent:
         return response
 
 
-async def _act(response: ModelResponse, inquiry: Inquiry) -> Reply | list[ModelRequestPart]:
+async def _act(response: ModelResponse, run: AgentRun) -> Reply | list[ModelRequestPart]:
     text = (response.text or "").strip()
     if response.finish_reason == "content_filter":
         return Reply("declined", text or "The model's safety rules blocked this question.")
     for thought in filter(None, (response.thinking, response.tool_calls and text)):
-        inquiry.steps.append(Step(kind="reasoning", text=str(thought)))
+        run.steps.append(Step(kind="reasoning", text=str(thought)))
     returns: list[ModelRequestPart] = []
     for call in response.tool_calls:
-        outcome = await call_tool(call.tool_name, call.args, inquiry)
+        outcome = await call_tool(call.tool_name, call.args, run)
         if isinstance(outcome, Reply):
             return outcome
         returns.append(ToolReturnPart(call.tool_name, outcome, call.tool_call_id))
     if returns:
         return returns
     # A model too small for tool calls just writes the query.
-    if not inquiry.finding and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
-        return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, inquiry)))]
-    if objection := challenge(inquiry, text):
+    if not run.proposal and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
+        return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, run)))]
+    if objection := challenge(run, text):
         return [UserPromptPart(objection)]
-    return inquiry.conclude("" if _FENCED_SQL.search(text) else text)
+    return run.conclude("" if _FENCED_SQL.search(text) else text)

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from agent_core.agent.inquiry import Finding, Inquiry, Reply, result_for_model
-from agent_core.answer import Progress, Step
-from agent_core.errors import QueryFailed, Refused
+from agent_core.agent.run import AgentRun, ProposedResult, Reply, result_for_model
+from agent_core.common.errors import QueryFailed, Refused
+from agent_core.common.yaml_file import describe
 from agent_core.metrics.query import MetricQuery
-from agent_core.present.chart_spec import ChartWish
-from agent_core.yaml_file import describe
+from agent_core.types.answer import Progress, Step
+from agent_core.types.chart import ChartWish
 
 _TABLES_FOUND = 8
 _VALUES_FOUND = 20
@@ -20,7 +20,7 @@ class Tool(BaseModel):
     name: ClassVar[str]
 
     @abstractmethod
-    async def run(self, inquiry: Inquiry) -> str | Reply:
+    async def run(self, run: AgentRun) -> str | Reply:
         """Text for the model, or a reply that ends the question."""
 
 
@@ -32,11 +32,11 @@ class RunSql(Tool):
     final: bool = Field(True, description="False for a look at the data or a step on the way to the answer.")
     chart: ChartWish = Field("auto", description="Leave as auto unless the asker wants a certain chart.")
 
-    async def run(self, inquiry: Inquiry) -> str:
+    async def run(self, run: AgentRun) -> str:
         if not self.final:
-            return result_for_model((await inquiry.execute(self.sql)).result)
-        inquiry.finding = None
-        return await inquiry.propose(Finding(await inquiry.execute(self.sql), chart=self.chart))
+            return result_for_model((await run.execute(self.sql)).result)
+        run.proposal = None
+        return await run.propose(ProposedResult(await run.execute(self.sql), chart=self.chart))
 
 
 class QueryMetrics(Tool, MetricQuery):
@@ -45,11 +45,11 @@ class QueryMetrics(Tool, MetricQuery):
     name = "query_metrics"
     chart: ChartWish = Field("auto", description="Leave as auto unless the asker wants a certain chart.")
 
-    async def run(self, inquiry: Inquiry) -> str:
-        inquiry.finding = None
-        trusted = await inquiry.expertise.compile(MetricQuery(**self.model_dump()))
-        inquiry.steps.append(Step(kind="lookup", text=trusted.account))
-        return await inquiry.propose(Finding.of(trusted, await inquiry.execute(trusted.sql), self.chart))
+    async def run(self, run: AgentRun) -> str:
+        run.proposal = None
+        trusted = await run.trusted_queries.compile(MetricQuery(**self.model_dump()))
+        run.steps.append(Step(kind="lookup", text=trusted.account))
+        return await run.propose(ProposedResult.of(trusted, await run.execute(trusted.sql), self.chart))
 
 
 class FindValues(Tool):
@@ -58,11 +58,11 @@ class FindValues(Tool):
     name = "find_values"
     words: str
 
-    async def run(self, inquiry: Inquiry) -> str:
-        name = inquiry.view.catalog.short_name
-        matches = (await inquiry.view.find_values(self.words))[:_VALUES_FOUND]
+    async def run(self, run: AgentRun) -> str:
+        name = run.view.catalog.short_name
+        matches = (await run.view.find_values(self.words))[:_VALUES_FOUND]
         found = "; ".join(f"{name(match.table)}.{match.column} = {match.value!r}" for match in matches)
-        inquiry.steps.append(Step(kind="lookup", text=f"Looked up “{self.words}”: {found or 'nothing'}"))
+        run.steps.append(Step(kind="lookup", text=f"Looked up “{self.words}”: {found or 'nothing'}"))
         return found or "No indexed value matches. Columns of people's names and long lists aren't indexed."
 
 
@@ -72,12 +72,12 @@ class SearchTables(Tool):
     name = "search_tables"
     words: str = Field(description="What the tables hold, or a table's name. English words work best.")
 
-    async def run(self, inquiry: Inquiry) -> str:
-        inquiry.listener(Progress("Looking for tables"))
-        tables = await inquiry.view.search(self.words, _TABLES_FOUND)
-        names = ", ".join(map(inquiry.view.catalog.short_name, tables)) or "nothing"
-        inquiry.steps.append(Step(kind="lookup", text=f"Searched the tables for “{self.words}”: {names}"))
-        return await inquiry.view.describe(tables, self.words) or "No table matches."
+    async def run(self, run: AgentRun) -> str:
+        run.listener(Progress("Looking for tables"))
+        tables = await run.view.search(self.words, _TABLES_FOUND)
+        names = ", ".join(map(run.view.catalog.short_name, tables)) or "nothing"
+        run.steps.append(Step(kind="lookup", text=f"Searched the tables for “{self.words}”: {names}"))
+        return await run.view.describe(tables, self.words) or "No table matches."
 
 
 class AskUser(Tool):
@@ -86,7 +86,7 @@ class AskUser(Tool):
     name = "ask_user"
     question: str = Field(min_length=1)
 
-    async def run(self, inquiry: Inquiry) -> Reply:
+    async def run(self, run: AgentRun) -> Reply:
         return Reply("clarify", self.question)
 
 
@@ -96,7 +96,7 @@ class Decline(Tool):
     name = "decline"
     reason: str = Field(min_length=1)
 
-    async def run(self, inquiry: Inquiry) -> Reply:
+    async def run(self, run: AgentRun) -> Reply:
         return Reply("declined", self.reason)
 
 
@@ -105,11 +105,13 @@ TOOLS: dict[str, type[Tool]] = {
 }
 
 
-def tools_for(inquiry: Inquiry) -> list[type[Tool]]:
-    return [tool for tool in TOOLS.values() if tool is not QueryMetrics or inquiry.expertise.metrics.metrics]
+def tools_for(run: AgentRun) -> list[type[Tool]]:
+    return [
+        tool for tool in TOOLS.values() if tool is not QueryMetrics or run.trusted_queries.metrics.metrics
+    ]
 
 
-async def call_tool(name: str, arguments: str | dict[str, Any] | None, inquiry: Inquiry) -> str | Reply:
+async def call_tool(name: str, arguments: str | dict[str, Any] | None, run: AgentRun) -> str | Reply:
     """Whatever a model got wrong comes back as text that it can act on."""
     if name not in TOOLS:
         return f"Error: there is no tool `{name}`. Use one of: {', '.join(TOOLS)}."
@@ -123,6 +125,6 @@ async def call_tool(name: str, arguments: str | dict[str, Any] | None, inquiry: 
     except ValidationError as error:
         return f"Error in the arguments: {describe(error)}"
     try:
-        return await tool.run(inquiry)
+        return await tool.run(run)
     except (Refused, QueryFailed) as error:
         return f"Error: {error}"

@@ -1,8 +1,8 @@
 """What the agents do about a reply that the model didn't finish: discard it, and try once more."""
 
-from agent_core.agent.inquiry import Inquiry
-from agent_core.answer import Step
-from agent_core.errors import Unavailable
+from agent_core.agent.run import AgentRun
+from agent_core.common.errors import Unavailable
+from agent_core.types.answer import Step
 
 
 class UnfinishedReply(Unavailable):
@@ -12,7 +12,7 @@ class UnfinishedReply(Unavailable):
         super().__init__("The model couldn't finish its reply. Ask again, or try a narrower question.")
 
 
-def note_retry(inquiry: Inquiry) -> None:
-    inquiry.steps.append(
+def note_retry(run: AgentRun) -> None:
+    run.steps.append(
         Step(kind="check", text="The model's reply was cut off or malformed, so it was asked again")
     )

@@ -4,12 +4,12 @@ import asyncio
 from collections import Counter
 from dataclasses import replace
 
-from agent_core.agent.inquiry import Agent, Inquiry, Reply
-from agent_core.answer import Progress, Step
-from agent_core.errors import GenbiError, StateUnavailable
+from agent_core.agent.run import Agent, AgentRun, Reply
+from agent_core.common.errors import GenbiError, StateUnavailable
 from agent_core.present.counted import what_was_counted, what_was_measured
-from agent_core.result import Result, is_number
 from agent_core.sql.prepare import Prepared
+from agent_core.types.answer import Progress, Step
+from agent_core.types.result import Result, is_number
 
 # The vote is held before the question's time is up, so that one slow try can't cost the others' answer.
 _SHARE_OF_TIME_FOR_TRIES = 0.9
@@ -24,14 +24,14 @@ class VotingAgent:
     async def prepare(self) -> None:
         await self._agent.prepare()
 
-    async def solve(self, inquiry: Inquiry) -> Reply:
-        inquiry.listener(Progress(f"Working it out {self._candidates} ways"))
-        tries = [inquiry.fork() for _ in range(self._candidates)]
+    async def solve(self, run: AgentRun) -> Reply:
+        run.listener(Progress(f"Working it out {self._candidates} ways"))
+        tries = [run.fork() for _ in range(self._candidates)]
         try:
             outcomes = await self._run_all(tries)
         finally:  # a question that is stopped has still used tokens and run queries
             for each in tries:
-                inquiry.absorb(each)
+                run.absorb(each)
         replies = [
             (each, reply) for each, reply in zip(tries, outcomes, strict=True) if reply.status != "failed"
         ]
@@ -39,26 +39,26 @@ class VotingAgent:
             return outcomes[0]
         camps = [[other for other in replies if _agree(one, other)] for one in replies]
         camp = max(camps, key=len)
-        inquiry.steps.append(Step(kind="check", text=f"{len(camp)} of {len(tries)} tries agreed"))
+        run.steps.append(Step(kind="check", text=f"{len(camp)} of {len(tries)} tries agreed"))
         winner, reply = camp[0]
         if len(camp) * 2 <= len(replies):
             readings = dict.fromkeys(
-                _reading(each.finding.executed.query) for each, _ in replies if each.finding
+                _reading(each.proposal.executed.query) for each, _ in replies if each.proposal
             )
             choices = "".join(f"\n• {reading}" for reading in readings)
             return Reply(
                 "clarify", f"My {len(tries)} tries disagree. Can you say more about what to count?{choices}"
             )
-        if winner.finding:
-            doubt = (
+        if winner.proposal:
+            issue = (
                 [f"Only {len(camp)} of {len(tries)} tries gave this result."]
                 if len(camp) < len(tries)
                 else []
             )
-            inquiry.finding = replace(winner.finding, warnings=[*winner.finding.warnings, *doubt])
+            run.proposal = replace(winner.proposal, warnings=[*winner.proposal.warnings, *issue])
         return reply
 
-    async def _run_all(self, tries: list[Inquiry]) -> list[Reply]:
+    async def _run_all(self, tries: list[AgentRun]) -> list[Reply]:
         """Returns each try's reply. However it ends, no try is left running."""
         tasks = [asyncio.create_task(self._try(each)) for each in tries]
         try:
@@ -71,10 +71,10 @@ class VotingAgent:
         late = Reply("failed", f"I ran out of time after {self._seconds:g} seconds. Try a narrower question.")
         return [task.result() if task in done else late for task in tasks]
 
-    async def _try(self, inquiry: Inquiry) -> Reply:
+    async def _try(self, run: AgentRun) -> Reply:
         """Returns a failed reply for an expected error, so that the other tries still count."""
         try:
-            return await self._agent.solve(inquiry)
+            return await self._agent.solve(run)
         except StateUnavailable:
             raise  # no try can be audited, so the whole question must be asked again
         except GenbiError as error:
@@ -85,8 +85,8 @@ def _reading(query: Prepared) -> str:
     return f"{what_was_measured(query)} {what_was_counted(query)}".strip()
 
 
-def _agree(one: tuple[Inquiry, Reply], other: tuple[Inquiry, Reply]) -> bool:
-    first, second = one[0].finding, other[0].finding
+def _agree(one: tuple[AgentRun, Reply], other: tuple[AgentRun, Reply]) -> bool:
+    first, second = one[0].proposal, other[0].proposal
     if one[1].status != other[1].status or not first or not second:
         return one[1].status == other[1].status
     fewer, more = sorted(

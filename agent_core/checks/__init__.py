@@ -4,31 +4,33 @@ from datetime import date
 
 from sqlglot.errors import SqlglotError
 
-from agent_core.checks.doubt import Doubt
 from agent_core.checks.fan_out import inflated_sums
+from agent_core.checks.issue import CheckIssue
 from agent_core.checks.missing_period import missing_periods
 from agent_core.checks.unknown_values import unknown_values
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.sql.analysis import analyse
 from agent_core.sql.gate import Executed
 
-_EMPTY = Doubt(
+_EMPTY = CheckIssue(
     "empty", "The result is empty. Check each filter and join, and the period that the data covers."
 )
 
 
-async def doubts_about(executed: Executed, question: str, today: date, view: KnowledgeView) -> list[Doubt]:
-    doubts = missing_periods(question, executed.query.written, today)
+async def check_query(
+    executed: Executed, question: str, today: date, view: KnowledgeView
+) -> list[CheckIssue]:
+    issues = missing_periods(question, executed.query.written, today)
     try:
         tree = analyse(executed.query, view.catalog)
-        doubts += [
+        issues += [
             *inflated_sums(tree, view.joins),
             *await unknown_values(tree, view, executed.query.dialect),
         ]
     except (SqlglotError, Refused):
         pass  # the engine ran what sqlglot can't follow
     rows = executed.result.rows
-    if not doubts and (not rows or rows == [[None] * len(executed.result.columns)]):
-        doubts.append(_EMPTY)
-    return doubts
+    if not issues and (not rows or rows == [[None] * len(executed.result.columns)]):
+        issues.append(_EMPTY)
+    return issues

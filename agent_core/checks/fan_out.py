@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
-from agent_core.checks.doubt import Doubt
+from agent_core.checks.issue import CheckIssue
 from agent_core.knowledge.joins import Join
 from agent_core.sql.analysis import table_of
 from agent_core.sql.predicates import conjuncts
 
 
-def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[Doubt]:
+def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[CheckIssue]:
     for outer in traverse_scope(tree):
         reported = set()
         for total in outer.find_all(exp.Sum, exp.Avg):
@@ -23,7 +23,7 @@ def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[Doubt]:
             if repeaters and all(repeaters) and repeaters[0] not in reported:
                 reported.add(repeaters[0])
                 own, other = _name(min(owners), scope), _name(str(repeaters[0]), scope)
-                yield Doubt(
+                yield CheckIssue(
                     "fan_out",
                     f"{total.sql()} counts a row of {own} once for each matching row of {other}. Aggregate "
                     f"before joining, use EXISTS, or take the measure from {other}.",

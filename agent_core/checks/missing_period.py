@@ -3,9 +3,9 @@
 import re
 from datetime import date, timedelta
 
-from agent_core.checks.doubt import Doubt
-from agent_core.shortcut.periods import ROLLING, Period, find_periods
-from agent_core.shortcut.tokens import plain
+from agent_core.checks.issue import CheckIssue
+from agent_core.language.periods import ROLLING, Period, find_periods
+from agent_core.language.tokens import normalize
 
 _CLOCK = re.compile(
     r"current_(date|timestamp)|\b(now|today|curdate|getdate)\s*\(|'now'|sysdate", re.IGNORECASE
@@ -13,8 +13,8 @@ _CLOCK = re.compile(
 _PART_OF_A_YEAR = re.compile(r"mon|quarter|qtr|week|day|period|%[mdwj]|mm|\bq[1-4]\b|substr", re.IGNORECASE)
 
 
-def missing_periods(question: str, sql: str, today: date) -> list[Doubt]:
-    text, clock = plain(question), _CLOCK.search(sql)
+def missing_periods(question: str, sql: str, today: date) -> list[CheckIssue]:
+    text, clock = normalize(question), _CLOCK.search(sql)
     missing = [
         text[mention.at]
         for mention in find_periods(text, today)
@@ -23,7 +23,7 @@ def missing_periods(question: str, sql: str, today: date) -> list[Doubt]:
     if (rolling := ROLLING.search(text)) and not clock and not re.search(r"(19|20)\d\d|(?i:interval)", sql):
         missing.append(rolling[0])
     return [
-        Doubt(
+        CheckIssue(
             "period",
             f"The question names the period “{words}”, and the SQL doesn't.",
             f"This may not be limited to “{words}”.",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from agent_core.result import Result, is_number
+from agent_core.types.result import Result, is_number
 
 _NUMBER = re.compile(
     r"(\d+(?:[.,'\u202f\u00a0]\d+)*)\s?(%|％|[kKMB]\b|bn\b|thousand|million|billion|Mio|Mrd|万|亿)?", re.ASCII

@@ -7,33 +7,33 @@ from rapidfuzz import process, utils
 from sqlglot import exp
 from sqlglot.optimizer.scope import traverse_scope
 
-from agent_core.checks.doubt import Doubt
-from agent_core.knowledge.catalog import Table
+from agent_core.checks.issue import CheckIssue
+from agent_core.common.text import name_words
 from agent_core.knowledge.values.index import spellings_of
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.sql.analysis import table_of
-from agent_core.text import name_words
+from agent_core.types.catalog import Table
 
 _SUGGESTED = 8
 _LIKE_AS_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
 
 
-async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> list[Doubt]:
-    doubts = []
+async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> list[CheckIssue]:
+    issues = []
     for table, name, literal in _compared_values(tree):
         stored, column = await view.stored_values(table, name), table.column(name)
         if column and stored and stored.complete and not _is_among(literal, stored.values, dialect):
             suggestions = _suggestions(
                 literal.name, stored.values, view.values.shown(table, column, stored).values
             )
-            doubts.append(
-                Doubt(
+            issues.append(
+                CheckIssue(
                     "value",
                     f"{table.name}.{name} never holds {literal.name!r}. {suggestions}",
                     f"The data has no {' '.join(name_words(column.name))} “{literal.name}”.",
                 )
             )
-    return doubts
+    return issues
 
 
 def _suggestions(written: str, stored: Sequence[str], shown: Sequence[str]) -> str:

@@ -1,7 +1,8 @@
 """One file an engine. Only the gate runs queries on them."""
 
+from agent_core.common.errors import ConfigError
+from agent_core.common.extras import import_extra
 from agent_core.engines.base import Engine
-from agent_core.errors import ConfigError, import_extra
 
 # A URL's scheme gives the module, the class, and the extra that installs its driver.
 _ENGINES = {

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from fnmatch import fnmatchcase
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 
 
 class Address:

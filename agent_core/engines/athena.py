@@ -14,13 +14,13 @@ from pyathena.engine import ATHENA_ENGINE_VERSION_3
 from pyathena.model import AthenaQueryExecution
 from pyathena.util import RetryConfig
 
+from agent_core.common.errors import GenbiError, QueryTooCostly
 from agent_core.engines import aws
 from agent_core.engines.address import Address
 from agent_core.engines.athena_tables import AthenaTables
-from agent_core.engines.base import Run, Stream
+from agent_core.engines.base import QueryRun, Stream
 from agent_core.engines.glue import GlueReader
-from agent_core.errors import GenbiError, QueryTooCostly
-from agent_core.knowledge.catalog import Column, Source, Table
+from agent_core.types.catalog import Column, Source, Table
 
 _FORM = "athena://WORKGROUP/DATABASE"
 _OPTIONS = (*aws.OPTIONS, "output", "reuse_minutes", "dollars_per_tb")
@@ -49,16 +49,16 @@ class Athena(aws.AwsEngine):
         self._cached_workgroup: tuple[float, dict[str, Any]] | None = None
 
     @contextmanager
-    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         with self._execute(sql, run) as cursor:
             yield Stream([column[0] for column in cursor.description or ()], cursor)
 
     def _result_columns(self, sql: str) -> tuple[Column, ...]:
-        with self._execute(sql, Run(_PROBE_SECONDS)) as cursor:
+        with self._execute(sql, QueryRun(_PROBE_SECONDS)) as cursor:
             return tuple(Column(name, kind) for name, kind, *_ in cursor.description or ())
 
     @contextmanager
-    def _execute(self, sql: str, run: Run) -> Iterator[Any]:
+    def _execute(self, sql: str, run: QueryRun) -> Iterator[Any]:
         """Runs a query to its end, and yields the cursor that holds its result."""
         polls: list[AthenaQueryExecution] = []
 
@@ -173,7 +173,7 @@ class Athena(aws.AwsEngine):
             return 0
         return max(-(-scanned // _MB), 10) * _MB / _TB * self._price
 
-    def _explain(self, error: Exception, run: Run) -> GenbiError:
+    def _explain(self, error: Exception, run: QueryRun) -> GenbiError:
         cause = error if isinstance(error, aws.ERRORS) else error.__cause__
         if isinstance(cause, aws.ERRORS):
             reply = getattr(cause, "response", None) or {}

@@ -9,10 +9,10 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
+from agent_core.common.errors import QueryFailed
 from agent_core.engines.address import Scope
 from agent_core.engines.glue import GlueReader, GlueTable, Skipped, paginate, parse_table
-from agent_core.errors import QueryFailed
-from agent_core.knowledge.catalog import Column, Table
+from agent_core.types.catalog import Column, Table
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ import boto3
 from botocore import exceptions
 from botocore.config import Config
 
+from agent_core.common.errors import Unavailable
 from agent_core.engines.address import Address
 from agent_core.engines.base import CONNECT_SECONDS, Engine
-from agent_core.errors import Unavailable
-from agent_core.knowledge.catalog import Source
+from agent_core.types.catalog import Source
 
 OPTIONS = ("region", "profile", "schemas")
 ERRORS = (exceptions.BotoCoreError, exceptions.ClientError)

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agent_core.errors import QueryFailed, QueryTooCostly, Unavailable
-from agent_core.knowledge.catalog import Source, Table
+from agent_core.common.errors import QueryFailed, QueryTooCostly, Unavailable
+from agent_core.types.catalog import Source, Table
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ CONNECT_SECONDS = 10
 _LISTING_SECONDS = 300
 
 
-class Run:
+class QueryRun:
     """One execution: its deadline, its cost, and the means to cancel it from another thread."""
 
     def __init__(self, seconds: float) -> None:
@@ -100,7 +100,7 @@ class Engine(ABC):
         self.source = source
 
     @abstractmethod
-    def stream(self, sql: str, run: Run) -> AbstractContextManager[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> AbstractContextManager[Stream]:
         """Run one statement in the engine's own read-only mode. Leaving the block ends it on the server."""
 
     @abstractmethod
@@ -117,7 +117,7 @@ class Engine(ABC):
     def _read(self, sql: str) -> list[Sequence[Any]]:
         """Every row of one of our own queries on the system tables."""
         try:
-            with self.stream(sql, Run(_LISTING_SECONDS)) as stream:
+            with self.stream(sql, QueryRun(_LISTING_SECONDS)) as stream:
                 return list(stream.rows)
         except QueryFailed as error:
             raise self._unavailable(

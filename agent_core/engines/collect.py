@@ -6,14 +6,14 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from agent_core.engines.base import Engine, Run
-from agent_core.result import Result, Value, plain
-from agent_core.settings import Limits
+from agent_core.engines.base import Engine, QueryRun
+from agent_core.settings.limits import Limits
+from agent_core.types.result import Result, Value, to_json_value
 
 _SMALL_CELL_BYTES = 8
 
 
-def collect(engine: Engine, sql: str, run: Run, limits: Limits) -> Result:
+def collect(engine: Engine, sql: str, run: QueryRun, limits: Limits) -> Result:
     rows: list[list[Value]] = []
     size, truncated = 0, False
     with engine.stream(sql, run) as stream:
@@ -56,8 +56,8 @@ def _cell(value: Any, longest: int) -> Value:
 
 def _nested(value: list[Any] | tuple[Any, ...] | dict[Any, Any], longest: int) -> list[Any] | dict[str, Any]:
     if isinstance(value, dict):
-        return {str(key): plain(_cell(item, longest)) for key, item in value.items()}
-    return [plain(_cell(item, longest)) for item in value[:longest]]
+        return {str(key): to_json_value(_cell(item, longest)) for key, item in value.items()}
+    return [to_json_value(_cell(item, longest)) for item in value[:longest]]
 
 
 def _size(value: Value) -> int:

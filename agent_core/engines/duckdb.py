@@ -8,13 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from agent_core.common.errors import ConfigError, QueryTooCostly, Unavailable
 from agent_core.engines.address import read_options
-from agent_core.engines.base import Engine, Run, Stream, file_in
+from agent_core.engines.base import Engine, QueryRun, Stream, file_in
 from agent_core.engines.duckdb_pool import POOL, Worker, WorkerError
 from agent_core.engines.listing import assemble
 from agent_core.engines.scratch import ScratchFolder
-from agent_core.errors import ConfigError, QueryTooCostly, Unavailable
-from agent_core.knowledge.catalog import Source, Table
+from agent_core.types.catalog import Source, Table
 
 _SIZE = re.compile(r"\d+(\.\d+)? ?[KMGT]i?B", re.IGNORECASE)
 # The line quoted is of the rewritten query, and the table suggested may be a hidden one.
@@ -48,7 +48,7 @@ class DuckDB(Engine):
         self._scratch = ScratchFolder()
 
     @contextmanager
-    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         try:
             with POOL.lend() as worker, run.cancellable(worker.kill):
                 deadline = threading.Timer(run.seconds - run.elapsed, run.cancel)
@@ -77,7 +77,7 @@ class DuckDB(Engine):
         """The file to open, and any settings that it needs."""
         return file_in(self._url), {}
 
-    def _open(self, worker: Worker, run: Run) -> None:
+    def _open(self, worker: Worker, run: QueryRun) -> None:
         path, settings = self._database()
         settings = settings | {
             "memory_limit": self._memory_limit,

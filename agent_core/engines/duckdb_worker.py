@@ -31,7 +31,7 @@ SET lock_configuration = true;
 """
 
 
-class Session:
+class Connection:
     """Each public method is a request. It gives a reply, or raises."""
 
     def __init__(self) -> None:
@@ -98,7 +98,7 @@ def _listen(requests: SimpleQueue[Any], scratch_folders: set[str]) -> None:
 
 
 def serve() -> None:
-    session, requests = Session(), SimpleQueue[Any]()
+    session, requests = Connection(), SimpleQueue[Any]()
     threading.Thread(target=_listen, args=[requests, session.scratch_folders], daemon=True).start()
     while True:
         try:

@@ -8,11 +8,11 @@ from typing import Any
 
 import duckdb
 
+from agent_core.common.errors import UnreadableFile
 from agent_core.engines.base import file_in
-from agent_core.engines.csv_table import CsvOptions, load_csv, quoted
 from agent_core.engines.duckdb import DuckDB
-from agent_core.errors import UnreadableFile
-from agent_core.knowledge.catalog import Table
+from agent_core.engines.ingest.csv_table import CsvOptions, load_csv, quoted
+from agent_core.types.catalog import Table
 
 _TEXT = (".csv", ".tsv")
 

@@ -12,7 +12,7 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from agent_core.engines.spark_schema import is_placeholder, spark_columns, spark_partitions
-from agent_core.knowledge.catalog import Column
+from agent_core.types.catalog import Column
 
 _ENCODED_VIEW = re.compile(r"/\* Presto View: (\S+) \*/")
 

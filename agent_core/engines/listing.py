@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
-from agent_core.knowledge.catalog import Column, ForeignKey, Table
+from agent_core.types.catalog import Column, ForeignKey, Table
 
 Rows = Iterable[Sequence[Any]]
 

@@ -10,11 +10,11 @@ from pymysql.constants import ER, FIELD_TYPE
 from pymysql.converters import conversions
 from pymysql.cursors import SSCursor
 
+from agent_core.common.errors import GenbiError
 from agent_core.engines.address import Address
-from agent_core.engines.base import CONNECT_SECONDS, Engine, Run, Stream
+from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import assemble
-from agent_core.errors import GenbiError
-from agent_core.knowledge.catalog import Source, Table
+from agent_core.types.catalog import Source, Table
 
 _FORM = "mysql://USER@HOST:3306/DATABASE"
 _OPTIONS = ("schemas", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket")
@@ -68,7 +68,7 @@ class MySQL(Engine):
         } | {key: value for key, value in address.options.items() if key != "schemas"}
 
     @contextmanager
-    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         try:
             with closing(self._connect(run.seconds)) as db, run.cancellable(lambda: self._kill(db)):
                 cursor = db.cursor(SSCursor)
@@ -108,7 +108,7 @@ class MySQL(Engine):
                 self._kill(db)
             cursor.close()
 
-    def _explain(self, error: pymysql.Error, run: Run) -> GenbiError:
+    def _explain(self, error: pymysql.Error, run: QueryRun) -> GenbiError:
         code = error.args[0] if error.args else 0
         if code in _LOGIN_FAULTS:
             return self._unavailable(

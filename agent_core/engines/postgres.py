@@ -7,11 +7,11 @@ from typing import Any
 import psycopg
 from psycopg.types.string import TextLoader
 
+from agent_core.common.errors import GenbiError, Unavailable
 from agent_core.engines.address import Address
-from agent_core.engines.base import CONNECT_SECONDS, Engine, Run, Stream
+from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import PG_KEYS, assemble
-from agent_core.errors import GenbiError, Unavailable
-from agent_core.knowledge.catalog import Source, Table
+from agent_core.types.catalog import Source, Table
 
 _FORM = "postgresql://USER@HOST:5432/DATABASE"
 _OPTIONS = {"schemas", *(option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults())}
@@ -67,7 +67,7 @@ class Postgres(Engine):
         } | {"client_encoding": "utf8"}
 
     @contextmanager
-    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         # Closing without a commit rolls back. stream() takes one statement only, and holds one row at a time.
         try:
             with closing(self._connect()) as db, run.cancellable(db.cancel_safe):
@@ -103,7 +103,7 @@ class Postgres(Engine):
             return self._unavailable("has no such database", "Check its name in `db`.", error)
         return self._unreachable(error)
 
-    def _explain(self, error: psycopg.Error, run: Run) -> GenbiError:
+    def _explain(self, error: psycopg.Error, run: QueryRun) -> GenbiError:
         code = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
         if code.startswith(_SERVER_FAULTS):
             return self._unreachable(error)

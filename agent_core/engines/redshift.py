@@ -10,9 +10,9 @@ from typing import Any
 
 from agent_core.engines import aws
 from agent_core.engines.address import Address
-from agent_core.engines.base import Run, Stream
+from agent_core.engines.base import QueryRun, Stream
 from agent_core.engines.listing import PG_KEYS, assemble
-from agent_core.knowledge.catalog import Source, Table
+from agent_core.types.catalog import Source, Table
 
 _FORM = "redshift://WORKGROUP/DATABASE"
 _ENDED = ("FINISHED", "FAILED", "ABORTED")
@@ -49,7 +49,7 @@ class Redshift(aws.AwsEngine):
         self._target = {key: value for key, value in target.items() if value}
 
     @contextmanager
-    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         batch = ["BEGIN READ ONLY", f"SET statement_timeout TO {run.milliseconds}", sql, "ROLLBACK"]
         try:
             # By default the Data API opens a writable transaction of its own, inside which BEGIN does nothing.
@@ -83,7 +83,7 @@ class Redshift(aws.AwsEngine):
     def _client(self) -> Any:
         return self._session().client("redshift-data", config=self._config)
 
-    def _await(self, batch: str, run: Run) -> Any:
+    def _await(self, batch: str, run: QueryRun) -> Any:
         try:
             while (state := self._client.describe_statement(Id=batch))["Status"] not in _ENDED:
                 run.pause()

@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agent_core.knowledge.catalog import Column
+from agent_core.types.catalog import Column
 
 _SCHEMA = "spark.sql.sources.schema"
 _HIVE_TYPES = {

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 
+from agent_core.common.errors import Unavailable
 from agent_core.engines.address import read_options
-from agent_core.engines.base import Engine, Run, Stream, file_in
-from agent_core.errors import Unavailable
-from agent_core.knowledge.catalog import Column, ForeignKey, Source, Table
+from agent_core.engines.base import Engine, QueryRun, Stream, file_in
+from agent_core.types.catalog import Column, ForeignKey, Source, Table
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _LONGEST_VALUE = 20_000_000
@@ -22,7 +22,7 @@ class SQLite(Engine):
         self._url = url
 
     @contextmanager
-    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         with closing(self._connect()) as db:
             # Their first use declares a virtual table, which the authorizer would take for a write.
             db.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')").fetchall()

@@ -12,11 +12,11 @@ from trino.auth import BasicAuthentication, JWTAuthentication
 from trino.client import ClientSession, TrinoQuery, TrinoRequest
 from trino.constants import HEADER_STARTED_TRANSACTION
 
+from agent_core.common.errors import GenbiError, QueryTooCostly
 from agent_core.engines.address import Address
-from agent_core.engines.base import CONNECT_SECONDS, Engine, Run, Stream
+from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import assemble
-from agent_core.errors import GenbiError, QueryTooCostly
-from agent_core.knowledge.catalog import Source, Table
+from agent_core.types.catalog import Source, Table
 
 _FORM = "trino://USER@HOST:8080/CATALOG/SCHEMA"
 _OPTIONS = ("schemas", "tls", "ca", "timezone", "transactions")
@@ -56,7 +56,7 @@ class Trino(Engine):
             raise address.malformed
 
     @contextmanager
-    def stream(self, sql: str, run: Run) -> Iterator[Stream]:
+    def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         try:
             with ExitStack() as stack:
                 request = self._request(stack.enter_context(requests.Session()), run)
@@ -94,7 +94,7 @@ class Trino(Engine):
         relations, columns = (self._read(sql.format(**names)) for sql in (_RELATIONS, _COLUMNS))
         return assemble(self.source.name, relations, columns, catalog=catalog)
 
-    def _request(self, http: requests.Session, run: Run) -> TrinoRequest:
+    def _request(self, http: requests.Session, run: QueryRun) -> TrinoRequest:
         session = ClientSession(
             user=self._address.user or "genbi",
             catalog=self.source.own_catalog,
@@ -121,7 +121,7 @@ class Trino(Engine):
             request_timeout=(CONNECT_SECONDS, 30),
         )
 
-    def _explain(self, error: Exception, run: Run) -> GenbiError:
+    def _explain(self, error: Exception, run: QueryRun) -> GenbiError:
         if isinstance(error, exceptions.TrinoQueryError) and error.error_name not in _SERVER_FAULTS:
             if error.error_type == "INSUFFICIENT_RESOURCES" and not run.is_over:
                 return QueryTooCostly(f"The query passed a limit of Trino's ({error.error_name}). Narrow it.")

@@ -8,14 +8,14 @@ from typing import Literal
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
-from agent_core.answer import Usage
-from agent_core.errors import ConfigError
-from agent_core.evaluation.judge import Exhibit, Judge
+from agent_core.common.errors import ConfigError
+from agent_core.common.yaml_file import describe
+from agent_core.evaluation.judge import Judge, JudgeInput
 from agent_core.evaluation.report import Share
 from agent_core.evaluation.suites.case import read_text
 from agent_core.evaluation.summary import share, total
 from agent_core.evaluation.verdict import Verdict
-from agent_core.yaml_file import describe
+from agent_core.types.answer import Usage
 
 
 class LabelledPair(BaseModel):
@@ -36,9 +36,9 @@ class LabelledPair(BaseModel):
     def _from_score(cls, label: object) -> object:
         return {1.0: "same", 0.0: "different"}.get(label) if isinstance(label, int | float) else label
 
-    def exhibit(self) -> Exhibit:
+    def judge_input(self) -> JudgeInput:
         question = f"{self.question}\nHint: {self.evidence}" if self.evidence else self.question
-        return Exhibit(
+        return JudgeInput(
             question, self.gold, self.candidate, self.tables, self.gold_result, self.candidate_result
         )
 
@@ -82,7 +82,7 @@ async def measure(
 
     async def decide(pair: LabelledPair) -> Verdict:
         async with slots:
-            verdict = await judge.decide(pair.exhibit())
+            verdict = await judge.decide(pair.judge_input())
         on_verdict(verdict.verdict)
         return verdict
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
-from agent_core.result import Value
+from agent_core.types.result import Value
 
 FLOAT_NOISE = 1e-11
 NUMBER = re.compile(r"-?\d{1,30}(\.\d+)?")
@@ -29,7 +29,7 @@ class Precision:
 
 
 @dataclass(frozen=True)
-class Lens:
+class CellComparator:
     """Shows a gold column and a candidate column in one form."""
 
     read: Reader
@@ -65,14 +65,14 @@ class Series:
         return cls(values, _kind(present), places, precision.noise)
 
 
-def lens_for(gold: Series, candidate: Series, *, generated: bool) -> Lens:
+def comparator_for(gold: Series, candidate: Series, *, generated: bool) -> CellComparator:
     kinds = {gold.kind, candidate.kind}
     rounds = gold.places is not None or candidate.places is not None
     if "moment" in kinds:
-        return Lens(_moment)
+        return CellComparator(_moment)
     if "fraction" in kinds or (rounds and kinds <= {"whole", "digits"}):
-        return Lens(_float, _slack(gold, candidate, generated), max(gold.noise, candidate.noise))
-    return Lens(_number if "whole" in kinds else _text)
+        return CellComparator(_float, _slack(gold, candidate, generated), max(gold.noise, candidate.noise))
+    return CellComparator(_number if "whole" in kinds else _text)
 
 
 def _slack(gold: Series, candidate: Series, generated: bool) -> float:

@@ -4,22 +4,23 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agent_core.errors import FullScan, QueryFailed, QueryTooCostly, Refused
-from agent_core.evaluation.counterexamples.samples import Sampler
+from agent_core.common.errors import FullScan, QueryFailed, QueryTooCostly, Refused
+from agent_core.common.text import pluralize
+from agent_core.evaluation.counterexamples.samples import RowSampler
 from agent_core.evaluation.counterexamples.search import Search, Untestable
 from agent_core.evaluation.differences import differences
-from agent_core.evaluation.judge import Exhibit, Judge, describe_result, describe_tables
+from agent_core.evaluation.judge import Judge, JudgeInput, describe_result, describe_tables
 from agent_core.evaluation.mismatch import Mismatch, explain
 from agent_core.evaluation.ordering import Ranking, order_counts
 from agent_core.evaluation.query import Query
 from agent_core.evaluation.rows import Expected, Match
 from agent_core.evaluation.trees import same_text, same_tree
 from agent_core.evaluation.verdict import Pair, Verdict
-from agent_core.knowledge.library import Library
-from agent_core.result import Result
+from agent_core.knowledge.service import KnowledgeService
 from agent_core.sql import verbatim
-from agent_core.sql.gate import Caller, Gate
-from agent_core.text import counted
+from agent_core.sql.gate import Gate
+from agent_core.types.question import Caller
+from agent_core.types.result import Result
 
 _SAME_TREE = "The queries differ only in aliases and layout."
 
@@ -35,36 +36,36 @@ class _Evidence:
     candidate_result: Result | None = None
     debatable: bool = False
 
-    def exhibit(self) -> Exhibit:
+    def judge_input(self) -> JudgeInput:
         tables = [table for query in (self.gold, self.candidate) if query for table in query.prepared.tables]
         results = [
             describe_result(each) if each else "" for each in (self.gold_result, self.candidate_result)
         ]
         schema = describe_tables(list(dict.fromkeys(tables)))
-        return Exhibit(self.pair.question, self.pair.gold, self.pair.candidate, schema, *results)
+        return JudgeInput(self.pair.question, self.pair.gold, self.pair.candidate, schema, *results)
 
 
 async def compare_without_data(pair: Pair, judge: Judge | None) -> Verdict:
     if same_text(pair.gold, pair.candidate):
         return Verdict(verdict="same", reason=_SAME_TREE, decided_by="trees")
     if judge:
-        return await judge.decide(Exhibit(pair.question, pair.gold, pair.candidate))
+        return await judge.decide(JudgeInput(pair.question, pair.gold, pair.candidate))
     reason = "The queries are written differently. Pass --db to run them, or --judge to ask a model."
     return Verdict(verdict="unsure", reason=reason, decided_by="trees")
 
 
 class Comparer:
-    def __init__(self, gate: Gate, library: Library, judge: Judge | None = None) -> None:
+    def __init__(self, gate: Gate, knowledge: KnowledgeService, judge: Judge | None = None) -> None:
         self._gate = gate
-        self._library = library
+        self._knowledge = knowledge
         self._judge = judge
-        self._sampler = Sampler(gate)
+        self._sampler = RowSampler(gate)
 
     async def compare(self, pair: Pair) -> Verdict:
         evidence = _Evidence(pair, gold_result=pair.gold_result, candidate_result=pair.candidate_result)
         verdict = await self._examine(evidence)
         if self._judge and (verdict.verdict == "unsure" or evidence.debatable):
-            return await self._judge.decide(evidence.exhibit())
+            return await self._judge.decide(evidence.judge_input())
         return verdict
 
     async def read(self, sql: str, roles: tuple[str, ...]) -> Query:
@@ -126,7 +127,7 @@ class Comparer:
         queries = gold.without_views(), candidate.without_views()
         tables = list(dict.fromkeys(table for query in queries for table in query.prepared.tables))
         samples = {table.key: await self._sampler.rows(table, gold.dialect, pair.roles) for table in tables}
-        joins = (await self._library.view(pair.roles)).joins
+        joins = (await self._knowledge.view(pair.roles)).joins
         try:
             search = Search(*queries, pair.question, ordered=ordered)
             counterexample, tried = await asyncio.to_thread(search.run, samples, joins)
@@ -141,7 +142,7 @@ class Comparer:
                 decided_by="counterexamples",
                 counterexample=counterexample,
             )
-        reason = f"{lead}, and the queries agree on {counted(tried, 'generated database')}."
+        reason = f"{lead}, and the queries agree on {pluralize(tried, 'generated database')}."
         return Verdict(verdict="same", reason=reason, decided_by="counterexamples")
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from agent_core.common.text import clip
 from agent_core.evaluation.lineage import Lineage, Origin
 from agent_core.evaluation.ordering import count_in
 from agent_core.evaluation.query import Query
 from agent_core.sql.analysis import table_of
-from agent_core.text import clip
 
 _MOST_DIFFERENCES = 3
 

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from agent_core.answer import Answer
-from agent_core.errors import QueryFailed, Refused
+from agent_core.common.errors import QueryFailed, Refused
 from agent_core.evaluation.compare import Comparer
-from agent_core.evaluation.report import CaseResult, Outcome
+from agent_core.evaluation.report import CaseOutcome, CaseResult
 from agent_core.evaluation.rows import strictly_equal
 from agent_core.evaluation.suites.case import Case
 from agent_core.evaluation.summary import total
-from agent_core.evaluation.verdict import Excerpt, Finding, Pair, Verdict
-from agent_core.result import Result
+from agent_core.evaluation.verdict import Excerpt, Pair, Verdict, VerdictKind
+from agent_core.types.answer import Answer
+from agent_core.types.result import Result
 
-_OUTCOMES: dict[Finding, Outcome] = {"same": "right", "unsure": "unsure", "different": "wrong"}
+_OUTCOMES: dict[VerdictKind, CaseOutcome] = {"same": "right", "unsure": "unsure", "different": "wrong"}
 _DUE = {"decline": "declined", "clarify": "clarify"}
 
 
@@ -30,7 +30,7 @@ async def grade(case: Case, earlier: tuple[Case, ...], answer: Answer, comparer:
     pair = Pair(question, "", answer.sql or "", case.ordered, case.roles, candidate_result=answer.result)
     golds, problem = await _run_golds(case, pair, comparer)
     closest, verdict = next(iter(golds), None), None
-    outcome: Outcome
+    outcome: CaseOutcome
     if case.expect == "answer" and not golds:
         outcome, reason = "broken", f"The gold doesn't run: {problem}"
     elif answer.status == "answered" and golds:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from agent_core.agent.prompts import prompt
-from agent_core.answer import Usage
-from agent_core.errors import GenbiError
-from agent_core.evaluation.verdict import Excerpt, Finding, Verdict
-from agent_core.knowledge.catalog import Table
-from agent_core.result import Result
-from agent_core.text import clip, counted
+from agent_core.agent.prompts import prompt_text
+from agent_core.common.errors import GenbiError
+from agent_core.common.text import clip, pluralize
+from agent_core.evaluation.verdict import Excerpt, Verdict, VerdictKind
+from agent_core.types.answer import Usage
+from agent_core.types.catalog import Table
+from agent_core.types.result import Result
 
 if TYPE_CHECKING:
     from agent_core.agent.models.base import ChatModel
@@ -25,7 +25,7 @@ _LONGEST_PART = 8_000
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class JudgeInput:
     """All that a judge sees. What is unknown stays empty."""
 
     question: str
@@ -41,7 +41,7 @@ class Exhibit:
 
 
 class _Reply(BaseModel):
-    verdict: Annotated[Finding, BeforeValidator(lambda word: str(word).strip().lower())]
+    verdict: Annotated[VerdictKind, BeforeValidator(lambda word: str(word).strip().lower())]
     reason: str = Field(min_length=1)
 
 
@@ -50,13 +50,13 @@ class Judge:
         self._model = model
         self._seconds = seconds
 
-    async def decide(self, exhibit: Exhibit) -> Verdict:
+    async def decide(self, judge_input: JudgeInput) -> Verdict:
         """A model that fails, or whose reply can't be read, is unsure."""
         usage = Usage()
         try:
             await self._model.load()
             async with asyncio.timeout(self._seconds):
-                reply = _read(await self._ask(str(exhibit), usage))
+                reply = _read(await self._ask(str(judge_input), usage))
         except GenbiError as error:
             reply = _Reply(verdict="unsure", reason=f"The judge failed. {error}")
         except TimeoutError:
@@ -66,12 +66,12 @@ class Judge:
     async def _ask(self, request: str, usage: Usage) -> str:
         from pydantic_ai.messages import ModelRequest, UserPromptPart
 
-        from agent_core.agent.models.local import LocalModel
+        from agent_core.backends.local.model import LocalModel
 
         if isinstance(self._model, LocalModel):
-            chat = [("system", prompt("judge")), ("user", request)]
+            chat = [("system", prompt_text("judge")), ("user", request)]
             return (await self._model.complete(chat, usage, pattern=_SHAPE)).text
-        message = ModelRequest([UserPromptPart(request)], instructions=prompt("judge"))
+        message = ModelRequest([UserPromptPart(request)], instructions=prompt_text("judge"))
         return (await self._model.request([message], usage)).text or ""
 
 
@@ -87,7 +87,7 @@ def describe_tables(tables: list[Table]) -> str:
 
 def describe_result(result: Result) -> str:
     excerpt = Excerpt.of(result)
-    size = f"{'more than ' if result.truncated else ''}{counted(excerpt.row_count, 'row')}"
+    size = f"{'more than ' if result.truncated else ''}{pluralize(excerpt.row_count, 'row')}"
     return "\n".join(
         [size, *(json.dumps(row, ensure_ascii=False) for row in (excerpt.columns, *excerpt.rows))]
     )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
-from agent_core.knowledge.catalog import Table
 from agent_core.sql.analysis import table_of
+from agent_core.types.catalog import Table
 
 _LONGEST_CHAIN = 12  # a recursive CTE's has no end
 

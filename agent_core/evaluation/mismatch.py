@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
+from agent_core.common.text import clip, pluralize
 from agent_core.evaluation.cells import Series
 from agent_core.evaluation.rows import Match
-from agent_core.result import Result, Value, is_number, plain
-from agent_core.text import clip, counted
+from agent_core.types.result import Result, Value, is_number, to_json_value
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Mismatch:
 def explain(match: Match, gold: Result, candidate: Result) -> Mismatch:
     if not match.same_size:
         return Mismatch(
-            f"returns {counted(len(candidate.rows), 'row')} where the gold returns {len(gold.rows):,}"
+            f"returns {pluralize(len(candidate.rows), 'row')} where the gold returns {len(gold.rows):,}"
         )
     if match.holds(in_order=False):
         return Mismatch("returns the right rows in the wrong order")
@@ -55,4 +55,4 @@ def _is_recast(gold: Series, candidate: Series) -> bool:
 
 
 def _shown(value: Value) -> str:
-    return "NULL" if value is None else clip(str(plain(value)), 60)
+    return "NULL" if value is None else clip(str(to_json_value(value)), 60)

@@ -10,7 +10,7 @@ from sqlglot import exp
 from agent_core.evaluation.cells import FLOAT_NOISE
 from agent_core.evaluation.query import Query
 from agent_core.evaluation.rows import Expected, Tier
-from agent_core.result import Result, Value
+from agent_core.types.result import Result, Value
 
 _EXTREME = (
     r"(?:\w+est|most|least|best|worst|high|low|old|new|young|large|small|big|long|short|top|first|last)"

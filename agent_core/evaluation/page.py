@@ -4,13 +4,13 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from agent_core.evaluation.report import Report
+from agent_core.evaluation.report import EvaluationReport
 from agent_core.evaluation.summary import figures
 
 _WORST_FIRST = ("wrong", "unsure", "failed", "refused", "broken")
 
 
-def render_page(report: Report) -> str:
+def render_page(report: EvaluationReport) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

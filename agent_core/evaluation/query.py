@@ -7,16 +7,16 @@ from functools import cached_property
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
 from agent_core.evaluation.cells import Precision
 from agent_core.evaluation.lineage import Lineage
 from agent_core.evaluation.rounding import precisions
-from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.sql import verbatim
 from agent_core.sql.analysis import analyse
 from agent_core.sql.prepare import Prepared
 from agent_core.sql.references import Reference, pin_names, resolve
 from agent_core.sql.views import read_view
+from agent_core.types.catalog import Catalog, Table
 
 _DEEPEST_VIEW = 8
 

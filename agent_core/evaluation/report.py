@@ -7,14 +7,14 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from agent_core.answer import Status, Trust, Usage
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 from agent_core.evaluation.suites.case import Expectation, read_text
 from agent_core.evaluation.verdict import Excerpt, Verdict
+from agent_core.types.answer import Status, Trust, Usage
 
 REPORTS = Path(".genbi/reports")
 
-Outcome = Literal["right", "wrong", "unsure", "refused", "failed", "broken"]
+CaseOutcome = Literal["right", "wrong", "unsure", "refused", "failed", "broken"]
 """`refused` declined or asked back where an answer was due. `broken` has no gold that runs, and isn't scored."""
 
 
@@ -26,7 +26,7 @@ class CaseResult(BaseModel):
     question: str
     expect: Expectation = "answer"
     tags: list[str] = []
-    outcome: Outcome
+    outcome: CaseOutcome
     reason: str
     status: Status
     text: str = ""
@@ -61,7 +61,7 @@ class Summary(BaseModel):
     accuracy: Share
     strict_match: Share
     """Of the cases that expect an answer."""
-    outcomes: dict[Outcome, int]
+    outcomes: dict[CaseOutcome, int]
     decided_by: dict[str, int]
     by_tag: dict[str, Share]
     whole_threads: Share | None
@@ -91,7 +91,7 @@ class Comparison(BaseModel):
     worse: list[Change]
 
 
-class Report(BaseModel):
+class EvaluationReport(BaseModel):
     format: Literal[1] = 1
     suite: str
     subject: str

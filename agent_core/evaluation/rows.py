@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from agent_core.evaluation.cells import Lens, Precision, Series, lens_for
-from agent_core.result import Result, Value
+from agent_core.evaluation.cells import CellComparator, Precision, Series, comparator_for
+from agent_core.types.result import Result, Value
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Expected:
 class Link(NamedTuple):
     """A gold column and a candidate column, read alike."""
 
-    lens: Lens
+    comparator: CellComparator
     gold: list[Hashable]
     candidate: list[Hashable]
 
@@ -81,8 +81,12 @@ class Match:
 
     def _links(self, gold: Series) -> Iterator[tuple[int, Link]]:
         for index, candidate in enumerate(self.candidate):
-            lens = lens_for(gold, candidate, generated=self._generated)
-            link = Link(lens, list(map(lens.read, gold.values)), list(map(lens.read, candidate.values)))
+            comparator = comparator_for(gold, candidate, generated=self._generated)
+            link = Link(
+                comparator,
+                list(map(comparator.read, gold.values)),
+                list(map(comparator.read, candidate.values)),
+            )
             if self._fits([link], ordered=False):
                 yield index, link
 
@@ -98,14 +102,14 @@ class Match:
         )
 
     def _fits(self, links: list[Link], ordered: bool) -> bool:
-        lenses = [link.lens for link in links]
+        comparators = [link.comparator for link in links]
         gold = list(zip(*(link.gold for link in links), strict=True))
         rows = list(zip(*(link.candidate for link in links), strict=True))
         if ordered:
             position = 0
             for span, taken in self._tiers:
                 if (
-                    _left_over(rows[position : position + taken], gold[span.start : span.stop], lenses)
+                    _left_over(rows[position : position + taken], gold[span.start : span.stop], comparators)
                     is None
                 ):
                     return False
@@ -113,8 +117,8 @@ class Match:
             return True
         required = [gold[index] for span, taken in self._tiers if taken == len(span) for index in span]
         optional = [gold[index] for span, taken in self._tiers if taken < len(span) for index in span]
-        others = _left_over(required, rows, lenses)
-        return others is not None and _left_over(others, optional, lenses) is not None
+        others = _left_over(required, rows, comparators)
+        return others is not None and _left_over(others, optional, comparators) is not None
 
 
 def strictly_equal(gold: Result, candidate: Result, *, ordered: bool) -> bool:
@@ -135,9 +139,9 @@ def _series(rows: Sequence[Sequence[Value]], width: int, precisions: Sequence[Pr
 _Row = tuple[Hashable, ...]
 
 
-def _left_over(wanted: list[_Row], pool: list[_Row], lenses: list[Lens]) -> list[_Row] | None:
+def _left_over(wanted: list[_Row], pool: list[_Row], comparators: list[CellComparator]) -> list[_Row] | None:
     """The pool once each wanted row has taken its equal from it, or None if one finds no equal."""
-    loose = [index for index, lens in enumerate(lenses) if not lens.is_exact]
+    loose = [index for index, comparator in enumerate(comparators) if not comparator.is_exact]
     if not loose:
         counts = Counter(pool)
         counts.subtract(wanted)
@@ -156,7 +160,9 @@ def _left_over(wanted: list[_Row], pool: list[_Row], lenses: list[Lens]) -> list
         buckets[exact_part(row)].append(row)
     for row in sorted(wanted, key=numbers):
         bucket = buckets[exact_part(row)]
-        equals = (at for at, other in enumerate(bucket) if all(map(Lens.agrees, lenses, row, other)))
+        equals = (
+            at for at, other in enumerate(bucket) if all(map(CellComparator.agrees, comparators, row, other))
+        )
         if (found := next(equals, None)) is None:
             return None
         del bucket[found]

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import uuid4
 
+from agent_core.evaluation.checkpoint import Checkpoint
 from agent_core.evaluation.compare import Comparer
 from agent_core.evaluation.grading import grade
-from agent_core.evaluation.journal import Journal
 from agent_core.evaluation.report import CaseResult
 from agent_core.evaluation.subjects import Subject
 from agent_core.evaluation.suites.case import Case, Suite, Thread
@@ -17,13 +17,13 @@ from agent_core.evaluation.suites.case import Case, Suite, Thread
 class Runner:
     subject: Subject
     comparer: Callable[[Case], Comparer]
-    journal: Journal
+    checkpoint: Checkpoint
     on_result: Callable[[CaseResult], None]
 
     async def run(self, suite: Suite, *, repeat: int, jobs: int) -> list[CaseResult]:
         """The results in the suite's order, run by run."""
         work = {(thread[0].id, run): thread for run in range(1, repeat + 1) for thread in suite.threads}
-        done = {key: results for key, results in self.journal.finished().items() if key in work}
+        done = {key: results for key, results in self.checkpoint.finished().items() if key in work}
         for result in (result for results in done.values() for result in results):
             self.on_result(result)
         waiting = iter([key for key in work if key not in done])
@@ -51,5 +51,5 @@ class Runner:
             results.append(result)
             self.on_result(result)
         if not any(result.status == "failed" for result in results):  # an outage is worth another try
-            self.journal.add(results)
+            self.checkpoint.add(results)
         return results

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Protocol
 
-from agent_core.analyst import Analyst
-from agent_core.answer import Answer, Question
-from agent_core.errors import QueryFailed, Refused
+from agent_core.analyst.analyst import Analyst
+from agent_core.common.durations import DAY
+from agent_core.common.errors import QueryFailed, Refused
 from agent_core.evaluation.suites.case import Case
-from agent_core.sql.gate import Caller, Gate
-from agent_core.store.base import DAY
+from agent_core.sql.gate import Gate
+from agent_core.types.answer import Answer
+from agent_core.types.question import Caller, Question
 
 
 class Subject(Protocol):

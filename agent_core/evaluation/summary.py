@@ -6,9 +6,17 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import fmean, median
 from typing import get_args
 
-from agent_core.answer import Usage
-from agent_core.evaluation.report import CaseResult, Change, Comparison, Outcome, Report, Share, Summary
-from agent_core.text import counted
+from agent_core.common.text import pluralize
+from agent_core.evaluation.report import (
+    CaseOutcome,
+    CaseResult,
+    Change,
+    Comparison,
+    EvaluationReport,
+    Share,
+    Summary,
+)
+from agent_core.types.answer import Usage
 
 _Z_95 = 1.96
 
@@ -26,7 +34,7 @@ def summarise(results: Sequence[CaseResult], repeat: int) -> Summary:
     return Summary(
         accuracy=accuracy(scored),
         strict_match=share([each.strict_match for each in scored if each.expect == "answer"], repeat),
-        outcomes={outcome: outcomes[outcome] for outcome in get_args(Outcome)},
+        outcomes={outcome: outcomes[outcome] for outcome in get_args(CaseOutcome)},
         decided_by=Counter(each.verdict.decided_by for each in results if each.verdict),
         by_tag={
             tag: accuracy(each for each in scored if tag in each.tags)
@@ -64,7 +72,7 @@ def total(usages: Iterable[Usage]) -> Usage:
     return whole
 
 
-def compare_with(baseline: Report, results: Sequence[CaseResult]) -> Comparison:
+def compare_with(baseline: EvaluationReport, results: Sequence[CaseResult]) -> Comparison:
     before, after = (
         {
             (runs[0].id, runs[0].question): runs
@@ -118,7 +126,7 @@ def spent(usage: Usage) -> str:
         return ""
     cost = "price unknown" if usage.dollars is None else f"${usage.dollars:,.4f}"
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
-    return f"{counted(usage.model_calls, 'call')}, {tokens}, {cost}"
+    return f"{pluralize(usage.model_calls, 'call')}, {tokens}, {cost}"
 
 
 def _grouped(results: Iterable[CaseResult], key: Callable[[CaseResult], Hashable]) -> list[list[CaseResult]]:

@@ -5,11 +5,11 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from agent_core.answer import Usage
-from agent_core.result import Result, Value, plain
-from agent_core.text import clip
+from agent_core.common.text import clip
+from agent_core.types.answer import Usage
+from agent_core.types.result import Result, Value, to_json_value
 
-Finding = Literal["same", "different", "unsure"]
+VerdictKind = Literal["same", "different", "unsure"]
 Stage = Literal["trees", "execution", "counterexamples", "judge"]
 
 _ROWS_SHOWN = 20
@@ -52,7 +52,7 @@ class Counterexample(BaseModel):
 
 
 class Verdict(BaseModel):
-    verdict: Finding
+    verdict: VerdictKind
     reason: str
     decided_by: Stage
     counterexample: Counterexample | None = None
@@ -61,4 +61,4 @@ class Verdict(BaseModel):
 
 
 def _text(value: Value) -> str | None:
-    return None if value is None else clip(str(plain(value)), _CELL_SHOWN)
+    return None if value is None else clip(str(to_json_value(value)), _CELL_SHOWN)

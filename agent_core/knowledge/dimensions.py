@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
-from agent_core.errors import ConfigError
-from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.common.errors import ConfigError
 from agent_core.knowledge.joins import find_table
 from agent_core.knowledge.team import TeamKnowledge
+from agent_core.types.catalog import Catalog, Table
 
 
 def dimension_columns(team: TeamKnowledge, dbt: dict[str, Any], catalog: Catalog) -> set[tuple[str, str]]:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from math import log
 
-from agent_core.knowledge.secrecy import Secrecy
+from agent_core.common.text import clip, estimate_tokens
+from agent_core.knowledge.redactor import Redactor
 from agent_core.knowledge.team import Passage, TeamKnowledge
-from agent_core.knowledge.words import keywords
-from agent_core.text import clip, estimate_tokens
+from agent_core.language.words import keywords
 
 _TOKENS = 1_200
 
@@ -15,9 +15,9 @@ _TOKENS = 1_200
 class Guidance:
     """Rules are always sent. So are terms and pages, until they outgrow the budget and must be chosen."""
 
-    def __init__(self, team: TeamKnowledge, secrecy: Secrecy, dialects: Collection[str]) -> None:
+    def __init__(self, team: TeamKnowledge, redactor: Redactor, dialects: Collection[str]) -> None:
         self.withheld: list[str] = []
-        self._secrecy = secrecy
+        self._redactor = redactor
         rules = self._allowed(rule for rule in team.rules if rule.dialect in ("", *dialects))
         terms = {
             name: Passage(f"{name}: {text}", team.origins.get(("terms", name), name))
@@ -63,7 +63,7 @@ class Guidance:
     def _allowed(self, passages: Iterable[Passage]) -> list[str]:
         allowed = []
         for passage in passages:
-            if secret := self._secrecy.named_in(passage.text):
+            if secret := self._redactor.named_in(passage.text):
                 self.withheld.append(f"{passage.origin}: names `{secret}`")
             else:
                 allowed.append(f"In {passage.dialect}: {passage.text}" if passage.dialect else passage.text)

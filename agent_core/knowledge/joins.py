@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from agent_core.errors import ConfigError
-from agent_core.knowledge.catalog import Catalog, Column, Table
-from agent_core.knowledge.words import phrase
+from agent_core.common.errors import ConfigError
+from agent_core.language.words import stems
+from agent_core.types.catalog import Catalog, Column, Table
 
-_KEY_WORDS = {*phrase("id key code number no num uuid sk fk")}
-_LAYER_WORDS = {*phrase("dim fact fct stg tbl ref lookup raw base")}
+_KEY_WORDS = {*stems("id key code number no num uuid sk fk")}
+_LAYER_WORDS = {*stems("dim fact fct stg tbl ref lookup raw base")}
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,13 @@ def _inferred(catalog: Catalog, settled: set[tuple[str, str]]) -> Iterator[Join]
     """`billing_customer_id` leads to the one table named for customers: in its schema, or else in its source."""
     named: dict[tuple[object, ...], list[Table]] = defaultdict(list)
     for table in catalog:
-        subject = tuple(word for word in phrase(table.name) if word not in _LAYER_WORDS)
-        for name in {subject, phrase(table.name)} - {()}:
+        subject = tuple(word for word in stems(table.name) if word not in _LAYER_WORDS)
+        for name in {subject, stems(table.name)} - {()}:
             named[table.source, table.catalog, table.schema, name].append(table)
             named[table.source, name].append(table)
     for table in catalog:
         for column in table.columns:
-            name = phrase(column.name)
+            name = stems(column.name)
             if (table.key, column.name.lower()) in settled:
                 continue
             if len(name) < 2 or name[-1] not in _KEY_WORDS:
@@ -110,7 +110,7 @@ def _inferred(catalog: Catalog, settled: set[tuple[str, str]]) -> Iterator[Join]
                 continue
             places = [(table.source, table.catalog, table.schema, name[at:-1]) for at in range(len(name) - 1)]
             found = next(filter(None, map(named.get, [*places, (table.source, name[:-1])])), [])
-            found = [each for each in found if phrase(each.name) == name[:-1]] or found
+            found = [each for each in found if stems(each.name) == name[:-1]] or found
             if len(found) == 1 and found[0] is not table and (key := _key_of(found[0], name)):
                 yield Join(table, (column.name,), found[0], (key,), declared=False)
 
@@ -126,5 +126,5 @@ def _by_bare_name(table: Table, column: Column, namesakes: list[Table]) -> Itera
 def _key_of(table: Table, pointer: tuple[str, ...]) -> str | None:
     """The column that ends the pointer's name: `customer_id` rather than `id`, where there are both."""
     names = [column.name for column in table.columns]
-    fitting = [name for name in names if phrase(name) and pointer[-len(phrase(name)) :] == phrase(name)]
+    fitting = [name for name in names if stems(name) and pointer[-len(stems(name)) :] == stems(name)]
     return max(fitting, key=len, default=None)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from agent_core.errors import ConfigError
-from agent_core.knowledge.catalog import Catalog, Column, Table
+from agent_core.common.errors import ConfigError
 from agent_core.knowledge.joins import Join, find_table, read_join
-from agent_core.knowledge.secrecy import Secrecy
+from agent_core.knowledge.redactor import Redactor
 from agent_core.knowledge.team import ColumnNotes, TableNotes, TeamKnowledge
 from agent_core.sql.verbatim import DIALECTS
+from agent_core.types.catalog import Catalog, Column, Table
 
 
 class Notes:
@@ -84,18 +84,18 @@ class Notes:
         )
 
 
-def censored(table: Table, secrecy: Secrecy) -> Table:
+def censored(table: Table, redactor: Redactor) -> Table:
     """A text goes whole: the sentence after a secret name is likely about it too."""
 
     def censor(column: Column) -> Column:
         if column.masked:
             return replace(column, description="", synonyms=())
-        return column if secrecy.allows(column.description) else replace(column, description="")
+        return column if redactor.allows(column.description) else replace(column, description="")
 
     return replace(
         table,
-        description=table.description if secrecy.allows(table.description) else "",
-        caveats=tuple(filter(secrecy.allows, table.caveats)),
+        description=table.description if redactor.allows(table.description) else "",
+        caveats=tuple(filter(redactor.allows, table.caveats)),
         columns=tuple(map(censor, table.columns)),
     )
 

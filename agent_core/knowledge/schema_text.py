@@ -7,13 +7,13 @@ from itertools import chain
 
 from sqlglot import exp
 
-from agent_core.knowledge.catalog import Catalog, Column, Table
+from agent_core.common.text import clip, estimate_tokens
 from agent_core.knowledge.joins import Join
-from agent_core.knowledge.search.chinese import translations
 from agent_core.knowledge.values.audience import ShownValues
 from agent_core.knowledge.values.index import ValueMatch
-from agent_core.knowledge.words import keywords, phrase
-from agent_core.text import clip, estimate_tokens
+from agent_core.language.chinese import translations
+from agent_core.language.words import keywords, stems
+from agent_core.types.catalog import Catalog, Column, Table
 
 _JOINS_SHOWN = 10
 _VALUES_LISTED = 8
@@ -69,9 +69,7 @@ class SchemaText:
         columns = {table.key: self._columns(table, 2) for table in tables}
         texts = {key: _assemble(heads[key], columns[key].values()) for key in heads}
         weights = {
-            table.key: 20
-            if phrase(question) in (phrase(table.name), phrase(table.full_name))
-            else 1 + 4 / rank
+            table.key: 20 if stems(question) in (stems(table.name), stems(table.full_name)) else 1 + 4 / rank
             for rank, table in enumerate(tables, 1)
         }
         # The modest go first, and leave what they don't need to the wide.
@@ -140,10 +138,10 @@ class SchemaText:
     def _by_relevance(self, table: Table, asked: set[str], matched: set[str]) -> list[str]:
         essential = {*table.primary_key, *table.partitions, *matched}
         joining = self._join_columns.get(table.key, set())
-        subject = set(phrase(table.name))
+        subject = set(stems(table.name))
 
         def relevance(column: Column) -> float:
-            names = [set(phrase(name)) for name in (column.name, *column.synonyms)]
+            names = [set(stems(name)) for name in (column.name, *column.synonyms)]
             # The table's own name, repeated in each column, tells none apart.
             named = max(len(name & asked - subject) * len(name & asked) / (len(name) or 1) for name in names)
             described = len(asked.intersection(keywords(column.description)))

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from agent_core.errors import ConfigError
-from agent_core.section import Names, Section
-from agent_core.yaml_file import YamlFile
+from agent_core.common.errors import ConfigError
+from agent_core.common.section import Names, Section
+from agent_core.common.yaml_file import YamlFile
 
 Aggregation = Literal["sum", "count", "count_distinct", "average", "min", "max"]
 
@@ -43,7 +43,7 @@ class Dimension(Section):
     synonyms: Names = []
 
 
-class VerifiedQuery(Section):
+class VerifiedEntry(Section):
     question: str
     sql: str
 
@@ -74,7 +74,7 @@ class KnowledgeFile(Section):
     terms: dict[str, str] = {}
     rules: Names = []
     dialects: dict[str, Names] = {}
-    verified: list[VerifiedQuery] = []
+    verified: list[VerifiedEntry] = []
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class TeamKnowledge:
     terms: dict[str, str] = field(default_factory=dict)
     rules: list[Passage] = field(default_factory=list)
     pages: list[Passage] = field(default_factory=list)
-    verified: list[VerifiedQuery] = field(default_factory=list)
+    verified: list[VerifiedEntry] = field(default_factory=list)
     origins: dict[tuple[str, str], str] = field(default_factory=dict)
     """The `file:line` of each entry, by its section and its name, question or join."""
 

@@ -7,26 +7,26 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.knowledge.dimensions import dimension_columns
 from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
 from agent_core.knowledge.notes import Notes, censored
+from agent_core.knowledge.redactor import Redactor
 from agent_core.knowledge.schema_text import SchemaText, literal
-from agent_core.knowledge.search.finder import Finder
 from agent_core.knowledge.search.knowledge_base import KnowledgeBase
+from agent_core.knowledge.search.retriever import TableRetriever
 from agent_core.knowledge.search.vectors import Vectors
-from agent_core.knowledge.secrecy import Secrecy
 from agent_core.knowledge.team import TeamKnowledge
 from agent_core.knowledge.values.audience import AudienceValues
 from agent_core.knowledge.values.index import ValueMatch
 from agent_core.knowledge.values.sampler import StoredValues
 from agent_core.knowledge.values.samples import Samples
-from agent_core.knowledge.words import phrase
-from agent_core.settings import Settings
+from agent_core.language.words import stems
+from agent_core.settings.root import Settings
 from agent_core.sql.policy import Policy
+from agent_core.types.catalog import Catalog, Table
 
-__all__ = ["Context", "Join", "KnowledgeView", "StoredValues", "ValueMatch"]
+__all__ = ["Join", "KnowledgeView", "SchemaContext", "StoredValues", "ValueMatch"]
 
 _SAMPLED_WHOLE = 60
 """A catalog with more tables than this is sampled as questions come to need them."""
@@ -34,7 +34,7 @@ _VALUES_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Context:
+class SchemaContext:
     """What a model is told about the data, for one question."""
 
     stable: str
@@ -64,32 +64,32 @@ class KnowledgeView:
         self.mistakes = notes.mistakes
         """For operators only, as they may name hidden tables."""
         described = notes.over(policy.catalog)
-        secrecy = Secrecy(notes.over(policy.everything), described, policy.credentials.masked)
-        secrecy.withhold_terms(team.terms)
-        self.may_show = secrecy.allows
-        tables = (censored(table, secrecy) for table in described) if policy.roles else described
+        redactor = Redactor(notes.over(policy.everything), described, policy.credentials.masked)
+        redactor.withhold_terms(team.terms)
+        self.may_show = redactor.allows
+        tables = (censored(table, redactor) for table in described) if policy.roles else described
         self.catalog = Catalog(described.sources.values(), tables)
         self.joins = all_joins(self.catalog, notes.joins)
-        self.guidance = Guidance(team, secrecy, {source.dialect for source in self.catalog.sources.values()})
+        self.guidance = Guidance(team, redactor, {source.dialect for source in self.catalog.sources.values()})
         names = (
             name for table in self.catalog for name in (table.name, *(each.name for each in table.columns))
         )
-        vocabulary = {word for name in names for word in phrase(name)}
+        vocabulary = {word for name in names for word in stems(name)}
         dimensions = dimension_columns(team, dbt, policy.everything)
         self.values = AudienceValues(samples, policy, dimensions, vocabulary.__contains__)
-        self.finder = Finder(self.catalog, self.joins, notes.aliases, vocabulary, semantics)
+        self.retriever = TableRetriever(self.catalog, self.joins, notes.aliases, vocabulary, semantics)
         self._text = SchemaText(self.catalog, self.joins, self.values.shown)
         self._tokens = settings.limits.schema_tokens
-        self._patience = settings.search.wait_seconds
+        self._wait_seconds = settings.search.wait_seconds
         self._most_tables = settings.search.tables
         self._whole = lru_cache(1)(lambda revision: self._text.whole(self._tokens))
         self.fits = self._whole(self.values.index.revision) is not None
         """Whether a prompt holds the whole schema, so that a question needs no search."""
 
-    async def context(self, question: str, earlier: Sequence[str] = ()) -> Context:
+    async def context(self, question: str, earlier: Sequence[str] = ()) -> SchemaContext:
         """`earlier` holds the keys of the tables that the thread has used."""
         tables = list(self.catalog) if self.fits else await self._likeliest(question, earlier)
-        await self.values.sample(tables[:_SAMPLED_WHOLE], self._patience)
+        await self.values.sample(tables[:_SAMPLED_WHOLE], self._wait_seconds)
         matches = self.values.index.find(question)
         if self.fits:
             stable, specific = f"Tables:\n{self._whole(self.values.index.revision)}", ""
@@ -101,7 +101,7 @@ class KnowledgeView:
         place = {table.key: number for number, table in enumerate(tables)}
         matches = [match for match in matches if match.table.key in place]
         matches = sorted(matches, key=lambda match: (not match.exact, place[match.table.key]))[:_VALUES_SHOWN]
-        return Context(
+        return SchemaContext(
             _paragraphs(stable, self.guidance.stable),
             _paragraphs(specific, self.guidance.relevant(question), self._value_lines(matches)),
             tables,
@@ -111,22 +111,24 @@ class KnowledgeView:
     async def search(self, question: str, k: int, after: Sequence[str] = ()) -> list[Table]:
         """At most `k` tables, best first. Those whose keys are in `after` lead, and draw in what joins to them."""
         if not self.fits:
-            await self.finder.prepare(self._patience)
+            await self.retriever.prepare(self._wait_seconds)
         if len(self.catalog) <= _SAMPLED_WHOLE:
-            await self.values.sample(self.catalog, self._patience)
-        return await self.finder.find(self._spelt_out(question), k, self.values.index.find(question), after)
+            await self.values.sample(self.catalog, self._wait_seconds)
+        return await self.retriever.find(
+            self._spelt_out(question), k, self.values.index.find(question), after
+        )
 
     async def describe(self, tables: Sequence[Table], question: str = "") -> str:
         """The tables as a prompt shows them. Any that the audience may not see are left out."""
         own = [self.catalog.tables[table.key] for table in tables if table.key in self.catalog.tables]
-        await self.values.sample(own[:_SAMPLED_WHOLE], self._patience)
+        await self.values.sample(own[:_SAMPLED_WHOLE], self._wait_seconds)
         return "\n\n".join((await self._texts(own, question, self.values.index.find(question))).values())
 
     async def find_values(self, text: str) -> list[ValueMatch]:
         """The stored values that the text mentions or misspells, exact ones first."""
         small = self.fits or len(self.catalog) <= _SAMPLED_WHOLE
         tables = list(self.catalog) if small else await self.search(text, self._most_tables)
-        await self.values.sample(tables[:_SAMPLED_WHOLE], self._patience)
+        await self.values.sample(tables[:_SAMPLED_WHOLE], self._wait_seconds)
         return self.values.index.find(text)
 
     async def stored_values(self, table: Table, column: str) -> StoredValues | None:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Table
+from agent_core.common.errors import Refused
 from agent_core.knowledge.dimensions import dbt_model_table
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.query import SPINE, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.spelling import holds_text, period_start, shifted_on_sqlite, table_node
 from agent_core.metrics.tidy import shorten_names
 from agent_core.sql.verbatim import family
+from agent_core.types.catalog import Table
 
 if TYPE_CHECKING:
     from agent_core.metrics.flow import Flow

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from agent_core.errors import ConfigError, Refused
-from agent_core.knowledge.catalog import Catalog, Column, Table
+from agent_core.common.errors import ConfigError, Refused
 from agent_core.knowledge.joins import Join, find_table
 from agent_core.knowledge.team import Aggregation, Metric
 from agent_core.sql import verbatim
+from agent_core.types.catalog import Catalog, Column, Table
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from metricflow_semantics.model.dbt_manifest_parser import parse_manifest_from_d
 from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifestLookup
 from sqlglot import exp
 
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
 from agent_core.metrics.query import SPINE, MetricQuery
 from agent_core.metrics.tidy import flatten
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.knowledge.joins import Join
 from agent_core.metrics.facts import Field, Measure, fields_in, path
 from agent_core.metrics.spelling import holds_text, identifier, period_start, table_node
 from agent_core.sql import verbatim
 from agent_core.sql.predicates import conjuncts
+from agent_core.types.catalog import Catalog, Table
 
 MOMENT = "moment"
 

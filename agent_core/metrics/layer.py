@@ -8,7 +8,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process, utils
 from sqlglot import exp
 
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.dbt_definitions import DbtDefinitions
 from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm

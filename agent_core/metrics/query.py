@@ -7,8 +7,8 @@ from typing import Literal, Protocol
 from pydantic import BaseModel, Field, PositiveInt
 from sqlglot import exp
 
-from agent_core.knowledge.catalog import Table
 from agent_core.metrics import facts
+from agent_core.types.catalog import Table
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 SPINE = "time_spine"

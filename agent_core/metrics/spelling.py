@@ -4,8 +4,8 @@ import re
 
 from sqlglot import Dialect, exp
 
-from agent_core.knowledge.catalog import Catalog, Table
 from agent_core.sql.verbatim import family
+from agent_core.types.catalog import Catalog, Table
 
 _PERIOD_STARTS = {
     "sqlite": {

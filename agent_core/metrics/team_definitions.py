@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
-from agent_core.errors import ConfigError, Refused
+from agent_core.common.errors import ConfigError, Refused
 from agent_core.knowledge.team import Metric
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.facts import Field, Measure, bind_field, bind_measure

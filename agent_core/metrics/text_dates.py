@@ -4,12 +4,13 @@ import re
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.facts import Field
 from agent_core.metrics.spelling import holds_text, identifier, table_node
-from agent_core.sql.gate import Caller, Gate
+from agent_core.sql.gate import Gate
 from agent_core.sql.verbatim import family
+from agent_core.types.question import Caller
 
 _ROWS_READ = 20
 

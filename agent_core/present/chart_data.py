@@ -5,9 +5,11 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from agent_core.present.chart_spec import MOST_BARS, MOST_SERIES, ChartKind, ChartSpec
-from agent_core.present.formats import Format, as_moment, heading
-from agent_core.result import Result, Value, is_number
+from agent_core.present.chart_spec import MOST_BARS, MOST_SERIES
+from agent_core.present.formats import heading
+from agent_core.types.chart import ChartKind, ChartSpec
+from agent_core.types.format import Format, as_moment
+from agent_core.types.result import Result, Value, is_number
 
 _MOST_SLICES = 8
 

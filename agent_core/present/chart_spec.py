@@ -1,16 +1,11 @@
 """Chooses the chart that fits a result. A spec only names columns: no model's code ever runs."""
 
 import re
-from typing import Literal
 
-from pydantic import BaseModel
-
-from agent_core.present.formats import MEASURES, PERIODS, Format
-from agent_core.result import Result
-from agent_core.text import name_words
-
-ChartKind = Literal["line", "bar", "pie", "scatter"]
-ChartWish = Literal["auto", "none", "line", "bar", "pie", "scatter"]
+from agent_core.common.text import name_words
+from agent_core.types.chart import ChartSpec, ChartWish
+from agent_core.types.format import MEASURES, PERIODS, Format
+from agent_core.types.result import Result
 
 MOST_BARS = 25
 MOST_SERIES = 8
@@ -37,15 +32,6 @@ _TIME_WORDS = {
     "季度",
 }
 _PERIOD_TEXT = re.compile(r"(19|20)\d\d([-/ ]?(\d\d|[QWH]\d\d?)([-/]\d\d)?)?")
-
-
-class ChartSpec(BaseModel):
-    kind: ChartKind
-    x: list[int]
-    """The columns that together label a point."""
-    y: list[int]
-    series: int | None = None
-    over_time: bool = False
 
 
 def wish_in(question: str) -> tuple[ChartWish, str]:

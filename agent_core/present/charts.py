@@ -9,9 +9,9 @@ import threading
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing.connection import wait
 
-from agent_core.answer import Answer
 from agent_core.present.chart_data import ChartData, arrange
-from agent_core.present.formats import Format
+from agent_core.types.answer import Answer
+from agent_core.types.format import Format
 
 log = logging.getLogger(__name__)
 

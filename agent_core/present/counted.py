@@ -9,10 +9,10 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from agent_core.common.text import clip, name_words
 from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
 from agent_core.sql.verbatim import family
-from agent_core.text import clip, name_words
 
 _RELATIONS: dict[type, str] = {
     exp.EQ: "is",

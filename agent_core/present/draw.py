@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from PIL import Image
 
+from agent_core.common.text import CJK, clip
 from agent_core.present.chart_data import ChartData
-from agent_core.present.formats import Format
-from agent_core.text import CJK, clip
+from agent_core.types.format import Format
 
 # Within Teams' limit of 1024 pixels a side.
 _WIDTH, _HEIGHT, _DPI = 1000, 560, 110

@@ -1,24 +1,13 @@
 """Shows each column as an analyst would. A number is scaled only where the SQL shows its unit."""
 
-import json
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, time
-from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import Literal
+from datetime import datetime, time
+from decimal import Context, Decimal
 
-from pydantic import BaseModel
-
-from agent_core.result import Result, Value, is_number
-from agent_core.text import name_words
-
-NULL = "—"
-
-Kind = Literal[
-    "text", "id", "number", "money", "percent", "fraction", "year", "quarter", "month", "day", "time"
-]
-MEASURES: tuple[Kind, ...] = ("number", "money", "percent", "fraction")
-PERIODS: tuple[Kind, ...] = ("year", "quarter", "month", "day", "time")
+from agent_core.common.text import name_words
+from agent_core.types.format import Format, Kind, as_moment
+from agent_core.types.result import Result, Value, is_number
 
 _ID = {"id", "key", "code", "zip", "zipcode", "postcode", "phone", "sku", "no", "number", "isbn", "编号"}
 _CALENDAR = {
@@ -57,37 +46,8 @@ _MONEY = re.compile(
 _PERCENT = re.compile(r"\b(pct|percent|percentage)\b|百分")
 _SHARE = re.compile(r"\b(share|rate|growth|margin)\b|率|占比")
 _OTHER_CURRENCY = re.compile(r"\b(cents|usd|eur|gbp|jpy|cny|local|currency)\b")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?")
 _MOST_EXACT_PLACES = 6
-_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
-
-
-class Format(BaseModel):
-    kind: Kind
-    places: int = 0
-    symbol: str = ""
-
-    def show(self, value: Value) -> str:
-        if value is None:
-            return NULL
-        if self.kind in MEASURES and is_number(value):
-            return self._number(Decimal(str(value)))
-        if self.kind in PERIODS and (moment := as_moment(value)):
-            return _period(moment, self.kind)
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        if isinstance(value, list | dict):
-            return json.dumps(value, ensure_ascii=False)
-        return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-    def _number(self, number: Decimal) -> str:
-        if self.kind == "fraction":
-            number *= 100
-        rounded = number.quantize(Decimal(1).scaleb(-self.places), context=_WIDE)
-        # A small number must not pass for zero.
-        digits = f"{rounded.copy_abs():,f}" if rounded or not number else f"{float(abs(number)):.2g}"
-        suffix = "%" if self.kind in ("percent", "fraction") else ""
-        return f"{'-' if number < 0 else ''}{self.symbol}{digits}{suffix}"
+_EXACT = Context(prec=400)
 
 
 def choose_formats(result: Result, sql: str = "", currency: str = "") -> list[Format]:
@@ -117,20 +77,6 @@ def heading(name: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def as_moment(value: Value) -> datetime | None:
-    """SQLite has no date type, so ISO text counts too."""
-    if isinstance(value, datetime):
-        return value
-    if isinstance(value, date):
-        return datetime.combine(value, time())
-    try:
-        return (
-            datetime.fromisoformat(value) if isinstance(value, str) and _ISO_DATE.fullmatch(value) else None
-        )
-    except ValueError:
-        return None
-
-
 def _choose(name: str, values: list[Value], sql: str, currency: str) -> Format:
     words = name_words(name)
     if values and all(map(is_number, values)):
@@ -143,7 +89,7 @@ def _number_format(
     words: list[str], numbers: list[Decimal], sample: Value, sql: str, currency: str
 ) -> Format:
     phrase = " ".join(words)
-    places = max(max(0, -int(number.normalize(_WIDE).as_tuple().exponent)) for number in numbers)
+    places = max(max(0, -int(number.normalize(_EXACT).as_tuple().exponent)) for number in numbers)
     is_count = bool(_COUNTING & set(words[:-1])) or bool({"count", "sum", "avg", "total"} & set(words[:1]))
     if not places and words and words[-1] in _ID | _CALENDAR and not is_count:
         return Format(kind="id")
@@ -182,9 +128,3 @@ def _grain(words: list[str], moments: list[datetime]) -> Kind:
         if {"month", "月", "月份"} & set(words):
             return "month"
     return "day"
-
-
-def _period(moment: datetime, kind: Kind) -> str:
-    if kind == "quarter":
-        return f"{moment.year} Q{(moment.month + 2) // 3}"
-    return moment.isoformat(" ", "seconds")[: {"year": 4, "month": 7, "day": 10}.get(kind)]

@@ -2,9 +2,10 @@
 
 import re
 
-from agent_core.present.formats import MEASURES, Format, heading, show_rows
-from agent_core.result import Result, is_number
-from agent_core.text import CJK, clip
+from agent_core.common.text import CJK, clip
+from agent_core.present.formats import heading, show_rows
+from agent_core.types.format import MEASURES, Format
+from agent_core.types.result import Result, is_number
 
 _LOWEST = re.compile(r"\b(bottom|lowest|fewest|smallest|(?<!at )least)\b|最[低少小]", re.IGNORECASE)
 _ENGLISH = {

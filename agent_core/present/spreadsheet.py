@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 
-from agent_core.result import Value, plain
+from agent_core.types.result import Value, to_json_value
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -23,4 +23,4 @@ def _cell(value: Value) -> object:
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
         return f"'{value}"
-    return plain(value)
+    return to_json_value(value)

@@ -7,11 +7,11 @@ from sqlglot import exp
 from sqlglot.errors import OptimizeError, SqlglotError
 from sqlglot.optimizer.qualify import qualify
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.common.errors import Refused
 from agent_core.sql.prepare import Prepared
 from agent_core.sql.references import resolve
 from agent_core.sql.verbatim import family
+from agent_core.types.catalog import Catalog, Table
 
 
 def analyse(query: Prepared, catalog: Catalog, *, strict: bool = False) -> exp.Expr:

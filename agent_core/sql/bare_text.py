@@ -8,7 +8,7 @@ import re
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
 
 _NAME = re.compile(r"[\w$.\x80-\U0010ffff]*")
 _NUMBER = re.compile(r"-?[\w.]+([-+]\d+)?")

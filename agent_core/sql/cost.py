@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from agent_core.errors import FullScan
+from agent_core.common.errors import FullScan
 from agent_core.sql.references import Reference
 
 _NARROWING = (exp.EQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.In, exp.Between, exp.Like)

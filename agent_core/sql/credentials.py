@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Catalog, Column, Table
+from agent_core.common.errors import Refused
+from agent_core.common.text import name_words
 from agent_core.sql.references import Reference
 from agent_core.sql.views import columns_computed_from, read_view
-from agent_core.text import name_words
+from agent_core.types.catalog import Catalog, Column, Table
 
 # The patterns read a name in snake case. A credential ends the name, so `token_count` isn't one.
 _CREDENTIAL = re.compile(

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Catalog
+from agent_core.common.errors import Refused
 from agent_core.sql.references import Reference
 from agent_core.sql.verbatim import normal_name
+from agent_core.types.catalog import Catalog
 
 _GENERATED_COLUMNS = {"*", "key", "value", "ordinality"}
 _RELATIONS = (exp.Identifier, exp.Query, exp.Table, exp.Values)

@@ -8,12 +8,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from agent_core.engines.base import Engine, Run
+from agent_core.common.errors import (
+    GenbiError,
+    QueryFailed,
+    QueryTooCostly,
+    Refused,
+    Unavailable,
+    UnreadableFile,
+)
+from agent_core.engines.base import Engine, QueryRun
 from agent_core.engines.collect import collect
-from agent_core.errors import GenbiError, QueryFailed, QueryTooCostly, Refused, Unavailable, UnreadableFile
-from agent_core.knowledge.catalog import Catalog
-from agent_core.result import Result
-from agent_core.settings import Settings
+from agent_core.settings.root import Settings
 from agent_core.sql.analysis import find_name_mistake
 from agent_core.sql.credentials import Credentials
 from agent_core.sql.policy import Policy
@@ -21,20 +26,13 @@ from agent_core.sql.prepare import Prepared, prepare
 from agent_core.sql.redact import redact, redact_text
 from agent_core.sql.verbatim import dialect_named
 from agent_core.store.audit import AuditLog, AuditRecord
+from agent_core.types.catalog import Catalog
+from agent_core.types.question import Caller
+from agent_core.types.result import Result
 
 log = logging.getLogger(__name__)
 
 _CANCEL_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Caller:
-    """On whose behalf a statement runs. With no roles it is the operator's, and no rule applies."""
-
-    person: str = "operator"
-    place: str = "cli"
-    roles: tuple[str, ...] = ()
-    question: str = ""
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ class Gate:
 
     async def _execute(self, query: Prepared, policy: Policy, record: AuditRecord) -> Result:
         async with self._slots[query.source]:
-            run = Run(self._limits.query_seconds)
+            run = QueryRun(self._limits.query_seconds)
             work = self._threads[query.source].submit(self._collect, query, policy, run)
             try:
                 async with asyncio.timeout(run.seconds):
@@ -125,7 +123,7 @@ class Gate:
                     run.dollars,
                 )
 
-    def _collect(self, query: Prepared, policy: Policy, run: Run) -> Result:
+    def _collect(self, query: Prepared, policy: Policy, run: QueryRun) -> Result:
         result = collect(self._engines[query.source], query.executable, run, self._limits)
         unmasked = [name for table in query.tables for name in policy.credentials.unmasked.get(table.key, ())]
         result.hidden_credentials = tuple(dict.fromkeys((*query.credentials, *redact(result, unmasked))))
@@ -145,7 +143,7 @@ def _file_errors_withheld(roles: tuple[str, ...]) -> Iterator[None]:
         ) from None
 
 
-async def _cancel(run: Run, work: Future[Result]) -> None:
+async def _cancel(run: QueryRun, work: Future[Result]) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(_CANCEL_SECONDS):
             while not work.done():

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
 from agent_core.sql import verbatim
 from agent_core.sql.bare_text import check_bare_text
 

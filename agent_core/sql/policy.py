@@ -11,13 +11,13 @@ from hashlib import sha256
 
 from sqlglot import exp
 
-from agent_core.errors import ConfigError, Refused
-from agent_core.knowledge.catalog import Catalog, Table
-from agent_core.settings import Role
+from agent_core.common.errors import ConfigError, Refused
+from agent_core.settings.access import Role
 from agent_core.sql import guard
 from agent_core.sql.credentials import Credentials
 from agent_core.sql.references import Reference, pin_names, resolve
 from agent_core.sql.views import columns_made_from, read_view
+from agent_core.types.catalog import Catalog, Table
 
 log = logging.getLogger(__name__)
 

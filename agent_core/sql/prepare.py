@@ -6,15 +6,15 @@ from functools import cached_property
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Source, Table
-from agent_core.settings import Limits
+from agent_core.common.errors import Refused
+from agent_core.settings.limits import Limits
 from agent_core.sql import cost, guard, verbatim
 from agent_core.sql.credentials import credentials_selected
 from agent_core.sql.dotted_calls import check_dotted_calls
 from agent_core.sql.policy import Policy
 from agent_core.sql.references import Reference, UnknownTable, pin_names, resolve
 from agent_core.sql.restrict import restrict
+from agent_core.types.catalog import Source, Table
 
 
 @dataclass(frozen=True)

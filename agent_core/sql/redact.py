@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from agent_core.result import Result
 from agent_core.sql.credentials import is_credential_name
+from agent_core.types.result import Result
 
 REDACTED = "[credential]"
 

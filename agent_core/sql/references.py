@@ -6,9 +6,9 @@ from difflib import get_close_matches
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.common.errors import Refused
 from agent_core.sql.verbatim import normal_name
+from agent_core.types.catalog import Catalog, Table
 
 
 class UnknownTable(Refused):

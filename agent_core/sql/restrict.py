@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Column, Table
+from agent_core.common.errors import Refused
 from agent_core.sql.policy import Policy
 from agent_core.sql.predicates import conjuncts, constant_test
 from agent_core.sql.references import Reference, pin_names, qualified
 from agent_core.sql.views import read_view
+from agent_core.types.catalog import Column, Table
 
 # These stay outside the subquery. Anything else, such as time travel, is refused on a restricted table.
 _CARRIED = ("alias", "joins", "laterals", "pivots", "sample")

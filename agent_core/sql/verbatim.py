@@ -14,7 +14,7 @@ from typing import Any
 from sqlglot import Dialect, ErrorLevel, Generator, Parser, TokenType, exp
 from sqlglot.errors import ParseError, SqlglotError
 
-from agent_core.errors import ConfigError, Refused
+from agent_core.common.errors import ConfigError, Refused
 
 DIALECTS = ("athena", "duckdb", "mysql", "postgres", "redshift", "sqlite", "trino")
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection
 
 from sqlglot import exp
 
-from agent_core.errors import Refused
-from agent_core.knowledge.catalog import Catalog, Table
+from agent_core.common.errors import Refused
 from agent_core.sql import guard, verbatim
 from agent_core.sql.references import Reference, table_nodes
+from agent_core.types.catalog import Catalog, Table
 
 
 def read_view(view: Table, catalog: Catalog, functions: Collection[str]) -> tuple[exp.Expr, list[Reference]]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 from agent_core.store.base import Store
 
 

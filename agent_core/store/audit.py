@@ -7,11 +7,12 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from agent_core.store.base import DAY, Store
-from agent_core.store.record import Record
+from agent_core.common.durations import DAY
+from agent_core.common.record import Record
+from agent_core.store.base import Store
 
-Outcome = Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined"]
-OUTCOMES = get_args(Outcome)
+AuditOutcome = Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined"]
+OUTCOMES = get_args(AuditOutcome)
 
 
 class AuditRecord(Record):
@@ -22,7 +23,7 @@ class AuditRecord(Record):
     question: str
     sql: str
     source: str = ""
-    outcome: Outcome = "stopped"
+    outcome: AuditOutcome = "stopped"
     reason: str = ""
     rows: int = 0
     seconds: float = 0

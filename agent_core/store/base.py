@@ -1,8 +1,5 @@
 from typing import Protocol
 
-HOUR = 3600
-DAY = 24 * HOUR
-
 
 class Store(Protocol):
     """Named maps of text. A map expires as a whole, `ttl` seconds after the last write that gave one.

@@ -11,7 +11,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import ExponentialBackoff
 from redis.exceptions import RedisError, ResponseError
 
-from agent_core.errors import StateUnavailable
+from agent_core.common.errors import StateUnavailable
 
 _PREFIX = "genbi:map:"
 _CLAIM = """

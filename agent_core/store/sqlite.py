@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agent_core.errors import StateUnavailable
+from agent_core.common.errors import StateUnavailable
 
 T = TypeVar("T")
 

@@ -1,8 +1,8 @@
 """Keeps a part that is deployed on its own from reading other data, or under other rules, than the bot."""
 
-from agent_core.errors import ConfigError
-from agent_core.knowledge.digest import warehouses_digest
-from bot.app import App
+from agent_core.common.errors import ConfigError
+from agent_core.settings.root import warehouses_digest
+from bot.wiring.app import App
 
 _REMEDY = "Deploy both with the same settings."
 

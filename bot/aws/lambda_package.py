@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import agent_core
 import bot
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 
 PYTHON = "3.13"
 LIBRARIES = (

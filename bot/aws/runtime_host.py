@@ -10,13 +10,13 @@ from bedrock_agentcore.runtime import BedrockAgentCoreApp
 from pydantic import ValidationError
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from agent_core.agent.inquiry import Agent, Inquiry
-from agent_core.answer import Preview, Progress
-from agent_core.errors import ConfigError, GenbiError
-from agent_core.managed import is_managed
-from agent_core.managed.runtime_wire import Assignment, Update, Work
-from bot.app import App
+from agent_core.agent.run import Agent, AgentRun
+from agent_core.backends.aws.runtime_wire import RunSnapshot, RuntimeEvent, RuntimeRequest
+from agent_core.common.errors import ConfigError, GenbiError
+from agent_core.settings.models import is_managed
+from agent_core.types.answer import Preview, Progress
 from bot.aws.agreement import check_agreement
+from bot.wiring.app import App
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def runtime_server(app: App, host: str, port: int) -> uvicorn.Server:
     @sdk.entrypoint
     def invoke(payload: Any) -> Response:
         try:
-            assignment = Assignment.model_validate(payload)
+            assignment = RuntimeRequest.model_validate(payload)
         except ValidationError:
             return JSONResponse({"error": "This runtime takes requests only from genbi."}, 400)
         return StreamingResponse(_events(app, agent, assignment), media_type="text/event-stream")
@@ -41,43 +41,45 @@ def runtime_server(app: App, host: str, port: int) -> uvicorn.Server:
     return uvicorn.Server(uvicorn.Config(sdk, host, port, log_config=None, access_log=False))
 
 
-async def _events(app: App, agent: Agent, assignment: Assignment) -> AsyncIterator[str]:
-    updates: asyncio.Queue[Update] = asyncio.Queue()
+async def _events(app: App, agent: Agent, assignment: RuntimeRequest) -> AsyncIterator[str]:
+    updates: asyncio.Queue[RuntimeEvent] = asyncio.Queue()
     working = asyncio.create_task(_work(app, agent, assignment, updates.put_nowait))
     try:
         while not (working.done() and updates.empty()):
             try:
                 update = await asyncio.wait_for(updates.get(), _HEARTBEAT_SECONDS)
             except TimeoutError:
-                update = Update()
+                update = RuntimeEvent()
             yield f"data: {update.dump()}\n\n"
     finally:
         working.cancel()
 
 
-async def _work(app: App, agent: Agent, assignment: Assignment, send: Callable[[Update], None]) -> None:
-    question, inquiry = assignment.question, None
+async def _work(
+    app: App, agent: Agent, assignment: RuntimeRequest, send: Callable[[RuntimeEvent], None]
+) -> None:
+    question, run = assignment.question, None
 
     def listen(event: Progress | Preview) -> None:
         if isinstance(event, Progress):
-            send(Update(progress=event.text))
+            send(RuntimeEvent(progress=event.text))
 
-    def preview(inquiry: Inquiry) -> None:
-        send(Update(work=Work.of(inquiry)))
+    def preview(run: AgentRun) -> None:
+        send(RuntimeEvent(work=RunSnapshot.of(run)))
 
     try:
         await check_agreement(app, "runtime", assignment.warehouses, question.roles, assignment.rules)
-        expertise = await app.analyst.expertise(question.roles)
-        inquiry = Inquiry(question, expertise, assignment.turns, app.gate, listen, preview)
+        trusted_queries = await app.analyst.trusted_queries(question.roles)
+        run = AgentRun(question, trusted_queries, assignment.turns, app.gate, listen, preview)
         await agent.prepare()
         async with asyncio.timeout(app.settings.limits.question_seconds):
-            last = Update(reply=await agent.solve(inquiry))
+            last = RuntimeEvent(reply=await agent.solve(run))
     except GenbiError as error:
-        last = Update(failure=str(error))
+        last = RuntimeEvent(failure=str(error))
     except TimeoutError:
-        last = Update(failure="I ran out of time. Try a narrower question.")
+        last = RuntimeEvent(failure="I ran out of time. Try a narrower question.")
     except Exception:
         log.exception("The question failed")
-        last = Update(failure="The AgentCore runtime failed. Check its log in CloudWatch.")
-    last.work = Work.of(inquiry) if inquiry else None
+        last = RuntimeEvent(failure="The AgentCore runtime failed. Check its log in CloudWatch.")
+    last.work = RunSnapshot.of(run) if run else None
     send(last)

@@ -6,7 +6,7 @@ import re
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 
 _SECRET_ARN = re.compile(r"arn:[\w-]+:secretsmanager:(?P<region>[a-z0-9-]+):")
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agent_core.errors import GenbiError
-from agent_core.managed.action import PATH, Attributes, Outcome, execute_sql, properties_of
-from agent_core.managed.receipts import Receipts
-from agent_core.settings import load_settings
-from bot.app import App
+from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execute_sql, properties_of
+from agent_core.backends.aws.mailbox import ResultMailbox
+from agent_core.common.errors import GenbiError
+from agent_core.settings.root import load_settings
 from bot.aws.agreement import check_agreement
 from bot.aws.secrets import resolve_secrets
+from bot.wiring.app import App
 
 
 class SqlAction:
@@ -23,20 +23,22 @@ class SqlAction:
         try:
             attributes = Attributes.model_validate(event.get("sessionAttributes") or {})
         except ValidationError:
-            outcome = Outcome(status="refused", reason="The session's attributes can't be read.")
+            outcome = ActionResult(status="refused", reason="The session's attributes can't be read.")
         else:
             outcome = await self._outcome(event, attributes)
             # The bot collects one for each query, so any other would be taken for the next query's.
             if attributes.ticket and event.get("apiPath") == PATH:
-                await Receipts(self._app.store, attributes.ticket).leave(outcome)
+                await ResultMailbox(self._app.store, attributes.ticket).leave(outcome)
         echoed = {name: event.get(name) for name in ("actionGroup", "apiPath", "httpMethod")}
         body = {"application/json": {"body": outcome.body()}}
         return {"messageVersion": "1.0", "response": echoed | {"httpStatusCode": 200, "responseBody": body}}
 
-    async def _outcome(self, event: dict[str, Any], attributes: Attributes) -> Outcome:
+    async def _outcome(self, event: dict[str, Any], attributes: Attributes) -> ActionResult:
         gate = self._app.gate
         if self._app.settings.access and not attributes.roles:
-            return Outcome(status="refused", reason="Access rules are set, and this session names no role.")
+            return ActionResult(
+                status="refused", reason="Access rules are set, and this session names no role."
+            )
         try:
             if attributes.ticket:  # the bot is calling, and will show the rows as its own
                 await check_agreement(
@@ -46,7 +48,7 @@ class SqlAction:
                 gate, attributes.caller, attributes.full_scan, event.get("apiPath", ""), properties_of(event)
             )
         except GenbiError as error:
-            return Outcome.of_error(error)
+            return ActionResult.of_error(error)
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 T = TypeVar("T")
 Request = TypeVar("Request")
@@ -31,8 +31,8 @@ Jsonl = Annotated[
 def with_app(work: Callable[["App"], Awaitable[T]], config: Path | None, **flags: Any) -> T:
     import asyncio
 
-    from agent_core.settings import load_settings
-    from bot.app import App
+    from agent_core.settings.root import load_settings
+    from bot.wiring.app import App
 
     async def run() -> T:
         async with App(load_settings(config, **flags)) as app:
@@ -57,8 +57,8 @@ async def answer_lines(
 
     from pydantic import TypeAdapter, ValidationError
 
-    from agent_core.errors import GenbiError
-    from agent_core.yaml_file import describe
+    from agent_core.common.errors import GenbiError
+    from agent_core.common.yaml_file import describe
 
     reader = TypeAdapter(kind)
     while line := await asyncio.to_thread(sys.stdin.buffer.readline):

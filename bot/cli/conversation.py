@@ -13,11 +13,12 @@ from uuid import uuid4
 from rich.padding import Padding
 from rich.syntax import Syntax
 
-from agent_core.answer import TRUST_LABELS, Answer, Listener, Progress, Question
 from agent_core.present.formats import heading
-from bot.app import App
+from agent_core.types.answer import TRUST_LABELS, Answer, Listener, Progress
+from agent_core.types.question import Question
 from bot.cli.terminal import console, literal, show_table
-from handlers.commands import command_in
+from bot.wiring.app import App
+from handlers.features.commands import command_in
 
 _CHARTS = Path(".genbi/charts")
 _ROWS = 25

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
+from agent_core.evaluation.checkpoint import Checkpoint
 from agent_core.evaluation.compare import Comparer
-from agent_core.evaluation.journal import Journal
 from agent_core.evaluation.page import render_page
-from agent_core.evaluation.report import Report
+from agent_core.evaluation.report import EvaluationReport
 from agent_core.evaluation.runner import Runner
 from agent_core.evaluation.subjects import LiveAgent, Predictions, Subject
 from agent_core.evaluation.suites import read_suite
@@ -19,9 +19,9 @@ from agent_core.evaluation.suites.case import Case, Suite
 from agent_core.evaluation.suites.predictions import read_predictions
 from agent_core.evaluation.suites.team import verified_suite
 from agent_core.evaluation.summary import compare_with, summarise
-from bot.app import App
 from bot.cli.evaluation_text import progress
 from bot.cli.judging import default_jobs, judge_name, open_judge
+from bot.wiring.app import App
 
 
 @dataclass(frozen=True)
@@ -38,17 +38,19 @@ class Options:
     fresh: bool
 
 
-async def evaluate(app: App, options: Options) -> tuple[Report, Path]:
+async def evaluate(app: App, options: Options) -> tuple[EvaluationReport, Path]:
     """The report, and its JSON file. The HTML page lies beside that."""
     started = datetime.now(UTC)
-    baseline = Report.read(options.baseline) if options.baseline else None
+    baseline = EvaluationReport.read(options.baseline) if options.baseline else None
     suite = await _suite(app, options)
     queries = read_predictions(options.predictions, suite) if options.predictions else None
     suite = _sampled(suite, options.sample)
     judged_by, judge = judge_name(app, options.judge), open_judge(app, options.judge)
-    journal = Journal(_folder(options.out), suite, queries, judged_by, app.settings, _knowledge_files(app))
+    checkpoint = Checkpoint(
+        _folder(options.out), suite, queries, judged_by, app.settings, _knowledge_files(app)
+    )
     if options.fresh:
-        journal.discard()
+        checkpoint.discard()
     async with AsyncExitStack() as stack:
         apps = {
             path: await stack.enter_async_context(app.for_database(f"sqlite:///{path}")) if path else app
@@ -56,17 +58,17 @@ async def evaluate(app: App, options: Options) -> tuple[Report, Path]:
         }
         for database, roles in {(case.database, case.roles) for case in suite.cases}:
             await apps[database].gate.policy(roles)  # a mistake in the setup should cost no model calls
-        comparers = {path: Comparer(each.gate, each.library, judge) for path, each in apps.items()}
+        comparers = {path: Comparer(each.gate, each.knowledge, judge) for path, each in apps.items()}
         subject = _subject(
             lambda case: apps[case.database], queries, started.astimezone(app.settings.timezone)
         )
         advance = stack.enter_context(progress(len(suite.cases) * options.repeat))
         runner = Runner(
-            subject, lambda case: comparers[case.database], journal, lambda result: advance(result.outcome)
+            subject, lambda case: comparers[case.database], checkpoint, lambda result: advance(result.outcome)
         )
         jobs = options.jobs or default_jobs(judged_by, app.settings.model if queries is None else "none")
         results = await runner.run(suite, repeat=options.repeat, jobs=jobs)
-    report = Report(
+    report = EvaluationReport(
         suite=suite.name,
         subject=options.predictions.name if options.predictions else app.settings.model,
         judge=judged_by,
@@ -79,7 +81,7 @@ async def evaluate(app: App, options: Options) -> tuple[Report, Path]:
     path = options.out if options.out.suffix == ".json" else options.out / f"{report.file_stem}.json"
     path.write_text(report.model_dump_json(indent=1), "utf-8")
     path.with_suffix(".html").write_text(render_page(report), "utf-8")
-    journal.discard()
+    checkpoint.discard()
     return report, path
 
 

@@ -10,11 +10,11 @@ from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from agent_core.common.text import pluralize
 from agent_core.evaluation.agreement import Agreement
-from agent_core.evaluation.report import Comparison, Report
+from agent_core.evaluation.report import Comparison, EvaluationReport
 from agent_core.evaluation.summary import figures, spent
 from agent_core.evaluation.verdict import Excerpt, Verdict
-from agent_core.text import counted
 from bot.cli.terminal import console, literal
 
 _COLOURS = {"same": "green", "different": "red", "unsure": "yellow"}
@@ -36,7 +36,7 @@ def show_verdict(verdict: Verdict) -> None:
         console.print(f"Judge: {spent(verdict.usage)}")
 
 
-def show_report(report: Report) -> None:
+def show_report(report: EvaluationReport) -> None:
     failures = [case for case in report.cases if case.outcome != "right"]
     for case in sorted(failures, key=lambda case: case.outcome != "wrong")[:_FAILURES_SHOWN]:
         _show_case(case.outcome, f"{case.id}: {case.question}", case.reason)
@@ -83,7 +83,7 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
 
 def _show_changes(comparison: Comparison) -> None:
     console.print(
-        f"\nAgainst the baseline, on {counted(comparison.shared_cases, 'shared case')}: "
+        f"\nAgainst the baseline, on {pluralize(comparison.shared_cases, 'shared case')}: "
         f"{len(comparison.better):,} better, {len(comparison.worse):,} worse"
     )
     for word, changes in (("better", comparison.better), ("worse", comparison.worse)):
@@ -104,7 +104,7 @@ def _show_figures(lines: Iterable[tuple[str, str]]) -> None:
 
 
 def _show_excerpt(lead: str, excerpt: Excerpt) -> None:
-    console.print(literal(f"\n{lead} {counted(excerpt.row_count, 'row')}", "bold"))
+    console.print(literal(f"\n{lead} {pluralize(excerpt.row_count, 'row')}", "bold"))
     if excerpt.rows:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False)
         for name in excerpt.columns:

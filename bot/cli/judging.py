@@ -6,7 +6,7 @@ import typer
 
 if TYPE_CHECKING:
     from agent_core.evaluation.judge import Judge
-    from bot.app import App
+    from bot.wiring.app import App
 
 JudgeModel = Annotated[
     str | None,
@@ -23,13 +23,13 @@ Jobs = Annotated[
 
 def judge_name(app: "App", chosen: str | None) -> str:
     """The embedded model judges only when it is named: it is too weak and slow to be trusted unasked."""
-    from agent_core.settings import is_embedded
+    from agent_core.settings.models import is_embedded
 
     return chosen or ("none" if is_embedded(app.settings.model) else app.settings.model)
 
 
 def open_judge(app: "App", chosen: str | None) -> "Judge | None":
-    from agent_core.agent.models import open_model
+    from agent_core.backends import open_model
     from agent_core.evaluation.judge import Judge
 
     name = judge_name(app, chosen)
@@ -39,6 +39,6 @@ def open_judge(app: "App", chosen: str | None) -> "Judge | None":
 
 def default_jobs(*models: str) -> int:
     """The embedded model answers one prompt at a time, and waiting for it would count as latency."""
-    from agent_core.settings import is_embedded
+    from agent_core.settings.models import is_embedded
 
     return 1 if any(map(is_embedded, models)) else 4

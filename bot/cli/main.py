@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-from agent_core.errors import GenbiError
+from agent_core.common.errors import GenbiError
 from bot.cli import commands
 
 cli = typer.Typer(

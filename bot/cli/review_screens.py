@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from rich import box
 from rich.table import Table
 
-from bot.app import App
 from bot.cli.terminal import console, literal
-from handlers.feedback import review_card
+from bot.wiring.app import App
+from handlers.features.feedback import review_card
 
 
 async def show_queue(app: App) -> None:
@@ -34,7 +34,7 @@ async def show_verified(app: App) -> None:
             entry.verified.reviewer or "knowledge folder",
             f"suspended: {entry.problem}" if entry.problem else entry.verified.caveat or "in use",
         )
-        for entry in await (await app.analyst.expertise()).shelf.entries()
+        for entry in await (await app.analyst.trusted_queries()).verified_index.entries()
     ]
     _table(["Id", "Question", "From", "State"], rows, "No query is verified yet.")
 

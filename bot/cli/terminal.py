@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from agent_core.present.formats import MEASURES, Format, choose_formats, show_rows
-from agent_core.result import Result
+from agent_core.present.formats import choose_formats, show_rows
+from agent_core.types.format import MEASURES, Format
+from agent_core.types.result import Result
 
 console = Console(highlight=False)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

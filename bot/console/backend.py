@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agent_core.errors import NoWarehouse
+from agent_core.common.errors import NoWarehouse
 from agent_core.evaluation.report import REPORTS
-from agent_core.settings import Settings
-from bot.app import App
-from handlers.desk import Desk
+from agent_core.settings.root import Settings
+from bot.wiring.app import App
+from handlers.service import ChatService
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ class Backend:
         self.reports = (config.parent if config else Path()) / REPORTS
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="genbi-console", daemon=True).start()
-        self.app, self.desk = self.run(_open(settings))
+        self.app, self.chat_service = self.run(_open(settings))
 
     def start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
@@ -35,11 +35,11 @@ class Backend:
         self._loop.call_soon_threadsafe(self._loop.stop)
 
 
-async def _open(settings: Settings) -> tuple[App, Desk]:
+async def _open(settings: Settings) -> tuple[App, ChatService]:
     """Building the desk builds each part that a page uses, so that no two threads race to."""
     if not settings.sources:
         raise NoWarehouse
     app = App(settings)
-    desk = app.desk({})
-    await desk.inbox.size()  # a wrong `state` fails here rather than on the first page
-    return app, desk
+    chat_service = app.chat_service({})
+    await chat_service.inbox.size()  # a wrong `state` fails here rather than on the first page
+    return app, chat_service

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 import streamlit as st
 from jinja2 import Template
 
-from agent_core.present.formats import MEASURES, Format, heading, show_rows
-from agent_core.result import Result
-from agent_core.text import clip, counted
+from agent_core.common.text import clip, pluralize
+from agent_core.present.formats import heading, show_rows
+from agent_core.types.format import MEASURES, Format
+from agent_core.types.result import Result
 
 _MOST_ROWS = 200
 _LONGEST_CELL = 400
@@ -66,4 +67,4 @@ def _grid(headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: Seque
     cells = [[clip(cell, _LONGEST_CELL) for cell in row] for row in (headings, *rows)]
     st.html(_GRID.render(rows=cells, numeric=numeric))
     if len(rows) < total:
-        note(f"Showing {len(rows)} of {counted(total, 'row')}.")
+        note(f"Showing {len(rows)} of {pluralize(total, 'row')}.")

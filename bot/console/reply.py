@@ -5,21 +5,21 @@ from functools import partial
 
 import streamlit as st
 
-from agent_core.answer import TRUST_LABELS, Answer
 from agent_core.present.spreadsheet import to_csv
+from agent_core.types.answer import TRUST_LABELS, Answer
 from bot.console import literal
-from bot.console.visit import Visit
+from bot.console.session import Session
 
 
 @dataclass
-class Reply:
+class ShownAnswer:
     answer: Answer
     chart: bytes | None = None
     vote: bool | None = None
     commented: bool = False
 
 
-def show_reply(visit: Visit, reply: Reply) -> None:
+def show_reply(session: Session, reply: ShownAnswer) -> None:
     answer = reply.answer
     st.text(answer.text)
     if reply.chart:
@@ -38,8 +38,8 @@ def show_reply(visit: Visit, reply: Reply) -> None:
         with details.expander("Steps", type="compact"):
             _show_steps(answer)
     if answer.steps and answer.status in ("answered", "declined"):
-        _show_buttons(visit, reply)
-        _show_thanks(visit, reply)
+        _show_buttons(session, reply)
+        _show_thanks(session, reply)
 
 
 def _show_steps(answer: Answer) -> None:
@@ -52,12 +52,12 @@ def _show_steps(answer: Answer) -> None:
     literal.note(answer.effort)
 
 
-def _show_buttons(visit: Visit, reply: Reply) -> None:
+def _show_buttons(session: Session, reply: ShownAnswer) -> None:
     answer, row = reply.answer, st.container(horizontal=True)
     for label, up in (("👍 Right", True), ("👎 Wrong", False)):
         chosen = reply.vote is up
         if row.button(label, f"{up}-{answer.id}", type="primary" if chosen else "secondary") and not chosen:
-            _vote(visit, reply, up)
+            _vote(session, reply, up)
     if result := answer.result:
         csv, name = partial(to_csv, result.columns, result.rows), f"genbi-{answer.id[:8]}.csv"
         row.download_button(
@@ -65,7 +65,7 @@ def _show_buttons(visit: Visit, reply: Reply) -> None:
         )
 
 
-def _show_thanks(visit: Visit, reply: Reply) -> None:
+def _show_thanks(session: Session, reply: ShownAnswer) -> None:
     if reply.vote:
         st.caption("Thanks! Your vote is in.")
     elif reply.commented:
@@ -74,10 +74,12 @@ def _show_thanks(visit: Visit, reply: Reply) -> None:
         with st.form(f"comment-{reply.answer.id}"):
             comment = st.text_input("What was wrong, or what did you expect?")
             if st.form_submit_button("Send"):
-                _vote(visit, reply, up=False, comment=comment)
+                _vote(session, reply, up=False, comment=comment)
 
 
-def _vote(visit: Visit, reply: Reply, up: bool, comment: str | None = None) -> None:
-    visit.backend.run(visit.backend.desk.feedback.vote(reply.answer, visit.caller.person, up, comment or ""))
+def _vote(session: Session, reply: ShownAnswer, up: bool, comment: str | None = None) -> None:
+    session.backend.run(
+        session.backend.chat_service.feedback.vote(reply.answer, session.caller.person, up, comment or "")
+    )
     reply.vote, reply.commented = up, comment is not None
     st.rerun()

@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from agent_core.settings import Settings
+from agent_core.settings.root import Settings
 from bot.console.backend import Backend
 from bot.console.same_origin import SameOrigin
 from bot.console.sign_in import SignIn

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from agent_core.errors import ConfigError, Refused
-from agent_core.store.base import HOUR
+from agent_core.common.durations import HOUR
+from agent_core.common.errors import ConfigError, Refused
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 VARIABLES = tuple(

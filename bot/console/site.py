@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from agent_core.errors import GenbiError
+from agent_core.common.errors import GenbiError
 from bot.console import literal
 from bot.console.backend import Backend
 from bot.console.pages import ask, catalog, evaluations, review, usage
+from bot.console.session import Session, operator_session, signed_in_session
 from bot.console.sign_in import SignIn, is_current, verified_email
-from bot.console.visit import Visit, operator_visit, signed_in_visit
 
 _FOR_EVERYONE = (("Ask", "forum", ask.show), ("Catalog", "table", catalog.show))
 # These show other people's questions.
@@ -24,24 +24,24 @@ def show_site(backend: Backend, sign_in: SignIn | None) -> None:
     st.set_page_config("genbi", "📊", initial_sidebar_state=220)
     st.html(literal.STYLE)
     try:
-        visit = _signed_in(backend, sign_in) if sign_in else operator_visit(backend)
+        session = _signed_in(backend, sign_in) if sign_in else operator_session(backend)
         pages = [
-            st.Page(partial(show, visit), title=title, icon=f":material/{icon}:", url_path=title.lower())
-            for title, icon, show in (*_FOR_EVERYONE, *(_FOR_REVIEWERS if visit.is_reviewer else ()))
+            st.Page(partial(show, session), title=title, icon=f":material/{icon}:", url_path=title.lower())
+            for title, icon, show in (*_FOR_EVERYONE, *(_FOR_REVIEWERS if session.is_reviewer else ()))
         ]
         st.navigation(pages).run()
     except GenbiError as error:
         literal.problem(str(error))
 
 
-def _signed_in(backend: Backend, sign_in: SignIn) -> Visit:
+def _signed_in(backend: Backend, sign_in: SignIn) -> Session:
     claims = st.user.to_dict()
     if not is_current(claims):
         st.navigation([st.Page(_ask_to_sign_in, title="Sign in")], position="hidden").run()
         st.stop()
     st.sidebar.text(claims.get("email", ""))
     st.sidebar.button("Sign out", on_click=st.logout)
-    return signed_in_visit(backend, verified_email(claims), sign_in.domains)
+    return signed_in_session(backend, verified_email(claims), sign_in.domains)
 
 
 def _ask_to_sign_in() -> None:

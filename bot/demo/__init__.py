@@ -6,7 +6,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
-from agent_core.settings import load_settings
+from agent_core.settings.root import load_settings
 
 FOLDER = Path(".genbi/demo")
 _SETTINGS = (

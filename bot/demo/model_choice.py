@@ -5,9 +5,9 @@ import sys
 
 import typer
 
-from agent_core.agent.models.local import LocalModel
-from agent_core.errors import import_extra
-from agent_core.settings import DEFAULT_MODEL
+from agent_core.backends.local.model import LocalModel
+from agent_core.common.extras import import_extra
+from agent_core.settings.models import DEFAULT_MODEL
 
 _MENU = """
 Questions that no metric or verified query answers need a model. Which one?

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from agent_core.errors import import_extra
-from agent_core.knowledge.settings import AnyCatalog
-from metadata_sync.sources.base import Entry, Place
+from agent_core.common.extras import import_extra
+from agent_core.settings.catalogs import AnyCatalog
+from metadata_sync.sources.base import Entry, ReadContext
 
 # A catalog's type gives the module that reads it, and the extra that installs its client.
 _READERS = {
@@ -17,8 +17,8 @@ _READERS = {
 }
 
 
-def read_catalog(settings: AnyCatalog, place: Place) -> Iterator[Entry]:
+def read_catalog(settings: AnyCatalog, context: ReadContext) -> Iterator[Entry]:
     """Raises `Unavailable` or `ConfigError` where the catalog as a whole can't be read."""
     module, extra = _READERS[settings.type]
-    entries: Iterator[Entry] = import_extra(f"{__name__}.{module}", extra).read(settings, place)
+    entries: Iterator[Entry] = import_extra(f"{__name__}.{module}", extra).read(settings, context)
     return entries

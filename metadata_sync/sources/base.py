@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from agent_core.knowledge.catalog import Column, Table
-from agent_core.knowledge.patterns import is_wanted, may_want_schema
-from agent_core.knowledge.settings import AnyCatalog, DbtSettings, SyncSettings
-from agent_core.knowledge.synced import Listing
+from agent_core.catalog.patterns import is_wanted, may_want_schema
+from agent_core.catalog.snapshots import WarehouseSnapshot
+from agent_core.settings.catalogs import AnyCatalog, DbtSettings, SyncSettings
+from agent_core.types.catalog import Column, Table
 
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 """What reading raises when a catalog's data isn't in the form that it should be."""
@@ -42,10 +42,10 @@ class Semantics:
 Entry = Table | Unreadable | Semantics
 
 
-class Place:
+class ReadContext:
     """Where a catalog's tables stand in their warehouse, and which of them are worth reading."""
 
-    def __init__(self, catalog: AnyCatalog, listing: Listing, settings: SyncSettings) -> None:
+    def __init__(self, catalog: AnyCatalog, listing: WarehouseSnapshot, settings: SyncSettings) -> None:
         self.source = listing.source
         self.unlisted: list[str] = []
         """The schemas that were passed over because the warehouse doesn't list them."""

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from agent_core.errors import ConfigError
-from agent_core.knowledge.catalog import Column, ForeignKey, Table
-from agent_core.knowledge.settings import DbtSettings
-from metadata_sync.sources.base import MALFORMED, Entry, Place, Semantics, Unreadable
+from agent_core.common.errors import ConfigError
+from agent_core.settings.catalogs import DbtSettings
+from agent_core.types.catalog import Column, ForeignKey, Table
+from metadata_sync.sources.base import MALFORMED, Entry, ReadContext, Semantics, Unreadable
 
 Node = dict[str, Any]
 
@@ -19,7 +19,7 @@ _RELATIONS = ("model", "seed", "snapshot", "source")
 _PERSONAL = {"pii", "contains_pii", "sensitive", "phi"}
 
 
-def read(settings: DbtSettings, place: Place) -> Iterator[Entry]:
+def read(settings: DbtSettings, context: ReadContext) -> Iterator[Entry]:
     path = settings.path
     if path.is_dir():
         path = (
@@ -30,7 +30,7 @@ def read(settings: DbtSettings, place: Place) -> Iterator[Entry]:
     manifest = _artifact(path, "manifest")
     beside = path.with_name("catalog.json")
     catalog = _artifact(beside, "catalog") if beside.exists() else {}
-    project = _Project(manifest, catalog, place)
+    project = _Project(manifest, catalog, context)
     # A source and a seed may be one table. The one that is described goes last, and so wins.
     for node in sorted(project.relations.values(), key=lambda node: bool(node.get("description"))):
         try:
@@ -57,8 +57,8 @@ def _artifact(path: Path, kind: str) -> Node:
 
 
 class _Project:
-    def __init__(self, manifest: Node, catalog: Node, place: Place) -> None:
-        self._place = place
+    def __init__(self, manifest: Node, catalog: Node, context: ReadContext) -> None:
+        self._context = context
         self._built = catalog.get("nodes", {}) | catalog.get("sources", {})
         nodes = manifest.get("sources", {}) | manifest["nodes"]
         self.relations: dict[str, Node] = {
@@ -71,7 +71,7 @@ class _Project:
             self._tests[node.get("attached_node") or _last(node["depends_on"]["nodes"])].append(node)
         # A project built in one database is often read in a copy with another name.
         databases = Counter(node.get("database") or "" for node in self.relations.values())
-        unknown = not any(name and place.lists_catalog(name) for name in databases)
+        unknown = not any(name and context.lists_catalog(name) for name in databases)
         self._renamed = max(databases, key=databases.__getitem__, default=None) if unknown else None
         self._namesakes: dict[str, list[Node]] = defaultdict(list)
         for node in self.relations.values():
@@ -97,8 +97,8 @@ class _Project:
 
     def _located(self, node: Node) -> Table:
         database = node.get("database") or ""
-        catalog = "" if database == self._renamed else self._place.catalog_named(database)
-        return Table(self._place.source.name, node["schema"], _name(node), (), catalog)
+        catalog = "" if database == self._renamed else self._context.catalog_named(database)
+        return Table(self._context.source.name, node["schema"], _name(node), (), catalog)
 
     def _tested_keys(self, node: Node) -> tuple[list[tuple[str, ...]], list[ForeignKey]]:
         unique: list[tuple[str, ...]] = []

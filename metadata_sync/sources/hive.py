@@ -11,26 +11,26 @@ from thrift.Thrift import TApplicationException, TException
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TBufferedTransport
 
+from agent_core.common.errors import Unavailable
 from agent_core.engines.spark_schema import is_placeholder, spark_columns, spark_partitions
-from agent_core.errors import Unavailable
-from agent_core.knowledge.catalog import Column, ForeignKey
-from agent_core.knowledge.settings import HiveSettings
-from metadata_sync.sources.base import Entry, Place, Unreadable
+from agent_core.settings.catalogs import HiveSettings
+from agent_core.types.catalog import Column, ForeignKey
+from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 
 _BATCH = 100
 _TIMEOUT_MILLISECONDS = 60_000
 _REFUSALS = (ttypes.MetaException, ttypes.NoSuchObjectException, TApplicationException)
 
 
-def read(settings: HiveSettings, place: Place) -> Iterator[Entry]:
+def read(settings: HiveSettings, context: ReadContext) -> Iterator[Entry]:
     socket = TSocket(settings.host, settings.port)
     socket.setTimeout(_TIMEOUT_MILLISECONDS)
     try:
         with closing(TBufferedTransport(socket)) as transport:
             transport.open()
             client = ThriftHiveMetastore.Client(TBinaryProtocol(transport))
-            for schema in filter(place.wants_schema, client.get_all_databases()):
-                yield from _schema(client, schema, place)
+            for schema in filter(context.wants_schema, client.get_all_databases()):
+                yield from _schema(client, schema, context)
     except (TException, OSError) as error:
         raise Unavailable(
             f"The Hive Metastore at {settings.host}:{settings.port} can't be read: {error}. "
@@ -38,26 +38,26 @@ def read(settings: HiveSettings, place: Place) -> Iterator[Entry]:
         ) from error
 
 
-def _schema(client: Any, schema: str, place: Place) -> Iterator[Entry]:
+def _schema(client: Any, schema: str, context: ReadContext) -> Iterator[Entry]:
     try:
-        names = [name for name in client.get_all_tables(schema) if place.wants(schema, name)]
+        names = [name for name in client.get_all_tables(schema) if context.wants(schema, name)]
     except _REFUSALS as error:
         yield Unreadable(schema, "", str(error.message))
         return
     for start in range(0, len(names), _BATCH):
-        yield from _batch(client, schema, names[start : start + _BATCH], place)
+        yield from _batch(client, schema, names[start : start + _BATCH], context)
 
 
-def _batch(client: Any, schema: str, names: list[str], place: Place) -> list[Entry]:
+def _batch(client: Any, schema: str, names: list[str], context: ReadContext) -> list[Entry]:
     try:
-        return [_table(client, entry, place) for entry in client.get_table_objects_by_name(schema, names)]
+        return [_table(client, entry, context) for entry in client.get_table_objects_by_name(schema, names)]
     except _REFUSALS as error:
         if len(names) == 1:
             return [Unreadable(schema, names[0], str(error.message))]
-        return [entry for name in names for entry in _batch(client, schema, [name], place)]
+        return [entry for name in names for entry in _batch(client, schema, [name], context)]
 
 
-def _table(client: Any, entry: Any, place: Place) -> Entry:
+def _table(client: Any, entry: Any, context: ReadContext) -> Entry:
     schema, name, properties = entry.dbName, entry.tableName, entry.parameters or {}
     columns, partition_columns = _columns(entry.sd and entry.sd.cols), _columns(entry.partitionKeys)
     partitions = [column.name for column in partition_columns]
@@ -66,14 +66,14 @@ def _table(client: Any, entry: Any, place: Place) -> Entry:
         if not columns:
             return Unreadable(schema, name, "The metastore lists no columns for it.")
     comment = properties.get("comment", "")
-    return place.table(
+    return context.table(
         schema,
         name,
         columns + partition_columns,
         description="" if comment == "Presto View" else comment,
         is_view="VIEW" in (entry.tableType or ""),
         partitions=tuple(partitions),
-        **_keys(client, schema, name, place),
+        **_keys(client, schema, name, context),
     )
 
 
@@ -81,7 +81,7 @@ def _columns(fields: list[Any] | None) -> list[Column]:
     return [Column(field.name, field.type or "", field.comment or "") for field in fields or ()]
 
 
-def _keys(client: Any, schema: str, name: str, place: Place) -> dict[str, Any]:
+def _keys(client: Any, schema: str, name: str, context: ReadContext) -> dict[str, Any]:
     try:
         primary = client.get_primary_keys(ttypes.PrimaryKeysRequest(schema, name)).primaryKeys
         foreign = client.get_foreign_keys(ttypes.ForeignKeysRequest(None, None, schema, name)).foreignKeys
@@ -97,7 +97,7 @@ def _keys(client: Any, schema: str, name: str, place: Place) -> dict[str, Any]:
         "foreign_keys": tuple(
             ForeignKey(
                 tuple(part.fkcolumn_name for part in parts),
-                place.full_name(parts[0].pktable_db, parts[0].pktable_name),
+                context.full_name(parts[0].pktable_db, parts[0].pktable_name),
                 tuple(part.pkcolumn_name for part in parts),
             )
             for parts in constraints.values()

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from agent_core.errors import ConfigError
-from agent_core.knowledge.catalog import Column, Table
-from agent_core.knowledge.settings import IcebergSettings
-from metadata_sync.sources.base import Entry, Place, Unreadable
+from agent_core.common.errors import ConfigError
+from agent_core.settings.catalogs import IcebergSettings
+from agent_core.types.catalog import Column, Table
+from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 from metadata_sync.sources.rest import Denied, Expired, Rest, load_each
 
 Namespace = tuple[str, ...]
@@ -18,7 +18,7 @@ _SEPARATOR = "\x1f"
 _LIST_VIEWS = "GET /v1/{prefix}/namespaces/{namespace}/views"
 
 
-def read(settings: IcebergSettings, place: Place) -> Iterator[Entry]:
+def read(settings: IcebergSettings, context: ReadContext) -> Iterator[Entry]:
     with _Client(settings) as client:
         client.configure()
         pending, seen = client.namespaces(()), set()
@@ -26,14 +26,14 @@ def read(settings: IcebergSettings, place: Place) -> Iterator[Entry]:
             seen.add(namespace := pending.pop(0))
             schema = ".".join(namespace)
             try:
-                if place.wants_schema(schema):
-                    yield from _contents(client, namespace, place)
+                if context.wants_schema(schema):
+                    yield from _contents(client, namespace, context)
             except Denied as error:
                 yield Unreadable(schema, "", str(error))
             try:  # a namespace's tables and its children are granted apart
                 pending += [child for child in client.namespaces(namespace) if child not in seen]
             except Denied as error:
-                if place.may_want_inside(schema):
+                if context.may_want_inside(schema):
                     yield Unreadable(schema, "", str(error), nested=True)
 
 
@@ -106,18 +106,18 @@ class _Client(Rest):
         self.use_token(reply["access_token"])
 
 
-def _contents(client: _Client, namespace: Namespace, place: Place) -> Iterator[Entry]:
+def _contents(client: _Client, namespace: Namespace, context: ReadContext) -> Iterator[Entry]:
     schema = ".".join(namespace)
 
     def load(kind: str, name: str) -> Table:
-        return _table(client.metadata(namespace, kind, name), schema, name, place)
+        return _table(client.metadata(namespace, kind, name), schema, name, context)
 
     for kind in client.kinds:
-        wanted = filter(partial(place.wants, schema), client.names(namespace, kind))
+        wanted = filter(partial(context.wants, schema), client.names(namespace, kind))
         yield from load_each(schema, wanted, partial(load, kind))
 
 
-def _table(metadata: dict[str, Any], schema: str, name: str, place: Place) -> Table:
+def _table(metadata: dict[str, Any], schema: str, name: str, context: ReadContext) -> Table:
     if is_view := "versions" in metadata:
         schema_id = _pick(metadata["versions"], "version-id", metadata["current-version-id"])["schema-id"]
     else:
@@ -129,7 +129,7 @@ def _table(metadata: dict[str, Any], schema: str, name: str, place: Place) -> Ta
         spec = _pick(metadata["partition-specs"], "spec-id", metadata["default-spec-id"])["fields"]
     names = {field["id"]: field["name"] for field in layout["fields"]}
     sources = (names.get(field.get("source-id")) for field in spec if field["transform"] != "void")
-    return place.table(
+    return context.table(
         schema,
         name,
         (

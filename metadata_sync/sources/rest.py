@@ -8,8 +8,8 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from agent_core.errors import Unavailable
-from agent_core.knowledge.catalog import Table
+from agent_core.common.errors import Unavailable
+from agent_core.types.catalog import Table
 from metadata_sync.sources.base import MALFORMED, Unreadable
 
 _AT_ONCE = 8

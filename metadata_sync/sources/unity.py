@@ -6,16 +6,16 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from agent_core.knowledge.catalog import Column, ForeignKey, Table
-from agent_core.knowledge.settings import UnitySettings
-from metadata_sync.sources.base import Entry, Place, Unreadable
+from agent_core.settings.catalogs import UnitySettings
+from agent_core.types.catalog import Column, ForeignKey, Table
+from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 from metadata_sync.sources.rest import Denied, Rest, load_each
 
 _BASE = "/api/2.1/unity-catalog"
 _PAGE_TOKENS = ("page_token", "next_page_token")
 
 
-def read(settings: UnitySettings, place: Place) -> Iterator[Entry]:
+def read(settings: UnitySettings, context: ReadContext) -> Iterator[Entry]:
     url = settings.url.rstrip("/").removesuffix(_BASE) + _BASE
     with Rest(url, f"Put a token in {settings.token_variable}.") as rest:
         if token := os.environ.get(settings.token_variable):
@@ -28,23 +28,23 @@ def read(settings: UnitySettings, place: Place) -> Iterator[Entry]:
 
         def load(schema: str, name: str) -> Table:
             entry = rest.get("tables/" + quote(f"{settings.name}.{schema}.{name}", safe=""))
-            return _table(entry, settings, place)
+            return _table(entry, settings, context)
 
-        for schema in filter(place.wants_schema, names("schemas")):
+        for schema in filter(context.wants_schema, names("schemas")):
             try:
-                wanted = filter(partial(place.wants, schema), names("tables", schema_name=schema))
+                wanted = filter(partial(context.wants, schema), names("tables", schema_name=schema))
                 yield from load_each(schema, wanted, partial(load, schema))
             except Denied as error:
                 yield Unreadable(schema, "", str(error))
 
 
-def _table(entry: dict[str, Any], settings: UnitySettings, place: Place) -> Table:
+def _table(entry: dict[str, Any], settings: UnitySettings, context: ReadContext) -> Table:
     columns = sorted(entry["columns"], key=lambda column: column.get("position") or 0)
     partitions = [column for column in columns if column.get("partition_index") is not None]
     constraints = entry.get("table_constraints") or ()
     primary = [key for each in constraints if (key := each.get("primary_key_constraint"))]
     foreign = [key for each in constraints if (key := each.get("foreign_key_constraint"))]
-    return place.table(
+    return context.table(
         entry["schema_name"],
         entry["name"],
         map(_column, columns),
@@ -54,7 +54,7 @@ def _table(entry: dict[str, Any], settings: UnitySettings, place: Place) -> Tabl
             each["name"] for each in sorted(partitions, key=lambda each: each["partition_index"])
         ),
         primary_key=tuple(primary[0]["child_columns"]) if primary else (),
-        foreign_keys=tuple(_foreign_key(key, settings, place) for key in foreign),
+        foreign_keys=tuple(_foreign_key(key, settings, context) for key in foreign),
     )
 
 
@@ -68,7 +68,7 @@ def _column(entry: dict[str, Any]) -> Column:
     )
 
 
-def _foreign_key(key: dict[str, Any], settings: UnitySettings, place: Place) -> ForeignKey:
+def _foreign_key(key: dict[str, Any], settings: UnitySettings, context: ReadContext) -> ForeignKey:
     catalog, schema, name = key["parent_table"].split(".")
-    parent = place.full_name(schema, name) if catalog == settings.name else key["parent_table"]
+    parent = context.full_name(schema, name) if catalog == settings.name else key["parent_table"]
     return ForeignKey(tuple(key["child_columns"]), parent, tuple(key["parent_columns"]))

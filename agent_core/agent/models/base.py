@@ -14,10 +14,10 @@ from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from agent_core.answer import Usage
-from agent_core.errors import Unavailable
-from agent_core.pacing import Turnstile
-from agent_core.text import before_any_quotation
+from agent_core.common.errors import Unavailable
+from agent_core.common.text import before_any_quotation
+from agent_core.common.throttle import LoopThrottle
+from agent_core.types.answer import Usage
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class ChatModel(ABC):
         self.name = name
         self._connected: Model | None = None
         self._connecting = asyncio.Lock()
-        self._turnstile = Turnstile()
+        self._throttle = LoopThrottle()
 
     async def request(
         self, messages: Sequence[ModelMessage], usage: Usage, tools: Sequence[ToolDefinition] = ()
@@ -55,7 +55,7 @@ class ChatModel(ABC):
         except failures as error:
             log.warning("The model failed: %s", _reason(error))
             raise Unavailable(self._explain(error)) from error
-        await self._turnstile.wait()  # replies come in waves
+        await self._throttle.wait()  # replies come in waves
         _count(response, usage)
         # Bedrock sends blank text blocks, and then refuses to take them back.
         parts = [part for part in response.parts if not isinstance(part, TextPart) or part.content.strip()]

@@ -16,9 +16,9 @@ from pydantic_ai.tools import ToolDefinition
 
 from agent_core.agent.models.base import MAX_REPLY_TOKENS, ChatModel
 from agent_core.agent.models.bedrock_access import access_remedy
-from agent_core.answer import Usage
-from agent_core.errors import ConfigError
-from agent_core.settings import Settings
+from agent_core.common.errors import ConfigError
+from agent_core.settings.root import Settings
+from agent_core.types.answer import Usage
 
 _BAD_CREDENTIALS = {"UnrecognizedClientException", "ExpiredTokenException", "InvalidSignatureException"}
 # Thinking counts against maxTokens, so a lower cap can be used up before the answer begins.

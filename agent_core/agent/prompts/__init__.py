@@ -5,7 +5,7 @@ from importlib.resources import files
 from string import Template
 
 
-def prompt(name: str, /, **values: object) -> str:
+def prompt_text(name: str, /, **values: object) -> str:
     return _template(name).substitute(values).strip()
 
 

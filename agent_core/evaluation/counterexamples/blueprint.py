@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from agent_core.common.text import name_words
 from agent_core.evaluation.counterexamples.boundaries import Boundaries, Place
 from agent_core.evaluation.counterexamples.domains import Datum, Domain, domain_of
 from agent_core.evaluation.counterexamples.samples import Sample
-from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.joins import Join
-from agent_core.text import name_words
+from agent_core.types.catalog import Table
 
 
 @dataclass

@@ -10,8 +10,8 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from agent_core.evaluation.cells import NUMBER
-from agent_core.knowledge.catalog import Column
-from agent_core.result import Value
+from agent_core.types.catalog import Column
+from agent_core.types.result import Value
 
 Datum = None | int | float | str
 """A generated cell. Dates are ISO text, which both sandboxes read."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from sqlglot import exp
 
+from agent_core.common.text import name_words
 from agent_core.evaluation.counterexamples.boundaries import Place, place_of
 from agent_core.evaluation.counterexamples.samples import Sample
 from agent_core.evaluation.lineage import Lineage, Origin
-from agent_core.text import name_words
 
 
 def identifying_names(gold: Lineage, samples: Mapping[str, Sample]) -> set[Place]:

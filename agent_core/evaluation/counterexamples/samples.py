@@ -2,12 +2,13 @@
 
 from sqlglot import exp
 
-from agent_core.errors import QueryFailed, Refused
-from agent_core.knowledge.catalog import Table
-from agent_core.result import Value
+from agent_core.common.errors import QueryFailed, Refused
 from agent_core.sql import verbatim
-from agent_core.sql.gate import Caller, Gate
+from agent_core.sql.gate import Gate
 from agent_core.sql.references import qualified
+from agent_core.types.catalog import Table
+from agent_core.types.question import Caller
+from agent_core.types.result import Value
 
 _ROWS = 1_000
 
@@ -15,7 +16,7 @@ Sample = dict[str, list[Value]]
 """Each column's values, without the NULLs."""
 
 
-class Sampler:
+class RowSampler:
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
         self._samples: dict[tuple[str, tuple[str, ...]], Sample] = {}

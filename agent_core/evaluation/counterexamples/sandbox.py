@@ -15,14 +15,14 @@ import sqlglot
 from sqlglot import ErrorLevel, exp
 from sqlglot.errors import SqlglotError
 
-from agent_core.errors import QueryFailed
+from agent_core.common.errors import QueryFailed
 from agent_core.evaluation.counterexamples.blueprint import Plan
 from agent_core.evaluation.counterexamples.domains import Datum
 from agent_core.evaluation.counterexamples.generate import Database
 from agent_core.evaluation.query import Query
-from agent_core.result import Result
 from agent_core.sql import verbatim
 from agent_core.sql.references import pin_names
+from agent_core.types.result import Result
 
 _MOST_ROWS = 5_000
 _LONGEST_VALUE = 1_000_000

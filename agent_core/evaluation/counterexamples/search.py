@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from agent_core.errors import GenbiError, QueryFailed, Refused
-from agent_core.evaluation.counterexamples.bench import Bench, Trial
+from agent_core.common.errors import GenbiError, QueryFailed, Refused
 from agent_core.evaluation.counterexamples.blueprint import Plan, draw_up
 from agent_core.evaluation.counterexamples.boundaries import Boundaries
 from agent_core.evaluation.counterexamples.generate import Database, databases, without_orphans
 from agent_core.evaluation.counterexamples.names import identifying_names
 from agent_core.evaluation.counterexamples.samples import Sample
 from agent_core.evaluation.counterexamples.sandbox import Sandbox, sandbox_for
+from agent_core.evaluation.counterexamples.trials import Trial, TrialRunner
 from agent_core.evaluation.query import Query
 from agent_core.evaluation.verdict import Counterexample, Excerpt
 from agent_core.knowledge.joins import Join
-from agent_core.result import Result
+from agent_core.types.result import Result
 
 _SECONDS = 20
 _LEAST_TELLING = 3
@@ -48,14 +48,14 @@ class Search:
         sandbox = sandbox_for(gold.dialect, plans, _SECONDS)
         try:
             with sandbox.opened():
-                bench = Bench(sandbox, gold, candidate, self.question, ordered=self.ordered)
-                return _hunt(sandbox, bench, plans, boundaries)
+                trials = TrialRunner(sandbox, gold, candidate, self.question, ordered=self.ordered)
+                return _hunt(sandbox, trials, plans, boundaries)
         except (QueryFailed, Refused) as error:
             raise Untestable(f"the queries don't run on generated data ({error}).") from error
 
 
 def _hunt(
-    sandbox: Sandbox, bench: Bench, plans: Sequence[Plan], boundaries: Boundaries
+    sandbox: Sandbox, trials: TrialRunner, plans: Sequence[Plan], boundaries: Boundaries
 ) -> tuple[Counterexample | None, int]:
     tried, telling, failure = 0, 0, None
     for database in islice(databases(plans, boundaries), sandbox.trials):
@@ -64,20 +64,20 @@ def _hunt(
         if sandbox.is_out_of_time:
             raise Untestable(f"the search took more than {_SECONDS} seconds.")
         try:
-            trial = bench.attempt(database)
+            trial = trials.attempt(database)
         except QueryFailed as error:  # such as a division by a generated zero
             failure = error
             continue
         tried += 1
         telling += trial.is_telling
         if trial.disagree:
-            return _shrunk(bench, plans, database, trial), tried
+            return _shrunk(trials, plans, database, trial), tried
     if telling < _LEAST_TELLING:
         raise failure or Untestable("the gold returns next to nothing on generated data.")
     return None, tried
 
 
-def _shrunk(bench: Bench, plans: Sequence[Plan], database: Database, trial: Trial) -> Counterexample:
+def _shrunk(trials: TrialRunner, plans: Sequence[Plan], database: Database, trial: Trial) -> Counterexample:
     """Drop ever smaller runs of rows, for as long as the queries still disagree."""
     attempts = 0
     for key in [plan.table.key for plan in plans] * 2:
@@ -90,7 +90,7 @@ def _shrunk(bench: Bench, plans: Sequence[Plan], database: Database, trial: Tria
             attempts += 1
             smaller = without_orphans(database | {key: rows[:start] + rows[start + step :]}, plans)
             with suppress(QueryFailed):
-                if (outcome := bench.attempt(smaller)).disagree:
+                if (outcome := trials.attempt(smaller)).disagree:
                     database, trial = smaller, outcome
                     continue
             start += step

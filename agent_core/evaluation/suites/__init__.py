@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 from agent_core.evaluation.suites import public, team
 from agent_core.evaluation.suites.case import Suite
 

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 
 Expectation = Literal["answer", "decline", "clarify"]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 from agent_core.evaluation.suites.case import Suite, read_text
 
 _BIRD_SUFFIX = "\t----- bird -----"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
+from agent_core.common.text import CJK
+from agent_core.common.yaml_file import describe
 from agent_core.evaluation.suites.case import Case, Thread, read_text
-from agent_core.text import CJK
-from agent_core.yaml_file import describe
 
 _STRING = r"""'[^']*'|"[^"]*\""""
 _SPLIT_OPERATOR = re.compile(rf"({_STRING})|([!<>]) +=")

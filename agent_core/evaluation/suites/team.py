@@ -21,10 +21,10 @@ from pydantic import (
     model_validator,
 )
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
+from agent_core.common.section import Names, Section
+from agent_core.common.yaml_file import YamlFile, describe
 from agent_core.evaluation.suites.case import Case, Expectation, Suite, Thread, read_text
-from agent_core.section import Names, Section
-from agent_core.yaml_file import YamlFile, describe
 
 _ACCEPTED_ANSWER = re.compile(r"sql[ _]?\d*")
 _DELIMITERS = ",;\t|"

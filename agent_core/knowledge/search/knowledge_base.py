@@ -8,7 +8,7 @@ import time
 from functools import cached_property
 from typing import Any
 
-from agent_core.knowledge.settings import KnowledgeBaseSettings
+from agent_core.settings.catalogs import KnowledgeBaseSettings
 
 log = logging.getLogger(__name__)
 

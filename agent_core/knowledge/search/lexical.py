@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from agent_core.knowledge.catalog import Table
-from agent_core.knowledge.search.chinese import translations
 from agent_core.knowledge.values.index import ValueMatch
-from agent_core.knowledge.words import STOP_WORDS, keywords, phrase, stem, words
+from agent_core.language.chinese import translations
+from agent_core.language.words import STOP_WORDS, keywords, stem, stems, words
+from agent_core.types.catalog import Table
 
 Scores = NDArray[np.float32]
 Kin = Mapping[str, Mapping[str, float]]
@@ -141,6 +141,6 @@ def _strengths(table: Table, aliases: list[str], split: Callable[[str], list[str
     ):
         for name in names:
             parts = split(name)
-            for word in (*parts, *phrase(name), *map(" ".join, pairwise(parts))):
+            for word in (*parts, *stems(name), *map(" ".join, pairwise(parts))):
                 found[word] = max(strength, found.get(word, 0))
     return found

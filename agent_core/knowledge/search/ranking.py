@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.search.lexical import Scores
+from agent_core.types.catalog import Table
 
 # Each is added to a table's own score, which is 1 for the table that the question's words fit best.
 _SCHEMA = 0.4

@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 
-from agent_core.knowledge.digest import digest
+from agent_core.common.digest import digest
+from agent_core.common.durations import DAY
+from agent_core.common.record import FORMAT
 from agent_core.knowledge.search.embedder import Embedder
 from agent_core.knowledge.search.lexical import Scores
-from agent_core.store.base import DAY, Store
-from agent_core.store.record import FORMAT
+from agent_core.store.base import Store
 
 _BATCH = 64
 _KEPT_SECONDS = 90 * DAY

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from agent_core.knowledge.catalog import Catalog, Column, Table
 from agent_core.knowledge.values.index import ValueIndex
 from agent_core.knowledge.values.sampler import StoredValues
 from agent_core.knowledge.values.samples import Samples
 from agent_core.sql.policy import Policy
+from agent_core.types.catalog import Catalog, Column, Table
 
 _DISTINCT_SECONDS = 300
 
@@ -48,13 +48,15 @@ class AudienceValues:
 
         await asyncio.to_thread(add_all)
 
-    async def sample(self, tables: Iterable[Table], patience: float | None) -> None:
+    async def sample(self, tables: Iterable[Table], wait_seconds: float | None) -> None:
         """Bring these tables into the index. Those that take longer than `patience` seconds arrive later."""
         due = [table for table in tables if not self._samples.is_fresh(self.index.samples.get(table.key))]
         tasks = {table.key: self._samples.take(table, self._policy, self.index.add) for table in due}
         # A slow table delays one question, not each.
-        if waiting := [task for key, task in tasks.items() if patience is None or key not in self._awaited]:
-            await asyncio.wait(waiting, timeout=patience)
+        if waiting := [
+            task for key, task in tasks.items() if wait_seconds is None or key not in self._awaited
+        ]:
+            await asyncio.wait(waiting, timeout=wait_seconds)
         self._awaited.update(tasks)
 
     def shown(self, table: Table, column: Column, stored: StoredValues | None = None) -> ShownValues:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from agent_core.knowledge.catalog import Table
+from agent_core.common.text import CJK
 from agent_core.knowledge.values.sampler import Sample
-from agent_core.knowledge.words import STOP_WORDS, stem, unaccented
-from agent_core.text import CJK
+from agent_core.language.words import STOP_WORDS, stem, unaccented
+from agent_core.types.catalog import Table
 
 _TOKEN = re.compile(rf"{CJK.pattern}|(?:(?!{CJK.pattern})[\w\u0300-\u036f](?<!_))+")
 _LONGEST_PHRASE = 10

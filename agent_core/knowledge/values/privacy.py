@@ -6,8 +6,8 @@ This is a second layer. What a prompt may show is measured, in `categories.py`.
 import re
 from collections.abc import Collection
 
-from agent_core.knowledge.catalog import Column, Table
-from agent_core.knowledge.words import phrase, words
+from agent_core.language.words import stems, words
+from agent_core.types.catalog import Column, Table
 
 # These two are found anywhere in a name, since `useremail` has no word break.
 _ALWAYS_SENSITIVE = re.compile("passw|secret|birth|diagnos|ethnic|religio|salary")
@@ -18,31 +18,25 @@ _SENSITIVE_PART = re.compile(
     "姓名|电话|手机|邮箱|地址|住址|身份证|密码|生日|护照|卡号|备注"
 )
 _SENSITIVE_WORDS = {
-    *phrase(
-        "ssn sin nin dob pwd pass pin otp cvv iban swift salt hash cookie session signature login ip mac"
-    ),
-    *phrase("mail tel mobile fax zip addr latitude longitude lat lng fname lname race"),
+    *stems("ssn sin nin dob pwd pass pin otp cvv iban swift salt hash cookie session signature login ip mac"),
+    *stems("mail tel mobile fax zip addr latitude longitude lat lng fname lname race"),
     # Free text may hold anything.
-    *phrase("note comment message body text content remark memo bio feedback payload json url description"),
+    *stems("note comment message body text content remark memo bio feedback payload json url description"),
 }
 _PEOPLE = {
-    *phrase(
-        "customer client user member person employee staff worker patient student teacher doctor contact"
-    ),
-    *phrase(
+    *stems("customer client user member person employee staff worker patient student teacher doctor contact"),
+    *stems(
         "lead candidate applicant guest passenger driver subscriber buyer owner manager rep agent assignee"
     ),
-    *phrase("recipient sender payee donor salary payroll account profile"),
+    *stems("recipient sender payee donor salary payroll account profile"),
     *("客户", "用户", "员工", "会员"),
 }
 _KINDS = {
-    *phrase(
-        "type kind category segment tier group role status class plan level method channel source format"
-    ),
-    *phrase("country region state city"),
+    *stems("type kind category segment tier group role status class plan level method channel source format"),
+    *stems("country region state city"),
 }
-_NAME = {*phrase("name"), "名称", "名字"}
-_LABELS = {*_NAME, *phrase("description")}
+_NAME = {*stems("name"), "名称", "名字"}
+_LABELS = {*_NAME, *stems("description")}
 _SENSITIVE_VALUE = re.compile(
     r"""[^\s@]@[^\s@]+\.\w                      # an email address
     | ://                                       # a URL, which may hold a password
@@ -68,11 +62,11 @@ def may_keep(column: Column, values: Collection[str]) -> bool:
 
 
 def _named_sensitive(table: Table, column: Column) -> bool:
-    name, run_together = phrase(column.name), "".join(words(column.name))
+    name, run_together = stems(column.name), "".join(words(column.name))
     if not name or _ALWAYS_SENSITIVE.search(run_together):
         return True
     # What the column is an attribute of: its table, unless its own name says. One letter is a mere prefix.
-    owner = name[-2:-1] if len(name) > 1 and len(name[-2]) > 1 else phrase(table.name)
+    owner = name[-2:-1] if len(name) > 1 and len(name[-2]) > 1 else stems(table.name)
     labels_a_kind = name[-1] in _LABELS and _KINDS.intersection(owner[-1:])
     if name[-1] in _KINDS or labels_a_kind:  # `email_status`, `customer_types.description`
         return False

@@ -10,15 +10,16 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from agent_core.errors import GenbiError
-from agent_core.knowledge.catalog import Column, Table
+from agent_core.common.errors import GenbiError
+from agent_core.common.record import Record
 from agent_core.knowledge.values.categories import categories
 from agent_core.knowledge.values.privacy import may_keep, may_sample
 from agent_core.knowledge.values.shapes import shape_of
-from agent_core.result import Result, plain
-from agent_core.sql.gate import Caller, Gate
+from agent_core.sql.gate import Gate
 from agent_core.sql.policy import Policy
-from agent_core.store.record import Record
+from agent_core.types.catalog import Column, Table
+from agent_core.types.question import Caller
+from agent_core.types.result import Result, to_json_value
 
 log = logging.getLogger(__name__)
 
@@ -137,7 +138,7 @@ def _values_in(
         if row[number] is not None:
             if not (isinstance(row[number], str) or column.sampled):  # SQLite's types promise nothing
                 return None
-            counts[str(plain(row[number]))] += count
+            counts[str(to_json_value(row[number]))] += count
     if column.name in result.hidden_credentials:
         return None
     values = sorted(counts, key=lambda value: (-counts[value], value))

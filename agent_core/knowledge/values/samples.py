@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from agent_core.errors import Unavailable
-from agent_core.knowledge.catalog import Table
-from agent_core.knowledge.digest import digest, warehouses_digest
+from agent_core.common.digest import digest
+from agent_core.common.durations import DAY, HOUR
+from agent_core.common.errors import Unavailable
 from agent_core.knowledge.values.sampler import Sample, Sampler
-from agent_core.settings import Settings
+from agent_core.settings.root import Settings, warehouses_digest
 from agent_core.sql.policy import Policy
-from agent_core.store.base import DAY, HOUR, Store
+from agent_core.store.base import Store
+from agent_core.types.catalog import Table
 
 _KEPT_SECONDS = 7 * DAY
 _RETRY_SECONDS = 600

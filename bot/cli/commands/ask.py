@@ -7,7 +7,7 @@ import typer
 from bot.cli.common import Config, Db, Jsonl, Knowledge, Model, Role, State, answer_lines, roles_of, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 
 @dataclass
@@ -64,7 +64,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def _failure(reason: str) -> dict[str, Any]:
-    from agent_core.answer import Answer
+    from agent_core.types.answer import Answer
     from bot.cli.conversation import as_json
 
     return as_json(Answer(id="", question="", status="failed", text=reason), None)

@@ -8,7 +8,7 @@ from bot.cli.common import Config, State, with_app
 
 if TYPE_CHECKING:
     from agent_core.store.audit import AuditRecord
-    from bot.app import App
+    from bot.wiring.app import App
 
 _DEFAULT_DAYS = 7
 
@@ -59,7 +59,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def _list(records: list["AuditRecord"]) -> None:
-    from agent_core.text import counted
+    from agent_core.common.text import pluralize
     from bot.cli.terminal import console, literal
 
     for record in records:
@@ -67,7 +67,7 @@ def _list(records: list["AuditRecord"]) -> None:
         if record.roles:
             facts.append(f"as {'+'.join(record.roles)}")
         if record.source:
-            facts.append(f"{counted(record.rows, 'row')} from {record.source} in {record.seconds:.2f} s")
+            facts.append(f"{pluralize(record.rows, 'row')} from {record.source} in {record.seconds:.2f} s")
         if record.bytes_scanned is not None:
             facts.append(f"{record.bytes_scanned / 1e6:,.0f} MB scanned, ${record.dollars or 0:.4f}")
         console.print(literal("  ".join(facts), "bold"), soft_wrap=True)
@@ -75,7 +75,7 @@ def _list(records: list["AuditRecord"]) -> None:
             # On one line, so that a question can't pose as another record.
             console.print(literal(f"    {' '.join(text.split())}"), soft_wrap=True)
     dollars = sum(record.dollars or 0 for record in records if record.source)
-    console.print(counted(len(records), "record") + (f", ${dollars:,.4f} in scans." if dollars else "."))
+    console.print(pluralize(len(records), "record") + (f", ${dollars:,.4f} in scans." if dollars else "."))
 
 
 def _export_csv(records: list["AuditRecord"]) -> None:

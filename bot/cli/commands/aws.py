@@ -6,12 +6,12 @@ import typer
 from bot.cli.common import Config, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 
 def instructions() -> None:
     """Print the instructions for a Bedrock agent."""
-    from agent_core.managed import classic
+    from agent_core.backends.aws import classic
 
     typer.echo(classic.instructions())
 
@@ -24,7 +24,7 @@ def package(
     config: Config = None,
 ) -> None:
     """Build the Lambda behind a Bedrock agent, with the settings file in it."""
-    from agent_core.settings import load_settings
+    from agent_core.settings.root import load_settings
     from bot.aws.lambda_package import build
 
     config = config or Path("genbi.yaml")
@@ -41,9 +41,9 @@ def runtime(
     config: Config = None,
 ) -> None:
     """Serve the agent on AgentCore Runtime."""
-    from agent_core.errors import import_extra
+    from agent_core.common.extras import import_extra
     from bot.aws.secrets import resolve_secrets
-    from bot.observability import start_logging, start_tracing
+    from bot.server.observability import start_logging, start_tracing
 
     async def run(app: "App") -> None:
         server = import_extra("bot.aws.runtime_host", "agentcore").runtime_server(app, host, port)

@@ -19,7 +19,7 @@ from bot.cli.common import (
 from bot.cli.judging import JudgeModel, open_judge
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 
 @dataclass
@@ -51,7 +51,7 @@ def compare(
 
     async def work(app: "App") -> None:
         referee = open_judge(app, judge)
-        comparer = Comparer(app.gate, app.library, referee) if app.settings.sources else None
+        comparer = Comparer(app.gate, app.knowledge, referee) if app.settings.sources else None
 
         async def decide(request: CompareRequest) -> Verdict:
             pair = Pair(

@@ -16,8 +16,8 @@ def console(
     knowledge: Knowledge = None,
 ) -> None:
     """Run the data team's web console: chat, review, catalog, usage and evaluations."""
-    from agent_core.errors import import_extra
-    from agent_core.settings import load_settings
+    from agent_core.common.extras import import_extra
+    from agent_core.settings.root import load_settings
     from bot.console.sign_in import read_sign_in
     from bot.demo import prepare_demo
     from bot.demo.model_choice import choose_model

@@ -6,7 +6,7 @@ import typer
 from bot.cli.common import Model, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 _OPENING = (
     "Revenue by month last year",
@@ -24,7 +24,7 @@ def demo(model: Model = None) -> None:
     """Try genbi on a made-up shop. It needs no account."""
     from uuid import uuid4
 
-    from agent_core.settings import is_embedded
+    from agent_core.settings.models import is_embedded
     from bot.cli.conversation import Conversation
     from bot.cli.terminal import console, literal
     from bot.demo import FOLDER, prepare_demo

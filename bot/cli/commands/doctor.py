@@ -5,7 +5,7 @@ import typer
 from bot.cli.common import Config, Db, Knowledge, Model, State, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 _MARKS = {"ok": ("✓", "green"), "note": ("•", "yellow"), "failed": ("✗", "red")}
 
@@ -22,16 +22,16 @@ def doctor(
     import logging
     import os
 
+    from bot.cli.doctor_checks import examine
     from bot.cli.terminal import console, literal
-    from bot.doctor import examine
 
     async def run(app: "App") -> bool:
         healthy, stalled = True, False
-        async for finding in examine(app, timeout):
-            mark, colour = _MARKS[finding.level]
-            console.print(literal(f"{mark} {finding.subject}", colour), literal(finding.text), soft_wrap=True)
-            healthy &= finding.level != "failed"
-            stalled |= finding.stalled
+        async for result in examine(app, timeout):
+            mark, colour = _MARKS[result.level]
+            console.print(literal(f"{mark} {result.subject}", colour), literal(result.text), soft_wrap=True)
+            healthy &= result.level != "failed"
+            stalled |= result.stalled
         if stalled:
             os._exit(1)  # an orderly exit would wait for the thread that is stuck
         return healthy

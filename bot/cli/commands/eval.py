@@ -44,7 +44,7 @@ def evaluate(
     state: State = None,
 ) -> None:
     """Score the agent, or a file of predictions, on a suite of questions."""
-    from agent_core.errors import GenbiError
+    from agent_core.common.errors import GenbiError
     from agent_core.evaluation.report import REPORTS
     from bot.cli.evaluation import Options, evaluate
     from bot.cli.evaluation_text import show_report

@@ -11,8 +11,8 @@ def init(config: Config = None, db: Db = None, model: Model = None) -> None:
     from importlib.resources import files
     from string import Template
 
-    from agent_core.errors import ConfigError
-    from agent_core.settings import DEFAULT_MODEL
+    from agent_core.common.errors import ConfigError
+    from agent_core.settings.models import DEFAULT_MODEL
 
     path = config or Path("genbi.yaml")
     template = Template((files("bot.cli") / "genbi.template.yaml").read_text("utf-8"))

@@ -7,7 +7,7 @@ from bot.cli.common import Config, State, with_app
 from bot.cli.judging import Jobs, JudgeModel, default_jobs, judge_name, open_judge
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 
 def measure_judge(
@@ -28,7 +28,7 @@ def measure_judge(
     """Measure how well a judge agrees with labelled pairs of queries."""
     from random import Random
 
-    from agent_core.errors import ConfigError
+    from agent_core.common.errors import ConfigError
     from agent_core.evaluation.agreement import Agreement, measure, read_pairs
     from bot.cli.evaluation_text import progress, show_agreement
 

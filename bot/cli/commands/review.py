@@ -7,7 +7,7 @@ import typer
 from bot.cli.common import Config, Db, Knowledge, State, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 review = typer.Typer(rich_markup_mode=None)
 Id = Annotated[str, typer.Argument(help="As listed, or the start of it.")]
@@ -43,10 +43,10 @@ def verify(
     state: State = None,
 ) -> None:
     """Reuse this answer's SQL, or a correction, from now on."""
-    from agent_core.sql.gate import Caller
+    from agent_core.types.question import Caller
 
     async def run(app: "App") -> str:
-        verified, caveat = await app.desk({}).reviewing.verify(
+        verified, caveat = await app.chat_service({}).review_service.verify(
             id, Caller(), sql, question, full_scan=full_scan
         )
         return f"Verified as {verified.id}: {verified.question} {caveat}".strip()
@@ -57,10 +57,10 @@ def verify(
 @review.command()
 def reject(id: Id, config: Config = None, db: Db = None, state: State = None) -> None:
     """Take an answer off the queue, and change nothing."""
-    from agent_core.sql.gate import Caller
+    from agent_core.types.question import Caller
 
     async def run(app: "App") -> str:
-        await app.desk({}).reviewing.reject(id, Caller())
+        await app.chat_service({}).review_service.reject(id, Caller())
         return "Closed with no change."
 
     _say(run, config, db, state)
@@ -77,7 +77,7 @@ def verified(config: Config = None, db: Db = None, state: State = None, knowledg
 @review.command()
 def remove(id: str, config: Config = None, db: Db = None, state: State = None) -> None:
     """Stop using a verified query."""
-    from agent_core.errors import Refused
+    from agent_core.common.errors import Refused
 
     async def run(app: "App") -> str:
         if not await app.verified.remove(id):
@@ -92,10 +92,10 @@ def remove(id: str, config: Config = None, db: Db = None, state: State = None) -
 @review.command()
 def export(config: Config = None, db: Db = None, state: State = None, knowledge: Knowledge = None) -> None:
     """Write the reviewers' queries to a new file in the knowledge folder."""
-    from agent_core.verified.export import export_verified
+    from agent_core.trusted.verified.export import export_verified
 
     async def run(app: "App") -> str:
-        team = (await app.library.view()).team
+        team = (await app.knowledge.view()).team
         path = export_verified(await app.verified.all(), team, app.settings.knowledge)
         return f"Wrote {path}." if path else "The folder already has them all."
 

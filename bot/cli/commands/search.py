@@ -17,8 +17,8 @@ from bot.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from agent_core.knowledge.catalog import Table
-    from bot.app import App
+    from agent_core.types.catalog import Table
+    from bot.wiring.app import App
 
 
 @dataclass
@@ -39,14 +39,14 @@ def search(
     knowledge: Knowledge = None,
 ) -> None:
     """Find the tables that a question needs."""
-    from agent_core.errors import ConfigError
+    from agent_core.common.errors import ConfigError
     from bot.cli.progress import progress_line
 
     async def find(app: "App", request: SearchRequest) -> list["Table"]:
         if request.k is not None and request.k < 0:
             raise ConfigError("`k` can't be negative.")
-        view = await app.library.view(roles_of(role, request.role))
-        await view.finder.prepare(progress=lambda done, total: show(f"Embedding: {done:,} of {total:,}"))
+        view = await app.knowledge.view(roles_of(role, request.role))
+        await view.retriever.prepare(progress=lambda done, total: show(f"Embedding: {done:,} of {total:,}"))
         return await view.search(request.question, k if request.k is None else request.k)
 
     async def each_line(app: "App") -> None:
@@ -71,7 +71,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def _print(tables: list["Table"]) -> None:
-    from agent_core.text import clip
+    from agent_core.common.text import clip
     from bot.cli.terminal import console, literal
 
     for table in tables:

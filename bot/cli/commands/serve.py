@@ -5,7 +5,7 @@ import typer
 from bot.cli.common import Config, Db, Knowledge, Model, State, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 
 def serve(
@@ -22,10 +22,10 @@ def serve(
     import logging
     import signal
 
-    from agent_core.errors import ConfigError, NoWarehouse
-    from bot.observability import start_logging, start_tracing
-    from bot.platforms import open_platforms
-    from bot.server import serving, warm_up
+    from agent_core.common.errors import ConfigError, NoWarehouse
+    from bot.chat.platforms import open_platforms
+    from bot.server.observability import start_logging, start_tracing
+    from bot.server.serving import serving, warm_up
 
     async def run(app: "App") -> None:
         if not app.engines:

@@ -6,7 +6,7 @@ import typer
 from bot.cli.common import Config, Db, Jsonl, Role, State, answer_lines, required, roles_of, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 
 @dataclass
@@ -27,8 +27,8 @@ def sql(
     state: State = None,
 ) -> None:
     """Run one statement through the gate."""
-    from agent_core.errors import Refused
-    from agent_core.sql.gate import Caller
+    from agent_core.common.errors import Refused
+    from agent_core.types.question import Caller
 
     async def each_line(app: "App") -> None:
         async def handle(request: SqlRequest) -> dict[str, Any]:

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from agent_core.errors import ConfigError
+from agent_core.common.errors import ConfigError
 from bot.cli.common import Config, State, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.wiring.app import App
 
 commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Back up or move the state.")
 
@@ -17,7 +17,7 @@ def export(file: Path, config: Config = None, state: State = None) -> None:
     """Write threads, votes, verified queries, the audit log and waiting questions to a file."""
     from tempfile import NamedTemporaryFile
 
-    from handlers.backup import export_state
+    from handlers.features.backup import export_state
 
     async def run(app: "App") -> None:
         # Private to its owner, and in place only once it is whole.
@@ -40,7 +40,7 @@ def export(file: Path, config: Config = None, state: State = None) -> None:
 @commands.command("import")
 def import_(file: Path, config: Config = None, state: State = None) -> None:
     """Add a backup to the state. Nothing that is already there is overwritten."""
-    from handlers.backup import import_state
+    from handlers.features.backup import import_state
 
     try:
         with file.open(encoding="utf-8-sig") as lines:

@@ -6,8 +6,8 @@ import typer
 from bot.cli.common import Config, Db, Knowledge, State, with_app
 
 if TYPE_CHECKING:
-    from bot.app import App
-    from metadata_sync.report import Report
+    from bot.wiring.app import App
+    from metadata_sync.report import SyncReport
 
 
 def sync(
@@ -26,12 +26,12 @@ def sync(
     from bot.cli.terminal import console, literal
     from metadata_sync.sync import Sync
 
-    for repeats_the_report in ("agent_core.knowledge.library", "agent_core.knowledge.keeper", "thrift"):
+    for repeats_the_report in ("agent_core.knowledge.service", "agent_core.catalog.cache", "thrift"):
         logging.getLogger(repeats_the_report).setLevel(logging.CRITICAL)
 
-    async def run(app: "App") -> "Report":
+    async def run(app: "App") -> "SyncReport":
         with progress_line() as show:
-            return await Sync(app.keeper, app.library, app.store, app.settings, show).run(out)
+            return await Sync(app.catalog_cache, app.knowledge, app.store, app.settings, show).run(out)
 
     report = with_app(run, config, db=db, state=state, knowledge=knowledge)
     for line in report.lines():

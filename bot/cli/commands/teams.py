@@ -16,9 +16,9 @@ def package(
     out: Path = Path("genbi-teams.zip"),
 ) -> None:
     """Build the app package to upload to Teams."""
-    from agent_core.errors import ConfigError
-    from bot.teams.account import guid
-    from bot.teams.package import build_package
+    from agent_core.common.errors import ConfigError
+    from bot.chat.teams.account import guid
+    from bot.chat.teams.package import build_package
 
     try:
         out.write_bytes(build_package(guid(app_id, "The app id"), name, website))

@@ -8,13 +8,14 @@ from uuid import uuid4
 
 import streamlit as st
 
-from agent_core.answer import Answer, Listener, Preview, Progress, Question
-from agent_core.store.base import DAY
-from bot.app import App
+from agent_core.common.durations import DAY
+from agent_core.types.answer import Answer, Listener, Preview, Progress
+from agent_core.types.question import Question
 from bot.console import literal
-from bot.console.reply import Reply, show_reply
-from bot.console.visit import PLACE, Visit
-from handlers.commands import command_in
+from bot.console.reply import ShownAnswer, show_reply
+from bot.console.session import PLACE, Session
+from bot.wiring.app import App
+from handlers.features.commands import command_in
 
 _POLL_SECONDS = 0.2
 _EMBEDDED_MODEL = (
@@ -26,10 +27,10 @@ _EMBEDDED_MODEL = (
 @dataclass
 class _Conversation:
     thread: str = field(default_factory=lambda: f"{PLACE}:{uuid4().hex}")
-    replies: list[Reply] = field(default_factory=list)
+    replies: list[ShownAnswer] = field(default_factory=list)
 
 
-def show(visit: Visit) -> None:
+def show(session: Session) -> None:
     conversation: _Conversation = st.session_state.setdefault("conversation", _Conversation())
     prompt = "Follow up, or ask something new" if conversation.replies else "Ask a question about your data"
     text = st.chat_input(prompt, key="question", submit_mode="stop") or st.session_state.pop("suggested", "")
@@ -38,41 +39,41 @@ def show(visit: Visit) -> None:
         st.rerun()
     with st.container():
         if not conversation.replies and not text:
-            _show_welcome(visit)
+            _show_welcome(session)
         for reply in conversation.replies:
             st.chat_message("user").text(reply.answer.question)
             with st.chat_message("assistant"):
-                show_reply(visit, reply)
+                show_reply(session, reply)
     if conversation.replies:
         st.sidebar.button("New conversation", on_click=_start_over, icon=":material/add:")
     last = conversation.replies[-1].answer if conversation.replies else None
     if text:
-        _ask(visit, conversation, text)
+        _ask(session, conversation, text)
     elif last and last.wants_full_scan and st.button("Scan it all"):
-        _ask(visit, conversation, last.question, full_scan=True)
+        _ask(session, conversation, last.question, full_scan=True)
 
 
 def _start_over() -> None:
     st.session_state["conversation"] = _Conversation()
 
 
-def _show_welcome(visit: Visit) -> None:
+def _show_welcome(session: Session) -> None:
     st.title("Ask your data")
     st.write("Ask in plain words, then follow up, as in “now only last year”.")
-    expertise = visit.backend.run(visit.app.analyst.expertise(visit.caller.roles))
-    for number, suggestion in enumerate(visit.backend.run(expertise.suggestions())):
+    trusted_queries = session.backend.run(session.app.analyst.trusted_queries(session.caller.roles))
+    for number, suggestion in enumerate(session.backend.run(trusted_queries.suggestions())):
         row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
         row.button("Try", f"try-{number}", on_click=st.session_state.update, kwargs={"suggested": suggestion})
         row.text(suggestion)
-    if visit.app.settings.model == "local":
+    if session.app.settings.model == "local":
         st.caption(_EMBEDDED_MODEL)
 
 
-def _ask(visit: Visit, conversation: _Conversation, text: str, full_scan: bool = False) -> None:
-    caller = visit.caller
+def _ask(session: Session, conversation: _Conversation, text: str, full_scan: bool = False) -> None:
+    caller = session.caller
     question = Question(
         text,
-        datetime.now(visit.app.settings.timezone).date(),
+        datetime.now(session.app.settings.timezone).date(),
         caller.person,
         caller.place,
         caller.roles,
@@ -82,13 +83,13 @@ def _ask(visit: Visit, conversation: _Conversation, text: str, full_scan: bool =
     )
     st.chat_message("user").text(text)
     with st.chat_message("assistant"):
-        conversation.replies.append(_show_progress(visit, question))
+        conversation.replies.append(_show_progress(session, question))
     st.rerun()
 
 
-def _show_progress(visit: Visit, question: Question) -> Reply:
+def _show_progress(session: Session, question: Question) -> ShownAnswer:
     events: SimpleQueue[Progress | Preview] = SimpleQueue()
-    work = visit.backend.start(_reply(visit.app, question, events.put))
+    work = session.backend.start(_reply(session.app, question, events.put))
     status, table, doing = st.empty(), st.empty(), "Looking into it"
     try:
         while not wait([work], _POLL_SECONDS).done:
@@ -104,9 +105,9 @@ def _show_progress(visit: Visit, question: Question) -> Reply:
         work.cancel()
 
 
-async def _reply(app: App, question: Question, listener: Listener) -> Reply:
+async def _reply(app: App, question: Question, listener: Listener) -> ShownAnswer:
     if command_in(question.text) == "help":
         text = await app.analyst.introduction(question.roles)
-        return Reply(Answer(id=question.id, question=question.text, status="clarify", text=text))
+        return ShownAnswer(Answer(id=question.id, question=question.text, status="clarify", text=text))
     answer = await app.analyst.answer(question, listener)
-    return Reply(answer, await app.charts.png(answer))
+    return ShownAnswer(answer, await app.charts.png(answer))

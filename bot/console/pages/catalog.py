@@ -4,28 +4,30 @@ from itertools import islice
 
 import streamlit as st
 
-from agent_core.knowledge.catalog import Column, Table
+from agent_core.common.text import clip, pluralize
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.text import clip, counted
+from agent_core.types.catalog import Column, Table
 from bot.console import literal
-from bot.console.visit import Visit
+from bot.console.session import Session
 
 _MOST_TABLES = 20
 
 
-def show(visit: Visit) -> None:
+def show(session: Session) -> None:
     st.title("Catalog")
-    view = visit.backend.run(visit.app.library.view(visit.caller.roles))
+    view = session.backend.run(session.app.knowledge.view(session.caller.roles))
     words = st.text_input("Search", placeholder="A table, a column, a value or a whole question").strip()
     tables = (
-        visit.backend.run(view.search(words, _MOST_TABLES))
+        session.backend.run(view.search(words, _MOST_TABLES))
         if words
         else list(islice(view.catalog, _MOST_TABLES))
     )
     if words and not tables:
         st.info("No table matches.")
     else:
-        st.caption(f"{len(tables)} of {counted(len(view.catalog), 'table')}{', best first' if words else ''}")
+        st.caption(
+            f"{len(tables)} of {pluralize(len(view.catalog), 'table')}{', best first' if words else ''}"
+        )
     for table in tables:
         with st.container(border=True, gap="xsmall"):
             _show_table(view, table)
@@ -36,7 +38,7 @@ def _show_table(view: KnowledgeView, table: Table) -> None:
     for line in filter(None, (table.description, *table.caveats)):
         literal.note(line)
     literal.note(clip(", ".join(column.name for column in table.columns), 300))
-    with st.expander(counted(len(table.columns), "column"), type="compact"):
+    with st.expander(pluralize(len(table.columns), "column"), type="compact"):
         literal.grid(
             ["Column", "Type", "About"],
             [[each.name, each.type, _about(table, each)] for each in table.columns],

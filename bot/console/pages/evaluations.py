@@ -2,27 +2,29 @@
 
 import streamlit as st
 
-from agent_core.errors import Refused
+from agent_core.common.errors import Refused
+from agent_core.common.text import clip
 from agent_core.evaluation.page import render_page
-from agent_core.evaluation.report import CaseResult, Report
+from agent_core.evaluation.report import CaseResult, EvaluationReport
 from agent_core.evaluation.summary import figures
 from agent_core.evaluation.verdict import Excerpt
-from agent_core.text import clip
 from bot.console import literal
-from bot.console.visit import Visit
+from bot.console.session import Session
 
 
-def show(visit: Visit) -> None:
+def show(session: Session) -> None:
     st.title("Evaluations")
-    if not visit.policy.may_see(()):
+    if not session.policy.may_see(()):
         raise Refused("Reports hold rows that no access rule has filtered, so your role can't see them.")
-    paths = sorted(visit.backend.reports.glob("*.json"), reverse=True)
+    paths = sorted(session.backend.reports.glob("*.json"), reverse=True)
     if not paths:
         st.info("There is no report yet. This scores the agent on the verified queries:")
-        st.code(f"genbi eval --config {visit.backend.config}" if visit.backend.config else "genbi eval", "sh")
+        st.code(
+            f"genbi eval --config {session.backend.config}" if session.backend.config else "genbi eval", "sh"
+        )
         return
     path = st.selectbox("Report", paths, format_func=lambda path: path.stem)
-    report = Report.read(path)
+    report = EvaluationReport.read(path)
     literal.grid(["Suite", report.suite], [("Subject", report.subject), *figures(report.summary)])
     st.download_button(
         "The whole report",

@@ -2,25 +2,28 @@
 
 import streamlit as st
 
-from agent_core.errors import GenbiError
+from agent_core.common.errors import GenbiError
+from agent_core.common.text import clip, pluralize
+from agent_core.history.reviews import Review
 from agent_core.present.formats import choose_formats
-from agent_core.text import clip, counted
-from agent_core.verified.reviews import Review
 from bot.console import literal
-from bot.console.visit import Visit
+from bot.console.session import Session
 
 
-def show(visit: Visit) -> None:
+def show(session: Session) -> None:
     st.title("Review")
     if outcome := st.session_state.pop("review-outcome", ""):
         st.container(border=True).text(outcome)
-    queue = {each.id: each for each in visit.backend.run(visit.backend.desk.reviewing.queue(visit.caller))}
+    queue = {
+        each.id: each
+        for each in session.backend.run(session.backend.chat_service.review_service.queue(session.caller))
+    }
     if not queue:
         st.info(
             "Nothing is waiting. An answer comes here when it gets a 👎, or when a generated one gets a 👍."
         )
         return
-    label = f"{counted(len(queue), 'answer')} waiting"
+    label = f"{pluralize(len(queue), 'answer')} waiting"
     review = queue[st.selectbox(label, queue, format_func=lambda id: _title(queue[id]), key="review")]
     with st.container(border=True):
         st.caption("The answer given")
@@ -30,7 +33,7 @@ def show(visit: Visit) -> None:
                 f"{'👍' if vote.up else '👎'} {person}" + (f": {vote.comment}" if vote.comment else "")
             )
     try:
-        _show_editor(visit, review)
+        _show_editor(session, review)
     except GenbiError as error:
         literal.problem(str(error))
 
@@ -40,8 +43,8 @@ def _title(review: Review) -> str:
     return f"{'👎' if review.disputed else '👍'} {clip(review.question, 120)} ({review.id[:8]})"
 
 
-def _show_editor(visit: Visit, review: Review) -> None:
-    run, reviewing = visit.backend.run, visit.backend.desk.reviewing
+def _show_editor(session: Session, review: Review) -> None:
+    run, review_service = session.backend.run, session.backend.chat_service.review_service
     with st.form(f"editor-{review.id}"):
         question = st.text_input("The question, as anyone would ask it", review.question)
         if "→" in review.question:
@@ -49,7 +52,7 @@ def _show_editor(visit: Visit, review: Review) -> None:
                 "This was a follow-up. Reword it as one question, so that the next asker can match it."
             )
         sql = st.text_area("The SQL that answers it", review.sql, height=140)
-        billed = any(engine.bills_by_scan for engine in visit.app.engines.values())
+        billed = any(engine.bills_by_scan for engine in session.app.engines.values())
         full_scan = billed and st.checkbox("Allow a scan of every partition")
         with st.container(horizontal=True):
             trying = st.form_submit_button("Run")
@@ -58,16 +61,18 @@ def _show_editor(visit: Visit, review: Review) -> None:
         st.caption("Verify makes this SQL everyone's answer to the question. Reject changes nothing.")
     if trying:
         with st.spinner("Running"):
-            result = run(visit.app.gate.run(sql, visit.caller, full_scan=full_scan)).result
-        literal.result(result, choose_formats(result, sql, visit.app.settings.currency))
+            result = run(session.app.gate.run(sql, session.caller, full_scan=full_scan)).result
+        literal.result(result, choose_formats(result, sql, session.app.settings.currency))
         literal.note(
-            counted(len(result.rows), "row") + (", cut off at the limit" if result.truncated else "")
+            pluralize(len(result.rows), "row") + (", cut off at the limit" if result.truncated else "")
         )
     elif verifying:
-        verified, caveat = run(reviewing.verify(review.id, visit.caller, sql, question, full_scan=full_scan))
+        verified, caveat = run(
+            review_service.verify(review.id, session.caller, sql, question, full_scan=full_scan)
+        )
         _finish(f"✅ Verified for “{verified.question}”. {caveat}".strip())
     elif rejecting:
-        run(reviewing.reject(review.id, visit.caller))
+        run(review_service.reject(review.id, session.caller))
         _finish("Closed with no change.")
 
 

@@ -1,0 +1,90 @@
+"""What a model is told before its first reply."""
+
+from dataclasses import dataclass
+
+from agent_core.agent.prompts import prompt_text
+from agent_core.agent.run import AgentRun
+from agent_core.common.text import clip, estimate_tokens, pluralize
+from agent_core.knowledge.view import SchemaContext
+from agent_core.metrics.layer import MOST_LISTED
+from agent_core.trusted.verified.store import VerifiedQuery
+from agent_core.types.answer import Step
+from agent_core.types.turn import Turn
+
+_TABLES_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    """The same from one question to the next, so that it is cached."""
+    request: str
+
+
+async def look_up(run: AgentRun) -> SchemaContext:
+    earlier = [table for turn in run.turns[-3:] for table in turn.tables]
+    # An answer to our own question says little without the question that led to it.
+    unsettled = [turn.question for turn in run.turns[-1:] if turn.status == "clarify"]
+    context = await run.view.context(" ".join([*unsettled, run.question.text]), earlier)
+    names = [run.view.catalog.short_name(table) for table in context.tables]
+    shown = ", ".join(names[:_TABLES_NAMED]) + (", …" if len(names) > _TABLES_NAMED else "")
+    run.steps.append(Step(kind="lookup", text=f"Read {pluralize(len(names), 'table')}: {shown}"))
+    if context.values:
+        values = ", ".join(f"{match.table.name}.{match.column} = {match.value}" for match in context.values)
+        run.steps.append(Step(kind="lookup", text=f"Matched values: {values}"))
+    return context
+
+
+async def examples_for(run: AgentRun) -> list[VerifiedQuery]:
+    examples = await run.trusted_queries.examples(run.question)
+    run.steps += [
+        Step(kind="lookup", text=f"Read the verified query for “{each.question}”") for each in examples
+    ]
+    return examples
+
+
+async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
+    context, question = await look_up(run), run.question
+    sources = ", ".join(f"{each.name} ({each.dialect} SQL)" for each in run.view.catalog.sources.values())
+    earlier = [_recap(turn) for turn in recent(run.turns, history_tokens)]
+    metrics = run.trusted_queries.metrics
+    stable_metrics = max(len(metrics.metrics), len(metrics.dimensions)) <= MOST_LISTED
+    examples = [f"Q: {each.question}\nSQL: {each.sql.strip()}" for each in await examples_for(run)]
+    instructions = [
+        prompt_text("analyst"),
+        f"Sources: {sources}",
+        context.stable,
+        stable_metrics and metrics.describe(),
+    ]
+    request = [
+        context.specific,
+        not stable_metrics and metrics.describe(question.text),
+        examples and "\n\n".join(["Queries that the data team has verified:", *examples]),
+        earlier and "\n\n".join(["Earlier in this thread:", *earlier]),
+        f"Today is {question.today:%A}, {question.today}.",
+        question.full_scan and "The asker has confirmed a scan of every partition.",
+        f"Question: {question.text}",
+    ]
+    return Prompt(*("\n\n".join(str(part) for part in parts if part) for parts in (instructions, request)))
+
+
+def recent(turns: list[Turn], tokens: int) -> list[Turn]:
+    """The latest turns that fit. The last one always does, as a follow-up builds on its SQL."""
+    kept: list[Turn] = []
+    for turn in reversed(turns):
+        tokens -= estimate_tokens(_recap(turn))
+        if kept and tokens < 0:
+            break
+        kept.insert(0, turn)
+    return kept
+
+
+def _recap(turn: Turn) -> str:
+    lines = [f"Q: {clip(turn.question, 500)}"]
+    if turn.sql:
+        rows = clip("; ".join(", ".join(row) for row in turn.first_rows), 600)
+        lines += [
+            f"SQL: {turn.sql}",
+            f"Result ({pluralize(turn.row_count, 'row')} of {', '.join(turn.columns)}): {rows}",
+        ]
+    return "\n".join([*lines, f"A: {clip(turn.text, 400)}"])

@@ -1,0 +1,1 @@
+"""Takes a question and returns its answer."""

@@ -1,0 +1,146 @@
+"""The core's front door: a question in, an Answer out."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply
+from agent_core.analyst.compose import compose
+from agent_core.common.errors import FullScan, GenbiError, QueryFailed, Refused, StateUnavailable
+from agent_core.common.text import clip, pluralize
+from agent_core.history.threads import Threads
+from agent_core.history.usage import UsageLog
+from agent_core.knowledge.service import KnowledgeService
+from agent_core.settings.root import Settings
+from agent_core.sql.gate import Gate
+from agent_core.store.audit import AuditLog, AuditRecord
+from agent_core.trusted.queries import TrustedQueries
+from agent_core.trusted.verified.store import VerifiedQueryStore
+from agent_core.types.answer import Answer, Listener, Preview, Step
+from agent_core.types.question import Question
+from agent_core.types.turn import Turn
+
+_NO_MODEL = "I can't match that to a metric or a verified query, and no model is set to work it out."
+_NAMED = 12
+
+
+@dataclass
+class Analyst:
+    gate: Gate
+    knowledge: KnowledgeService
+    verified_store: VerifiedQueryStore
+    threads: Threads
+    usage: UsageLog
+    audit: AuditLog
+    agent: Callable[[], Agent | None]
+    """Called only for a question that needs a model, since loading one takes time."""
+    settings: Settings
+    _trusted_queries: dict[tuple[str, ...], TrustedQueries] = field(default_factory=dict)
+
+    async def answer(self, question: Question, listener: Listener = lambda event: None) -> Answer:
+        """An expected failure is an Answer too. Cancelling the task stops the work, on the warehouse as well."""
+        started = time.monotonic()
+        try:
+            run = await self._open(question, listener)
+            answer = compose(run, await self._solve(run), self.settings.currency)
+            if question.thread:
+                recipe = run.proposal.recipe if run.proposal and answer.sql else run.pending_recipe
+                await self.threads.add(question, Turn.of(answer, recipe))
+        except StateUnavailable:
+            raise  # nothing can be recorded, so the caller must try again
+        except GenbiError as error:
+            answer = Answer(id=question.id, question=question.text, status="failed", text=str(error))
+            answer.status = "declined" if isinstance(error, Refused) else "failed"
+        answer.seconds = time.monotonic() - started
+        await self.usage.add(question, answer)
+        if not any(step.kind == "query" for step in answer.steps):  # the gate has recorded the others
+            record = AuditRecord(**vars(question.caller), sql="", outcome=answer.status)
+            record.question = clip(question.text, self.settings.limits.question_characters)
+            await self.audit.add(record)
+        return answer
+
+    async def trusted_queries(self, roles: tuple[str, ...] = ()) -> TrustedQueries:
+        view = await self.knowledge.view(roles)
+        known = self._trusted_queries.get(view.policy.roles)
+        if not known or known.view is not view:
+            known = self._trusted_queries[view.policy.roles] = await asyncio.to_thread(
+                TrustedQueries, view, self.verified_store, self.gate
+            )
+        return known
+
+    async def introduction(self, roles: tuple[str, ...]) -> str:
+        """What this audience can ask."""
+        try:
+            trusted_queries = await self.trusted_queries(roles)
+        except GenbiError as error:
+            return f"I answer questions about your data, but can't just now. {error}"
+        tables = [table.name for table in trusted_queries.view.catalog]
+        lines = [
+            f"Ask me about your data in plain words. I can read {pluralize(len(tables), 'table')}: {_some(tables)}."
+        ]
+        if metrics := list(trusted_queries.metrics.metrics):
+            lines.append(f"The data team has defined: {_some(metrics)}.")
+        if suggestions := await trusted_queries.suggestions():
+            lines += ["", "Try:", *(f"• {suggestion}" for suggestion in suggestions)]
+        return "\n".join(lines)
+
+    async def _open(self, question: Question, listener: Listener) -> AgentRun:
+        longest = self.settings.limits.question_characters
+        if len(question.text) > longest:
+            raise Refused(
+                f"That question is longer than my limit of {longest:,} characters. Please shorten it."
+            )
+        if not question.text.strip():
+            raise Refused("The question is empty.")
+        trusted_queries = await self.trusted_queries(question.roles)
+        turns = await self.threads.turns(question, trusted_queries.view.policy)
+
+        def preview(run: AgentRun) -> None:
+            listener(Preview(compose(run, Reply("answered"), self.settings.currency)))
+
+        return AgentRun(question, trusted_queries, turns, self.gate, listener, preview)
+
+    async def _solve(self, run: AgentRun) -> Reply:
+        seconds = self.settings.limits.question_seconds
+        try:
+            if reply := await self._without_model(run):
+                return reply
+            if not (agent := self.agent()):
+                return Reply("declined", _NO_MODEL)
+            await agent.prepare()
+            async with asyncio.timeout(seconds):
+                return await agent.solve(run)
+        except TimeoutError:
+            problem = f"I ran out of time after {seconds:g} seconds. Try a narrower question."
+        except StateUnavailable:
+            raise
+        except GenbiError as error:
+            problem = str(error)
+        if run.proposal and not run.proposal.warnings:  # only the sentence is missing
+            run.proposal.warnings.append(f"I was interrupted, so this may not be the whole answer. {problem}")
+            return Reply("answered")
+        return Reply("failed", problem)
+
+    async def _without_model(self, run: AgentRun) -> Reply | None:
+        if not (trusted := await run.trusted_queries.shortcut(run.question, run.turns)):
+            return None
+        run.steps.append(Step(kind="lookup", text=trusted.account))
+        try:
+            executed = await run.execute(trusted.sql, full_scan=trusted.full_scan)
+        except FullScan:
+            run.pending_recipe = trusted.recipe.model_dump_json()
+            return Reply(
+                "clarify", "That would scan all of a large table. Name a period, or confirm the scan."
+            )
+        except (Refused, QueryFailed) as error:
+            # A generated query must not stand in for the team's own definition unnoticed.
+            return Reply("failed", f"The data team's query for this didn't run. {error}")
+        if trusted.fragile and not any(map(any, executed.result.rows)):
+            return None
+        run.proposal = ProposedResult.of(trusted, executed)
+        return Reply("answered")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (" and more" if len(names) > _NAMED else "")

@@ -1,0 +1,142 @@
+"""Follows a Bedrock agent through one question: its trace becomes steps, and its queries the finding."""
+
+import logging
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from agent_core.agent.run import AgentRun, ProposedResult, result_for_model
+from agent_core.agent.supervision import check_budget
+from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execute_sql, properties_of
+from agent_core.backends.aws.mailbox import ResultMailbox
+from agent_core.common.errors import ConfigError, Unavailable
+from agent_core.common.text import before_any_quotation
+from agent_core.settings.root import Settings, warehouses_digest
+from agent_core.sql.gate import Executed
+from agent_core.store.base import Store
+from agent_core.types.answer import Progress, Step, Usage
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class InvocationEnd:
+    """How one invocation ended."""
+
+    words: bytes = b""
+    calls: dict[str, Any] = field(default_factory=dict)
+    """Set where it returned control."""
+    asks: bool = False
+    blocked: bool = False
+
+
+class ClassicTrace:
+    def __init__(self, run: AgentRun, store: Store, settings: Settings) -> None:
+        question, ticket = run.question, uuid4().hex
+        self.attributes = Attributes(
+            **vars(question.caller),
+            full_scan=question.full_scan,
+            ticket=ticket,
+            rules=run.view.policy.marks,
+            warehouses=warehouses_digest(settings),
+        )
+        self._run = run
+        self._limits = settings.limits
+        self._mailbox = ResultMailbox(store, ticket)
+        self._lambda_calls = 0
+        self._advice = ""
+
+    async def follow(self, event: dict[str, Any], stop: InvocationEnd) -> None:
+        match event:
+            case {"chunk": {"bytes": words}}:
+                stop.words += words
+            case {"returnControl": calls}:
+                stop.calls = calls
+            case {"trace": {"trace": {"guardrailTrace": {"action": "INTERVENED"}}}}:
+                stop.blocked = True
+            case {"trace": {"trace": {"failureTrace": failure}}}:
+                log.warning(
+                    "The Bedrock agent failed: %s", before_any_quotation(failure.get("failureReason"))
+                )
+            case {"trace": {"trace": phases}}:
+                for part in phases.values():
+                    self._note(part)
+                    await self._observe(part.get("observation", {}), stop)
+
+    async def carry_out(self, calls: dict[str, Any]) -> dict[str, Any]:
+        """The session state that answers a return of control."""
+        run, results = self._run, []
+        for each in calls["invocationInputs"]:
+            if not (call := each.get("apiInvocationInput")):
+                raise ConfigError(
+                    "The Bedrock agent has an action that isn't genbi's. Remove it from the agent."
+                )
+            run.listener(Progress("Running a query"))
+            outcome = await execute_sql(
+                run.gate,
+                run.question.caller,
+                run.question.full_scan,
+                call["apiPath"],
+                properties_of(call),
+            )
+            await self._adopt(outcome)
+            echoed = {name: call[name] for name in ("actionGroup", "apiPath", "httpMethod")}
+            body = {"TEXT": {"body": outcome.body(self.take_advice())}}
+            results.append({"apiResult": echoed | {"httpStatusCode": 200, "responseBody": body}})
+        return {"invocationId": calls["invocationId"], "returnControlInvocationResults": results}
+
+    def take_advice(self) -> str:
+        """Why a check sent the latest query back. The Lambda runs no checks, so the agent has yet to hear it."""
+        advice, self._advice = self._advice, ""
+        return advice
+
+    def _note(self, part: dict[str, Any]) -> None:
+        run = self._run
+        match part:
+            case {"modelInvocationInput": _}:
+                check_budget(run, self._limits)
+            case {"modelInvocationOutput": output}:
+                used = output.get("metadata", {}).get("usage", {})
+                tokens_in, tokens_out = used.get("inputTokens", 0), used.get("outputTokens", 0)
+                run.usage.add(Usage(model_calls=1, input_tokens=tokens_in, output_tokens=tokens_out))
+            case {"rationale": {"text": thought}}:
+                run.steps.append(Step(kind="reasoning", text=thought))
+            case {"invocationInput": {"knowledgeBaseLookupInput": {"text": words}}}:
+                run.listener(Progress("Looking for tables"))
+                run.steps.append(Step(kind="lookup", text=f"Searched the Knowledge Base for “{words}”"))
+            case {"invocationInput": {"actionGroupInvocationInput": {"executionType": "LAMBDA"} as call}}:
+                run.listener(Progress("Running a query"))
+                self._lambda_calls += call.get("apiPath") == PATH
+
+    async def _observe(self, observation: dict[str, Any], stop: InvocationEnd) -> None:
+        match observation:
+            case {"type": "ASK_USER"}:
+                stop.asks = True
+            case {"knowledgeBaseLookupOutput": {"retrievedReferences": [_, *_]}} if self.attributes.rules:
+                self._run.proposal = None
+                raise ConfigError(
+                    "The Bedrock agent read a Knowledge Base, which access rules can't cover. "
+                    "Detach it from the agent, or name it under `sync.knowledge_base`."
+                )
+            case {"actionGroupInvocationOutput": _} if self._lambda_calls:
+                self._lambda_calls -= 1
+                if not (outcome := await self._mailbox.collect()):
+                    raise ConfigError(
+                        "The agent's Lambda left no result. Give it the same `state` as the bot."
+                    )
+                await self._adopt(outcome)
+
+    async def _adopt(self, outcome: ActionResult) -> None:
+        run, result = self._run, outcome.result
+        if outcome.final:
+            run.proposal, self._advice = None, ""
+        if outcome.status == "unavailable":
+            raise Unavailable(outcome.reason)
+        if not result:
+            run.note_failure(outcome.sql, outcome.as_error())
+            return
+        executed = Executed(await run.gate.check(outcome.sql, run.question.roles), result)
+        run.note_result(executed)
+        if outcome.final:
+            verdict = await run.propose(ProposedResult(executed))
+            self._advice = verdict.removeprefix(result_for_model(result)).strip()

@@ -1,0 +1,37 @@
+"""Which of a Bedrock agent's sessions a question may carry on."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from uuid import uuid4
+
+from agent_core.agent.run import AgentRun
+from agent_core.common.digest import digest
+from agent_core.common.durations import HOUR
+from agent_core.store.base import Store
+from agent_core.types.turn import Turn
+
+_KEPT_SECONDS = 1.5 * HOUR  # the longest that Bedrock keeps an idle session
+
+
+@asynccontextmanager
+async def session_for(run: AgentRun, store: Store) -> AsyncIterator[str]:
+    """A session goes on only for the same audience and rules, straight after the turn that it gave.
+
+    So a reset ends it, and so does an error, which may leave it waiting for a result. Nothing is lost by
+    that: the briefing recaps the thread.
+    """
+    if not run.question.thread:
+        yield uuid4().hex
+        return
+    key, turns, session = f"agent-session:{run.question.thread}", run.turns, None
+    if turns and turns[-1].trust in (None, "generated"):
+        session = await store.get(key, _place(run, turns[:-1], turns[-1].question))
+    session = session or uuid4().hex
+    await store.remove(key)
+    yield session
+    await store.put(key, {_place(run, turns, run.question.text): session}, _KEPT_SECONDS)
+
+
+def _place(run: AgentRun, before: Sequence[Turn], question: str) -> str:
+    policy = run.view.policy
+    return digest([policy.roles, policy.marks, [turn.at for turn in before[-1:]], question])

@@ -1,0 +1,1 @@
+"""Loads data files into DuckDB tables."""

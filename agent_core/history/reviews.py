@@ -1,0 +1,136 @@
+"""Votes, and the queue of answers that they put before the data team. No vote changes an answer by itself."""
+
+import time
+from datetime import date
+
+from pydantic import Field
+
+from agent_core.common.durations import DAY
+from agent_core.common.errors import FullScan, Refused
+from agent_core.common.record import Record
+from agent_core.common.text import clip
+from agent_core.sql.gate import Gate
+from agent_core.store.base import Store
+from agent_core.trusted.verified.staleness import with_fixed_periods
+from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
+from agent_core.types.answer import Answer
+from agent_core.types.question import Caller
+
+_QUEUE = "reviews"
+_LONGEST_COMMENT = 2_000
+_UNCONFIRMED_SCAN = (
+    "That SQL scans every partition of a large table. Filter on a partition column, or allow the scan in the "
+    "console or with `genbi review verify --full-scan`."
+)
+
+
+class Vote(Record):
+    up: bool
+    comment: str = ""
+    at: float = Field(default_factory=time.time)
+
+
+class Review(Record):
+    id: str
+    """The answer's."""
+    question: str
+    """After the questions that it follows up."""
+    answer: str
+    sql: str
+    trust: str
+    asked_on: date
+    rules: list[str]
+    at: float = Field(default_factory=time.time)
+    votes: dict[str, Vote] = {}
+
+    @property
+    def disputed(self) -> bool:
+        return not all(vote.up for vote in self.votes.values())
+
+    @property
+    def comments(self) -> list[str]:
+        return [vote.comment for vote in self.votes.values() if vote.comment]
+
+
+class Reviews:
+    def __init__(self, store: Store, verified_store: VerifiedQueryStore, gate: Gate, days: float) -> None:
+        self._store = store
+        self._verified_store = verified_store
+        self._gate = gate
+        self._ttl = days * DAY
+
+    async def vote(self, answer: Answer, person: str, vote: Vote | None) -> Review | None:
+        """Set or withdraw the person's one vote. Returns the review, if the answer now awaits one."""
+        if vote:
+            earlier = (await self.votes(answer.id)).get(person)
+            kept = earlier.comment if earlier and earlier.up == vote.up else ""
+            vote.comment = clip(vote.comment or kept, _LONGEST_COMMENT)
+            await self._store.put(f"votes:{answer.id}", {person: vote.dump()}, self._ttl)
+        else:
+            await self._store.remove(f"votes:{answer.id}", person)
+        review = Review(
+            id=answer.id,
+            question=" → ".join([*answer.follows, answer.question]),
+            answer=answer.text,
+            sql=answer.sql or "",
+            trust=answer.trust or "",
+            asked_on=answer.today or date.today(),
+            rules=answer.rules,
+            votes=await self.votes(answer.id),
+        )
+        settled = float(await self._store.get(f"settled:{answer.id}", "at") or 0)
+        fresh = [each for each in review.votes.values() if each.at > settled]
+        if any(not each.up or (answer.trust == "generated" and not settled) for each in fresh):
+            await self._store.put(_QUEUE, {review.id: review.dump()})
+            return review
+        await self._store.remove(_QUEUE, review.id)
+        return None
+
+    async def votes(self, id: str) -> dict[str, Vote]:
+        return {person: Vote.load(text) for person, text in (await self._store.read(f"votes:{id}")).items()}
+
+    async def queue(self) -> list[Review]:
+        """Complaints first, then nominations; the oldest first in each."""
+        reviews = map(Review.load, (await self._store.read(_QUEUE)).values())
+        return sorted(reviews, key=lambda review: (not review.disputed, review.at))
+
+    async def find(self, id: str) -> Review:
+        """By its id, or the start of it."""
+        found = [review for review in await self.queue() if id and review.id.startswith(id)]
+        if len(found) != 1:
+            raise Refused("That id fits several reviews." if found else "That answer isn't awaiting review.")
+        return found[0]
+
+    async def verify(
+        self, review: Review, reviewer: Caller, sql: str = "", question: str = "", *, full_scan: bool = False
+    ) -> VerifiedQuery:
+        """Raises `Refused` or `QueryFailed`, and changes nothing, unless the query runs.
+
+        The answer's own SQL may scan every partition, as it did for the asker. Other SQL needs `full_scan`.
+        """
+        sql = sql.strip() or review.sql
+        if not sql:
+            raise Refused("This answer has no SQL. Give the SQL that answers the question.")
+        needs_full_scan = False
+        try:
+            await self._gate.run(sql, reviewer)
+        except FullScan:
+            if not full_scan and sql.split() != review.sql.split():
+                raise Refused(_UNCONFIRMED_SCAN) from None
+            needs_full_scan = True
+            await self._gate.run(sql, reviewer, full_scan=True)
+        question = with_fixed_periods(question.strip() or review.question, sql, review.asked_on)
+        verified = VerifiedQuery(
+            question=question,
+            sql=sql,
+            reviewer=reviewer.person,
+            rules=review.rules,
+            full_scan=needs_full_scan,
+        )
+        await self._verified_store.add(verified)
+        await self.close(review)
+        return verified
+
+    async def close(self, review: Review) -> None:
+        await self._store.put(f"settled:{review.id}", {"at": repr(time.time())}, self._ttl)
+        await self._store.remove(_QUEUE, review.id)

@@ -1,0 +1,51 @@
+"""One small record for each question, from which usage is reported."""
+
+from datetime import UTC, date, datetime
+
+from pydantic import Field
+
+from agent_core.common.durations import DAY
+from agent_core.common.record import Record
+from agent_core.common.text import clip
+from agent_core.store.base import Store
+from agent_core.types.answer import Answer, Status, Trust, Usage
+from agent_core.types.question import Question
+
+
+class UsageRecord(Record):
+    id: str
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    person: str
+    place: str
+    question: str
+    status: Status
+    trust: Trust | None
+    reason: str
+    """Why it went unanswered."""
+    rules: list[str]
+    usage: Usage
+    seconds: float
+
+
+class UsageLog:
+    def __init__(self, store: Store, days: float) -> None:
+        self._store = store
+        self._ttl = days * DAY
+
+    async def add(self, question: Question, answer: Answer) -> None:
+        if question.place == "eval":
+            return
+        asked = UsageRecord(
+            **answer.model_dump(include={"id", "status", "trust", "rules", "usage", "seconds"}),
+            person=question.person,
+            place=question.place,
+            question=clip(question.text, 500),
+            reason="" if answer.status == "answered" else clip(answer.text, 300),
+        )
+        await self._store.put(f"usage:{asked.at.date()}", {asked.id: asked.dump()}, self._ttl)
+
+    async def since(self, day: date = date.min) -> list[UsageRecord]:
+        """Oldest first."""
+        keys = [key for key in await self._store.keys("usage:") if key >= f"usage:{day}"]
+        found = [UsageRecord.load(text) for key in keys for text in (await self._store.read(key)).values()]
+        return sorted(found, key=lambda asked: asked.at)

@@ -1,0 +1,94 @@
+"""Hands out one view of the knowledge for each set of roles."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from agent_core.catalog.cache import CatalogCache
+from agent_core.common.errors import ConfigError
+from agent_core.knowledge.search.embedder import Embedder
+from agent_core.knowledge.search.knowledge_base import KnowledgeBase
+from agent_core.knowledge.search.vectors import Vectors
+from agent_core.knowledge.team import knowledge_files, read_folder
+from agent_core.knowledge.values.sampler import Sampler
+from agent_core.knowledge.values.samples import Samples
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.settings.root import Settings, warehouses_digest
+from agent_core.sql.gate import Gate
+from agent_core.store.base import Store
+
+log = logging.getLogger(__name__)
+
+_FOLDER_CHECK_SECONDS = 2
+
+
+class KnowledgeService:
+    def __init__(self, gate: Gate, catalog_cache: CatalogCache, store: Store, settings: Settings) -> None:
+        self._gate = gate
+        self._catalog_cache = catalog_cache
+        self._settings = settings
+        self._samples = Samples(Sampler(gate, catalog_cache.bills_by_scan), store, settings)
+        self.vectors = Vectors(Embedder(settings.search.embeddings), store, warehouses_digest(settings))
+        remote = settings.sync.knowledge_base
+        self._semantics = KnowledgeBase(remote) if remote and remote.retrieve else self.vectors
+        self._files = _file_states(settings.knowledge)
+        self._team = read_folder(settings.knowledge)
+        self._folder_checked = time.monotonic()
+        self._logged: set[str] = set()
+        self._views: dict[frozenset[str], KnowledgeView] = {}
+        self._building: dict[frozenset[str], asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def view(self, roles: tuple[str, ...] = ()) -> KnowledgeView:
+        """The same object until the catalog or the team's files change."""
+        if time.monotonic() - self._folder_checked > min(
+            _FOLDER_CHECK_SECONDS, self._settings.sync.schema_seconds
+        ):
+            self._folder_checked = time.monotonic()
+            await asyncio.to_thread(self._reread_folder)
+        key = frozenset(roles)
+        async with self._building[key]:
+            policy, view = await self._gate.policy(roles), self._views.get(key)
+            if not view or view.policy is not policy or view.team is not self._team:
+                if view:
+                    view.retriever.close()
+                view = await asyncio.to_thread(
+                    KnowledgeView,
+                    policy,
+                    self._team,
+                    self._catalog_cache.dbt,
+                    self._samples,
+                    self._semantics,
+                    self._settings,
+                )
+                await view.values.load(view.catalog)
+                for mistake in sorted(set(view.mistakes) - self._logged):
+                    log.warning("%s", mistake)
+                self._logged = set(view.mistakes)
+                self._views[key] = view
+            return view
+
+    async def refresh(self) -> None:
+        """Rebuild the views in use where something has changed, so that no question has to wait for it."""
+        for roles in [*self._views] or [frozenset()]:
+            if not (view := await self.view(tuple(roles))).fits:
+                await view.retriever.prepare(wait_seconds=0)
+
+    async def close(self) -> None:
+        """Stop what is going on in the background."""
+        for view in self._views.values():
+            view.retriever.close()
+        await self._samples.close()
+
+    def _reread_folder(self) -> None:
+        try:
+            if (files := _file_states(self._settings.knowledge)) != self._files:
+                self._files = files
+                self._team = read_folder(self._settings.knowledge)
+        except (ConfigError, OSError) as error:
+            log.error("The earlier knowledge stays in use. %s", error)
+
+
+def _file_states(folder: Path | None) -> list[tuple[Path, int, int]]:
+    return [(path, (state := path.stat()).st_mtime_ns, state.st_size) for path in knowledge_files(folder)]

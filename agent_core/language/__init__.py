@@ -1,0 +1,1 @@
+"""Words, tokens and calendar periods, in English and Chinese."""

@@ -1,0 +1,116 @@
+"""Settings: flags first, then `GENBI_*` variables, then `genbi.yaml`."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    Field,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from agent_core.common.digest import digest
+from agent_core.common.errors import ConfigError
+from agent_core.common.section import Names, Section
+from agent_core.common.yaml_file import YamlFile, describe
+from agent_core.settings.access import Access
+from agent_core.settings.bedrock import BedrockSettings
+from agent_core.settings.catalogs import SearchSettings, SyncSettings
+from agent_core.settings.limits import Limits, Retention
+from agent_core.settings.models import DEFAULT_MODEL
+
+DEFAULT_STATE = "sqlite:///.genbi/state.db"
+_FILE_URL = re.compile(r"(?P<scheme>(?:duckdb|sqlite|files):///)(?P<path>[^?]+)(?P<options>.*)")
+
+
+class ReviewSettings(Section):
+    channel: str = ""
+    reviewers: Names = []
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GENBI_", env_nested_delimiter="__", extra="forbid")
+
+    db: str | dict[str, str] = {}
+    model: str = DEFAULT_MODEL
+    state: str = DEFAULT_STATE
+    knowledge: Path | None = None
+    access: Access | None = None
+    unmask: Names = []
+    review: ReviewSettings = ReviewSettings()
+    candidates: Annotated[int, Field(ge=1, le=9)] = 1
+    bedrock: BedrockSettings = BedrockSettings()
+    functions: Names = []
+    sync: SyncSettings = SyncSettings()
+    search: SearchSettings = SearchSettings()
+    limits: Limits = Limits()
+    retention: Retention = Retention()
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    currency: str = ""
+    slack_api_url: str = "https://slack.com/api/"
+    teams_service_url: str = "https://smba.trafficmanager.net/teams/"
+
+    @field_validator("db")
+    @classmethod
+    def _source_names_are_words(cls, db: str | dict[str, str]) -> str | dict[str, str]:
+        if isinstance(db, dict) and not all(name.isidentifier() for name in db):
+            raise ValueError("a source's name may hold only letters, digits and underscores")
+        return db
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """Each warehouse's URL, by name."""
+        return {"db": self.db} if isinstance(self.db, str) else self.db
+
+
+def load_settings(config: Path | None = None, **flags: Any) -> Settings:
+    path = config or Path("genbi.yaml")
+    file = YamlFile.read(path) if config or path.exists() else None
+    written = (file and file.data) or {}
+    if not isinstance(written, dict):
+        raise ConfigError(f"{path}:1: expected settings such as `db: duckdb:///shop.duckdb`")
+    from_file = _anchored({"state": DEFAULT_STATE, **written}, path.parent.resolve())
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Settings(**_merged(from_file, EnvSettingsSource(Settings)()) | given)
+    except ValidationError as error:
+        in_file = all(mistake["loc"][0] in written for mistake in error.errors())
+        raise ConfigError(describe(error, file if in_file else None)) from error
+
+
+def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in over.items()
+    }
+
+
+def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The file's settings, with relative paths made to follow the file."""
+
+    def anchor(url: Any) -> Any:
+        if isinstance(url, dict):
+            return {name: anchor(each) for name, each in url.items()}
+        if isinstance(url, str) and (match := _FILE_URL.fullmatch(url)):
+            return f"{match['scheme']}{folder / Path(match['path']).expanduser()}{match['options']}"
+        return url
+
+    anchored = values | {key: anchor(values[key]) for key in ("db", "state") if key in values}
+    if isinstance(values.get("knowledge"), str):
+        anchored["knowledge"] = folder / Path(values["knowledge"]).expanduser()
+    with suppress(KeyError, TypeError, AttributeError):  # validation names any mistake in the shape
+        for catalog in values["sync"]["catalogs"].values():
+            if "path" in catalog:
+                catalog["path"] = folder / Path(catalog["path"]).expanduser()
+    return anchored
+
+
+def warehouses_digest(settings: Settings) -> str:
+    """Keeps apart what is stored about different warehouses. A new password doesn't change it."""
+    return digest(sorted((name, re.sub(r":[^:/]*@", "@", url)) for name, url in settings.sources.items()))

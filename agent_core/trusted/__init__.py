@@ -1,0 +1,1 @@
+"""Answers that need no model: the team's metrics and verified queries."""

@@ -1,0 +1,117 @@
+"""What the data team has settled, as one audience may use it: metrics and verified queries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from agent_core.common.errors import Refused
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.metrics.layer import MetricLayer
+from agent_core.metrics.query import MetricQuery
+from agent_core.metrics.text_dates import TextDates
+from agent_core.sql.gate import Gate
+from agent_core.trusted.shortcut.metric_questions import MetricQuestions
+from agent_core.trusted.shortcut.verified_questions import fit_verified
+from agent_core.trusted.verified.index import VerifiedQueryIndex, masked_column, nearest
+from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
+from agent_core.types.answer import Trust
+from agent_core.types.question import Question
+from agent_core.types.turn import Turn
+
+
+class QuerySpec(BaseModel):
+    """How a trusted query was made, for a follow-up to change."""
+
+    metrics: MetricQuery | None = None
+    verified_question: str = ""
+
+
+@dataclass(frozen=True)
+class TrustedQuery:
+    sql: str
+    trust: Trust
+    recipe: QuerySpec
+    account: str
+    """For the trace."""
+    note: str = ""
+    fragile: bool = False
+    """It can't be trusted if it finds nothing."""
+    full_scan: bool = False
+    """A reviewer has allowed it to scan every partition."""
+
+
+class TrustedQueries:
+    def __init__(self, view: KnowledgeView, verified_store: VerifiedQueryStore, gate: Gate) -> None:
+        self.view = view
+        self.metrics = MetricLayer(view)
+        self.verified_index = VerifiedQueryIndex(verified_store, gate, view)
+        self._gate = gate
+        self._text_dates = TextDates(view, gate)
+        self._questions = MetricQuestions(view, self.metrics)
+
+    async def shortcut(self, question: Question, turns: Sequence[Turn]) -> TrustedQuery | None:
+        """The query for a question that needs no model."""
+        if question.correction:
+            try:
+                await self._check(question.correction)
+            except Refused:  # its message would name what the reviewer can read and this audience can't
+                raise Refused("The corrected query reads data that isn't available here.") from None
+            return TrustedQuery(question.correction, "verified", QuerySpec(), "Took a reviewer's correction")
+        last = turns[-1] if turns else None
+        if last and self._may_build_on(last, question.text):
+            return None
+        earlier = QuerySpec.model_validate_json(last.recipe) if last and last.recipe else QuerySpec()
+        entries = await self.verified_index.entries(question.withheld_sql)
+        templates = [entry.template for entry in entries if entry.template]
+        if fit := await fit_verified(
+            question.text, question.today, earlier.verified_question, templates, self.view
+        ):
+            recipe = QuerySpec(verified_question=fit.question)
+            full_scan = any(entry.verified.full_scan for entry in entries if entry.template is fit.template)
+            account = "Matched a verified query"
+            return TrustedQuery(
+                fit.sql, "verified", recipe, account, fragile=fit.fragile, full_scan=full_scan
+            )
+        query = await self._questions.read(question.text, question.today, earlier.metrics)
+        try:
+            return await self.compile(query) if query else None
+        except Refused:
+            return None
+
+    async def compile(self, query: MetricQuery) -> TrustedQuery:
+        sql = await self.metrics.sql(query)
+        await self._check(sql)
+        if query.grain or query.start or query.end:
+            for time in (time for name in query.metrics for time in self.metrics.metrics[name].times):
+                await self._text_dates.check(time)
+        note = "Those with no rows at all aren't ranked." if query.lowest and query.by else ""
+        return TrustedQuery(
+            sql,
+            "metric",
+            QuerySpec(metrics=query),
+            f"Compiled the metric {' and '.join(query.metrics)}",
+            note,
+        )
+
+    async def examples(self, question: Question) -> list[VerifiedQuery]:
+        return nearest(question.text, await self.verified_index.entries(question.withheld_sql))
+
+    async def suggestions(self) -> list[str]:
+        """Questions that are sure to work."""
+        entries = await self.verified_index.entries()
+        verified = [entry.verified.question for entry in entries if entry.quotable and entry.template]
+        metrics = [f"{name} by month" for name, metric in self.metrics.metrics.items() if metric.dated]
+        return [*metrics[:2], *verified[:3]]
+
+    def _may_build_on(self, last: Turn, text: str) -> bool:
+        if "previous" in text.lower():  # to today's period, or to the thread's?
+            return True
+        # Only the agent knows what its own question or query meant.
+        return not last.recipe and (
+            last.status == "clarify" or (last.status == "answered" and self._questions.is_only_a_metric(text))
+        )
+
+    async def _check(self, sql: str) -> None:
+        if masked := masked_column(await self._gate.check(sql, self.view.policy.roles)):
+            raise Refused(masked)

@@ -1,0 +1,103 @@
+"""The words that a metric question may be made of. Each meaning has a letter, so a grammar is a pattern."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from agent_core.language.periods import Period
+from agent_core.language.tokens import Phrase, Token, phrase
+from agent_core.metrics.layer import MetricLayer
+
+
+@dataclass(frozen=True)
+class TokenMeaning:
+    kind: str
+    """M metric, D dimension, V value, P period, G grain, A grain as an adjective, N number, or one of `_WORDS`."""
+    value: Any = None
+
+
+Lexicon = dict[Phrase, set[TokenMeaning]]
+
+_WORDS = {
+    "": "the, our, please, pls, 的, 我们, 个, 名",
+    "X": "overall",
+    "L": "what is, what was, what are, what were, whats, show, show me, show us, give me, get me, tell me, list, "
+    "can you show me, how much, 显示, 查询, 查一下",
+    "H": "how many, number of, count of",
+    "E": "did we have, do we have, did we make, did we get, have we had, were there, are there, 是多少, 有多少, 多少",
+    "B": "by, per, for each, in each, each, split by, broken down by, grouped by, 按, 各, 每, 按照, 各个",
+    "I": "in, for, during, on, 在",
+    "R": "from",
+    "&": "and, &, 和, 与",
+    "T": "top, 前",
+    "W": "bottom",
+    "F": "what about, how about, now, same, same but, same thing, but, ok, okay, then, 那, 呢",
+    "O": "only, just, 只看, 只要",
+    "S": "instead, 改成, 换成",
+}
+_GRAINS = {
+    "day": ("day, days, 天, 日", "daily"),
+    "week": ("week, weeks, 周", "weekly"),
+    "month": ("month, months, 月, 月份", "monthly, 月度"),
+    "quarter": ("quarter, quarters, 季度", "quarterly"),
+    "year": ("year, years, 年, 年份", "yearly, annual, annually, 年度"),
+}
+_NUMBERS = (
+    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"],
+    "一二三四五六七八九十",
+)
+_LONGEST_PHRASE = 12
+GRAMMAR_WORDS = {word for words in _WORDS.values() for word in phrase(words)} | {"total", "总"}
+
+
+def lexicon_of(layer: MetricLayer) -> Lexicon:
+    entries = [(word, TokenMeaning(kind)) for kind, words in _WORDS.items() for word in words.split(", ")]
+    entries += [(word, TokenMeaning("P", Period(None, None))) for word in ("all time", "of all time", "ever")]
+    entries += [
+        (word, TokenMeaning("N", number)) for words in _NUMBERS for number, word in enumerate(words, 1)
+    ]
+    entries += [(word, TokenMeaning("X", "sum")) for word in ("total", "总")]
+    entries += [(",", TokenMeaning("")), (",", TokenMeaning("&"))]
+    for grain, (nouns, adjectives) in _GRAINS.items():
+        entries += [(word, TokenMeaning("G", grain)) for word in nouns.split(", ")]
+        entries += [(word, TokenMeaning("A", grain)) for word in adjectives.split(", ")]
+    for metric in layer.metrics.values():
+        entries += [(name, TokenMeaning("M", metric.name)) for name in (metric.name, *metric.synonyms)]
+    for dimension in layer.dimensions.values():
+        names = [form for name in (dimension.name, *dimension.synonyms) for form in (name, _plural(name))]
+        entries += [(name, TokenMeaning("D", dimension.name)) for name in names]
+    lexicon: Lexicon = {}
+    for words, meaning in entries:
+        lexicon.setdefault(phrase(words), set()).add(meaning)
+    return lexicon
+
+
+def readings(question: Sequence[Token], lexicons: Sequence[Lexicon], most: int) -> list[list[TokenMeaning]]:
+    """The ways to give each token a meaning."""
+    rests: dict[int, list[list[TokenMeaning]]] = {len(question): [[]]}
+    for start in reversed(range(len(question))):
+        found = (
+            [meaning, *rest] if meaning.kind else rest
+            for end in range(start + 1, min(len(question), start + _LONGEST_PHRASE) + 1)
+            for meaning in _meanings(question[start:end], lexicons)
+            for rest in rests[end]
+        )
+        rests[start] = list(islice(found, most))
+    return rests[0]
+
+
+def _meanings(words: Sequence[Any], lexicons: Sequence[Lexicon]) -> set[TokenMeaning]:
+    found = {meaning for lexicon in lexicons for meaning in lexicon.get(tuple(words), ())}
+    match words:
+        case [Period() as period]:
+            found.add(TokenMeaning("P", period))
+        case [str(digits)] if digits.isascii() and digits.isdigit() and 0 < int(digits[:6]) <= 10_000:
+            found.add(TokenMeaning("N", int(digits)))
+    return found
+
+
+def _plural(name: str) -> str:
+    if name.endswith("y") and name[-2:-1] not in "aeiou":
+        return f"{name[:-1]}ies"
+    return f"{name}es" if name.endswith(("s", "x", "ch", "sh")) else f"{name}s"

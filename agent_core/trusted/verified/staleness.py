@@ -1,0 +1,46 @@
+"""Keeps a verified query's fixed dates from passing for “last month” once the month has changed."""
+
+import re
+from datetime import date, timedelta
+
+from agent_core.language.periods import ROLLING, find_periods, in_words
+from agent_core.language.tokens import normalize
+
+_YEAR = r"(19|20)\d\d"
+_FIXED_DATE = re.compile(
+    "|".join(
+        [
+            rf"'{_YEAR}\D",  # '2025-03-01'
+            rf"\b{_YEAR}(0[1-9]|1[0-2])([0-3]\d)?\b",  # 20250301
+            rf"[/.-]{_YEAR}['\s]",  # '01/03/2025'
+            rf"(year|date|_dt)\b.{{0,40}}\b{_YEAR}\b",  # year = 2025
+            r"\b1[4-9]\d{8}(\d{3})?\b",  # seconds since 1970
+        ]
+    ),
+    re.IGNORECASE,
+)
+_DAY = timedelta(1)
+
+
+def may_go_stale(question: str, sql: str) -> bool:
+    """Fixed dates in the SQL may stand for “the past 30 days”, unless the question names them too."""
+    text = normalize(question)
+    mentions = find_periods(text, date.today())
+    moves = not mentions or any(mention.relative for mention in mentions) or ROLLING.search(text)
+    return bool(moves and _FIXED_DATE.search(sql))
+
+
+def with_fixed_periods(question: str, sql: str, asked_on: date) -> str:
+    """Where the SQL names dates, “last month” becomes the month that was meant, so that the pair stays true."""
+    mentions = find_periods(question.lower(), asked_on) if _FIXED_DATE.search(sql) else []
+    for mention in reversed(mentions):
+        if mention.relative and len(question.lower()) == len(question):
+            before, words = question[: mention.at.start], in_words(mention.period)
+            if before.lower().endswith((" in ", " for ", " during ", " of ")):
+                words = words.removeprefix("in ")
+            question = before + words + question[mention.at.stop :]
+    periods = [mention.period for mention in mentions]
+    bounds = {day for each in periods for day in (each.start, each.end, each.end and each.end - _DAY)}
+    # “This year” that stops at the day of asking won't be the whole year later on.
+    stops = (f"{day:%Y-?%m-?%d}" for day in {asked_on, asked_on + _DAY} - bounds)
+    return f"{question} (as of {asked_on})" if any(re.search(day, sql) for day in stops) else question

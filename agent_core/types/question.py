@@ -1,0 +1,39 @@
+"""A question, and the person on whose behalf its queries run."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from uuid import uuid4
+
+
+@dataclass(frozen=True)
+class Caller:
+    """On whose behalf a statement runs. With no roles it is the operator's, and no rule applies."""
+
+    person: str = "operator"
+    place: str = "cli"
+    roles: tuple[str, ...] = ()
+    question: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    today: date
+    """In the asker's time zone."""
+    person: str = "operator"
+    place: str = "cli"
+    roles: tuple[str, ...] = ()
+    thread: str | None = None
+    memory_seconds: float | None = None
+    """How soon the thread is forgotten, where that differs from the setting."""
+    correction: str = ""
+    """A reviewer's SQL, to answer with."""
+    full_scan: bool = False
+    """The asker has agreed to scan every partition."""
+    withheld_sql: tuple[str, ...] = ()
+    """Verified queries that may be neither reused nor shown as examples: an evaluation's own gold."""
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.person, self.place, self.roles, self.text)

@@ -1,0 +1,1 @@
+"""The chat platforms. Each adapter only translates between its platform and `handlers`."""

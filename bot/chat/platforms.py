@@ -1,0 +1,44 @@
+"""The chat platforms that `serve` can join."""
+
+from typing import Protocol
+
+from aiohttp import web
+
+from agent_core.common.extras import import_extra
+from agent_core.settings.root import Settings
+from agent_core.store.base import Store
+from bot.chat.teams.account import read_account
+from handlers.contract import Surface
+from handlers.service import ChatService
+
+
+class Platform(Protocol):
+    name: str
+
+    @property
+    def surface(self) -> Surface: ...
+
+    async def check(self) -> str:
+        """For `genbi doctor`: who the bot is. Raises a `GenbiError` with the remedy."""
+
+    async def start(self, chat_service: ChatService, server: web.Application) -> None:
+        """Add its routes, or connect."""
+
+    async def is_connected(self) -> bool:
+        """False once its socket has dropped or its credentials are rejected."""
+
+    async def stop_listening(self) -> None:
+        """Replies can still be sent."""
+
+    async def close(self) -> None: ...
+
+
+def open_platforms(settings: Settings, store: Store) -> list[Platform]:
+    """Those whose secrets are in the environment."""
+    from bot.chat.slack.platform import open_slack
+
+    # What can fail comes first, so that no platform is left open.
+    account = read_account()
+    teams = import_extra("bot.chat.teams.platform", "teams").Teams if account else None
+    platforms = open_slack(settings), teams and teams(account, settings, store)
+    return [platform for platform in platforms if platform]

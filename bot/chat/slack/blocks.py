@@ -1,0 +1,90 @@
+"""Cards and dialogs as Block Kit. Text goes only where Slack reads no markup, so it can't ping or link."""
+
+import html
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from agent_core.common.text import clip
+from handlers.contract import Button, Card, Dialog, Grid, Input
+
+Block = dict[str, Any]
+
+_MOST_IN_MODAL = 100
+
+
+def message(card: Card, *, with_table: bool = True) -> dict[str, Any]:
+    blocks = _blocks(card, with_table)
+    blocks[0]["block_id"] = marker(card.id)
+    # Notifications show `text`, which is markup. Slack would also fetch an address in it.
+    preview = re.sub(r"(?<=\w)([.:])(?=[^\W\d]|/)|@", "\\g<0>\u200b", clip(card.text, 300))
+    return {"text": html.escape(preview, quote=False) or "…", "blocks": blocks}
+
+
+def marker(id: str) -> str:
+    """By which our reply can be found again in its thread."""
+    return f"genbi:{id}"
+
+
+def modal(dialog: Dialog, metadata: str) -> dict[str, Any]:
+    blocks = [block for card in dialog.cards for block in _blocks(card, with_table=False)]
+    view = {
+        "type": "modal",
+        "title": _plain(dialog.title),
+        "close": _plain("Close"),
+        "private_metadata": metadata,
+        "blocks": [*blocks, *map(_input, dialog.inputs)][-_MOST_IN_MODAL:],
+    }
+    if dialog.submit:
+        view |= {"submit": _plain(dialog.submit.label), "callback_id": f"genbi_{dialog.submit.action}"}
+    return view
+
+
+def _blocks(card: Card, with_table: bool) -> list[Block]:
+    blocks = [_rich("rich_text_section", card.text)]
+    if card.grid:
+        lines = (" | ".join(row) for row in (card.grid.headings, *card.grid.rows))
+        blocks.append(_table(card.grid) if with_table else _rich("rich_text_preformatted", "\n".join(lines)))
+    if card.sql:
+        blocks.append(
+            _rich("rich_text_preformatted", card.sql, **({"language": "sql"} if with_table else {}))
+        )
+    blocks += [{"type": "context", "elements": [_plain(note)]} for note in card.notes]
+    return [*blocks, _actions(card.id, card.buttons)] if card.buttons else blocks
+
+
+def _table(grid: Grid) -> Block:
+    return {
+        "type": "table",
+        "column_settings": [{"align": "right" if numeric else "left"} for numeric in grid.numeric],
+        # An empty cell is refused.
+        "rows": [
+            [{"type": "raw_text", "text": cell or "\u00a0"} for cell in row]
+            for row in (grid.headings, *grid.rows)
+        ],
+    }
+
+
+def _actions(id: str, buttons: Sequence[Button]) -> Block:
+    elements = [
+        {"type": "button", "text": _plain(button.label), "action_id": f"genbi_{button.action}", "value": id}
+        for button in buttons
+    ]
+    return {"type": "actions", "elements": elements}
+
+
+def _input(field: Input) -> Block:
+    element = {"type": "plain_text_input", "action_id": field.name, "multiline": True}
+    element |= {"initial_value": field.value} if field.value else {}
+    return {"type": "input", "block_id": field.name, "label": _plain(field.label), "element": element}
+
+
+def _rich(kind: str, text: str, **options: str) -> Block:
+    return {
+        "type": "rich_text",
+        "elements": [{"type": kind, "elements": [{"type": "text", "text": text or "…"}], **options}],
+    }
+
+
+def _plain(text: str) -> Block:
+    return {"type": "plain_text", "text": text, "emoji": False}

@@ -1,0 +1,145 @@
+"""Joins Slack, by Socket Mode or by signed HTTP requests."""
+
+import logging
+import os
+import re
+
+from aiohttp import web
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.web.async_client import AsyncWebClient
+from yarl import URL
+
+from agent_core.common.errors import ConfigError
+from agent_core.settings.root import Settings
+from bot.chat.proxy import open_session, proxy_for
+from bot.chat.retrying import is_accepted
+from bot.chat.slack.api import SlackRefusal, call
+from bot.chat.slack.clicks import listen_to_clicks
+from bot.chat.slack.events import listen_to_events
+from bot.chat.slack.surface import NAME, SlackSurface
+from handlers.contract import SignInRejected
+from handlers.service import ChatService
+
+log = logging.getLogger(__name__)
+
+NEEDED_SCOPES = {
+    *("app_mentions:read", "im:history", "im:write", "chat:write", "files:write"),
+    *("users:read", "channels:read", "groups:read", "reactions:read"),
+}
+
+
+def open_slack(settings: Settings) -> "Slack | None":
+    token, app_token, secret = (
+        os.environ.get(f"SLACK_{name}", "").strip() for name in ("BOT_TOKEN", "APP_TOKEN", "SIGNING_SECRET")
+    )
+    if bool(token) != bool(app_token or secret):
+        raise ConfigError(
+            "Slack needs SLACK_BOT_TOKEN, with SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET."
+        )
+    return Slack(settings.slack_api_url, token, app_token, secret) if token else None
+
+
+class Slack:
+    name = NAME
+
+    def __init__(self, url: str, token: str, app_token: str, signing_secret: str) -> None:
+        self._session = open_session()
+        self._client = AsyncWebClient(token, f"{url.rstrip('/')}/", session=self._session, retry_handlers=[])
+        self._app_token = app_token
+        self._signing_secret = signing_secret
+        self._socket: AsyncSocketModeHandler | None = None
+        self._socket_proxy: str | None = None
+        self.surface = SlackSurface(self._client)
+
+    async def check(self) -> str:
+        await self._sign_in()
+        bot = self.surface.directory.bot
+        granted = {scope.strip() for scope in bot.headers.get("x-oauth-scopes", "").split(",")}
+        if missing := NEEDED_SCOPES - granted:
+            raise ConfigError(
+                f"Add these scopes to the Slack app and reinstall it: {', '.join(sorted(missing))}."
+            )
+        return f"@{bot['user']} in {bot['team']}, by {'Socket Mode' if self._app_token else 'HTTP'}"
+
+    async def start(self, chat_service: ChatService, server: web.Application) -> None:
+        await self._sign_in()
+        bolt = self._bolt()
+        listen_to_events(bolt, chat_service, self.surface)
+        listen_to_clicks(bolt, chat_service, self.surface)
+        bolt.event(re.compile(".*"))(_ignore)  # or Slack would send it again
+
+        async def on_request(request: web.Request) -> web.Response:
+            try:
+                parsed = await to_bolt_request(request)
+            except (ValueError, AttributeError, TypeError):
+                raise web.HTTPBadRequest from None
+            return await to_aiohttp_response(await bolt.async_dispatch(parsed))
+
+        if self._signing_secret:
+            server.router.add_post("/slack/events", on_request)
+        if self._app_token:
+            self._socket = AsyncSocketModeHandler(bolt, self._app_token)
+            self._socket.client.proxy = self._socket_proxy  # the library's own choice ignores NO_PROXY
+            await self._socket.connect_async()  # type: ignore[no-untyped-call]
+
+    async def is_connected(self) -> bool:
+        if self._socket and not await self._socket.client.is_connected():
+            return False
+        return await is_accepted(call(self._client.auth_test))
+
+    async def stop_listening(self) -> None:
+        if socket := self._socket:
+            self._socket = None
+            await socket.close_async()  # type: ignore[no-untyped-call]
+
+    async def close(self) -> None:
+        await self.stop_listening()
+        await self._session.close()
+
+    async def _sign_in(self) -> None:
+        variable = "SLACK_BOT_TOKEN"
+        try:
+            self.surface.directory.bot = await call(self._client.auth_test)
+            if self._app_token:  # the library would retry a wrong one for ever
+                variable = "SLACK_APP_TOKEN"
+                socket = await call(lambda: self._client.apps_connections_open(app_token=self._app_token))
+                self._socket_proxy = proxy_for(URL(socket["url"]))
+        except (SlackRefusal, SignInRejected) as refusal:
+            raise ConfigError(f"{variable} was rejected. {refusal}") from None
+
+    def _bolt(self) -> AsyncApp:
+        identity = AuthorizeResult.from_auth_test_response(
+            auth_test_response=self.surface.directory.bot, bot_token=self._client.token
+        )
+
+        async def authorize() -> AuthorizeResult:
+            return identity
+
+        async def on_error(error: Exception) -> None:
+            log.error("Slack will send this event again: %s", type(error).__name__, exc_info=error)
+
+        os.environ.pop("SLACK_CLIENT_SECRET", None)  # with it, Bolt would switch to OAuth
+        bolt = AsyncApp(
+            client=self._client,
+            authorize=authorize,
+            signing_secret=self._signing_secret,
+            request_verification_enabled=bool(self._signing_secret),
+            process_before_response=True,  # a message is acknowledged only once it is stored
+            logger=_quiet_logger(),
+        )
+        bolt.error(on_error)
+        return bolt
+
+
+async def _ignore() -> None:
+    pass
+
+
+def _quiet_logger() -> logging.Logger:
+    """Bolt's warnings quote whole requests."""
+    logger = logging.getLogger("slack_bolt")
+    logger.setLevel(logging.ERROR)
+    return logger

@@ -1,0 +1,101 @@
+"""The parts of an incoming activity that we read. botbuilder's model checks no types and drops some of them."""
+
+import html
+import re
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from bot.chat.teams.address import Address
+from handlers.contract import Place
+from handlers.features.commands import after_mention
+
+_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "‘": "'", "’": "'", "“": '"', "”": '"'})
+_TAGS = re.compile(r"</?at\b[^<>]*>|<quoted\b[^<>]*>")
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _Thing(Wire):
+    id: str = ""
+    type: str | None = None
+
+
+class _Person(Wire):
+    id: str = ""
+    aad_object_id: str | None = None
+    role: str | None = None
+
+
+class _Conversation(Wire):
+    id: str = ""
+    conversation_type: str | None = None
+
+
+class _ChannelData(Wire):
+    tenant: _Thing = _Thing()
+    team: _Thing = _Thing()
+    channel: _Thing = _Thing()
+
+
+class _Entity(Wire):
+    type: str = ""
+    text: str | None = None
+    mentioned: _Person | None = None
+    timezone: str | None = None
+
+
+class Activity(Wire):
+    type: str
+    service_url: str
+    channel_id: str
+    id: str = ""
+    name: str | None = None
+    sender: _Person = Field(_Person(), alias="from")
+    recipient: _Person = _Person()
+    conversation: _Conversation = _Conversation()
+    channel_data: _ChannelData = _ChannelData()
+    entities: list[_Entity] = []
+    text: str | None = None
+    value: Any = None
+    local_timezone: str | None = None
+    reply_to_id: str | None = None
+    reactions_added: list[_Thing] = []
+    reactions_removed: list[_Thing] = []
+
+    @property
+    def person(self) -> str:
+        """Someone who joined a meeting anonymously has no Entra id."""
+        return self.sender.aad_object_id or self.sender.id
+
+    @property
+    def place(self) -> Place:
+        kind = self.conversation.conversation_type
+        return Address(
+            service_url=self.service_url,
+            conversation=self.conversation.id,
+            in_channel=kind == "channel",
+            team=self.channel_data.team.id,
+            channel_type=self.channel_data.channel.type or "",
+            only_reader=self.person if kind == "personal" else "",
+        ).place
+
+    @property
+    def timezone(self) -> str:
+        return self.local_timezone or next((each.timezone for each in self.entities if each.timezone), "")
+
+    @property
+    def mentioned(self) -> set[str]:
+        return {entity.mentioned.id for entity in self.entities if entity.mentioned}
+
+    @property
+    def typed(self) -> str:
+        """The text as the person typed it. Only the bot's mention goes: its name may be part of the question."""
+        text = self.text or ""
+        for entity in self.entities:
+            if entity.text and entity.mentioned and entity.mentioned.id == self.recipient.id:
+                text = text.replace(entity.text, "")
+        return after_mention(html.unescape(_TAGS.sub("", text)).translate(_TYPOGRAPHY))

@@ -1,0 +1,36 @@
+"""Where a Teams conversation is, as it is kept in a `Place`."""
+
+from typing import Self
+
+from pydantic import BaseModel
+
+from handlers.contract import Place
+
+NAME = "teams"
+
+
+class Address(BaseModel):
+    service_url: str
+    conversation: str
+    """In a channel, the channel's id and then `;messageid=` with the thread's."""
+    in_channel: bool = False
+    team: str = ""
+    channel_type: str = ""
+    only_reader: str = ""
+    """Set in a personal chat."""
+
+    @classmethod
+    def of(cls, place: Place) -> Self:
+        return cls.model_validate(place.address)
+
+    @property
+    def place(self) -> Place:
+        channel, _, thread = self.conversation.partition(";")
+        return Place(
+            surface=NAME,
+            channel=channel,
+            thread=thread,
+            private=bool(self.only_reader),
+            threaded=self.in_channel,
+            address=self.model_dump(),
+        )

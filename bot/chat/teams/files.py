@@ -1,0 +1,102 @@
+"""Files in Teams. An image goes inline. Any other needs a personal chat, and the person's consent."""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Awaitable, Callable, Collection
+from pathlib import PurePath
+from typing import Any, Literal
+
+from botbuilder.core import MessageFactory
+from botbuilder.schema import Attachment
+from botbuilder.schema.teams import FileConsentCard, FileInfoCard
+
+from agent_core.common.durations import HOUR
+from agent_core.common.errors import Refused
+from agent_core.store.base import Store
+from bot.chat.teams.activity import Wire
+from bot.chat.teams.connector import Connector
+from handlers.contract import File, message_id
+
+_KEPT_SECONDS = 24 * HOUR
+
+AccessCheck = Callable[[str, Collection[str], str], Awaitable[None]]
+"""Takes an answer's id, a file's rules and a person. Raises unless the person may see the file."""
+
+
+class _Upload(Wire):
+    name: str
+    upload_url: str
+    content_url: str
+    unique_id: str
+    file_type: str
+
+
+class _Context(Wire):
+    file: str
+
+
+class Consent(Wire):
+    """The value of a `fileConsent/invoke`."""
+
+    action: Literal["accept", "decline"]
+    context: _Context
+    upload_info: _Upload | None = None
+
+
+def is_image(file: File) -> bool:
+    return PurePath(file.name).suffix == ".png"
+
+
+def inline_image(file: File) -> dict[str, Any]:
+    url = f"data:image/png;base64,{b64encode(file.content).decode()}"
+    return _activity(content_type="image/png", name=file.name, content_url=url)
+
+
+class Consents:
+    """Keeps a file in the store, since the person's answer may reach another replica."""
+
+    def __init__(self, store: Store, connector: Connector) -> None:
+        self._store = store
+        self._connector = connector
+
+    async def ask(self, person: str, file: File) -> dict[str, Any]:
+        """The activity that asks."""
+        context = {"file": message_id(file.id, file.name)}
+        content = b64encode(file.content).decode()
+        kept = {"content": content, "answer": file.id, "rules": json.dumps(list(file.rules))}
+        await self._store.put(_key(person, context["file"]), kept, _KEPT_SECONDS)
+        card = FileConsentCard(
+            description="Save it to your OneDrive.",
+            size_in_bytes=len(file.content),
+            accept_context=context,
+            decline_context=context,
+        )
+        kind = "application/vnd.microsoft.teams.card.file.consent"
+        return _activity(content_type=kind, name=file.name, content=card.serialize())
+
+    async def settle(self, person: str, consent: Consent, check: AccessCheck) -> dict[str, Any] | None:
+        """The activity that shows the file, if the person accepted it and may still see it."""
+        key, upload = _key(person, consent.context.file), consent.upload_info
+        if consent.action == "decline" or not upload:
+            await self._store.remove(key)
+            return None
+        kept = await self._store.read(key)
+        if "rules" not in kept:  # it has expired, or was stored without what the check needs
+            raise Refused("I no longer have that file. Please ask again.")
+        await check(kept["answer"], json.loads(kept["rules"]), person)
+        await self._connector.upload(upload.upload_url, b64decode(kept["content"]))
+        await self._store.remove(key)
+        return _activity(
+            content_type="application/vnd.microsoft.teams.card.file.info",
+            name=upload.name,
+            content_url=upload.content_url,
+            content=FileInfoCard(unique_id=upload.unique_id, file_type=upload.file_type).serialize(),
+        )
+
+
+def _key(person: str, file: str) -> str:
+    return f"file:{person}:{file}"
+
+
+def _activity(**attachment: Any) -> dict[str, Any]:
+    return dict(MessageFactory.attachment(Attachment(**attachment)).serialize())

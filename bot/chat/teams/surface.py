@@ -1,0 +1,86 @@
+"""What the handlers ask of Teams.
+
+A bot can't read a conversation back, so `again` changes nothing: a lost acknowledgement can repeat a message.
+"""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from bot.chat.teams import adaptive, files
+from bot.chat.teams.address import Address
+from bot.chat.teams.connector import Connector, TeamsRefusal
+from bot.chat.teams.directory import Directory
+from handlers.contract import Button, Card, File, Identity, Place
+
+_CHANNEL_OR_CHAT = re.compile(r"19:[^;\s]+@thread\.(?P<kind>tacv2|skype|v2)")
+_CSV_OFFER = "Teams lets me send a file only in a personal chat."
+_TEXT_PER_CARD = 8_000
+
+
+class TeamsSurface:
+    def __init__(self, connector: Connector, directory: Directory, consents: files.Consents) -> None:
+        self._connector = connector
+        self._directory = directory
+        self._consents = consents
+
+    async def identify(self, person: str, place: Place) -> Identity:
+        return await self._directory.identify(person, place)
+
+    async def is_shared(self, place: Place) -> bool:
+        return await self._directory.is_shared(place)
+
+    async def post(self, place: Place, card: Card, *, again: bool = False) -> str:
+        return str((await _with_fallback(lambda activity: self._send(place, activity), card))["id"])
+
+    async def edit(self, place: Place, reply: str, card: Card) -> None:
+        address = Address.of(place)
+        path = "conversations", address.conversation, "activities", reply
+
+        def update(activity: dict[str, Any]) -> Awaitable[Any]:
+            return self._connector.call("PUT", address.service_url, *path, body=activity | {"id": reply})
+
+        await _with_fallback(update, card)
+
+    async def share(self, place: Place, file: File, *, again: bool = False) -> None:
+        if files.is_image(file):
+            await self._send(place, files.inline_image(file))
+        elif person := Address.of(place).only_reader:
+            await self._send(place, await self._consents.ask(person, file))
+        elif file.name.endswith(".csv"):
+            await self.post(place, Card(file.id, _CSV_OFFER, buttons=[Button("csv", "Send me the CSV")]))
+        else:
+            sql = file.content.decode()
+            for start in range(0, len(sql), _TEXT_PER_CARD):
+                label = "The SQL, continued:" if start else "The whole SQL:"
+                await self.post(place, Card(file.id, label, sql=sql[start : start + _TEXT_PER_CARD]))
+
+    async def private_place(self, person: str, met_in: Place) -> Place:
+        return await self._directory.personal_chat(person, met_in)
+
+    async def channel_place(self, channel: str) -> Place | None:
+        if not (match := _CHANNEL_OR_CHAT.fullmatch(channel)):
+            return None
+        url = self._connector.service_url
+        return Address(service_url=url, conversation=channel, in_channel=match["kind"] != "v2").place
+
+    async def settle_consent(
+        self, person: str, place: Place, consent: files.Consent, check: files.AccessCheck
+    ) -> None:
+        if activity := await self._consents.settle(person, consent, check):
+            await self._send(place, activity)
+
+    async def _send(self, place: Place, activity: dict[str, Any]) -> Any:
+        address = Address.of(place)
+        path = "conversations", address.conversation, "activities"
+        return await self._connector.call("POST", address.service_url, *path, body=activity)
+
+
+async def _with_fallback(send: Callable[[dict[str, Any]], Awaitable[Any]], card: Card) -> Any:
+    """The size limit is only approximate, and an answer mustn't be lost to it."""
+    try:
+        return await send(adaptive.message(card))
+    except TeamsRefusal as refusal:
+        if refusal.status != 413:
+            raise
+        return await send(adaptive.compact_message(card))

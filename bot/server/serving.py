@@ -1,0 +1,105 @@
+"""The running bot: its platforms, its worker, and the routes that operators watch."""
+
+import asyncio
+import gc
+import logging
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from importlib import import_module
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from agent_core.common.errors import GenbiError, StateUnavailable
+from agent_core.store.base import Store
+from bot.chat.platforms import Platform
+from bot.wiring.app import App
+from handlers.service import ChatService
+from handlers.telemetry import WAITING
+from metadata_sync.schedule import keep_fresh
+
+log = logging.getLogger(__name__)
+
+_HEALTH_SECONDS = 3
+
+
+@asynccontextmanager
+async def serving(app: App, platforms: Sequence[Platform], host: str, port: int) -> AsyncIterator[str]:
+    """Gives the server's address. On leaving, it stops listening and then finishes what it has begun."""
+    chat_service = app.chat_service({platform.name: platform.surface for platform in platforms})
+    server = web.Application(client_max_size=app.settings.limits.request_bytes)
+    async with AsyncExitStack() as stack:
+        for platform in platforms:
+            stack.push_async_callback(platform.close)
+        await chat_service.inbox.size()  # a wrong `state` fails here rather than at the first question
+        for platform in platforms:
+            await platform.start(chat_service, server)
+        working = asyncio.create_task(chat_service.worker.run())
+        stack.push_async_callback(_drain, chat_service, working)
+        for platform in platforms:
+            stack.push_async_callback(platform.stop_listening)
+        _add_operator_routes(server, app.store, chat_service, platforms, working)
+        runner = web.AppRunner(server, access_log=None, shutdown_timeout=2)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        try:
+            await web.TCPSite(runner, host, port, backlog=1024).start()
+        except OSError as error:
+            raise GenbiError(
+                f"Can't listen on {host}:{port} ({error.strerror}). Pick another --port."
+            ) from error
+        stack.callback(
+            asyncio.create_task(keep_fresh(app.catalog_cache, app.knowledge, app.store, app.settings)).cancel
+        )
+        yield f"http://{host}:{runner.addresses[0][1]}"
+
+
+async def warm_up(app: App) -> None:
+    """Load what would otherwise slow the first questions. One that needs something broken will say so."""
+    app.charts.start()
+    try:
+        if (await app.analyst.trusted_queries()).metrics.metrics:
+            await asyncio.to_thread(import_module, "agent_core.metrics.flow")
+        if (agent := await asyncio.to_thread(lambda: app.agent)) and (not app.model or app.model.calls_tools):
+            await agent.prepare()
+    except GenbiError as error:
+        log.warning("%s", error)
+    sys.setswitchinterval(0.0005)  # the event loop gets the GIL back sooner from the model's threads
+    gc.freeze()  # or each full collection would walk every library that has been loaded
+
+
+async def _drain(chat_service: ChatService, working: asyncio.Task[None]) -> None:
+    chat_service.worker.drain()
+    await working
+    chat_service.intake.give_up_held()
+    await chat_service.background.finish(2)
+
+
+def _add_operator_routes(
+    server: web.Application,
+    store: Store,
+    chat_service: ChatService,
+    platforms: Sequence[Platform],
+    working: asyncio.Task[None],
+) -> None:
+    async def state_answers() -> bool:
+        with suppress(StateUnavailable, TimeoutError):
+            async with asyncio.timeout(_HEALTH_SECONDS):
+                WAITING.set(await chat_service.inbox.size())
+                await store.put("health", {"checked": "yes"}, 1)  # a full Redis still answers reads
+            return True
+        return False
+
+    async def health(request: web.Request) -> web.Response:
+        parts = {"worker": not working.done()}
+        if request.path == "/healthz":  # a restart doesn't mend the state, so `/livez` leaves it out
+            parts["state"] = await state_answers()
+        parts |= {platform.name: await platform.is_connected() for platform in platforms}
+        return web.json_response(parts, status=200 if all(parts.values()) else 503)
+
+    async def metrics(_: web.Request) -> web.Response:
+        await state_answers()
+        return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    server.add_routes([web.get("/healthz", health), web.get("/livez", health), web.get("/metrics", metrics)])

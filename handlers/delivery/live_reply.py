@@ -1,0 +1,102 @@
+"""One reply in a thread, posted at once and edited as the work goes on."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from agent_core.common.errors import GenbiError
+from handlers.contract import Card, Surface, Undeliverable, message_id
+from handlers.delivery.records import DeliveryRecord, DeliveryRecords
+from handlers.queue.lease_guard import LeaseGuard
+
+log = logging.getLogger(__name__)
+
+# Edits are rationed by the platforms, so progress is shown only on a slow question.
+_PROGRESS_SECONDS = 3
+_REFUSED = "I have an answer, but this chat won't take it. Try a narrower question."
+
+Check = Callable[[], Awaitable[None]]
+
+
+class LiveReply:
+    def __init__(
+        self, surface: Surface, records: DeliveryRecords, guard: LeaseGuard, earlier: DeliveryRecord | None
+    ) -> None:
+        """`earlier` is what an interrupted try left behind."""
+        self._surface = surface
+        self._records = records
+        self._guard = guard
+        self._message = guard.lease.message
+        self._id = earlier.reply if earlier else None
+        self._maybe_posted = earlier is not None
+        self._waiting: tuple[Card, Check | None] | None = None
+        self._urgent = asyncio.Event()
+        self._sender: asyncio.Task[None] | None = None
+
+    def show(self, card: Card, *, now: bool = False, check: Check | None = None) -> None:
+        """Never waits. A card that hasn't gone out yet is replaced, and one whose `check` raises is dropped."""
+        self._waiting = card, check
+        if now:
+            self._urgent.set()
+        if not self._sender or self._sender.done():
+            self._sender = asyncio.create_task(self._send_waiting())
+
+    async def finish(self, card: Card) -> None:
+        self._waiting = None
+        self._urgent.set()
+        if self._sender:
+            await self._sender  # or an edit still on its way would overwrite this one
+        try:
+            await self._send(card)
+        except Undeliverable as error:
+            log.warning("The reply was refused, so it is sent afresh: %s", error)
+            await self._send_afresh(card)
+
+    async def add_note(self, card: Card, note: str) -> None:
+        """Edits the finished reply to `card`, which holds the note. If that is refused, posts the note alone."""
+        try:
+            await self._send(card)
+        except Undeliverable:
+            await self._surface.post(self._message.place, Card(message_id(card.id, note), note))
+
+    def abandon(self) -> None:
+        if self._sender:
+            self._sender.cancel()
+
+    async def _send_waiting(self) -> None:
+        while self._waiting:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._urgent.wait(), _PROGRESS_SECONDS)
+            self._urgent.clear()
+            waiting, self._waiting = self._waiting, None
+            if not waiting:
+                return
+            card, check = waiting
+            try:
+                if check:
+                    await check()
+                await self._send(card)
+            except GenbiError as error:
+                log.warning("Couldn't show progress: %s", error)
+
+    async def _send_afresh(self, card: Card) -> None:
+        if self._id:  # it was an edit that was refused
+            self._id, self._maybe_posted = None, False
+            with suppress(Undeliverable):
+                await self._send(card)
+                return
+        self._maybe_posted = False
+        await self._send(Card(card.id, _REFUSED))
+
+    async def _send(self, card: Card) -> None:
+        place = self._message.place
+        await self._guard.confirm()
+        if self._id:
+            await self._surface.edit(place, self._id, card)
+            return
+        again, self._maybe_posted = self._maybe_posted, True
+        self._id = reply = await self._surface.post(place, card, again=again)
+        await self._records.note_reply(self._message, reply)
+        if again:  # it may have been found rather than posted, with older content
+            await self._surface.edit(place, reply, card)

@@ -1,0 +1,151 @@
+"""What each click does. Access is checked again every time: the clicker may not be the asker."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from agent_core.common.errors import Refused
+from agent_core.common.text import clip
+from agent_core.history.threads import Threads
+from agent_core.sql.gate import Gate
+from agent_core.types.answer import Answer
+from handlers.contract import Button, Card, Click, Dialog, Input, Message, Place, Surface, message_id
+from handlers.delivery import cards
+from handlers.delivery.audience import Audiences
+from handlers.delivery.records import DeliveryRecord, DeliveryRecords
+from handlers.delivery.visibility import require_visible
+from handlers.features.feedback import FeedbackService, review_card
+from handlers.features.intake import Intake
+from handlers.features.reviews import ReviewService
+from handlers.queue.cancellations import Cancellations
+
+_EXPIRED = "That answer has expired. Please ask again."
+_LONGEST_INPUT = 3_000
+
+
+@dataclass
+class ActionRouter:
+    surfaces: Mapping[str, Surface]
+    audiences: Audiences
+    records: DeliveryRecords
+    intake: Intake
+    cancellations: Cancellations
+    threads: Threads
+    feedback: FeedbackService
+    review_service: ReviewService
+    gate: Gate
+
+    async def click(self, click: Click) -> str | Dialog:
+        """What to show the clicker alone. So is the message of a `GenbiError` that this raises."""
+        match click.action:
+            case "inspect" | "verify" | "reject":
+                return await self._review(click)
+            case "stop" | "full_scan":
+                return await self._as_asker(click, (await self._record(click.id)).message)
+            case "private":
+                return await self._ask_in_private(click.person, (await self._record(click.id)).message)
+            case "steps":
+                return cards.steps_dialog(await self._visible(await self._record(click.id), click.person))
+            case "csv":
+                return await self._send_csv(click.person, await self._record(click.id))
+            case "up" | "down" | "comment":
+                return await self._vote(click)
+            case _:  # a card that another version posted
+                raise Refused("I don't know that button. Please ask again.")
+
+    async def require_file_visible(self, answer_id: str, rules: Collection[str], person: str) -> None:
+        """Raises `Refused` unless the person may still see a file that was offered with this answer."""
+        place = (await self._record(answer_id)).message.place
+        await require_visible(self.gate, await self.audiences.of(person, place), rules)
+
+    async def react(self, person: str, place: Place, reply: str, *, up: bool, added: bool) -> Click | None:
+        """A thumb on a message, which may not be ours. For a new thumbs down, returns the click that asks why."""
+        id = await self.records.replied_with(place, reply)
+        record = await self.records.find(id) if id else None
+        if not record or not record.answer or not record.answer.steps:
+            return None
+        answer = await self._visible(record, person)
+        await (self.feedback.vote if added else self.feedback.withdraw)(answer, person, up)
+        return Click("down", answer.id, person, record.message.place) if added and not up else None
+
+    async def _record(self, id: str) -> DeliveryRecord:
+        if not (record := await self.records.find(id)):
+            raise Refused(_EXPIRED)
+        return record
+
+    async def _visible(self, record: DeliveryRecord, person: str) -> Answer:
+        if not record.answer:
+            raise Refused(_EXPIRED)
+        audience = await self.audiences.of(person, record.message.place)
+        await require_visible(self.gate, audience, record.answer.rules)
+        return record.answer
+
+    async def _vote(self, click: Click) -> str | Dialog:
+        answer = await self._visible(await self._record(click.id), click.person)
+        await self.feedback.vote(answer, click.person, click.action == "up", click.inputs.get("comment", ""))
+        if click.action == "down":
+            asking = Input("comment", "What was wrong, or what did you expect?")
+            return Dialog(answer.id, "What was wrong?", inputs=[asking], submit=Button("comment", "Send"))
+        return (
+            "Thanks! Your vote is in." if click.action == "up" else "Thanks. The data team will have a look."
+        )
+
+    async def _as_asker(self, click: Click, message: Message) -> str:
+        if click.person != message.person:
+            raise Refused("Only the person who asked can do that.")
+        if click.action == "stop":
+            await self.cancellations.request(message)
+            return "Stopping."
+        again = Message(
+            **message.model_dump(exclude={"id", "at", "full_scan"}),
+            id=message_id(message.id, "scan"),
+            full_scan=True,
+        )
+        await self.intake.accept(again)
+        return "Scanning it all."
+
+    async def _ask_in_private(self, person: str, asked: Message) -> str:
+        surface, id = self.surfaces[asked.place.surface], message_id(asked.id, person)
+        if not await self.records.find(id):
+            place = await surface.private_place(person, asked.place)
+            opening = await surface.post(
+                place, Card(message_id(id, "opening"), f"You asked: {clip(asked.text, 1_000)}")
+            )
+            place = place.model_copy(update={"thread": opening}) if place.threaded else place
+            await self.threads.copy(asked.place.key, place.key, before=asked.id)
+            await self.intake.accept(Message(id=id, place=place, person=person, text=asked.text))
+        return "I'll answer in our private chat."
+
+    async def _send_csv(self, person: str, record: DeliveryRecord) -> str:
+        asked = record.message
+        answer = await self.records.with_rows(asked.id)
+        if not answer or not (file := cards.csv_file(answer)):
+            raise Refused(_EXPIRED)
+        await self.require_file_visible(file.id, file.rules, person)
+        surface = self.surfaces[asked.place.surface]
+        await surface.share(await surface.private_place(person, asked.place), file)
+        return "The CSV is in our private chat."
+
+    async def _review(self, click: Click) -> str | Dialog:
+        reviewer = await self.review_service.reviewer(click.person, click.place)
+        if click.action == "reject":
+            await self.review_service.reject(click.id, reviewer)
+            return "Closed with no change."
+        if click.action == "verify":
+            sql, question = (click.inputs.get(name, "") for name in ("sql", "question"))
+            verified, caveat = await self.review_service.verify(click.id, reviewer, sql, question)
+            return f"Verified for “{clip(verified.question, 300)}”. {caveat}".strip()
+        review = await self.review_service.find(click.id, reviewer)
+        if max(len(review.sql), len(review.question)) > _LONGEST_INPUT:
+            raise Refused(f"This one is too long to edit here. Use: genbi review show {review.id[:8]}")
+        card = review_card(review)
+        inputs = [
+            Input("question", "The question, as anyone would ask it", review.question),
+            Input("sql", "The SQL that answers it", review.sql),
+        ]
+        return Dialog(
+            review.id,
+            "Review",
+            [Card(card.id, card.text, notes=card.notes)],
+            inputs,
+            Button("verify", "Verify"),
+        )

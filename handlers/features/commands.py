@@ -1,0 +1,75 @@
+"""The few messages that are instructions to the bot rather than questions."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from agent_core.analyst.analyst import Analyst
+from agent_core.history.threads import Threads
+from handlers.contract import Message
+
+Command = Literal["help", "reset", "stop", "thanks", "assent", "emoji"]
+
+_WORDS: dict[Command, set[str]] = {
+    "help": {"", "help", "hi", "hello", "hey", "what can you do", "what can i ask", "帮助", "你好"},
+    "reset": {"reset", "start over", "new chat", "重置"},
+    "stop": {"stop", "cancel", "停止"},
+}
+_THANKS = {"thanks", "thx", "ty", "谢谢"}
+_ASSENT = {"ok", "okay", "great", "nice", "cool", "perfect"}
+# Slack sends an emoji as its name between colons. The digits of 10:30:45 are not one.
+_EMOJI_NAME = re.compile(r"(?<!\d):[\w+'-]+:")
+_NO_QUESTION = "I see no question there. To vote on an answer, use the 👍 or 👎 under it."
+_HOW = (
+    "Follow up in the thread, as in “now only last year” or “as a pie”. Say “stop” to stop a question, and "
+    "“reset” to start afresh. 👍 and 👎 tell the data team what to check."
+)
+
+
+def after_mention(text: str) -> str:
+    """Strips the colon or comma that follows a mention of the bot, but not the colon that opens an emoji."""
+    text = text.strip()
+    while text.startswith((":", ",")) and not _EMOJI_NAME.match(text):
+        text = text[1:].lstrip()
+    return text
+
+
+def command_in(text: str) -> Command | None:
+    """Returns the command that the text is, whatever its case, punctuation and emoji."""
+    without_names = _EMOJI_NAME.sub(" ", text.lower())
+    words = re.findall(r"[^\W_]+", without_names.replace("thank you", "thanks"))
+    if not words and text.strip(" \n.!?/。！？"):
+        return "emoji"
+    if words and set(words) <= _THANKS | _ASSENT:
+        return "assent" if _ASSENT & set(words) else "thanks"
+    return next((command for command, phrases in _WORDS.items() if " ".join(words) in phrases), None)
+
+
+async def command_of(message: Message, threads: Threads) -> Command | None:
+    """Returns the message's command. After a question from the bot, “ok” or an emoji is a reply instead."""
+    command = command_in(message.text)
+    if command in ("assent", "emoji") and await threads.awaits_reply(message.place.key, message.id):
+        return None
+    return command
+
+
+@dataclass
+class Commands:
+    analyst: Analyst
+    threads: Threads
+
+    async def run(self, message: Message, roles: tuple[str, ...]) -> str | None:
+        """The reply, if the message is a command."""
+        match await command_of(message, self.threads):
+            case "help":
+                return f"{await self.analyst.introduction(roles)}\n\n{_HOW}"
+            case "reset":
+                await self.threads.forget(message.place.key)
+                return "I've forgotten the earlier questions here."
+            case "stop":
+                return "Nothing of yours is running here now."
+            case "thanks" | "assent":
+                return "Any time."
+            case "emoji":
+                return _NO_QUESTION
+        return None

@@ -1,0 +1,126 @@
+"""Accepts a message, quickly and durably, so that the platform can be acknowledged."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from agent_core.common.durations import DAY, HOUR
+from agent_core.common.errors import StateUnavailable, Unavailable
+from agent_core.history.threads import Threads
+from agent_core.store.base import Store
+from handlers.contract import Card, Message, Surface, message_id
+from handlers.features.commands import command_in, command_of
+from handlers.queue.background import Background
+from handlers.queue.cancellations import Cancellations
+from handlers.queue.inbox.base import Inbox
+from handlers.telemetry import UNANSWERED
+
+log = logging.getLogger(__name__)
+
+_MOST_HELD = 1_000
+_STATE_SECONDS = 5
+_FULL = "I have too many questions waiting to take this one. Please ask again in a few minutes."
+_DELAYED = "I can't reach my memory just now. I'll answer this as soon as it's back."
+_NOT_KEPT = "I have to restart, and my memory is still away. If no answer comes, please ask again."
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    message: Message
+    store: Callable[[], Awaitable[None]]
+    is_for_us: bool
+    """For a message that was only overheard, it takes the state to tell."""
+
+
+@dataclass
+class Intake:
+    inbox: Inbox
+    store: Store
+    threads: Threads
+    cancellations: Cancellations
+    surfaces: Mapping[str, Surface]
+    background: Background
+    wake: Callable[[], None]
+    _held: dict[str, _Arrival] = field(default_factory=dict)
+
+    async def accept(self, message: Message) -> None:
+        """Raises `StateUnavailable` if the message isn't safely stored, so that the platform sends it again."""
+        await self._admit(_Arrival(message, lambda: self._store(message), is_for_us=True))
+
+    async def overhear(self, message: Message, *, to_someone_else: bool = False) -> None:
+        """A reply in a thread that doesn't mention the bot. It counts only until the talk turns to others."""
+
+        async def store_if_ours() -> None:
+            key = f"listening:{message.place.key}"
+            asker = await self.store.get(key, "to")
+            if asker and (asker != message.person or to_someone_else):
+                await self.store.remove(key)
+            elif asker and await command_of(message, self.threads) in (None, "reset", "stop"):
+                await self._store(message)
+
+        await self._admit(_Arrival(message, store_if_ours, is_for_us=False))
+
+    def give_up_held(self) -> None:
+        """They live only in this process, which is ending."""
+        for arrival in self._held.values():
+            if arrival.is_for_us:
+                self.background.start(self._say(arrival.message, _NOT_KEPT))
+        self._held.clear()
+
+    async def _admit(self, arrival: _Arrival) -> None:
+        try:
+            async with asyncio.timeout(_STATE_SECONDS):
+                await self._store_held()  # those came first
+                await arrival.store()
+        except (StateUnavailable, TimeoutError) as error:
+            self._hold(arrival)
+            raise StateUnavailable(str(error) or "The state isn't answering.") from error
+
+    async def _store(self, message: Message) -> None:
+        listening = self.store.put(f"listening:{message.place.key}", {"to": message.person}, DAY)
+        receipt, _ = await asyncio.gather(self.inbox.put(message), listening)
+        if receipt == "full":
+            log.warning("The inbox is full, so a question was turned away.")
+            UNANSWERED.labels("full").inc()
+            self.background.start(self._say(message, _FULL, insist_seconds=HOUR))
+        if receipt != "repeated" and command_in(message.text) == "stop":
+            await self.cancellations.request(message)
+        self.wake()
+
+    def _hold(self, arrival: _Arrival) -> None:
+        """The platform's next try may be minutes away, so keep trying meanwhile."""
+        room = _MOST_HELD if arrival.is_for_us else _MOST_HELD // 2
+        if arrival.message.id in self._held or len(self._held) >= room:
+            return
+        if not self._held:
+            self.background.start(self._retry_held())
+        self._held[arrival.message.id] = arrival
+        if arrival.is_for_us:
+            self.background.start(self._say(arrival.message, _DELAYED))
+
+    async def _retry_held(self) -> None:
+        while self._held:
+            await asyncio.sleep(1)
+            with suppress(StateUnavailable):
+                await self._store_held()
+
+    async def _store_held(self) -> None:
+        while oldest := next(iter(self._held.values()), None):
+            await oldest.store()
+            self._held.pop(oldest.message.id, None)
+
+    async def _say(self, message: Message, text: str, insist_seconds: float = 0) -> None:
+        card, surface = Card(message_id(message.id, text), text), self.surfaces[message.place.surface]
+        deadline, again = time.monotonic() + insist_seconds, False
+        while True:
+            try:
+                await surface.post(message.place, card, again=again)
+                return
+            except Unavailable:
+                if time.monotonic() > deadline:
+                    raise
+            again = True
+            await asyncio.sleep(3)

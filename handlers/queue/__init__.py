@@ -1,0 +1,1 @@
+"""The durable inbox, and the worker that takes jobs from it."""

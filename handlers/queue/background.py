@@ -1,0 +1,33 @@
+"""Work that must not hold up a platform's acknowledgement."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any
+
+from agent_core.common.errors import GenbiError
+
+log = logging.getLogger(__name__)
+
+
+class Background:
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[object]] = set()
+
+    def start(self, work: Coroutine[Any, Any, object]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._done)
+
+    async def finish(self, seconds: float) -> None:
+        if self._tasks:
+            for task in (await asyncio.wait(self._tasks, timeout=seconds))[1]:
+                task.cancel()
+
+    def _done(self, task: asyncio.Task[object]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            expected = isinstance(error, GenbiError)
+            log.error(
+                "Background work failed: %s", error if expected else "", exc_info=None if expected else error
+            )

@@ -1,0 +1,17 @@
+"""Accepted messages, waiting for a worker. They live beside the rest of the state, on Redis or SQLite."""
+
+from agent_core.store.base import Store
+from agent_core.store.sqlite import SQLiteStore
+from handlers.queue.inbox.base import Inbox
+
+
+def open_inbox(store: Store, capacity: int) -> Inbox:
+    if isinstance(store, SQLiteStore):
+        from handlers.queue.inbox.sqlite import SQLiteInbox
+
+        return SQLiteInbox(store, capacity)
+    from agent_core.store.redis import RedisStore
+    from handlers.queue.inbox.redis import RedisInbox
+
+    assert isinstance(store, RedisStore)
+    return RedisInbox(store, capacity)

@@ -1,0 +1,142 @@
+"""Takes messages from the inbox, and keeps hold of each until it is answered."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from agent_core.common.durations import HOUR
+from agent_core.common.errors import StateUnavailable, Unavailable
+from agent_core.common.throttle import LoopThrottle
+from agent_core.settings.limits import Limits
+from handlers.contract import Undeliverable
+from handlers.queue.inbox.base import Inbox, Lease
+from handlers.queue.lease_guard import TRIES, LeaseGuard, TakenOver, current_guard
+from handlers.telemetry import RETRIES, UNANSWERED, working_on
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.25
+_OUTAGE_PAUSE_SECONDS = 3
+_OUTAGE_PATIENCE_SECONDS = 6 * HOUR
+
+
+class Worker:
+    def __init__(
+        self,
+        inbox: Inbox,
+        surfaces: list[str],
+        handle: Callable[[LeaseGuard], Awaitable[None]],
+        limits: Limits,
+    ) -> None:
+        self._inbox = inbox
+        self._surfaces = surfaces
+        self._handle = handle
+        self._limits = limits
+        self._tasks: dict[asyncio.Task[None], Lease] = {}
+        self._outages: dict[str, float] = {}
+        self._woken = asyncio.Event()
+        self._draining = False
+        self._throttle = LoopThrottle()
+
+    def wake(self) -> None:
+        """Look at the inbox now, not at the next poll."""
+        self._woken.set()
+
+    async def run(self) -> None:
+        """Returns after `drain`, when each question is either answered or back in the inbox."""
+        while not self._draining:
+            self._woken.clear()
+            if lease := await self._take():
+                task = asyncio.create_task(self._guard(lease))
+                self._tasks[task] = lease
+                task.add_done_callback(self._forget)
+            else:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._woken.wait(), _POLL_SECONDS)
+        if self._tasks:
+            for task in (await asyncio.wait(self._tasks, timeout=self._limits.drain_seconds))[1]:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def drain(self) -> None:
+        self._draining = True
+        self.wake()
+
+    async def _take(self) -> Lease | None:
+        slots = self._limits.questions_at_once
+        if (free := slots - len(self._tasks)) <= 0:
+            return None
+        if self._tasks:
+            await self._throttle.wait()
+        # The last slots are for people who have none.
+        served = {each.message.person for each in self._tasks.values() if free <= max(1, slots // 8)}
+        try:
+            lease = await self._inbox.take(self._surfaces, self._limits.takeover_seconds, skipping=served)
+            # Last tries run one at a time, or a message that kills its worker would take its neighbours along.
+            if (
+                lease
+                and lease.attempt == TRIES
+                and any(each.attempt == TRIES for each in self._tasks.values())
+            ):
+                await self._inbox.release(lease, self._limits.takeover_seconds / 4, counts=False)
+                self.wake()
+                return None
+            return lease
+        except Unavailable as error:
+            log.warning("%s", error)
+        except Exception:  # the worker must outlive any fault of the inbox
+            log.exception("Couldn't take a message")
+        await asyncio.sleep(1)
+        return None
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        del self._tasks[task]
+        self.wake()
+
+    async def _guard(self, lease: Lease) -> None:
+        seconds = self._limits.takeover_seconds
+        now = time.monotonic()
+        guard = LeaseGuard(self._inbox, lease, seconds, now - self._outages.get(lease.message.id, now))
+        work = asyncio.create_task(self._attempt(guard))
+        try:
+            while not (await asyncio.wait([work], timeout=seconds / 4))[0]:
+                with suppress(StateUnavailable):  # nobody else can take it over meanwhile either
+                    await guard.confirm()
+        except TakenOver as error:
+            log.warning("%s", error)
+        finally:
+            if work.cancel():
+                await asyncio.wait([work])
+                with suppress(StateUnavailable):
+                    await self._inbox.release(lease, 0, counts=False)
+
+    async def _attempt(self, guard: LeaseGuard) -> None:
+        lease = guard.lease
+        current_guard.set(guard)
+        # If the inbox can't be told the outcome, the lease runs out, and the retry finds what is already done.
+        with working_on(lease.message), suppress(StateUnavailable):
+            RETRIES.inc(lease.attempt > 1)
+            try:
+                await self._handle(guard)
+            except TakenOver:
+                return
+            except Undeliverable as error:
+                log.error("The reply can't be delivered: %s", error)
+                UNANSWERED.labels("undeliverable").inc()
+            except Unavailable as error:
+                log.warning("%s", error)
+                if guard.outage_seconds < _OUTAGE_PATIENCE_SECONDS:
+                    self._outages.setdefault(lease.message.id, time.monotonic())
+                    await self._inbox.release(lease, _OUTAGE_PAUSE_SECONDS, counts=False)
+                    return
+                log.error("The outage has lasted too long, so the question is dropped.")
+                UNANSWERED.labels("outage").inc()
+            except Exception:
+                log.exception("Attempt %d failed", lease.attempt)
+                if not guard.is_last_word:
+                    await self._inbox.release(lease, lease.attempt / 2, counts=True)
+                    return
+            self._outages.pop(lease.message.id, None)
+            await self._inbox.finish(lease)

@@ -1,0 +1,128 @@
+"""The metrics of a synced dbt project."""
+
+import json
+import re
+from datetime import date, timedelta
+
+import pytest
+
+from agent_core.common.errors import Refused
+from agent_core.metrics.query import MetricQuery
+from tests.asking import ask, rows
+from tests.shop import ACCESS, SHOP_SQL
+from tests.support import duck, sqlite
+
+pytest_plugins = ["tests.servers.warehouses"]
+
+
+def dbt_project(folder, schema="main"):
+    def model(name, entities, dimensions):
+        relation = {"alias": name, "schema_name": schema, "database": "shop"}
+        return {"name": name, "node_relation": relation, "entities": entities, "dimensions": dimensions}
+
+    def metric(name, expr, model="orders", **more):
+        how = {"semantic_model": model, "agg": "sum", "agg_time_dimension": "ordered_on"}
+        depends = {"nodes": [f"semantic_model.shop.{model}"]}
+        return {
+            "name": name,
+            "type": "simple",
+            "type_params": {"expr": expr, "metric_aggregation_params": how},
+            "depends_on": depends,
+            **more,
+        }
+
+    def built_on_takings(name, kind, **parameters):
+        depends = {"nodes": ["metric.shop.paid_total"]}
+        return {"name": name, "type": kind, "type_params": parameters, "depends_on": depends}
+
+    day = {"name": "ordered_on", "type": "time", "type_params": {"time_granularity": "day"}}
+    key = {"name": "customer", "type": "foreign", "expr": "customer_id"}
+    models = [
+        model(
+            "orders",
+            [{"name": "order_id", "type": "primary", "expr": "id"}, key],
+            [day, {"name": "status", "type": "categorical"}],
+        ),
+        model(
+            "customers",
+            [key | {"type": "primary", "expr": "id"}],
+            [{"name": name, "type": "categorical"} for name in ("country", "email")],
+        ),
+    ]
+    paid = {"where_filters": [{"where_sql_template": "{{ Dimension('order_id__status') }} = 'paid'"}]}
+    metrics = [metric("paid_total", "amount", label="Takings", filter=paid), metric("order_count", "1")]
+    month_ago = {
+        "name": "paid_total",
+        "alias": "prior",
+        "offset_window": {"count": 1, "granularity": "month"},
+    }
+    week = {"count": 1, "granularity": "week"}
+    running = {"metric": {"name": "paid_total"}, "period_agg": "last"}
+    metrics += [
+        built_on_takings(
+            "growth", "derived", expr="paid_total - prior", metrics=[{"name": "paid_total"}, month_ago]
+        ),
+        built_on_takings("running_total", "cumulative", cumulative_type_params=running),
+        built_on_takings("trailing", "cumulative", cumulative_type_params=running | {"window": week}),
+        metric("filled", "amount", filter=paid),
+    ]
+    metrics[-1]["type_params"] |= {"fill_nulls_with": 0, "join_to_timespine": True}
+    manifest = {
+        "metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json"},
+        "nodes": {},
+        "semantic_models": {f"semantic_model.shop.{each['name']}": each for each in models},
+        "metrics": {f"metric.shop.{each['name']}": each for each in metrics},
+    }
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return {"catalogs": {"dbt": {"type": "dbt", "path": folder / "manifest.json"}}}
+
+
+async def test_dbt_metrics_compile_and_respect_the_role(make_app, genbi, tmp_path):
+    settings = {"sync": dbt_project(tmp_path), "access": ACCESS}
+    assert genbi("sync", **settings).returncode == 0
+    app = make_app(**settings)
+    answer = await ask(app, "takings by country in 2025")
+    assert rows(answer) == "USA 1240; France 410.25; China 20.50"
+    assert answer.sql.count("SELECT") == 1
+    assert (
+        rows(await ask(app, "order count by year in France")).replace("T00:00:00", "")
+        == "2024-01-01 1; 2025-01-01 1"
+    )
+    assert rows(await ask(app, "takings", roles=("eu",))) == "660.50"
+    with pytest.raises(Refused, match="no dimension `email`"):
+        await (await app.analyst.trusted_queries(("eu",))).compile(
+            MetricQuery(metrics=["order_count"], by=["email"])
+        )
+
+
+@pytest.fixture(params=["duckdb", "sqlite", "postgres", "mariadb"])
+def shop_with_spine(request, tmp_path):
+    """Its URL and its schema."""
+    days = ", ".join(f"('{date(2024, 10, 1) + timedelta(offset)}')" for offset in range(240))
+    script = f"""{SHOP_SQL} CREATE TABLE time_spine_hourly (date_hour DATE);
+        CREATE TABLE metricflow_time_spine (day DATE); INSERT INTO metricflow_time_spine VALUES {days}"""
+    if in_file := {"duckdb": duck, "sqlite": sqlite}.get(request.param):
+        return in_file(tmp_path / "shop.db", script), "main"
+    server = request.getfixturevalue(f"{request.param}_server")
+    server.run("CREATE DATABASE spined")
+    if request.param == "postgres":
+        server.run(script, "spined")
+        return server.url("spined"), "public"
+    server.run(f"USE spined; {script}")
+    return server.url("spined"), "spined"
+
+
+async def test_metrics_over_time_use_the_time_spine(make_app, genbi, tmp_path, shop_with_spine):
+    db, schema = shop_with_spine
+    settings = {"sync": dbt_project(tmp_path, schema), "db": db}
+    assert genbi("sync", **settings).returncode == 0
+    app = make_app(**settings)
+    expected = {
+        "growth by month in Q1 2025": "2025-01-01 1040; 2025-02-01 -1219.50; 2025-03-01 389.75",
+        "running total by month in Q1 2025": "2025-01-01 1490.25; 2025-02-01 1510.75; 2025-03-01 1921",
+        "growth by day from 2025-02-14 to 2025-02-15": "2025-02-15 None",
+        "trailing by day from 2025-01-21 to 2025-01-22": "2025-01-21 1240",
+        "filled by month in 2024": "2024-10-01 0; 2024-11-01 50.25; 2024-12-01 200",
+    }
+    assert {each: re.sub(r"T00\S+", "", rows(await ask(app, each))) for each in expected} == expected
+    assert (await ask(app, "running total in March 2025")).status == "declined"
