@@ -4,20 +4,18 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-
-from sqlglot import exp
 
 from agent_core.common.digest import digest
-from agent_core.common.record import FORMAT
 from agent_core.common.text import clip, estimate_tokens
+from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.joins import Join
-from agent_core.knowledge.schema_text import literal
+from agent_core.knowledge.schema_text import column_definition, create_statement, literal
 from agent_core.knowledge.search.knowledge_base import TABLE_ATTRIBUTE
 from agent_core.knowledge.values.audience import ShownValues
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.types.catalog import Column, Table
 
+_DOCUMENT_FORMAT = 1
 _SUFFIX = ".table.md"
 _SIDECAR = ".metadata.json"
 _COLUMN_TOKENS = 4_000
@@ -39,12 +37,12 @@ def documents(view: KnowledgeView, *, with_samples: bool) -> dict[str, str]:
     files = {}
     for table in view.catalog:
         values = {each.name: view.values.shown(table, each) for each in table.columns if with_samples}
-        dialect = view.catalog.sources[table.source].dialect
+        dialect = get_dialect(view.catalog.sources[table.source].dialect)
         attributes = {
             TABLE_ATTRIBUTE: table.key,
             "source": table.source,
             "schema": table.schema,
-            "format": FORMAT,
+            "format": _DOCUMENT_FORMAT,
         }
         for number, part in enumerate(_parts(table, values, dialect)):
             name = _file_stem(table) + (f"~{number + 1}" if number else "") + _SUFFIX
@@ -59,21 +57,20 @@ def _file_stem(table: Table) -> str:
     return safe if safe == table.key else f"{safe}-{digest(table.key)[:8]}"
 
 
-def _parts(table: Table, values: Mapping[str, ShownValues], dialect: str) -> Iterator[list[tuple[str, str]]]:
-    """Runs of columns, each column as its line of DDL and its line of notes."""
-    part: list[tuple[str, str]] = []
+def _parts(
+    table: Table, values: Mapping[str, ShownValues], dialect: Dialect
+) -> Iterator[list[tuple[Column, str]]]:
+    """Splits the columns into groups that each fit one document. Each column comes with its line of notes."""
+    part: list[tuple[Column, str]] = []
     tokens = 0
     for column in table.columns:
-        definition = f"  {_quoted(column.name, dialect)} {clip(column.type, 1000)}".rstrip()
-        lines = (
-            definition + " NOT NULL" * (not column.nullable),
-            _notes(column, values.get(column.name, ShownValues())),
-        )
-        if part and tokens + estimate_tokens("".join(lines)) > _COLUMN_TOKENS:
+        notes = _notes(column, values.get(column.name, ShownValues()))
+        cost = estimate_tokens(f"  {column_definition(column, dialect.quote(column.name))}{notes}")
+        if part and tokens + cost > _COLUMN_TOKENS:
             yield part
             part, tokens = [], 0
-        part.append(lines)
-        tokens += estimate_tokens("".join(lines))
+        part.append((column, notes))
+        tokens += cost
     yield part
 
 
@@ -87,16 +84,17 @@ def _notes(column: Column, shown: ShownValues) -> str:
     return f"- {column.name}: {' '.join(filter(None, notes))}".removesuffix(": ")
 
 
-def _document(table: Table, columns: list[tuple[str, str]], joins: Sequence[Join], dialect: str) -> str:
-    name = ".".join(_quoted(part, dialect) for part in (table.catalog, table.schema, table.name) if part)
-    definitions = ",\n".join(definition for definition, _ in columns)
+def _document(
+    table: Table, columns: list[tuple[Column, str]], joins: Sequence[Join], dialect: Dialect
+) -> str:
+    ddl = create_statement(table, [column for column, _ in columns], dialect)
     keys = [
         *([f"Primary key: {', '.join(table.primary_key)}"] if table.primary_key else []),
         *(f"Unique: {', '.join(key)}" for key in table.unique_keys),
         *map(_join, joins),
     ]
     sections = {
-        "DDL": f"```sql\nCREATE {'VIEW' if table.is_view else 'TABLE'} {name} (\n{definitions}\n)\n```",
+        "DDL": f"```sql\n{ddl}\n```",
         "Columns": "\n".join(notes for _, notes in columns),
         "Partitions": ", ".join(table.partitions),
         "Keys": "\n".join(f"- {key}" for key in keys),
@@ -106,7 +104,7 @@ def _document(table: Table, columns: list[tuple[str, str]], joins: Sequence[Join
         f"# {table.full_name}",
         clip(table.description, 2000),
         f"Also called {', '.join(table.synonyms)}." if table.synonyms else "",
-        f"Source: {table.source} ({dialect})",
+        f"Source: {table.source} ({dialect.name})",
         *(f"## {title}\n\n{text}" for title, text in sections.items() if text),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
@@ -115,8 +113,3 @@ def _document(table: Table, columns: list[tuple[str, str]], joins: Sequence[Join
 def _join(join: Join) -> str:
     target = f"{join.one.full_name} ({', '.join(join.references)})"
     return f"{', '.join(join.columns)} {'references' if join.declared else 'likely references'} {target}"
-
-
-@lru_cache(maxsize=10_000)
-def _quoted(name: str, dialect: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql(dialect)

@@ -9,6 +9,7 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from agent_core.checks.issue import CheckIssue
 from agent_core.common.text import name_words
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.values.index import spellings_of
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.sql.analysis import table_of
@@ -47,7 +48,7 @@ def _suggestions(written: str, stored: Sequence[str], shown: Sequence[str]) -> s
 
 def _is_among(literal: exp.Literal, values: Sequence[str], dialect: str) -> bool:
     if not isinstance(test := literal.parent, exp.Like | exp.ILike):
-        fold = str.casefold if dialect == "mysql" else str
+        fold = str.casefold if get_dialect(dialect).text_comparison_ignores_case else str
         return fold(literal.name) in map(fold, values)
     if literal is not test.expression or isinstance(test.parent, exp.Escape) or "\\" in literal.name:
         return True

@@ -14,6 +14,7 @@ from pyathena.engine import ATHENA_ENGINE_VERSION_3
 from pyathena.model import AthenaQueryExecution
 from pyathena.util import RetryConfig
 
+from agent_core.common.aws import create_client
 from agent_core.common.errors import GenbiError, QueryTooCostly
 from agent_core.engines import aws
 from agent_core.engines.address import Address
@@ -92,7 +93,9 @@ class Athena(aws.AwsEngine):
     def tables(self) -> list[Table]:
         try:
             session = self._session()
-            glue = GlueReader(lambda region: session.client("glue", region, config=self._config))
+            glue = GlueReader(
+                lambda region: create_client("glue", aws.CLIENT_OPTIONS, region=region, session=session)
+            )
             return self._tables.read(glue, self._connection.client)
         except aws.ERRORS as error:
             raise self._trouble(error) from error
@@ -137,7 +140,7 @@ class Athena(aws.AwsEngine):
             converter.remove(kind)
         return pyathena.connect(
             session=self._session(),
-            config=self._config,
+            config=aws.CLIENT_OPTIONS.to_botocore(),
             work_group=self._workgroup,
             schema_name=self.source.default_schema,
             s3_staging_dir=self._address.options.get("output", ""),

@@ -10,12 +10,14 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from agent_core.common.errors import QueryFailed
+from agent_core.dialects import get_dialect
 from agent_core.engines.address import Scope
 from agent_core.engines.glue import GlueReader, GlueTable, Skipped, paginate, parse_table
 from agent_core.types.catalog import Column, Table
 
 log = logging.getLogger(__name__)
 
+_DIALECT = get_dialect("athena")
 _PROBES_AT_ONCE = 4
 _PROBE_CACHE_SECONDS = 3600
 # By how the error's code begins. Any other error may pass, so it fails the listing and the last good one stays.
@@ -106,12 +108,14 @@ class AthenaTables:
         )
         if found.link_target and found.link_target in in_glue:
             # Listed as a view of its target, so that the target's access rules hold for the link too.
-            return replace(table, is_view=True, definition=f"SELECT * FROM {_quoted(*found.link_target)}")
+            return replace(
+                table, is_view=True, definition=f"SELECT * FROM {_DIALECT.quote(*found.link_target)}"
+            )
         return table
 
     def _with_probed_columns(self, table: Table) -> Table:
         """Asks Athena for the columns, with a query that scans no data. Leaves them empty if that fails."""
-        sql = f"SELECT * FROM {_quoted(table.catalog, table.schema, table.name)} LIMIT 0"
+        sql = f"SELECT * FROM {_DIALECT.quote(table.catalog, table.schema, table.name)} LIMIT 0"
         expires, columns = self._probed.get(sql, (0.0, ()))
         if time.monotonic() >= expires:
             try:
@@ -134,7 +138,3 @@ def _skip_warning(catalog: str, skipped: Skipped) -> str:
                 return f"Skipped the table `{name}`: {why}."
             return f"Skipped the database `{name}`: {why}, or leave it out with ?schemas= in the URL."
     raise skipped.error
-
-
-def _quoted(*parts: str) -> str:
-    return ".".join('"' + part.replace('"', '""') + '"' for part in parts if part)

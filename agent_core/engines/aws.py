@@ -2,15 +2,15 @@
 
 from typing import Any
 
-import boto3
 from botocore import exceptions
-from botocore.config import Config
 
+from agent_core.common.aws import ClientOptions, create_session
 from agent_core.common.errors import Unavailable
 from agent_core.engines.address import Address
 from agent_core.engines.base import CONNECT_SECONDS, Engine
 from agent_core.types.catalog import Source
 
+CLIENT_OPTIONS = ClientOptions(connect_timeout=CONNECT_SECONDS, read_timeout=30, attempts=4, connections=64)
 OPTIONS = ("region", "profile", "schemas")
 ERRORS = (exceptions.BotoCoreError, exceptions.ClientError)
 _BAD_CREDENTIALS = ("UnrecognizedClient", "ExpiredToken", "InvalidSignature", "InvalidClientTokenId")
@@ -21,16 +21,10 @@ class AwsEngine(Engine):
     def __init__(self, source: Source, address: Address) -> None:
         super().__init__(source)
         self._address = address
-        self._config = Config(
-            connect_timeout=CONNECT_SECONDS,
-            read_timeout=30,
-            max_pool_connections=64,
-            retries={"mode": "standard", "total_max_attempts": 4},
-        )
 
     def _session(self) -> Any:
         options = self._address.options
-        return boto3.Session(region_name=options.get("region"), profile_name=options.get("profile"))
+        return create_session(options.get("region"), options.get("profile"))
 
     def _trouble(self, error: BaseException) -> Unavailable:
         return self._unavailable(*_cause_and_remedy(error), error)

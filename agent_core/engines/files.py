@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+from sqlglot import exp
 
 from agent_core.common.errors import UnreadableFile
+from agent_core.dialects import get_dialect
 from agent_core.engines.base import file_in
 from agent_core.engines.duckdb import DuckDB
-from agent_core.engines.ingest.csv_table import CsvOptions, load_csv, quoted
+from agent_core.engines.ingest.csv_table import CsvOptions, load_csv
 from agent_core.types.catalog import Table
 
 _TEXT = (".csv", ".tsv")
@@ -46,9 +48,10 @@ class Files(DuckDB):
             for name, files in tables.items():
                 try:
                     if _is_parquet(files[0]):
-                        listed = ", ".join(quoted(str(file), "'") for file in files)
+                        view = get_dialect(self.source.dialect).quote(name)
+                        listed = ", ".join(exp.Literal.string(str(file)).sql("duckdb") for file in files)
                         db.execute(
-                            f"CREATE VIEW {quoted(name)} AS FROM read_parquet([{listed}], union_by_name = true)"
+                            f"CREATE VIEW {view} AS FROM read_parquet([{listed}], union_by_name = true)"
                         )
                     else:
                         load_csv(db, name, files[0], self._csv)

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from agent_core.common.aws import create_client
 from agent_core.engines import aws
 from agent_core.engines.address import Address
 from agent_core.engines.base import QueryRun, Stream
@@ -81,7 +82,7 @@ class Redshift(aws.AwsEngine):
 
     @cached_property
     def _client(self) -> Any:
-        return self._session().client("redshift-data", config=self._config)
+        return create_client("redshift-data", aws.CLIENT_OPTIONS, session=self._session())
 
     def _await(self, batch: str, run: QueryRun) -> Any:
         try:

@@ -13,6 +13,7 @@ from trino.client import ClientSession, TrinoQuery, TrinoRequest
 from trino.constants import HEADER_STARTED_TRANSACTION
 
 from agent_core.common.errors import GenbiError, QueryTooCostly
+from agent_core.dialects import get_dialect
 from agent_core.engines.address import Address
 from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import assemble
@@ -78,7 +79,7 @@ class Trino(Engine):
 
     def _tables_in(self, catalog: str) -> list[Table]:
         name = catalog or self.source.own_catalog
-        quoted = exp.to_identifier(name, quoted=True).sql()
+        quoted = get_dialect(self.source.dialect).quote(name)
         schemas = [
             schema
             for (schema,) in self._read(f"SELECT schema_name FROM {quoted}.information_schema.schemata")

@@ -9,13 +9,14 @@ from agent_core.common.text import pluralize
 from agent_core.evaluation.counterexamples.samples import RowSampler
 from agent_core.evaluation.counterexamples.search import Search, Untestable
 from agent_core.evaluation.differences import differences
-from agent_core.evaluation.judge import Judge, JudgeInput, describe_result, describe_tables
+from agent_core.evaluation.judge import Judge, JudgeInput, describe_result
 from agent_core.evaluation.mismatch import Mismatch, explain
 from agent_core.evaluation.ordering import Ranking, order_counts
 from agent_core.evaluation.query import Query
 from agent_core.evaluation.rows import Expected, Match
 from agent_core.evaluation.trees import same_text, same_tree
 from agent_core.evaluation.verdict import Pair, Verdict
+from agent_core.knowledge.schema_text import tables_with_constraints
 from agent_core.knowledge.service import KnowledgeService
 from agent_core.sql import verbatim
 from agent_core.sql.gate import Gate
@@ -41,7 +42,7 @@ class _Evidence:
         results = [
             describe_result(each) if each else "" for each in (self.gold_result, self.candidate_result)
         ]
-        schema = describe_tables(list(dict.fromkeys(tables)))
+        schema = tables_with_constraints(list(dict.fromkeys(tables)))
         return JudgeInput(self.pair.question, self.pair.gold, self.pair.candidate, schema, *results)
 
 

@@ -14,7 +14,6 @@ from agent_core.common.errors import GenbiError
 from agent_core.common.text import clip, pluralize
 from agent_core.evaluation.verdict import Excerpt, Verdict, VerdictKind
 from agent_core.types.answer import Usage
-from agent_core.types.catalog import Table
 from agent_core.types.result import Result
 
 if TYPE_CHECKING:
@@ -73,16 +72,6 @@ class Judge:
             return (await self._model.complete(chat, usage, pattern=_SHAPE)).text
         message = ModelRequest([UserPromptPart(request)], instructions=prompt_text("judge"))
         return (await self._model.request([message], usage)).text or ""
-
-
-def describe_tables(tables: list[Table]) -> str:
-    lines = []
-    for table in tables:
-        parts = [f"{each.name} {each.type}{'' if each.nullable else ' NOT NULL'}" for each in table.columns]
-        parts += [f"UNIQUE ({', '.join(key)})" for key in (table.primary_key, *table.unique_keys) if key]
-        parts += [f"({', '.join(key.columns)}) REFERENCES {key.table}" for key in table.foreign_keys]
-        lines.append(f"{table.full_name}({', '.join(parts)})")
-    return "\n".join(lines)
 
 
 def describe_result(result: Result) -> str:

@@ -8,6 +8,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import get_dialect
 from agent_core.evaluation.cells import Precision
 from agent_core.evaluation.lineage import Lineage
 from agent_core.evaluation.rounding import precisions
@@ -41,12 +42,13 @@ class Query:
     def lineage(self) -> Lineage | None:
         """None where sqlglot can't follow the query."""
         tree = self.written()
-        if self.dialect == "sqlite":
+        if get_dialect(self.dialect).double_quotes_can_be_strings:
             _restore_strings(tree, self.prepared.tables)
         try:
             written = verbatim.generate(tree, self.dialect)
             return Lineage(
-                analyse(replace(self.prepared, written=written), self.catalog), verbatim.family(self.dialect)
+                analyse(replace(self.prepared, written=written), self.catalog),
+                get_dialect(self.dialect).sqlglot_name,
             )
         except (SqlglotError, Refused):
             return None

@@ -4,6 +4,7 @@ import re
 
 from sqlglot import exp
 
+from agent_core.dialects import get_dialect
 from agent_core.evaluation.cells import FLOAT_NOISE, Precision
 from agent_core.evaluation.lineage import Lineage
 
@@ -19,9 +20,8 @@ def precisions(lineage: Lineage) -> list[Precision]:
 
 def _precision(column: exp.Expr, lineage: Lineage) -> Precision:
     parts = list(lineage.parts(column))
-    single = lineage.dialect != "sqlite" and any(
-        isinstance(part, exp.Cast) and part.to.is_type("float") for part in parts
-    )
+    has_single = not lineage.dialect or get_dialect(lineage.dialect).has_single_precision_floats
+    single = has_single and any(isinstance(part, exp.Cast) and part.to.is_type("float") for part in parts)
     return Precision(
         _places(column, lineage),
         _SINGLE_FLOAT_NOISE if single else FLOAT_NOISE,

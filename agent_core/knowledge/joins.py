@@ -1,4 +1,4 @@
-"""How tables join: by a foreign key, by the team's word, or as their names suggest."""
+"""Finds the joins between tables: foreign keys, the team's declarations, and those inferred from names."""
 
 import re
 from collections import defaultdict
@@ -10,11 +10,13 @@ from agent_core.language.words import stems
 from agent_core.types.catalog import Catalog, Column, Table
 
 _KEY_WORDS = {*stems("id key code number no num uuid sk fk")}
-_LAYER_WORDS = {*stems("dim fact fct stg tbl ref lookup raw base")}
+_TABLE_PREFIX_WORDS = {*stems("dim fact fct stg tbl ref lookup raw base")}
 
 
 @dataclass(frozen=True)
 class Join:
+    """A many-to-one join, from `columns` of `many` to `references` of `one`."""
+
     many: Table
     columns: tuple[str, ...]
     one: Table
@@ -24,18 +26,19 @@ class Join:
 
 
 def read_join(text: str, catalog: Catalog) -> Join:
-    """`orders.customer_id = customers.id`, with AND between the pairs of a composite key."""
+    """Parses `orders.customer_id = customers.id`, with AND between the pairs of a composite key."""
     conditions = re.split(r"\s+and\s+", text, flags=re.IGNORECASE) if text.count("=") > 1 else [text]
     pairs = [condition.split("=") for condition in conditions]
     if any(len(pair) != 2 for pair in pairs):
         raise ConfigError("write a join as `orders.customer_id = customers.id`")
-    (many, columns), (one, references) = (_side(names, catalog) for names in zip(*pairs, strict=True))
+    (many, columns), (one, references) = (_parse_side(names, catalog) for names in zip(*pairs, strict=True))
     if many.source != one.source:
         raise ConfigError("a join can't span two sources")
     return Join(many, columns, one, references)
 
 
 def find_table(name: str, catalog: Catalog) -> Table:
+    """Returns the table with this dotted name. Raises `ConfigError` unless exactly one matches."""
     found = catalog.find([_unquoted(part) for part in name.split(".")])
     if len(found) > 1:
         raise ConfigError(f"`{name}` may mean {' or '.join(table.key for table in found)}")
@@ -45,11 +48,14 @@ def find_table(name: str, catalog: Catalog) -> Table:
 
 
 def all_joins(catalog: Catalog, written: Iterable[Join]) -> list[Join]:
-    """Those that this catalog can use. A name is read only where nothing is declared for its column."""
+    """Returns the joins whose columns are all readable in this catalog.
+
+    A join is inferred from names only for a column that has no declared one.
+    """
     usable: dict[tuple[object, ...], Join] = {}
     declared = [*written, *_foreign_keys(catalog)]
-    settled = {(join.many.key, column.lower()) for join in declared for column in join.columns}
-    for join in [*declared, *_inferred(catalog, settled)]:
+    declared_columns = {(join.many.key, column.lower()) for join in declared for column in join.columns}
+    for join in [*declared, *_infer_joins(catalog, declared_columns)]:
         many, one = catalog.tables.get(join.many.key), catalog.tables.get(join.one.key)
         if many and one and _readable(many, join.columns) and _readable(one, join.references):
             usable.setdefault(
@@ -59,7 +65,7 @@ def all_joins(catalog: Catalog, written: Iterable[Join]) -> list[Join]:
     return list(usable.values())
 
 
-def _side(names: Iterable[str], catalog: Catalog) -> tuple[Table, tuple[str, ...]]:
+def _parse_side(names: Iterable[str], catalog: Catalog) -> tuple[Table, tuple[str, ...]]:
     tables, columns = {}, []
     for name in map(str.strip, names):
         table_name, _, column_name = name.rpartition(".")
@@ -90,41 +96,48 @@ def _foreign_keys(catalog: Catalog) -> Iterator[Join]:
                 yield Join(table, key.columns, one, key.references or one.primary_key)
 
 
-def _inferred(catalog: Catalog, settled: set[tuple[str, str]]) -> Iterator[Join]:
-    """`billing_customer_id` leads to the one table named for customers: in its schema, or else in its source."""
+def _infer_joins(catalog: Catalog, declared_columns: set[tuple[str, str]]) -> Iterator[Join]:
+    """Yields joins inferred from column names, such as `billing_customer_id` to `customers`.
+
+    The target must be the only table of that name in the column's schema or, failing that, in its source.
+    """
     named: dict[tuple[object, ...], list[Table]] = defaultdict(list)
     for table in catalog:
-        subject = tuple(word for word in stems(table.name) if word not in _LAYER_WORDS)
+        subject = tuple(word for word in stems(table.name) if word not in _TABLE_PREFIX_WORDS)
         for name in {subject, stems(table.name)} - {()}:
             named[table.source, table.catalog, table.schema, name].append(table)
             named[table.source, name].append(table)
     for table in catalog:
         for column in table.columns:
             name = stems(column.name)
-            if (table.key, column.name.lower()) in settled:
+            if (table.key, column.name.lower()) in declared_columns:
                 continue
             if len(name) < 2 or name[-1] not in _KEY_WORDS:
                 yield from _by_bare_name(
                     table, column, named.get((table.source, table.catalog, table.schema, name), [])
                 )
                 continue
-            places = [(table.source, table.catalog, table.schema, name[at:-1]) for at in range(len(name) - 1)]
-            found = next(filter(None, map(named.get, [*places, (table.source, name[:-1])])), [])
+            lookups = [
+                (table.source, table.catalog, table.schema, name[at:-1]) for at in range(len(name) - 1)
+            ]
+            found = next(filter(None, map(named.get, [*lookups, (table.source, name[:-1])])), [])
             found = [each for each in found if stems(each.name) == name[:-1]] or found
-            if len(found) == 1 and found[0] is not table and (key := _key_of(found[0], name)):
+            if len(found) == 1 and found[0] is not table and (key := _referenced_column(found[0], name)):
                 yield Join(table, (column.name,), found[0], (key,), declared=False)
 
 
-def _by_bare_name(table: Table, column: Column, namesakes: list[Table]) -> Iterator[Join]:
-    """A whole number called `customer` points to customers. One called `customers` counts them."""
-    if len(namesakes) == 1 and namesakes[0] is not table and not column.name.lower().endswith("s"):
-        keys = [namesakes[0].column(name) for name in namesakes[0].primary_key]
-        if len(keys) == 1 and keys[0] and all("int" in each.type.lower() for each in (column, keys[0])):
-            yield Join(table, (column.name,), namesakes[0], (keys[0].name,), declared=False)
+def _by_bare_name(table: Table, column: Column, same_name: list[Table]) -> Iterator[Join]:
+    """Yields a join from an integer column `customer` to customers. A plural name is taken for a count."""
+    if len(same_name) == 1 and same_name[0] is not table and not column.name.lower().endswith("s"):
+        keys = [same_name[0].column(name) for name in same_name[0].primary_key]
+        if len(keys) == 1 and keys[0] and column.is_integer and keys[0].is_integer:
+            yield Join(table, (column.name,), same_name[0], (keys[0].name,), declared=False)
 
 
-def _key_of(table: Table, pointer: tuple[str, ...]) -> str | None:
-    """The column that ends the pointer's name: `customer_id` rather than `id`, where there are both."""
+def _referenced_column(table: Table, foreign_key_stems: tuple[str, ...]) -> str | None:
+    """Returns the longest column name that ends the foreign key's name: `customer_id` before `id`."""
     names = [column.name for column in table.columns]
-    fitting = [name for name in names if stems(name) and pointer[-len(stems(name)) :] == stems(name)]
+    fitting = [
+        name for name in names if stems(name) and foreign_key_stems[-len(stems(name)) :] == stems(name)
+    ]
     return max(fitting, key=len, default=None)

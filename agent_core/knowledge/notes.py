@@ -1,19 +1,23 @@
-"""Lays the team's notes over a catalog, and takes out what an audience may not read."""
+"""Applies the team's notes to a catalog, and redacts the text that an audience may not read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from agent_core.common.errors import ConfigError
+from agent_core.dialects import DIALECTS
 from agent_core.knowledge.joins import Join, find_table, read_join
 from agent_core.knowledge.redactor import Redactor
 from agent_core.knowledge.team import ColumnNotes, TableNotes, TeamKnowledge
-from agent_core.sql.verbatim import DIALECTS
 from agent_core.types.catalog import Catalog, Column, Table
 
 
 class Notes:
-    """Names are looked up among all tables, so that a note on a hidden table never lands on a namesake."""
+    """The team's descriptions, synonyms and joins, resolved to tables.
+
+    Names are resolved among all tables, so that a note on a hidden table is never applied to a visible one of
+    the same name.
+    """
 
     def __init__(self, team: TeamKnowledge, everything: Catalog) -> None:
         self.joins: list[Join] = []
@@ -24,10 +28,10 @@ class Notes:
         self._tables: dict[str, TableNotes] = {}
         self._aliases: dict[str, dict[str, list[str]]] = {}
         for name, notes in team.tables.items():
-            with self._reporting("tables", name):
+            with self._recording_mistakes("tables", name):
                 self._bind(name, notes)
         for join in team.joins:
-            with self._reporting("joins", join):
+            with self._recording_mistakes("joins", join):
                 self.joins.append(read_join(join, everything))
         for rule in team.rules:
             if rule.dialect not in ("", *DIALECTS):
@@ -35,22 +39,23 @@ class Notes:
                     f"{rule.origin}: there is no dialect `{rule.dialect}`. Use {', '.join(DIALECTS)}"
                 )
         for name, metric in team.metrics.items():
-            self._alias(metric.table, metric.of, [name, *metric.synonyms])
+            self._add_aliases(metric.table, metric.of, [name, *metric.synonyms])
         for name, dimension in team.dimensions.items():
             table, _, column = dimension.column.rpartition(".")
-            self._alias(table, column, [name, *dimension.synonyms])
+            self._add_aliases(table, column, [name, *dimension.synonyms])
 
-    def over(self, catalog: Catalog) -> Catalog:
+    def apply_to(self, catalog: Catalog) -> Catalog:
+        """Returns the catalog with the team's descriptions, caveats and synonyms added."""
         return Catalog(catalog.sources.values(), map(self._annotated, catalog))
 
     def aliases(self, table: Table) -> list[str]:
-        """The names of the metrics and dimensions that read the table. They help search, and aren't shown."""
+        """Returns the names of the metrics and dimensions that read the table. Only search uses them."""
         masked = {column.name.lower() for column in table.columns if column.masked}
         by_column = self._aliases.get(table.key, {})
         return [name for column, names in by_column.items() if column not in masked for name in names]
 
     @contextmanager
-    def _reporting(self, section: str, name: str) -> Iterator[None]:
+    def _recording_mistakes(self, section: str, name: str) -> Iterator[None]:
         try:
             yield
         except ConfigError as error:
@@ -62,11 +67,11 @@ class Notes:
             raise ConfigError(f"`{table.full_name}` is already described under another name")
         self._tables[table.key] = notes
         for column in notes.columns:
-            with self._reporting("columns", f"{name}.{column}"):
+            with self._recording_mistakes("columns", f"{name}.{column}"):
                 if not table.column(column):
                     raise ConfigError(f"`{table.name}` has no column `{column}`")
 
-    def _alias(self, table: str, column: str, names: list[str]) -> None:
+    def _add_aliases(self, table: str, column: str, names: list[str]) -> None:
         with suppress(ConfigError):  # metrics report their own mistakes
             by_column = self._aliases.setdefault(find_table(table, self._everything).key, {})
             by_column.setdefault(column.lower(), []).extend(names)
@@ -84,10 +89,13 @@ class Notes:
         )
 
 
-def censored(table: Table, redactor: Redactor) -> Table:
-    """A text goes whole: the sentence after a secret name is likely about it too."""
+def redact_table(table: Table, redactor: Redactor) -> Table:
+    """Returns the table without the descriptions and caveats that name something hidden.
 
-    def censor(column: Column) -> Column:
+    The whole text is dropped, because the sentences around a hidden name are probably about it too.
+    """
+
+    def redact_column(column: Column) -> Column:
         if column.masked:
             return replace(column, description="", synonyms=())
         return column if redactor.allows(column.description) else replace(column, description="")
@@ -96,7 +104,7 @@ def censored(table: Table, redactor: Redactor) -> Table:
         table,
         description=table.description if redactor.allows(table.description) else "",
         caveats=tuple(filter(redactor.allows, table.caveats)),
-        columns=tuple(map(censor, table.columns)),
+        columns=tuple(map(redact_column, table.columns)),
     )
 
 

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 
-from sqlglot import exp
-
 from agent_core.common.text import clip, estimate_tokens
+from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.values.audience import ShownValues
 from agent_core.knowledge.values.index import ValueMatch
@@ -18,16 +17,40 @@ from agent_core.types.catalog import Catalog, Column, Table
 _JOINS_SHOWN = 10
 _VALUES_LISTED = 8
 _LEAST_TOKENS = 100
-_RESERVED = """all and as asc between by case check column constraint create cross default desc distinct else end
-from group having in index is join key left like limit not null on or order references right select table then to
-union user using values when where window with"""
 _DATE = re.compile(r"'\d{4}-\d\d")
-_NEEDS_QUOTES = re.compile(rf"\d.*|.*\W.*|{'|'.join(_RESERVED.split())}", re.IGNORECASE | re.DOTALL)
 
 
 def literal(value: str) -> str:
     escaped = value.replace("'", "''").replace("\n", "\\n").replace("\r", "\\r")
     return f"'{escaped}'"
+
+
+def column_definition(
+    column: Column, name: str, *, max_type_length: int = 1000, not_null: bool = True
+) -> str:
+    """Returns a column as DDL writes it. `name` is the column's name, quoted as the caller wants it."""
+    parts = [name, clip(column.type, max_type_length)]
+    if not_null and not column.nullable:
+        parts.append("NOT NULL")
+    return " ".join(filter(None, parts))
+
+
+def create_statement(table: Table, columns: Iterable[Column], dialect: Dialect) -> str:
+    """Returns a CREATE statement for these columns of the table, with every name quoted."""
+    name = dialect.quote(table.catalog, table.schema, table.name)
+    lines = ",\n".join(f"  {column_definition(column, dialect.quote(column.name))}" for column in columns)
+    return f"CREATE {'VIEW' if table.is_view else 'TABLE'} {name} (\n{lines}\n)"
+
+
+def tables_with_constraints(tables: Iterable[Table]) -> str:
+    """Returns one line for each table, with its columns and keys but no descriptions or values."""
+    lines = []
+    for table in tables:
+        parts = [column_definition(column, column.name) for column in table.columns]
+        parts += [f"UNIQUE ({', '.join(key)})" for key in (table.primary_key, *table.unique_keys) if key]
+        parts += [f"({', '.join(key.columns)}) REFERENCES {key.table}" for key in table.foreign_keys]
+        lines.append(_assemble([table.full_name], parts))
+    return "\n".join(lines)
 
 
 class SchemaText:
@@ -89,10 +112,7 @@ class SchemaText:
         return ".".join(self._quoted(part, table) for part in (*qualifiers, table.name, column) if part)
 
     def _quoted(self, name: str, table: Table) -> str:
-        dialect = self._catalog.sources[table.source].dialect
-        if _NEEDS_QUOTES.fullmatch(name) or (dialect == "postgres" and name != name.lower()):
-            return exp.to_identifier(name, quoted=True).sql(dialect)
-        return name
+        return get_dialect(self._catalog.sources[table.source].dialect).quote_if_needed(name)
 
     def _head(self, table: Table, shown: Collection[str]) -> list[str]:
         """Comments, the most needed first, and then the name."""
@@ -128,8 +148,7 @@ class SchemaText:
         note = _one_line("; ".join(filter(None, notes))).replace("*/", "* /")
         note = "; ".join(filter(None, (note, values)))
         parts = [
-            self._quoted(column.name, table),
-            clip(column.type, 200),
+            column_definition(column, self._quoted(column.name, table), max_type_length=200, not_null=False),
             "PK" * (table.primary_key == (column.name,)),
             note and f"/* {note} */",
         ]

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.dimensions import dbt_model_table
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.query import SPINE, DimensionTerm, MetricQuery, MetricTerm
-from agent_core.metrics.spelling import holds_text, period_start, shifted_on_sqlite, table_node
 from agent_core.metrics.tidy import shorten_names
-from agent_core.sql.verbatim import family
 from agent_core.types.catalog import Table
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class DbtDefinitions:
         self._homes: dict[str, tuple[str, str]] = {}
         self._add_dimensions()
 
-    def compile(self, query: MetricQuery) -> tuple[exp.Select, str]:
+    def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
         names = {name: self._path(query.metrics, name) for name in (*query.by, *query.where)}
         tree = self._flow.compile(query, query.metrics, names)
         for node in [node for node in tree.find_all(exp.Table) if node.db]:
@@ -49,24 +48,25 @@ class DbtDefinitions:
             table = self._spine if node.name == SPINE else self._tables.get(node.name)
             if not table:
                 raise Refused("This metric needs a table that isn't available here.")
-            real = table_node(table, self._view.catalog, self._dialect)
+            real = self._dialect.table_node(table, self._view.catalog)
             real.set("alias", node.args.get("alias"))
             node.replace(real)
         shorten_names(tree)
-        if self._dialect in ("sqlite", "mysql"):
+        if not self._dialect.metricflow_engine:
             self._respell_time(tree)
         return tree, self._dialect
 
     def _respell_time(self, tree: exp.Select) -> None:
         for node in reversed(list(tree.find_all(exp.DateTrunc, exp.TimestampTrunc, exp.Sub))):
-            day, interval = node.this.sql(family(self._dialect)), node.expression
+            day, interval = node.this.sql(self._dialect.sqlglot_name), node.expression
             if not isinstance(node, exp.Sub):
-                node.replace(exp.Var(this=period_start(day, node.text("unit").lower(), self._dialect)))
-            elif isinstance(interval, exp.Interval) and self._dialect == "sqlite":
-                earlier = shifted_on_sqlite(day, -int(interval.name), interval.text("unit").lower())
-                node.replace(exp.Var(this=earlier))
+                node.replace(exp.Var(this=self._dialect.period_start(day, node.text("unit").lower())))
+            elif isinstance(interval, exp.Interval) and interval.name.removeprefix("-").isdecimal():
+                earlier = self._dialect.shift_date(day, -int(interval.name), interval.text("unit").lower())
+                if earlier:
+                    node.replace(exp.Var(this=earlier))
         for cast in list(tree.find_all(exp.Cast)):
-            if cast.is_type("date") and cast.this.is_string and holds_text("", self._dialect):
+            if cast.is_type("date") and cast.this.is_string and self._dialect.stores_dates_as_text:
                 cast.replace(cast.this)
 
     def _path(self, metrics: list[str], name: str) -> str:
@@ -99,8 +99,9 @@ class DbtDefinitions:
         return id in self._metrics and all(map(self._is_visible, self._metrics[id]["depends_on"]["nodes"]))
 
     @cached_property
-    def _dialect(self) -> str:
-        return self._view.catalog.sources[next(iter(self._tables.values())).source].dialect
+    def _dialect(self) -> Dialect:
+        table = next(iter(self._tables.values()))
+        return get_dialect(self._view.catalog.sources[table.source].dialect)
 
     @cached_property
     def _spine(self) -> Table | None:
@@ -118,7 +119,7 @@ class DbtDefinitions:
         columns = self._spine.columns if self._spine else ()
         days = sorted(columns, key=lambda each: (bool(_OTHER_GRAIN.search(each.name)), not each.is_time))
         column = days[0].name if days else "date_day"
-        return Flow(list(self._models.values()), list(self._metrics.values()), self._dialect, column)
+        return Flow(list(self._models.values()), list(self._metrics.values()), column, self._dialect)
 
 
 def _metric_term(metric: dict[str, Any], aggregations: dict[str, str]) -> MetricTerm:

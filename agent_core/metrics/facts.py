@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from agent_core.common.errors import ConfigError, Refused
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.joins import Join, find_table
 from agent_core.knowledge.team import Aggregation, Metric
 from agent_core.sql import verbatim
@@ -85,7 +86,7 @@ def path(start: Table, goal: Table, joins: Sequence[Join]) -> list[Join]:
 def _expression(text: str, table: Table, catalog: Catalog) -> exp.Expr:
     dialect = catalog.sources[table.source].dialect
     if table.column(text):  # a name with a space in it needs no quotes
-        text = exp.to_identifier(text, quoted=True).sql(verbatim.family(dialect))
+        text = get_dialect(dialect).quote(text)
     statements = verbatim.parse(f"SELECT {text}\n", dialect)
     tree = (
         statements[0].selects[0] if len(statements) == 1 and isinstance(statements[0], exp.Select) else None

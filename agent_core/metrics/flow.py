@@ -20,17 +20,19 @@ from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifest
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import Dialect
+from agent_core.dialects.duckdb import DuckDB
 from agent_core.metrics.query import SPINE, MetricQuery
 from agent_core.metrics.tidy import flatten
 
 log = logging.getLogger(__name__)
 
-_ENGINES: dict[str, tuple[SqlEngine, Any]] = {
-    "athena": (SqlEngine.ATHENA, AthenaSqlPlanRenderer),
-    "duckdb": (SqlEngine.DUCKDB, DuckDbSqlPlanRenderer),
-    "postgres": (SqlEngine.POSTGRES, PostgresSQLSqlPlanRenderer),
-    "redshift": (SqlEngine.REDSHIFT, RedshiftSqlPlanRenderer),
-    "trino": (SqlEngine.TRINO, TrinoSqlPlanRenderer),
+_RENDERERS: dict[SqlEngine, Any] = {
+    SqlEngine.ATHENA: AthenaSqlPlanRenderer,
+    SqlEngine.DUCKDB: DuckDbSqlPlanRenderer,
+    SqlEngine.POSTGRES: PostgresSQLSqlPlanRenderer,
+    SqlEngine.REDSHIFT: RedshiftSqlPlanRenderer,
+    SqlEngine.TRINO: TrinoSqlPlanRenderer,
 }
 _ONE_AT_A_TIME = threading.Lock()  # it numbers its aliases from shared state
 _DAY = "{{ TimeDimension('metric_time', 'day') }}"
@@ -43,11 +45,12 @@ class Flow:
         self,
         models: Sequence[dict[str, Any]],
         metrics: Sequence[dict[str, Any]],
-        dialect: str,
         spine_column: str,
+        dialect: Dialect | None = None,
     ) -> None:
-        self._dialect = dialect if dialect in _ENGINES else "duckdb"
-        kind, renderer = _ENGINES[self._dialect]
+        """Writes DuckDB's SQL if there is no `dialect`, or if MetricFlow doesn't support it."""
+        self._dialect = dialect if dialect and dialect.metricflow_engine else DuckDB()
+        kind = SqlEngine[self._dialect.metricflow_engine]
         spine = {
             "node_relation": _relation(SPINE),
             "primary_column": {"name": spine_column, "time_granularity": "day"},
@@ -57,7 +60,7 @@ class Flow:
             "metrics": metrics,
             "project_configuration": {"time_spines": [spine]},
         }
-        client: Any = SimpleNamespace(sql_engine_type=kind, sql_plan_renderer=renderer())
+        client: Any = SimpleNamespace(sql_engine_type=kind, sql_plan_renderer=_RENDERERS[kind]())
         try:
             with _ONE_AT_A_TIME:
                 parsed = parse_manifest_from_dbt_generated_manifest(json.dumps(manifest))
@@ -100,7 +103,9 @@ class Flow:
         for operator, day in ((">=", query.start), ("<", query.end)):
             if day:
                 conditions.append(f"{_DAY} {operator} {stand_in(exp.cast(exp.Literal.string(day), 'DATE'))}")
-        tree = sqlglot.parse_one(self._explain(metrics, groups, conditions), dialect=self._dialect)
+        tree = sqlglot.parse_one(
+            self._explain(metrics, groups, conditions), dialect=self._dialect.sqlglot_name
+        )
         for column in list(tree.find_all(exp.Column)):
             if column.name in values:
                 column.replace(values[column.name].copy())

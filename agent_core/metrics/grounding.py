@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.joins import Join
 from agent_core.metrics.facts import Field, Measure, fields_in, path
-from agent_core.metrics.spelling import holds_text, identifier, period_start, table_node
 from agent_core.sql import verbatim
 from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Catalog, Table
@@ -28,7 +28,7 @@ class Grounding:
         self._select = select
         self._fact = fact
         self._catalog = catalog
-        self._dialect = catalog.sources[fact.table.source].dialect
+        self._dialect = get_dialect(catalog.sources[fact.table.source].dialect)
         columns = list(select.find_all(exp.Column))
         self._uses = [(column, meanings[column.name]) for column in columns if column.name != MOMENT]
         self._moments = [column for column in columns if column.name == MOMENT]
@@ -67,7 +67,7 @@ class Grounding:
 
     def _measured(self, measure: Measure, *, filtered: bool) -> str:
         value = self._sql(measure.value)
-        if measure.agg == "average" and self._dialect == "redshift":  # its average of integers is an integer
+        if measure.agg == "average" and self._dialect.average_truncates_integers:
             value = f"1.0 * ({value})"
         if measure.filter and filtered:
             return f"CASE WHEN {self._sql(measure.filter)} THEN {value} END"
@@ -76,10 +76,10 @@ class Grounding:
     def _place_time(self, column: exp.Column) -> None:
         time, parent = self._fact.time, column.parent
         assert time and parent
-        real, is_text = self._column(time), holds_text(time.column.type, self._dialect)
+        real, is_text = self._column(time), self._dialect.is_text_date(time.column)
         if isinstance(parent, exp.DateTrunc | exp.TimestampTrunc):
-            name, grain = verbatim.generate(real, self._dialect), parent.text("unit").lower()
-            parent.replace(exp.Var(this=period_start(name, grain, self._dialect, is_text=is_text)))
+            name, grain = verbatim.generate(real, self._dialect.name), parent.text("unit").lower()
+            parent.replace(exp.Var(this=self._dialect.period_start(name, grain, is_text=is_text)))
             return
         column.replace(real)
         if is_text:
@@ -93,7 +93,7 @@ class Grounding:
         for column, field in zip(list(holder.find_all(exp.Column)), fields_in(expression), strict=True):
             column.replace(self._column(field))
         return verbatim.generate(
-            holder if isinstance(expression, exp.Or | exp.Xor) else holder.this, self._dialect
+            holder if isinstance(expression, exp.Or | exp.Xor) else holder.this, self._dialect.name
         )
 
     def _column(self, field: Field) -> exp.Column:
@@ -101,13 +101,13 @@ class Grounding:
 
     def _named(self, table: Table, name: str) -> exp.Column:
         column = table.column(name)
-        owner = identifier(self._alias(table), self._dialect) if self._joins else None
-        return exp.Column(this=identifier(column.name if column else name, self._dialect), table=owner)
+        owner = self._dialect.identifier(self._alias(table)) if self._joins else None
+        return exp.Column(this=self._dialect.identifier(column.name if column else name), table=owner)
 
     def _table(self, table: Table) -> exp.Table:
-        node = table_node(table, self._catalog, self._dialect)
+        node = self._dialect.table_node(table, self._catalog)
         if self._alias(table) != table.name:
-            node.set("alias", exp.TableAlias(this=identifier(self._alias(table), self._dialect)))
+            node.set("alias", exp.TableAlias(this=self._dialect.identifier(self._alias(table))))
         return node
 
     def _alias(self, table: Table) -> str:

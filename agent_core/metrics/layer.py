@@ -13,9 +13,7 @@ from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.dbt_definitions import DbtDefinitions
 from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.row_filters import drop_rows_of_hidden_parents
-from agent_core.metrics.spelling import identifier
 from agent_core.metrics.team_definitions import TeamDefinitions
-from agent_core.sql.verbatim import family
 
 MOST_LISTED = 40
 
@@ -70,12 +68,12 @@ class MetricLayer:
         drop_rows_of_hidden_parents(tree, self._view.policy)
         names = [*([query.grain] if query.grain else []), *query.by, *query.metrics]
         aliases = [
-            identifier(re.sub(r"\W+", "_", name).strip("_").lower() or "value", dialect) for name in names
+            dialect.identifier(re.sub(r"\W+", "_", name).strip("_").lower() or "value") for name in names
         ]
         outputs = zip(tree.selects, aliases, strict=True)
         tree.set("expressions", [exp.Alias(this=each.unalias(), alias=alias) for each, alias in outputs])
         _order(tree, query, aliases)
-        return tree.sql(family(dialect))
+        return tree.sql(dialect.sqlglot_name)
 
     def _origin(self, query: MetricQuery) -> Definitions:
         dimensions = {*query.by, *query.where}

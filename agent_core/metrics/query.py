@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 from pydantic import BaseModel, Field, PositiveInt
 from sqlglot import exp
 
+from agent_core.dialects import Dialect
 from agent_core.metrics import facts
 from agent_core.types.catalog import Table
 
@@ -60,5 +61,5 @@ class Definitions(Protocol):
     metrics: dict[str, MetricTerm]
     dimensions: dict[str, DimensionTerm]
 
-    def compile(self, query: MetricQuery) -> tuple[exp.Select, str]:
+    def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
         """The tree and its dialect. It selects the grain, the dimensions and the metrics, in that order."""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from agent_core.common.errors import ConfigError, Refused
+from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.team import Metric
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.facts import Field, Measure, bind_field, bind_measure
@@ -47,7 +48,7 @@ class TeamDefinitions:
         self._fact_ids = {key: f"f{number}" for number, key in enumerate(facts)}
         self._facts = dict(zip(self._fact_ids.values(), facts.values(), strict=True))
 
-    def compile(self, query: MetricQuery) -> tuple[exp.Select, str]:
+    def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
         measures = {part: self._measures[part] for name in query.metrics for part in self._parts[name]}
         for name, measure in measures.items():
             if not measure.time and (query.grain or query.start or query.end):
@@ -67,7 +68,7 @@ class TeamDefinitions:
                 Grounding(
                     select, self._facts[table.name], meanings, self._view.catalog, self._view.joins
                 ).apply()
-        return tree, self._view.catalog.sources[sources.pop()].dialect
+        return tree, get_dialect(self._view.catalog.sources[sources.pop()].dialect)
 
     def _add_metric(self, name: str, metric: Metric) -> None:
         if metric.agg:
@@ -116,7 +117,7 @@ class TeamDefinitions:
             }
             for fact in self._facts
         ]
-        return Flow(models, [self._manifest_entry(name) for name in self.metrics], "duckdb", "day")
+        return Flow(models, [self._manifest_entry(name) for name in self.metrics], "day")
 
     def _manifest_entry(self, name: str) -> dict[str, Any]:
         id = self._metric_ids[name]

@@ -5,11 +5,10 @@ import re
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.facts import Field
-from agent_core.metrics.spelling import holds_text, identifier, table_node
 from agent_core.sql.gate import Gate
-from agent_core.sql.verbatim import family
 from agent_core.types.question import Caller
 
 _ROWS_READ = 20
@@ -23,11 +22,9 @@ class TextDates:
 
     async def check(self, time: Field) -> None:
         """Raises `Refused` for a column whose first values are in another form."""
-        key, dialect = (
-            (time.table.key, time.column.name),
-            self._view.catalog.sources[time.table.source].dialect,
-        )
-        if not holds_text(time.column.type, dialect):
+        key = (time.table.key, time.column.name)
+        dialect = get_dialect(self._view.catalog.sources[time.table.source].dialect)
+        if not dialect.is_text_date(time.column):
             return
         if key not in self._is_iso and (values := await self._first_values(time, dialect)):
             self._is_iso[key] = all(re.match(r"\d{4}-\d\d-\d\d", value) for value in values)
@@ -37,10 +34,10 @@ class TextDates:
                 "so its metrics take no period or grain. Convert it in a view."
             )
 
-    async def _first_values(self, time: Field, dialect: str) -> list[str]:
-        column = exp.Column(this=identifier(time.column.name, dialect))
-        query = exp.select(column).from_(table_node(time.table, self._view.catalog, dialect))
-        sql = query.where(column.is_(exp.null()).not_()).limit(_ROWS_READ).sql(family(dialect))
+    async def _first_values(self, time: Field, dialect: Dialect) -> list[str]:
+        column = exp.Column(this=dialect.identifier(time.column.name))
+        query = exp.select(column).from_(dialect.table_node(time.table, self._view.catalog))
+        sql = query.where(column.is_(exp.null()).not_()).limit(_ROWS_READ).sql(dialect.sqlglot_name)
         # The limit ends the scan at once, so it needs no filter on a partition.
         executed = await self._gate.run(
             sql, Caller("genbi", "values", self._view.policy.roles), full_scan=True

@@ -10,9 +10,9 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from agent_core.common.text import clip, name_words
+from agent_core.dialects import get_dialect
 from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
-from agent_core.sql.verbatim import family
 
 _RELATIONS: dict[type, str] = {
     exp.EQ: "is",
@@ -70,10 +70,10 @@ def what_was_measured(query: Prepared) -> str:
 def _read(query: Prepared) -> exp.Expr | None:
     """Notes on the tree what `_words` needs: the dialect, and the table of a column that has a namesake."""
     try:
-        tree = sqlglot.parse_one(query.written, dialect=family(query.dialect))
+        tree = sqlglot.parse_one(query.written, dialect=get_dialect(query.dialect).sqlglot_name)
     except SqlglotError:
         return None
-    tree.meta["dialect"] = family(query.dialect)
+    tree.meta["dialect"] = get_dialect(query.dialect).sqlglot_name
     tables = {node.alias_or_name: node.name for node in tree.find_all(exp.Table)}
     tested = [
         column for column in tree.find_all(exp.Column) if column.table and column.find_ancestor(exp.Predicate)

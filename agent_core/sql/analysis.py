@@ -8,9 +8,9 @@ from sqlglot.errors import OptimizeError, SqlglotError
 from sqlglot.optimizer.qualify import qualify
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import get_dialect
 from agent_core.sql.prepare import Prepared
 from agent_core.sql.references import resolve
-from agent_core.sql.verbatim import family
 from agent_core.types.catalog import Catalog, Table
 
 
@@ -19,7 +19,7 @@ def analyse(query: Prepared, catalog: Catalog, *, strict: bool = False) -> exp.E
 
     Names come out in lower case. Raises sqlglot's errors; with `strict`, for an unknown column too.
     """
-    dialect = family(query.dialect)
+    dialect = get_dialect(query.dialect).sqlglot_name
     tree = sqlglot.parse_one(query.written, dialect=dialect)
     schema: dict[str, Any] = {}
     for number, reference in enumerate(resolve(tree, catalog, query.source, query.dialect)):

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import assert_never
 
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import Dialect, DottedCalls, get_dialect
 from agent_core.sql.references import Reference
-from agent_core.sql.verbatim import normal_name
 from agent_core.types.catalog import Catalog
 
 _GENERATED_COLUMNS = {"*", "key", "value", "ordinality"}
@@ -17,15 +18,21 @@ _RELATIONS = (exp.Identifier, exp.Query, exp.Table, exp.Values)
 def check_dotted_calls(
     tree: exp.Expr, references: list[Reference], everything: Catalog, dialect: str
 ) -> None:
-    if dialect == "postgres":
-        _check_fields(tree, references)
-    elif dialect == "duckdb":
-        _check_receivers(tree, references)
-    elif dialect == "redshift":
-        _check_nested_data(tree, references, everything)
+    rules = get_dialect(dialect)
+    match rules.dotted_calls:
+        case DottedCalls.FIELD_SYNTAX:
+            _check_fields(tree, references, rules)
+        case DottedCalls.METHOD_SYNTAX:
+            _check_receivers(tree, references)
+        case DottedCalls.UNNEST_SYNTAX:
+            _check_nested_data(tree, references, everything)
+        case DottedCalls.NONE:
+            pass
+        case unhandled:
+            assert_never(unhandled)
 
 
-def _check_fields(tree: exp.Expr, references: list[Reference]) -> None:
+def _check_fields(tree: exp.Expr, references: list[Reference], dialect: Dialect) -> None:
     """PostgreSQL reads `(x).f` and `t.f` as `f(x)` and `f(t)` when there is no such field."""
     tables = {id(each.node): each.table for each in references}
     sources = defaultdict(list)
@@ -41,9 +48,9 @@ def _check_fields(tree: exp.Expr, references: list[Reference]) -> None:
             )
         if not (qualifier := node.text("table")):
             continue
-        name = normal_name(node.this, "postgres")
+        name = dialect.normalize_name(node.this)
         in_reach = [each for each in sources[qualifier.lower()] if _reaches(each, node)]
-        unnamed = [each for each in in_reach if name not in _own_names(each)]
+        unnamed = [each for each in in_reach if name not in _own_names(each, dialect)]
         lacking = [each for each in unnamed if id(each) in tables and not tables[id(each)].column(name)]
         if any(map(_is_generator, unnamed)) or 0 < len(lacking) == len(in_reach):
             raise Refused(f"`{qualifier}` has no column `{node.name}`.")
@@ -86,7 +93,7 @@ def _reaches(source: exp.Expr, node: exp.Expr) -> bool:
     return outer is select
 
 
-def _own_names(source: exp.Expr) -> Iterator[str]:
+def _own_names(source: exp.Expr, dialect: Dialect) -> Iterator[str]:
     """The columns that the query itself gives to a source. A lone function's column is named like its alias."""
     alias = source.args.get("alias")
     names = [alias.this, *alias.columns] if alias else []
@@ -94,7 +101,7 @@ def _own_names(source: exp.Expr) -> Iterator[str]:
         names.append(holder.args.get("offset") if isinstance(holder, exp.Unnest) else None)
     for name in names:
         if isinstance(name, exp.Expr):
-            yield normal_name(name.this if isinstance(name, exp.ColumnDef) else name, "postgres")
+            yield dialect.normalize_name(name.this if isinstance(name, exp.ColumnDef) else name)
 
 
 def _is_generator(source: exp.Expr) -> bool:

@@ -16,6 +16,7 @@ from agent_core.common.errors import (
     Unavailable,
     UnreadableFile,
 )
+from agent_core.dialects import get_dialect
 from agent_core.engines.base import Engine, QueryRun
 from agent_core.engines.collect import collect
 from agent_core.settings.root import Settings
@@ -24,7 +25,6 @@ from agent_core.sql.credentials import Credentials
 from agent_core.sql.policy import Policy
 from agent_core.sql.prepare import Prepared, prepare
 from agent_core.sql.redact import redact, redact_text
-from agent_core.sql.verbatim import dialect_named
 from agent_core.store.audit import AuditLog, AuditRecord
 from agent_core.types.catalog import Catalog
 from agent_core.types.question import Caller
@@ -78,7 +78,7 @@ class Gate:
 
     async def check(self, sql: str, roles: tuple[str, ...] = (), dialect: str | None = None) -> Prepared:
         """Raise `Refused` for what the guard or the rules would refuse. Runs nothing."""
-        dialect = dialect and dialect_named(dialect)
+        dialect = dialect and get_dialect(dialect).name
         return prepare(sql, await self.policy(roles), self._limits, dialect=dialect)
 
     async def run(self, sql: str, caller: Caller, *, full_scan: bool = False) -> Executed:

@@ -1,6 +1,5 @@
 """Lets through one query made only of known node kinds and ordinary functions."""
 
-import re
 from collections.abc import Callable, Collection
 from functools import cache
 from importlib.resources import files
@@ -9,6 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import Dialect, DottedCalls, get_dialect
 from agent_core.sql import verbatim
 from agent_core.sql.bare_text import check_bare_text
 
@@ -27,13 +27,7 @@ _ROW_GENERATORS = {
 _DISPATCHERS = {"list_aggregate", "list_aggr", "array_aggregate", "array_aggr", "aggregate"}
 # These make a value as long as a number says.
 _MULTIPLIERS = {"repeat", "replicate", "lpad", "rpad", "space", "list_resize"}
-# Functions that are called without brackets, and tell of the session.
-_SESSION_WORDS = {
-    *("current_user", "current_role", "current_schema", "current_catalog", "current_path", "session_user"),
-    *("system_user", "current_aws_account", "current_namespace"),
-}
 _PLAIN_TYPES = {'"char"', "cidr", "citext", "jsonpath", "macaddr", "tsquery", "tsvector", "varbit"}
-_STORAGE_COLUMN = re.compile(r"\$(path|bucket|partition\w*|file\w*|size|row_id|spectrum_oid)", re.IGNORECASE)
 _READ_ONLY = "Only one read-only SELECT statement can run"
 _REASONS: dict[type[exp.Expr], str] = {
     exp.Into: f"{_READ_ONLY}, and INTO writes.",
@@ -54,7 +48,9 @@ def parse_query(sql: str, dialect: str, own_functions: Collection[str] = ()) -> 
     return statements[0]
 
 
-def check_query(tree: exp.Expr, dialect: str, own_functions: Collection[str] = ()) -> None:
+def check_query(tree: exp.Expr, dialect_name: str, own_functions: Collection[str] = ()) -> None:
+    """Raises `Refused` unless the tree is a query made of allowed node types and functions."""
+    dialect = get_dialect(dialect_name)
     if not isinstance(tree, _QUERIES):
         raise Refused(f"{_READ_ONLY}. genbi never changes data or settings.")
     kinds = _node_kinds()
@@ -74,8 +70,8 @@ def check_query(tree: exp.Expr, dialect: str, own_functions: Collection[str] = (
         pending += [(child, depth + (type(child) is not type(node))) for child in node.iter_expressions()]
 
 
-def _check_call(call: exp.Anonymous, dialect: str, own: Collection[str]) -> None:
-    ordinary = ordinary_functions(dialect)
+def _check_call(call: exp.Anonymous, dialect: Dialect, own: Collection[str]) -> None:
+    ordinary = dialect.allowed_functions
     name, parent = call.name.lower(), call.parent
     qualifier = _qualifier(call)
     if ".".join(filter(None, (qualifier, name))) in own:
@@ -83,10 +79,10 @@ def _check_call(call: exp.Anonymous, dialect: str, own: Collection[str]) -> None
     is_source = isinstance(parent, exp.Table | exp.Lateral) and call.arg_key == "this"
     if is_source and not (qualifier in ("", "pg_catalog") and _generates_rows(call)):
         raise Refused(f"{name}() can't be used as a table. Read only the tables of the schema.")
-    if qualifier not in ("", "pg_catalog") and dialect != "duckdb":  # where `name.upper()` is a method call
+    if qualifier not in ("", "pg_catalog") and dialect.dotted_calls is not DottedCalls.METHOD_SYNTAX:
         raise Refused(f"{qualifier}.{name}() isn't an allowed function. Use the built-in ones, unqualified.")
-    # In backticks, MySQL takes a built-in function's name for a stored function's.
-    if (name not in ordinary and not is_source) or (dialect == "mysql" and not isinstance(call.this, str)):
+    is_user_function = dialect.quoted_calls_are_user_functions and not isinstance(call.this, str)
+    if (name not in ordinary and not is_source) or is_user_function:
         raise Refused(f"{name}() isn't an allowed function in this dialect. Use another built-in one.")
     _check_arguments(call, name, qualifier, ordinary)
 
@@ -121,49 +117,48 @@ def _qualifier(call: exp.Anonymous) -> str:
     return ""
 
 
-def _check_column(column: exp.Column, dialect: str) -> None:
+def _check_column(column: exp.Column, dialect: Dialect) -> None:
     name = column.name.lower()
-    of_session = name in _SESSION_WORDS or (name == "user" and dialect in ("postgres", "redshift"))
-    if of_session and not column.table and not column.this.args.get("quoted"):
+    if name in dialect.session_words and not column.table and not column.this.args.get("quoted"):
         raise Refused(f"{name} tells of the session and can't be read. If it is a column, put it in quotes.")
 
 
-def _check_identifier(identifier: exp.Identifier, dialect: str) -> None:
-    if dialect in ("athena", "trino", "redshift") and _STORAGE_COLUMN.fullmatch(identifier.name):
+def _check_identifier(identifier: exp.Identifier, dialect: Dialect) -> None:
+    if dialect.hidden_columns and dialect.hidden_columns.fullmatch(identifier.name):
         raise Refused(f"The hidden column {identifier.name} describes storage, not data, and can't be read.")
 
 
-def _check_select(select: exp.Select, dialect: str) -> None:
+def _check_select(select: exp.Select, dialect: Dialect) -> None:
     if not select.expressions and not (select.args.get("from_") and select.parent):  # EXISTS (SELECT FROM …)
         raise Refused("The SELECT names no column.")
 
 
-def _check_summary(summary: exp.Summarize, dialect: str) -> None:
+def _check_summary(summary: exp.Summarize, dialect: Dialect) -> None:
     if not isinstance(summary.this, exp.Table | exp.Query):  # a string would be a file's name
         raise Refused("Read only the tables of the schema, by their names.")
 
 
-def _check_lateral(lateral: exp.Lateral, dialect: str) -> None:
+def _check_lateral(lateral: exp.Lateral, dialect: Dialect) -> None:
     if lateral.this.find(exp.Query, exp.Values, exp.Func, exp.Table) is None:  # a name that no rule would see
         raise Refused("LATERAL takes a subquery or a function. Join a table without it.")
 
 
-def _check_in(test: exp.In, dialect: str) -> None:
-    if dialect == "sqlite" and test.args.get("field"):  # `x IN name` reads the table of that name
+def _check_in(test: exp.In, dialect: Dialect) -> None:
+    if dialect.in_can_name_table and test.args.get("field"):
         raise Refused("Put brackets after IN, around a list or a SELECT.")
 
 
-def _check_type(kind: exp.DataType, dialect: str) -> None:
+def _check_type(kind: exp.DataType, dialect: Dialect) -> None:
     # A table is a type too, and a cast to it would show its columns.
     if (
         kind.this == exp.DType.USERDEFINED
         and (name := kind.sql().lower()) not in _PLAIN_TYPES
-        and dialect != "sqlite"
+        and dialect.cast_can_name_table
     ):
         raise Refused(f"A cast to `{name}` isn't allowed. Use a built-in type, or compare with text.")
 
 
-_CHECKS: dict[type[exp.Expr], Callable[[Any, str], None]] = {
+_CHECKS: dict[type[exp.Expr], Callable[[Any, Dialect], None]] = {
     exp.Column: _check_column,
     exp.Identifier: _check_identifier,
     exp.Select: _check_select,
@@ -184,14 +179,5 @@ def _reason(node: exp.Expr) -> str:
 
 @cache
 def _node_kinds() -> frozenset[str]:
-    return _listed("nodes")
-
-
-@cache
-def ordinary_functions(dialect: str) -> frozenset[str]:
-    return _listed("common") | _listed(verbatim.family(dialect))
-
-
-def _listed(name: str) -> frozenset[str]:
-    lines = (files(__package__) / "allowed" / f"{name}.txt").read_text("utf-8").splitlines()
+    lines = (files(__package__) / "allowed_nodes.txt").read_text("utf-8").splitlines()
     return frozenset(word for line in lines for word in line.partition("#")[0].split())

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
-from agent_core.sql.verbatim import normal_name
+from agent_core.dialects import Dialect, get_dialect
 from agent_core.types.catalog import Catalog, Table
 
 
@@ -26,17 +26,17 @@ def table_nodes(tree: exp.Expr, dialect: str) -> Iterator[tuple[exp.Table, exp.C
     for node in list(tree.find_all(exp.Table)):
         if isinstance(node.this, exp.Func) or node.args.get("rows_from") or node.arg_key == "indexed":
             continue  # a row generator, which the guard has checked
-        if dialect == "mysql" and _is_dual(node):
+        if _is_dummy_table(node, get_dialect(dialect)):
             continue
         if not all(isinstance(part, exp.Identifier) for part in node.parts):
             raise Refused("Read only the tables of the schema, by their names.")
-        yield node, _cte_meant(node, dialect)
+        yield node, _cte_meant(node, get_dialect(dialect))
 
 
 def resolve(tree: exp.Expr, catalog: Catalog, source: str, dialect: str) -> list[Reference]:
     """The catalog's table for each name that isn't a CTE."""
     return [
-        Reference(node, _find(node, catalog, source, dialect))
+        Reference(node, _find(node, catalog, source, get_dialect(dialect)))
         for node, cte in table_nodes(tree, dialect)
         if not cte
     ]
@@ -74,25 +74,27 @@ def _name_parts(table: Table) -> dict[str, exp.Identifier | None]:
     return {key: exp.Identifier(this=part, quoted=True) if part else None for key, part in parts.items()}
 
 
-def _is_dual(node: exp.Table) -> bool:
-    """MySQL's word for no table. In backticks it is an ordinary name."""
-    return len(node.parts) == 1 and node.name.lower() == "dual" and not node.this.args.get("quoted")
+def _is_dummy_table(node: exp.Table, dialect: Dialect) -> bool:
+    """Returns whether the name means no table, as MySQL's DUAL does. In quotes it is an ordinary name."""
+    if not dialect.dummy_table or len(node.parts) != 1:
+        return False
+    return node.name.lower() == dialect.dummy_table and not node.this.args.get("quoted")
 
 
-def _cte_meant(node: exp.Table, dialect: str) -> exp.CTE | None:
+def _cte_meant(node: exp.Table, dialect: Dialect) -> exp.CTE | None:
     if len(node.parts) > 1:
         return None
-    name = normal_name(node.this, dialect)
+    name = dialect.normalize_name(node.this)
     child: exp.Expr = node
     while parent := child.parent:
         visible: list[exp.CTE] = []
         if isinstance(parent, exp.With):
-            sees_all = dialect == "sqlite" or parent.recursive
+            sees_all = dialect.ctes_see_later_ctes or parent.recursive
             visible = parent.expressions if sees_all else parent.expressions[: child.index or 0]
         elif (clause := parent.args.get("with_")) and clause is not child:
             visible = clause.expressions
         for cte in visible:
-            if normal_name(cte.args["alias"].this, dialect) == name and (
+            if dialect.normalize_name(cte.args["alias"].this) == name and (
                 cte is not child or _recurs(node, cte)
             ):
                 return cte
@@ -113,9 +115,12 @@ def _recurs(node: exp.Table, cte: exp.CTE) -> bool:
     )
 
 
-def _find(node: exp.Table, catalog: Catalog, source: str, dialect: str) -> Table:
-    parts = [normal_name(part, dialect) if dialect == "postgres" else part.name for part in node.parts]
-    if parts[:-1] == ["public"] and dialect != catalog.sources[source].dialect:
+def _find(node: exp.Table, catalog: Catalog, source: str, dialect: Dialect) -> Table:
+    parts = [
+        dialect.normalize_name(part) if dialect.quoted_names_are_case_sensitive else part.name
+        for part in node.parts
+    ]
+    if parts[:-1] == ["public"] and dialect.name != catalog.sources[source].dialect:
         del parts[0]  # checked for another engine, whose default schema has that name
     found = catalog.find(parts, source)
     if len(found) == 1:

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import get_dialect
 from agent_core.sql.policy import Policy
 from agent_core.sql.predicates import conjuncts, constant_test
 from agent_core.sql.references import Reference, pin_names, qualified
 from agent_core.sql.views import read_view
 from agent_core.types.catalog import Column, Table
+from agent_core.types.column_type import TypeKind
 
 # These stay outside the subquery. Anything else, such as time travel, is refused on a restricted table.
 _CARRIED = ("alias", "joins", "laterals", "pivots", "sample")
 _NAME = ("this", "db", "catalog")
-_ROW_IDS = ("rowid", "oid", "_rowid_")
-_ALL_ROWS = 2**63 - 1
 
 
 def restrict(references: list[Reference], policy: Policy, dialect: str, *, in_view: bool = False) -> None:
@@ -24,8 +24,8 @@ def restrict(references: list[Reference], policy: Policy, dialect: str, *, in_vi
     restricted = [
         each for each in references if policy.restricts(each.table) or each.table.key in credentials
     ]
-    if restricted and dialect == "sqlite":
-        _refuse_row_ids(restricted)
+    if row_ids := get_dialect(dialect).row_id_columns:
+        _refuse_row_ids(restricted, row_ids)
     # Read before any table is replaced, and innermost first, so that no replacement is thrown away.
     plans = [(each, list(_harmless_conditions(each, policy))) for each in restricted]
     for reference, conditions in sorted(plans, key=lambda plan: -plan[0].node.depth):
@@ -37,17 +37,17 @@ def restrict(references: list[Reference], policy: Policy, dialect: str, *, in_vi
         table = policy.everything.tables[reference.table.key]
         masked = policy.masks.get(table.key, set()) | credentials.get(table.key, set())
         visible = _visible_part(table, masked, policy, dialect, conditions)
-        if dialect == "postgres" and (sample := node.args.pop("sample", None)):  # it samples only tables
+        if not get_dialect(dialect).can_sample_subquery and (sample := node.args.pop("sample", None)):
             visible.args["from_"].this.set("sample", sample)
         node.replace(exp.Subquery(this=visible, **{key: node.args.get(key) for key in _CARRIED}))
 
 
-def _refuse_row_ids(restricted: list[Reference]) -> None:
+def _refuse_row_ids(restricted: list[Reference], row_ids: tuple[str, ...]) -> None:
     """SQLite gives NULL for a subquery's rowid, with no error."""
     for each in restricted:
         for column in (each.node.parent_select or each.node).find_all(exp.Column):
             is_own = column.table.lower() in ("", each.node.alias.lower())
-            if is_own and column.name.lower() in _ROW_IDS and not each.table.column(column.name):
+            if is_own and column.name.lower() in row_ids and not each.table.column(column.name):
                 raise Refused(
                     f"Access rules apply to {each.table.name}, so it has no {column.name}. Use its key."
                 )
@@ -61,7 +61,7 @@ def _visible_part(
     select = exp.Select(expressions=columns, from_=exp.From(this=origin))
     if filters := policy.filters.get(table.key):
         select.where(*(each.copy() for each in filters), *conditions, copy=False)
-        _fence(select, dialect)
+        get_dialect(dialect).fence(select)
     return select
 
 
@@ -84,17 +84,6 @@ def _column(name: str) -> exp.Column:
 def _masked(name: str) -> exp.Expr:
     """NULL, of the column's own type."""
     return exp.case().when("1 = 0", _column(name)).as_(name, quoted=True)
-
-
-def _fence(select: exp.Select, dialect: str) -> None:
-    """Keep the planner from testing the asker's conditions on hidden rows, where an error would betray them.
-
-    Trino and Athena have no fence that keeps the query distributed; there, only the error's text is withheld.
-    """
-    if dialect in ("postgres", "redshift"):
-        select.offset(0, copy=False)
-    elif dialect in ("duckdb", "mysql", "sqlite"):
-        select.limit(_ALL_ROWS, copy=False).offset(0, copy=False)
 
 
 def _harmless_conditions(reference: Reference, policy: Policy) -> Iterator[exp.Expr]:
@@ -122,7 +111,6 @@ def _harmless_conditions(reference: Reference, policy: Policy) -> Iterator[exp.E
 
 def _may_convert(column: Column, condition: exp.Expr) -> bool:
     """Text that is compared with a number or a date is cast, which can fail on a hidden row."""
-    is_text = any(word in column.type.lower() for word in ("char", "text", "string"))
-    return is_text and not all(
+    return column.kind in (TypeKind.TEXT, TypeKind.NESTED, TypeKind.OTHER) and not all(
         each.is_string for each in condition.iter_expressions() if each is not condition.this
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import get_dialect
 from agent_core.sql import guard, verbatim
 from agent_core.sql.references import Reference, table_nodes
 from agent_core.types.catalog import Catalog, Table
@@ -86,12 +87,11 @@ def _base_table(node: exp.Table, view: Table, catalog: Catalog) -> Table:
             [view.catalog, *parts] if view.catalog and len(parts) == 2 else parts, view.source
         )
     else:
-        # PostgreSQL prints a definition relative to the session; the others look beside the view first.
-        printed_for_us = source.dialect in ("postgres", "redshift")
-        schema = source.default_schema if printed_for_us else view.schema
-        found = catalog.find([*filter(None, (view.catalog, schema)), *parts], view.source)
-        if not found and source.dialect == "duckdb":
-            found = catalog.find([source.default_schema, *parts], view.source)
+        found = []
+        for schema in get_dialect(source.dialect).view_search_path(view, source):
+            found = catalog.find([*filter(None, (view.catalog, schema)), *parts], view.source)
+            if found:
+                break
     if len(found) != 1:
         raise Refused("The view reads something outside the catalog.")
     return found[0]

@@ -1,9 +1,10 @@
-"""The tables that exist. The gate lets a query read these and nothing else."""
+"""The catalog: the tables and columns of each warehouse. The gate lets a query read nothing else."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+from agent_core.types.column_type import ColumnType, TypeKind, parse_type
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +20,32 @@ class Column:
     """Whether its values may be indexed, where the team has said. Otherwise its name and values decide."""
 
     @property
+    def parsed_type(self) -> ColumnType:
+        return parse_type(self.type)
+
+    @property
+    def kind(self) -> TypeKind:
+        return self.parsed_type.kind
+
+    @property
     def is_number(self) -> bool:
-        return bool(re.search("int|real|double|float|numeric|decimal", self.type, re.IGNORECASE))
+        return self.kind in (TypeKind.INTEGER, TypeKind.DECIMAL, TypeKind.FLOAT)
+
+    @property
+    def is_integer(self) -> bool:
+        """Whether it holds only whole numbers, as `bigint` and `NUMBER(38,0)` do."""
+        return self.kind is TypeKind.INTEGER or (
+            self.kind is TypeKind.DECIMAL and self.parsed_type.scale == 0
+        )
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind is TypeKind.TEXT
 
     @property
     def is_time(self) -> bool:
-        return bool(re.match("date|timestamp", self.type, re.IGNORECASE))
+        """Whether it holds dates or timestamps. A time of day or an interval doesn't count."""
+        return self.kind in (TypeKind.DATE, TypeKind.TIMESTAMP)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +75,7 @@ class Table:
     partitions: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
     personal: bool = False
-    """Set only in another catalog's account: no column is sampled, not even one that it doesn't know of."""
+    """Set only by an external catalog. No column is sampled, including those that it doesn't list."""
 
     @property
     def full_name(self) -> str:
@@ -62,7 +83,7 @@ class Table:
 
     @property
     def key(self) -> str:
-        """Tells it from every other table, across sources."""
+        """The table's unique name across all sources."""
         return f"{self.source}.{self.full_name}"
 
     def column(self, name: str) -> Column | None:
@@ -94,7 +115,7 @@ class Catalog:
         return len(self.tables)
 
     def find(self, parts: Sequence[str], source: str | None = None) -> list[Table]:
-        """The tables that a dotted name may mean: one where it is clear, none, or several."""
+        """Returns the tables that a dotted name may mean. More than one means that it is ambiguous."""
         *qualifiers, name = parts
         wanted = [qualifier.lower() for qualifier in qualifiers]
         found = [
@@ -112,7 +133,7 @@ class Catalog:
         return found
 
     def short_name(self, table: Table) -> str:
-        """The shortest name by which a query can read the table."""
+        """Returns the shortest name by which a query can read the table."""
         if not table.catalog and table.schema.lower() == self._default_schema(table):
             candidates = [[table.name], [table.schema, table.name]]
         else:

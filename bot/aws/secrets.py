@@ -3,9 +3,9 @@
 import os
 import re
 
-import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
+from agent_core.common.aws import create_client
 from agent_core.common.errors import ConfigError
 
 _SECRET_ARN = re.compile(r"arn:[\w-]+:secretsmanager:(?P<region>[a-z0-9-]+):")
@@ -16,7 +16,7 @@ def resolve_secrets() -> None:
     for name, value in list(os.environ.items()):
         if name.startswith("GENBI_") and (arn := _SECRET_ARN.match(value)):
             try:
-                client = boto3.Session().client("secretsmanager", arn["region"])
+                client = create_client("secretsmanager", region=arn["region"])
                 os.environ[name] = client.get_secret_value(SecretId=value)["SecretString"]
             except (BotoCoreError, ClientError) as error:
                 raise ConfigError(

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import anyio.to_thread
-import boto3
-from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoRegionError, ReadTimeoutError
 from pydantic_ai.exceptions import ModelConnectionError, ModelHTTPError
 from pydantic_ai.messages import ModelMessage, ModelResponse
@@ -16,6 +14,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from agent_core.agent.models.base import MAX_REPLY_TOKENS, ChatModel
 from agent_core.agent.models.bedrock_access import access_remedy
+from agent_core.common.aws import ClientOptions, create_client
 from agent_core.common.errors import ConfigError
 from agent_core.settings.root import Settings
 from agent_core.types.answer import Usage
@@ -47,13 +46,10 @@ class BedrockModel(ChatModel):
         return await super().request(messages, usage, tools)
 
     def _connect(self) -> Model:
-        config = Config(
-            connect_timeout=5,
-            read_timeout=self._read_timeout,
-            max_pool_connections=self._at_once,
-            retries={"mode": "standard", "total_max_attempts": 5},
+        options = ClientOptions(
+            connect_timeout=5, read_timeout=self._read_timeout, attempts=5, connections=self._at_once
         )
-        client = boto3.Session().client("bedrock-runtime", config=config)
+        client = create_client("bedrock-runtime", options)
         client.meta.events.register_first("needs-retry.bedrock-runtime", _no_retry_after_read_timeout)
         abilities: Mapping[str, Any] = BedrockProvider.model_profile(self.name) or {}
         settings = BedrockModelSettings(

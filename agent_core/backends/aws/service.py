@@ -8,13 +8,12 @@ from contextlib import closing, suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
-import boto3
 from botocore import exceptions
-from botocore.config import Config
 from botocore.eventstream import ParserError
 from urllib3.exceptions import HTTPError
 
 from agent_core.agent.models.bedrock_access import access_remedy
+from agent_core.common.aws import ClientOptions, create_client
 from agent_core.common.errors import Unavailable
 from agent_core.common.text import before_any_quotation
 from agent_core.settings.limits import Limits
@@ -47,11 +46,11 @@ class Service:
         self._name = name
         self._title = title
         self._region = region
-        self._config = Config(
+        self._options = ClientOptions(
             connect_timeout=5,
             read_timeout=limits.question_seconds,
-            max_pool_connections=limits.questions_at_once,
-            retries={"mode": "standard", "total_max_attempts": 4},
+            attempts=4,
+            connections=limits.questions_at_once,
         )
 
     async def connect(self) -> Any:
@@ -97,7 +96,7 @@ class Service:
 
     @cached_property
     def _client(self) -> Any:
-        return boto3.Session().client(self._name, self._region, config=self._config)
+        return create_client(self._name, self._options, region=self._region)
 
     def _explain(self, error: Exception) -> Unavailable:
         """AWS's own words may name accounts and roles, so they go only to the log."""

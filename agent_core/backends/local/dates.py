@@ -6,9 +6,9 @@ from typing import get_args
 
 from sqlglot import exp, parse_one
 
+from agent_core.dialects import get_dialect
 from agent_core.language.periods import Period
 from agent_core.metrics.query import Grain
-from agent_core.metrics.spelling import holds_text, period_start
 from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Table
 
@@ -78,9 +78,12 @@ def set_period(tree: exp.Expr, period: Period) -> None:
 
 
 def _start(column: exp.Column, grain: str, tables: Sequence[Table], dialect: str) -> exp.Expr:
-    kind = next((own.type for table in tables if (own := table.column(column.name))), "")
+    stored = next((own for table in tables if (own := table.column(column.name))), None)
     return parse_one(
-        period_start(column.sql(dialect), grain, dialect, is_text=holds_text(kind, dialect)), dialect=dialect
+        get_dialect(dialect).period_start(
+            column.sql(dialect), grain, is_text=get_dialect(dialect).is_text_date(stored)
+        ),
+        dialect=dialect,
     )
 
 

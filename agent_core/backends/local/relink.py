@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from agent_core.backends.local.paths import connect
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.joins import Join
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.words import keywords, stems
-from agent_core.metrics.spelling import identifier, table_node
 from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Table
 
@@ -156,21 +156,25 @@ class Relinker:
 
     def _join(self, table: Table, link: Join, aliases: dict[str, str], side: str | None) -> exp.Join:
         def column(owner: Table, name: str) -> exp.Column:
-            return exp.Column(this=identifier(name, self.dialect), table=self._alias(owner, aliases))
+            return exp.Column(
+                this=get_dialect(self.dialect).identifier(name), table=self._alias(owner, aliases)
+            )
 
         pairs = zip(link.columns, link.references, strict=True)
         on = exp.and_(*(column(link.many, many).eq(column(link.one, one)) for many, one in pairs))
         return exp.Join(this=self._node(table, aliases), on=on, side=side or None)
 
     def _node(self, table: Table, aliases: dict[str, str]) -> exp.Table:
-        node = table_node(table, self.view.catalog, self.dialect)
+        node = get_dialect(self.dialect).table_node(table, self.view.catalog)
         if aliases.get(table.key, table.name).lower() != table.name.lower():
             node.set("alias", exp.TableAlias(this=self._alias(table, aliases)))
         return node
 
     def _alias(self, table: Table, aliases: dict[str, str]) -> exp.Identifier:
         alias = aliases.get(table.key, table.name)
-        return identifier(table.name if alias.lower() == table.name.lower() else alias, self.dialect)
+        return get_dialect(self.dialect).identifier(
+            table.name if alias.lower() == table.name.lower() else alias
+        )
 
 
 def _is_link(test: exp.Expr) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from sqlglot import exp
 
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.words import keywords, stems
-from agent_core.metrics.spelling import identifier
 from agent_core.types.catalog import Column, Table
 
 
@@ -38,7 +38,7 @@ def rename_columns(tree: exp.Expr, view: KnowledgeView, asked: Collection[str], 
         if not (known or any(table.column(node.name) for table in own)) and (
             meant := _misnamed(node.name, own, view)
         ):
-            node.set("this", identifier(meant, dialect))
+            node.set("this", get_dialect(dialect).identifier(meant))
     if len(missing := unused_columns(tree, view, asked)) == 1:
         table, wanted = missing[0]
         strays = [
@@ -50,7 +50,7 @@ def rename_columns(tree: exp.Expr, view: KnowledgeView, asked: Collection[str], 
         ]
         if len({node.name for node in strays}) == 1:
             for node in strays:
-                node.set("this", identifier(wanted.name, dialect))
+                node.set("this", get_dialect(dialect).identifier(wanted.name))
 
 
 def _in_reach(node: exp.Column, view: KnowledgeView) -> list[Table]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.values.index import folded
 from agent_core.knowledge.view import KnowledgeView, ValueMatch
-from agent_core.metrics.spelling import identifier
 from agent_core.types.catalog import Table
 
 
@@ -47,7 +47,9 @@ async def respell(tree: exp.Expr, view: KnowledgeView, mentioned: Sequence[Value
             alias = next(
                 (alias for alias, table in aliases.items() if table.key == match.table.key), match.table.name
             )
-            column.replace(exp.Column(this=identifier(match.column, dialect), table=exp.to_identifier(alias)))
+            column.replace(
+                exp.Column(this=get_dialect(dialect).identifier(match.column), table=exp.to_identifier(alias))
+            )
             literal.set("this", match.value)
 
 

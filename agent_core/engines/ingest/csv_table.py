@@ -11,9 +11,11 @@ import duckdb
 from pydantic import BaseModel, ValidationError
 
 from agent_core.common.errors import ConfigError, UnreadableFile
+from agent_core.dialects import get_dialect
 from agent_core.engines.ingest.csv_columns import Ambiguous, is_missing, typed
 from agent_core.types.result import is_number
 
+_DIALECT = get_dialect("duckdb")
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
 _VALUE = re.compile(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d")
@@ -51,17 +53,15 @@ def load_csv(db: duckdb.DuckDBPyConnection, name: str, file: Path, options: CsvO
         _refuse_footer(db, headings)
         _refuse_subtotals(db, headings)
         columns = [
-            f"{typed(db, cell, heading, options.decimal, options.dates)} AS {quoted(heading)}"
+            f"{typed(db, cell, heading, options.decimal, options.dates)} AS {_DIALECT.quote(heading)}"
             for cell, heading in headings.items()
         ]
-        db.execute(f"CREATE TABLE {quoted(name)} AS SELECT {', '.join(columns)} FROM cells ORDER BY rowid")
-        _refuse_bare_sum(db, quoted(name))
+        db.execute(
+            f"CREATE TABLE {_DIALECT.quote(name)} AS SELECT {', '.join(columns)} FROM cells ORDER BY rowid"
+        )
+        _refuse_bare_sum(db, _DIALECT.quote(name))
     except Ambiguous as error:
         raise UnreadableFile(f"Can't read `{file.name}`: {error}") from error
-
-
-def quoted(text: str, mark: str = '"') -> str:
-    return mark + text.replace(mark, mark * 2) + mark
 
 
 def _read_cells(db: duckdb.DuckDBPyConnection, file: Path, options: CsvOptions) -> None:
@@ -176,7 +176,7 @@ def _refuse_bare_sum(db: duckdb.DuckDBPyConnection, table: str) -> None:
         return
     for name, value in filled.items():
         total, count = db.execute(
-            f"SELECT sum({quoted(name)}), count({quoted(name)}) FROM {table}"
+            f"SELECT sum({_DIALECT.quote(name)}), count({_DIALECT.quote(name)}) FROM {table}"
         ).fetchall()[0]
         if value and count > 2 and total == 2 * value:
             raise Ambiguous(

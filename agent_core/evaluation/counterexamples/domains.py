@@ -9,14 +9,18 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
+from agent_core.dialects import get_dialect
 from agent_core.evaluation.cells import NUMBER
 from agent_core.types.catalog import Column
+from agent_core.types.column_type import ColumnType, TypeKind
 from agent_core.types.result import Value
 
 Datum = None | int | float | str
 """A generated cell. Dates are ISO text, which both sandboxes read."""
 
 _SAMPLES_USED = 4
+_TYPES_READ_AS_TEXT = (TypeKind.UUID, TypeKind.TIME_OF_DAY, TypeKind.JSON, TypeKind.INTERVAL)
+_WIDE_INTEGERS = ("BIGINT", "UBIGINT", "BIGSERIAL", "BIGNUM", "INT128", "UINT128")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d:\d\d.*)?")
 _PERIOD = re.compile(r"([12]\d{3})(?:-(\d\d)(?:-(\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?)?)?(?!\d)")
 _WILDCARD = re.compile(r"%|\.[*+]|\*")
@@ -164,21 +168,23 @@ class Choices(Domain):
 def domain_of(column: Column, sampled: Sequence[Value], dialect: str) -> Domain:
     """Samples overrule the declared type, which SQLite doesn't enforce and lakes often give as text."""
     samples = list({str(value): value for value in sampled}.values())
-    declared = column.type.lower()
-    if samples and all(isinstance(value, str) for value in samples) and not declared.startswith("enum"):
-        return _of_text(samples, column.type if re.match(r"uuid|time\b|json|interval", declared) else "")
-    if declared.startswith("enum"):
-        return Choices("TEXT", re.findall(r"'([^']*)'", column.type) or [str(value) for value in samples])
-    if declared.startswith(("bool", "tinyint(1)")):
-        return Choices("BOOLEAN" if dialect not in ("sqlite", "mysql") else "INTEGER", [0, 1])
-    if re.search(r"[\[<]|^(array|map|struct|row|json|interval)", declared):
+    declared = column.parsed_type
+    if declared.kind is TypeKind.ENUM:
+        return Choices("TEXT", list(declared.parameters) or [str(value) for value in samples])
+    if samples and all(isinstance(value, str) for value in samples):
+        return _of_text(samples, column.type if declared.kind in _TYPES_READ_AS_TEXT else "")
+    if declared.kind is TypeKind.BOOLEAN or (declared.name, declared.parameters) == ("TINYINT", ("1",)):
+        return Choices("BOOLEAN" if get_dialect(dialect).has_boolean_type else "INTEGER", [0, 1])
+    if declared.kind in (TypeKind.NESTED, TypeKind.JSON, TypeKind.INTERVAL):
         return Choices(column.type, [json.dumps(value) for value in samples])
     numbers = [value for value in samples if isinstance(value, int | float | Decimal)]
-    if numbers or re.search(r"int|serial|dec|num|real|floa|doub|money", declared):
+    if numbers or column.is_number:
         return _of_numbers(declared, numbers, dialect)
-    if re.search(r"date|timestamp", declared):
+    if column.is_time:
         dates = [value for value in samples if isinstance(value, date)]
-        return Moments("DATE", "", dates) if declared == "date" else Moments("TIMESTAMP", " ", dates)
+        return (
+            Moments("DATE", "", dates) if declared.kind is TypeKind.DATE else Moments("TIMESTAMP", " ", dates)
+        )
     return Texts([])
 
 
@@ -194,13 +200,13 @@ def _of_text(samples: Sequence[Value], own_type: str) -> Domain:
     return Texts(texts)
 
 
-def _of_numbers(declared: str, samples: Sequence[Value], dialect: str) -> Domain:
-    scale = re.search(r",\s*(\d+)\)", declared)
-    places = min(int(scale[1]), 6) if scale else 2
-    fractional = re.search(r"dec|num|real|floa|doub|money", declared) and places
+def _of_numbers(declared: ColumnType, samples: Sequence[Value], dialect: str) -> Domain:
+    places = 2 if declared.scale is None else min(declared.scale, 6)
+    is_decimal = declared.kind is TypeKind.DECIMAL
+    fractional = (is_decimal or declared.kind is TypeKind.FLOAT) and places
     if not fractional and all(Decimal(str(value)) % 1 == 0 for value in samples):
-        return Numbers("BIGINT" if re.search("big|huge|dec|num|8", declared) else "INTEGER", 0, samples)
-    exact = dialect != "sqlite" and re.search(r"dec|num|money", declared)
+        return Numbers("BIGINT" if is_decimal or declared.name in _WIDE_INTEGERS else "INTEGER", 0, samples)
+    exact = is_decimal and get_dialect(dialect).has_exact_decimals
     return Numbers(f"DECIMAL(18, {places})" if exact else "DOUBLE", places or 2, samples)
 
 

@@ -16,6 +16,8 @@ from sqlglot import ErrorLevel, exp
 from sqlglot.errors import SqlglotError
 
 from agent_core.common.errors import QueryFailed
+from agent_core.dialects import Dialect, get_dialect
+from agent_core.dialects.duckdb import DuckDB
 from agent_core.evaluation.counterexamples.blueprint import Plan
 from agent_core.evaluation.counterexamples.domains import Datum
 from agent_core.evaluation.counterexamples.generate import Database
@@ -35,7 +37,7 @@ _SEALED = {
     "memory_limit": "256MB",
     "threads": "1",
 }
-_WHOLE_DIVISION = ("postgres", "redshift", "trino", "athena")
+_QUOTING = DuckDB()  # SQLite quotes names in the same way
 
 
 class Sandbox(ABC):
@@ -63,7 +65,8 @@ class Sandbox(ABC):
             for plan in self._plans:
                 types = {name: field.domain.sql_type for name, field in plan.fields.items()}
                 columns = ", ".join(
-                    f"{_quoted(each.name)} {types.get(each.name, 'TEXT')}" for each in plan.table.columns
+                    f"{_QUOTING.quote(each.name)} {types.get(each.name, 'TEXT')}"
+                    for each in plan.table.columns
                 )
                 self._execute(f"CREATE TABLE {self._names[plan.table.key]} ({columns})")
             yield
@@ -82,7 +85,8 @@ class Sandbox(ABC):
             reference.node.set("db", None)
             reference.node.set("catalog", None)
         sql = verbatim.generate(tree, query.dialect, copy=False)
-        return sql if query.dialect in ("sqlite", "duckdb") else _for_duckdb(sql, query.dialect)
+        dialect = get_dialect(query.dialect)
+        return sql if dialect.runs_on_sqlite or dialect.runs_on_duckdb else _for_duckdb(sql, dialect)
 
     def load(self, database: Database) -> None:
         with suppress(QueryFailed):  # none is open at first, or after some errors
@@ -90,7 +94,7 @@ class Sandbox(ABC):
         self._execute("BEGIN")
         for plan in self._plans:
             if rows := database[plan.table.key]:
-                columns = ", ".join(map(_quoted, plan.fields))
+                columns = ", ".join(map(_QUOTING.quote, plan.fields))
                 values = "), (".join(", ".join(_literal(row[name]) for name in plan.fields) for row in rows)
                 self._execute(f"INSERT INTO {self._names[plan.table.key]} ({columns}) VALUES ({values})")
 
@@ -130,7 +134,7 @@ class _SQLite(Sandbox):
 class _DuckDB(Sandbox):
     trials = 100
 
-    def __init__(self, plans: Sequence[Plan], seconds: float, dialect: str) -> None:
+    def __init__(self, plans: Sequence[Plan], seconds: float, dialect: Dialect) -> None:
         super().__init__(plans, seconds)
         self._dialect = dialect
 
@@ -139,36 +143,34 @@ class _DuckDB(Sandbox):
 
         self._errors = (duckdb.Error,)
         db = duckdb.connect(config=dict(_SEALED))
-        if self._dialect in _WHOLE_DIVISION:
+        if self._dialect.division_truncates_integers:
             db.execute("SET integer_division = true")
-        if self._dialect == "mysql":
+        if self._dialect.text_comparison_ignores_case:
             db.execute("SET default_collation = 'nocase'")
         db.execute("SET lock_configuration = true")
         return db
 
 
 def sandbox_for(dialect: str, plans: Sequence[Plan], seconds: float) -> Sandbox:
-    return _SQLite(plans, seconds) if dialect == "sqlite" else _DuckDB(plans, seconds, dialect)
+    if get_dialect(dialect).runs_on_sqlite:
+        return _SQLite(plans, seconds)
+    return _DuckDB(plans, seconds, get_dialect(dialect))
 
 
-def _for_duckdb(sql: str, dialect: str) -> str:
+def _for_duckdb(sql: str, dialect: Dialect) -> str:
     try:
-        tree = sqlglot.parse_one(sql, dialect=verbatim.family(dialect))
+        tree = sqlglot.parse_one(sql, dialect=dialect.sqlglot_name)
         for node in list(tree.find_all(exp.Div, exp.Like, exp.RegexpLike, exp.DataType)):
             if isinstance(node, exp.Div):
                 node.set("typed", False)  # `integer_division` does this, and knows the types
             elif isinstance(node, exp.DataType):
                 if node.is_type("decimal") and not node.expressions:  # DuckDB's would keep three places
                     node.replace(exp.DataType.build("double"))
-            elif dialect == "mysql":
+            elif dialect.text_comparison_ignores_case:
                 node.replace((exp.ILike if isinstance(node, exp.Like) else exp.RegexpILike)(**node.args))
         return tree.sql("duckdb", unsupported_level=ErrorLevel.RAISE)
     except SqlglotError as error:
         raise QueryFailed(str(error).partition("\n")[0]) from error
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _literal(value: Datum) -> str:

@@ -8,47 +8,48 @@ import time
 from functools import cached_property
 from typing import Any
 
+from agent_core.common.aws import ClientOptions, create_client
 from agent_core.settings.catalogs import KnowledgeBaseSettings
 
 log = logging.getLogger(__name__)
 
 TABLE_ATTRIBUTE = "genbi_table"
-_LONGEST_QUERY = 20_000
-_MOST_RESULTS = 100
-_REST_SECONDS = 60
+_MAX_QUERY_CHARACTERS = 20_000
+_MAX_RESULTS = 100
+_RETRY_SECONDS = 60
 
 
 class KnowledgeBase:
+    """Retrieves table keys from a Bedrock Knowledge Base."""
+
     def __init__(self, settings: KnowledgeBaseSettings) -> None:
         self._settings = settings
-        self._resting_until = 0.0
+        self._retry_at = 0.0
 
     def table_keys(self, question: str) -> list[str]:
-        """Best first. None while it is failing, as search can go on by words."""
+        """Returns the keys of the matching tables, best first.
+
+        Returns an empty list for a minute after a failure, and search then uses words alone.
+        """
         from botocore.exceptions import BotoCoreError, ClientError
 
-        if time.monotonic() < self._resting_until or not question.strip():
+        if time.monotonic() < self._retry_at or not question.strip():
             return []
         kind = "managedSearchConfiguration" if self._settings.managed else "vectorSearchConfiguration"
         try:
             results = self._client.retrieve(
                 knowledgeBaseId=self._settings.id,
-                retrievalQuery={"text": question[:_LONGEST_QUERY]},
-                retrievalConfiguration={kind: {"numberOfResults": _MOST_RESULTS}},
+                retrievalQuery={"text": question[:_MAX_QUERY_CHARACTERS]},
+                retrievalConfiguration={kind: {"numberOfResults": _MAX_RESULTS}},
             )["retrievalResults"]
         except (BotoCoreError, ClientError) as error:
             log.warning("Search goes by words alone, as the Knowledge Base failed: %s", error)
-            self._resting_until = time.monotonic() + _REST_SECONDS
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
             return []
         keys = (result.get("metadata", {}).get(TABLE_ATTRIBUTE) for result in results)
         return list(dict.fromkeys(key for key in keys if isinstance(key, str)))
 
     @cached_property
     def _client(self) -> Any:
-        import boto3
-        from botocore.config import Config
-
-        config = Config(
-            connect_timeout=3, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 2}
-        )
-        return boto3.Session().client("bedrock-agent-runtime", self._settings.region, config=config)
+        options = ClientOptions(connect_timeout=3, read_timeout=10, attempts=2)
+        return create_client("bedrock-agent-runtime", options, region=self._settings.region)

@@ -6,7 +6,7 @@ import pytest
 from sqlglot import Dialect, TokenType
 
 from agent_core.common.errors import ConfigError, Refused
-from agent_core.sql.verbatim import DIALECTS, family
+from agent_core.dialects import DIALECTS, get_dialect
 from tests.agent_core.sql.cases import statements
 
 
@@ -26,7 +26,7 @@ async def is_refused(check, sql, dialect):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 async def test_what_does_more_than_read_tables_is_refused(check, dialect):
-    cases = statements("refused", "common", family(dialect))
+    cases = statements("refused", "common", get_dialect(dialect).sqlglot_name)
     assert [sql for sql in cases if not await is_refused(check, sql, dialect)] == []
 
 

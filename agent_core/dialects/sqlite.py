@@ -1,0 +1,82 @@
+"""SQLite's dialect."""
+
+from types import MappingProxyType
+from typing import Any
+
+from sqlglot import Generator, TokenType, exp
+
+from agent_core.dialects.base import (
+    MAX_LIMIT,
+    SESSION_WORDS,
+    Dialect,
+    DottedCalls,
+    read_function_list,
+)
+from agent_core.dialects.syntax import BoundedParser, print_regexp_operator
+from agent_core.types.catalog import Source, Table
+
+_PERIOD_STARTS = {
+    "day": "date({0})",
+    "week": "date({0}, '-6 days', 'weekday 1')",
+    "month": "date({0}, 'start of month')",
+    "quarter": "date({0}, 'start of month', ((1 - strftime('%m', {0})) % 3) || ' months')",
+    "year": "date({0}, 'start of year')",
+}
+
+
+class _Parser(BoundedParser):
+    def _parse_join(self, *args: Any, **options: Any) -> exp.Join | None:
+        """Accepts ON after a comma join, which means the same as a plain JOIN."""
+        join = super()._parse_join(*args, **options)
+        if join and list(join.args) == ["this"] and self._match(TokenType.ON):
+            join.set("on", self._parse_disjunction())
+        return join
+
+
+class SQLite(Dialect):
+    name = "sqlite"
+
+    allowed_functions = read_function_list("sqlite")
+    session_words = SESSION_WORDS
+    hidden_columns = None
+    row_id_columns = ("rowid", "oid", "_rowid_")
+    dotted_calls = DottedCalls.NONE
+    executable_comments = ()
+    quoted_names_are_case_sensitive = False
+    quoted_calls_are_user_functions = False
+    ctes_see_later_ctes = True
+    in_can_name_table = True
+    cast_can_name_table = False
+
+    double_quotes_can_be_strings = True
+    division_truncates_integers = True
+    has_boolean_type = False
+    has_exact_decimals = False
+    has_single_precision_floats = False
+    stores_dates_as_text = True
+    runs_on_sqlite = True
+
+    parser_mixin = _Parser
+    printers = MappingProxyType({exp.RegexpLike: print_regexp_operator, exp.Cast: Generator.cast_sql})
+    type_names = MappingProxyType({exp.DType.DECIMAL: "NUMERIC", exp.DType.BOOLEAN: "BOOLEAN"})
+
+    def fence(self, select: exp.Select) -> None:
+        select.limit(MAX_LIMIT, copy=False).offset(0, copy=False)
+
+    def view_search_path(self, view: Table, source: Source) -> list[str]:
+        return [view.schema]
+
+    def period_start(self, moment: str, grain: str, *, is_text: bool = False) -> str:
+        return _PERIOD_STARTS[grain].format(moment)
+
+    def shift_date(self, day: str, count: int, unit: str) -> str:
+        """Clamps to the month's end: a month before 31 March is February's last day.
+
+        SQLite has a modifier for that only from version 3.46.
+        """
+        if unit in ("day", "week"):
+            days = count * 7 if unit == "week" else count
+            return f"date({day}, '{days} days')"
+        months = count * 12 if unit == "year" else count
+        month_end = f"date({day}, 'start of month', '{months + 1} months', '-1 day')"
+        return f"MIN(date({day}, '{months} months'), {month_end})"

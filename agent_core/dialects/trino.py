@@ -1,0 +1,55 @@
+"""The dialects of Trino and of Athena, which runs Trino."""
+
+from types import MappingProxyType
+
+from sqlglot import Parser, exp
+
+from agent_core.dialects.base import (
+    SESSION_WORDS,
+    STORAGE_COLUMNS,
+    Dialect,
+    DottedCalls,
+    read_function_list,
+)
+from agent_core.types.catalog import Source, Table
+
+
+def _parse_decimal_literal(parser: Parser, text: exp.Expr, kind: exp.DataType) -> exp.Expr:
+    """Parses `DECIMAL '1.5'` as a cast that keeps its scale. A cast to plain DECIMAL would round it."""
+    precision = max(1, sum(character.isdigit() for character in text.name))
+    scale = len(text.name.partition(".")[2])
+    return exp.cast(text, f"DECIMAL({precision}, {scale})")
+
+
+class Trino(Dialect):
+    name = "trino"
+
+    allowed_functions = read_function_list("trino")
+    session_words = SESSION_WORDS
+    hidden_columns = STORAGE_COLUMNS
+    row_id_columns = ()
+    dotted_calls = DottedCalls.NONE
+    executable_comments = ()
+    quoted_names_are_case_sensitive = False
+    quoted_calls_are_user_functions = False
+    ctes_see_later_ctes = False
+    in_can_name_table = False
+    cast_can_name_table = True
+
+    division_truncates_integers = True
+    metricflow_engine = "TRINO"
+
+    keyword_calls = frozenset({"JSON_OBJECT", "JSON_QUERY", "JSON_VALUE", "LISTAGG"})
+    type_literal_parsers = MappingProxyType({exp.DType.DECIMAL: _parse_decimal_literal})
+
+    def fence(self, select: exp.Select) -> None:
+        """Does nothing, as no fence keeps the query distributed. The gate still withholds an error's text."""
+
+    def view_search_path(self, view: Table, source: Source) -> list[str]:
+        return [view.schema]
+
+
+class Athena(Trino):
+    name = "athena"
+    sqlglot_name = "trino"  # sqlglot's Athena dialect also accepts Hive's quoting, which queries can't use
+    metricflow_engine = "ATHENA"
