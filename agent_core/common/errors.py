@@ -2,7 +2,7 @@
 
 
 class GenbiError(Exception):
-    """Its message is safe to show to whoever asked."""
+    """The base of every expected error. Its message is safe to show to the asker."""
 
 
 class ConfigError(GenbiError):
@@ -10,6 +10,8 @@ class ConfigError(GenbiError):
 
 
 class NoWarehouse(ConfigError):
+    """The `db` setting is missing."""
+
     def __init__(self) -> None:
         super().__init__("No warehouse is set. Pass --db URL, or run `genbi init` and set `db`.")
 

@@ -7,7 +7,7 @@ from agent_core.common.errors import ConfigError
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    """Import a module that needs an optional dependency, or say how to install that."""
+    """Imports a module that needs an extra. Raises `ConfigError` with the install command if it can't."""
     try:
         return import_module(module)
     except ModuleNotFoundError as error:

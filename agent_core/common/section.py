@@ -5,9 +5,11 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-"""A list, which may be written as its one item."""
+"""A list of strings. A single string is read as a list of one."""
 
 
 class Section(BaseModel):
-    # A misspelt key must not pass for an absent rule.
+    """A frozen group of settings that rejects unknown keys."""
+
+    # Otherwise a misspelt key would silently drop a rule.
     model_config = ConfigDict(extra="forbid", frozen=True)

@@ -1,4 +1,4 @@
-"""YAML that people write: values stay text until a model types them, and mistakes get a file and line."""
+"""Reads hand-written YAML. Scalars stay strings until pydantic parses them, and errors give file and line."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -34,6 +34,8 @@ class _Loader(yaml.CSafeLoader):
 
 @dataclass(frozen=True)
 class YamlFile:
+    """A parsed YAML file, with the node tree that gives each value's line."""
+
     path: Path
     data: Any
     root: yaml.Node | None
@@ -53,13 +55,14 @@ class YamlFile:
             raise ConfigError(f"{path} isn't readable text. Save it as UTF-8.") from error
 
     def parse(self, model: type[Model]) -> Model:
+        """Validates the data as `model`. Raises `ConfigError` with the line of each mistake."""
         try:
             return model.model_validate(self.data or {})
         except ValidationError as error:
             raise ConfigError(describe(error, self)) from error
 
     def where(self, keys: Sequence[str | int]) -> str:
-        """`file:line` of the value that the keys lead to, or of the last one on the way that exists."""
+        """Returns `file:line` of the value at the key path, or of its deepest ancestor that exists."""
         node, line = self.root, 0
         for key in keys:
             if isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
@@ -73,7 +76,7 @@ class YamlFile:
 
 
 def describe(error: ValidationError, file: YamlFile | None = None) -> str:
-    """One line for each mistake. Values are left out, as they may be secrets."""
+    """Formats a validation error, one line per mistake. Values are left out, as they may be secrets."""
     lines = []
     for mistake in error.errors():
         problem = "unknown key" if mistake["type"] == "extra_forbidden" else mistake["msg"]

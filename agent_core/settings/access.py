@@ -9,6 +9,8 @@ from agent_core.common.section import Names, Section
 
 
 class Role(Section):
+    """The tables, columns and rows that a role may see."""
+
     hide: Names = []
     mask: Names = []
     rows: dict[str, str] = {}
@@ -17,12 +19,14 @@ class Role(Section):
     @model_validator(mode="before")
     @classmethod
     def _empty_list_opens_nothing(cls, rules: Any) -> Any:
-        """`open: []` lists no table. Read as an absent key, it would open them all."""
+        """Hides every table when `open` and `rows` list none. Treated as absent, they would open all."""
         listed = [rules[key] for key in ("open", "rows") if key in rules] if isinstance(rules, dict) else []
         return rules | {"hide": ["*"]} if listed and not any(listed) else rules
 
 
 class Access(Section):
+    """The roles, and the channels and users that have each."""
+
     roles: dict[str, Role] = {}
     channels: dict[str, str] = {}
     users: dict[str, str] = {}
@@ -36,8 +40,8 @@ class Access(Section):
     @field_validator("channels", "users")
     @classmethod
     def _keys_are_ids(cls, roles: dict[str, str]) -> dict[str, str]:
-        """A key that matches nobody would leave its audience with the `default` role."""
+        """Rejects keys that aren't ids: they would match nobody, and leave the `default` role in force."""
         for key in roles:
-            if re.search(r"^[#@]|[\s,*]", key):
+            if re.search(r"^[#@]|[\s,*]|^[a-z][a-z_.-]*$", key):
                 raise ValueError(f"`{key}` must be one id, not a name, a list or a pattern")
         return roles

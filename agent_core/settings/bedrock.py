@@ -6,6 +6,8 @@ from agent_core.common.section import Section
 
 
 class Guardrail(Section):
+    """The Bedrock guardrail to apply to model calls."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str = Field(min_length=1)
@@ -13,6 +15,8 @@ class Guardrail(Section):
 
 
 class BedrockSettings(Section):
+    """Options for models on Amazon Bedrock."""
+
     guardrail: Guardrail | None = None
     inference_profile: str = Field(default="", pattern="^(arn:.+)?$")
-    """An application inference profile. `model` still names the model behind it, whose features it hides."""
+    """An application inference profile. Its ARN doesn't identify the model, so `model` must still name it."""

@@ -9,11 +9,15 @@ from agent_core.common.section import Names, Section
 
 
 class CatalogSettings(Section):
+    """The settings that every external catalog has."""
+
     source: str = ""
     """The warehouse under `db` that queries these tables. Needed only where there are several."""
 
 
 class MetastoreSettings(CatalogSettings):
+    """The settings that every external catalog but dbt has."""
+
     catalog: str = ""
     """The warehouse's name for this catalog, where it isn't the connection's own."""
     add_tables: bool = False
@@ -21,18 +25,24 @@ class MetastoreSettings(CatalogSettings):
 
 
 class GlueSettings(MetastoreSettings):
+    """An AWS Glue Data Catalog."""
+
     type: Literal["glue"]
     region: str | None = None
     catalog_id: str | None = None
 
 
 class HiveSettings(MetastoreSettings):
+    """A Hive Metastore."""
+
     type: Literal["hive"]
     host: str
     port: PositiveInt = 9083
 
 
 class UnitySettings(MetastoreSettings):
+    """A Unity Catalog."""
+
     type: Literal["unity"]
     url: str = Field(pattern="^https?://")
     name: str
@@ -40,6 +50,8 @@ class UnitySettings(MetastoreSettings):
 
 
 class IcebergSettings(MetastoreSettings):
+    """An Iceberg REST catalog, such as Polaris."""
+
     type: Literal["polaris", "iceberg"]
     url: str = Field(pattern="^https?://")
     warehouse: str = ""
@@ -52,6 +64,8 @@ class IcebergSettings(MetastoreSettings):
 
 
 class DbtSettings(CatalogSettings):
+    """A dbt project or manifest."""
+
     type: Literal["dbt"]
     path: Path
 
@@ -62,6 +76,8 @@ AnyCatalog = Annotated[
 
 
 class KnowledgeBaseSettings(Section):
+    """The Bedrock Knowledge Base that table documents are published to."""
+
     id: str
     data_source: str
     s3: str = Field(pattern="^s3://[^/]+")
@@ -72,6 +88,8 @@ class KnowledgeBaseSettings(Section):
 
 
 class SyncSettings(Section):
+    """Which catalogs and tables are synced, and how often."""
+
     catalogs: dict[str, AnyCatalog] = {}
     include: Names = []
     exclude: Names = []
@@ -82,6 +100,8 @@ class SyncSettings(Section):
 
 
 class SearchSettings(Section):
+    """How tables and stored values are found for a question."""
+
     tables: PositiveInt = 20
     embeddings: str = "Xenova/all-MiniLM-L6-v2"
     values: bool = True

@@ -29,6 +29,8 @@ class Limits(Section):
 
 
 class Retention(Section):
+    """How long conversations and audit records are kept."""
+
     thread_days: PositiveFloat = 30
     chat_hours: PositiveFloat = 2
     audit_days: PositiveFloat = 400

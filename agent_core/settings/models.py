@@ -4,6 +4,7 @@ DEFAULT_MODEL = "bedrock:global.anthropic.claude-sonnet-5-5"
 
 
 def is_embedded(model: str) -> bool:
+    """Returns whether the model runs inside this process."""
     return model.partition(":")[0] == "local"
 
 
@@ -11,4 +12,5 @@ CLASSIC, HARNESS, RUNTIME = "bedrock-agent", "agentcore-harness", "agentcore"
 
 
 def is_managed(model: str) -> bool:
+    """Returns whether AWS runs the agent loop, in Bedrock Agents or AgentCore."""
     return model.partition(":")[0] in (CLASSIC, HARNESS, RUNTIME)

@@ -1,4 +1,4 @@
-"""Settings: flags first, then `GENBI_*` variables, then `genbi.yaml`."""
+"""Loads the settings. Flags override `GENBI_*` variables, which override `genbi.yaml`."""
 
 import re
 from contextlib import suppress
@@ -28,11 +28,15 @@ _FILE_URL = re.compile(r"(?P<scheme>(?:duckdb|sqlite|files):///)(?P<path>[^?]+)(
 
 
 class ReviewSettings(Section):
+    """Where review requests are posted, and who may decide them."""
+
     channel: str = ""
     reviewers: Names = []
 
 
 class Settings(BaseSettings):
+    """Every setting. docs/configuration.md explains each."""
+
     model_config = SettingsConfigDict(env_prefix="GENBI_", env_nested_delimiter="__", extra="forbid")
 
     db: str | dict[str, str] = {}
@@ -68,49 +72,50 @@ class Settings(BaseSettings):
 
 
 def load_settings(config: Path | None = None, **flags: Any) -> Settings:
+    """Returns the settings from the file, the environment and `flags`. Raises `ConfigError` if invalid."""
     path = config or Path("genbi.yaml")
     file = YamlFile.read(path) if config or path.exists() else None
-    written = (file and file.data) or {}
-    if not isinstance(written, dict):
+    file_values = (file and file.data) or {}
+    if not isinstance(file_values, dict):
         raise ConfigError(f"{path}:1: expected settings such as `db: duckdb:///shop.duckdb`")
-    from_file = _anchored({"state": DEFAULT_STATE, **written}, path.parent.resolve())
-    given = {name: value for name, value in flags.items() if value is not None}
+    from_file = _resolve_paths({"state": DEFAULT_STATE, **file_values}, path.parent.resolve())
+    flag_values = {name: value for name, value in flags.items() if value is not None}
     try:
-        return Settings(**_merged(from_file, EnvSettingsSource(Settings)()) | given)
+        return Settings(**_deep_merge(from_file, EnvSettingsSource(Settings)()) | flag_values)
     except ValidationError as error:
-        in_file = all(mistake["loc"][0] in written for mistake in error.errors())
+        in_file = all(mistake["loc"][0] in file_values for mistake in error.errors())
         raise ConfigError(describe(error, file if in_file else None)) from error
 
 
-def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+def _deep_merge(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     return base | {
-        key: _merged(base[key], value)
+        key: _deep_merge(base[key], value)
         if isinstance(value, dict) and isinstance(base.get(key), dict)
         else value
-        for key, value in over.items()
+        for key, value in overrides.items()
     }
 
 
-def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The file's settings, with relative paths made to follow the file."""
+def _resolve_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Returns the file's settings with relative paths resolved against its folder."""
 
-    def anchor(url: Any) -> Any:
+    def resolve(url: Any) -> Any:
         if isinstance(url, dict):
-            return {name: anchor(each) for name, each in url.items()}
+            return {name: resolve(each) for name, each in url.items()}
         if isinstance(url, str) and (match := _FILE_URL.fullmatch(url)):
             return f"{match['scheme']}{folder / Path(match['path']).expanduser()}{match['options']}"
         return url
 
-    anchored = values | {key: anchor(values[key]) for key in ("db", "state") if key in values}
+    resolved = values | {key: resolve(values[key]) for key in ("db", "state") if key in values}
     if isinstance(values.get("knowledge"), str):
-        anchored["knowledge"] = folder / Path(values["knowledge"]).expanduser()
+        resolved["knowledge"] = folder / Path(values["knowledge"]).expanduser()
     with suppress(KeyError, TypeError, AttributeError):  # validation names any mistake in the shape
         for catalog in values["sync"]["catalogs"].values():
             if "path" in catalog:
                 catalog["path"] = folder / Path(catalog["path"]).expanduser()
-    return anchored
+    return resolved
 
 
 def warehouses_digest(settings: Settings) -> str:
-    """Keeps apart what is stored about different warehouses. A new password doesn't change it."""
+    """Returns a hash of the warehouses' names and URLs, without passwords, to namespace store keys."""
     return digest(sorted((name, re.sub(r":[^:/]*@", "@", url)) for name, url in settings.sources.items()))

@@ -1,4 +1,4 @@
-"""What genbi remembers, on Redis or SQLite behind one narrow protocol."""
+"""Persistent state, on Redis or SQLite behind one protocol."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from agent_core.store.base import Store
 
 
 def open_store(url: str) -> Store:
+    """Returns the store for a `sqlite:///` or Redis URL."""
     if url.startswith("sqlite:///"):
         from agent_core.store.sqlite import SQLiteStore
 

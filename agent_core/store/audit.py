@@ -1,4 +1,4 @@
-"""Who ran what, where and under which role. It holds no result rows."""
+"""The audit log: who ran what, where and under which role. It holds no result rows."""
 
 from collections.abc import AsyncIterator
 from datetime import UTC, date, datetime
@@ -16,6 +16,8 @@ OUTCOMES = get_args(AuditOutcome)
 
 
 class AuditRecord(Record):
+    """One audited statement or question, and its outcome."""
+
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     person: str
     place: str
@@ -32,6 +34,8 @@ class AuditRecord(Record):
 
 
 class AuditLog:
+    """Stores audit records in one map per day, which expires after `days`."""
+
     def __init__(self, store: Store, days: float) -> None:
         self._store = store
         self._ttl = days * DAY
@@ -40,7 +44,7 @@ class AuditLog:
         await self._store.put(f"audit:{record.at.date()}", {uuid4().hex: record.dump()}, self._ttl)
 
     async def since(self, day: date = date.min) -> AsyncIterator[AuditRecord]:
-        """Oldest first."""
+        """Yields the records from `day` onwards, oldest first."""
         for key in await self._store.keys("audit:"):
             if key >= f"audit:{day}":
                 records = map(AuditRecord.load, (await self._store.read(key)).values())

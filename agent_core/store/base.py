@@ -1,3 +1,5 @@
+"""The protocol that every state store implements."""
+
 from typing import Protocol
 
 
@@ -10,24 +12,24 @@ class Store(Protocol):
     async def get(self, key: str, field: str) -> str | None: ...
 
     async def read(self, key: str) -> dict[str, str]:
-        """The whole map, in no particular order."""
+        """Returns the whole map, in no particular order."""
 
     async def put(self, key: str, fields: dict[str, str], ttl: float | None = None) -> None:
-        """Set these fields, all or none, and keep the others."""
+        """Sets these fields atomically, and keeps the others."""
 
     async def claim(self, key: str, field: str, value: str, ttl: float) -> bool:
-        """Set the field unless it is set. True for the one caller that set it; the others change nothing."""
+        """Sets the field if it is absent, and returns whether it did. Otherwise nothing changes."""
 
     async def remove(self, key: str, *fields: str) -> None:
-        """Remove these fields or, given none, the whole map."""
+        """Removes these fields or, given none, the whole map."""
 
     async def keys(self, prefix: str = "") -> list[str]:
-        """In sorted order."""
+        """Returns the keys that start with `prefix`, sorted."""
 
     async def ttl(self, key: str) -> float | None:
-        """Seconds until the map expires, if it does."""
+        """Returns the seconds until the map expires, or None if it doesn't."""
 
     async def warnings(self) -> list[str]:
-        """Settings under which the store would lose data, for `genbi doctor`."""
+        """Returns a warning for each server setting that could lose data, for `genbi doctor`."""
 
     async def close(self) -> None: ...

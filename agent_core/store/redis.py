@@ -1,4 +1,4 @@
-"""The store on Redis: one hash a map."""
+"""The store on Redis."""
 
 import math
 import re
@@ -21,6 +21,8 @@ _CLAIM = """
 
 
 class RedisStore:
+    """A `Store` that keeps each map in a Redis hash."""
+
     def __init__(self, url: str) -> None:
         pool = BlockingConnectionPool.from_url(
             url,
@@ -33,44 +35,44 @@ class RedisStore:
         self._redis: Any = Redis.from_pool(pool)
 
     async def get(self, key: str, field: str) -> str | None:
-        with _reachable():
+        with _translate_errors():
             value: str | None = await self._redis.hget(_PREFIX + key, field)
         return value
 
     async def read(self, key: str) -> dict[str, str]:
-        with _reachable():
+        with _translate_errors():
             return dict(await self._redis.hgetall(_PREFIX + key))
 
     async def put(self, key: str, fields: dict[str, str], ttl: float | None = None) -> None:
         if not fields:
             return
-        steps = self._redis.pipeline().hset(_PREFIX + key, mapping=fields)
+        pipeline = self._redis.pipeline().hset(_PREFIX + key, mapping=fields)
         if ttl is not None:
-            steps.pexpire(_PREFIX + key, _milliseconds(ttl))
-        with _reachable():
-            await steps.execute()
+            pipeline.pexpire(_PREFIX + key, _milliseconds(ttl))
+        with _translate_errors():
+            await pipeline.execute()
 
     async def claim(self, key: str, field: str, value: str, ttl: float) -> bool:
         return bool(await self.script(_CLAIM, [_PREFIX + key], [field, value, _milliseconds(ttl)]))
 
     async def remove(self, key: str, *fields: str) -> None:
-        with _reachable():
+        with _translate_errors():
             await (self._redis.hdel(_PREFIX + key, *fields) if fields else self._redis.unlink(_PREFIX + key))
 
     async def keys(self, prefix: str = "") -> list[str]:
         pattern = re.sub(r"([*?\[\]\\])", r"\\\1", _PREFIX + prefix) + "*"
-        with _reachable():
+        with _translate_errors():
             return sorted(
                 {key.removeprefix(_PREFIX) async for key in self._redis.scan_iter(pattern, count=1000)}
             )
 
     async def ttl(self, key: str) -> float | None:
-        with _reachable():
+        with _translate_errors():
             left = await self._redis.pttl(_PREFIX + key)
         return left / 1000 if left >= 0 else None
 
     async def warnings(self) -> list[str]:
-        with _reachable():
+        with _translate_errors():
             info = await self._redis.info()
             try:
                 snapshots = (await self._redis.config_get("save")).get("save")
@@ -94,13 +96,13 @@ class RedisStore:
         await self._redis.aclose()
 
     async def script(self, lua: str, keys: list[str], arguments: list[str | float]) -> Any:
-        """Run a Lua script atomically. The inbox keeps its own keys on this server."""
-        with _reachable():
+        """Runs a Lua script atomically. The inbox uses this for its own keys."""
+        with _translate_errors():
             return await self._redis.register_script(lua)(keys, arguments)
 
 
 @contextmanager
-def _reachable() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except RedisError as error:

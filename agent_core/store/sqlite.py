@@ -26,6 +26,8 @@ _FIELDS = f"SELECT field, value FROM fields JOIN maps USING (key) WHERE key = :k
 
 
 class SQLiteStore:
+    """A `Store` on SQLite. Every call runs on one dedicated thread."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._db: sqlite3.Connection | None = None
@@ -42,9 +44,10 @@ class SQLiteStore:
 
     async def claim(self, key: str, field: str, value: str, ttl: float) -> bool:
         def claim(db: sqlite3.Connection) -> bool:
-            if free := _get(db, key, field) is None:
-                _put(db, key, {field: value}, ttl)
-            return free
+            if _get(db, key, field) is not None:
+                return False
+            _put(db, key, {field: value}, ttl)
+            return True
 
         return await self._write(claim)
 
@@ -75,7 +78,7 @@ class SQLiteStore:
         self._thread.shutdown()
 
     async def transaction(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Run `work` atomically. The inbox keeps its own tables in this file."""
+        """Runs `work` in one transaction. The inbox uses this for its own tables."""
 
         def atomically(db: sqlite3.Connection) -> T:
             with db:
@@ -85,6 +88,8 @@ class SQLiteStore:
         return await self._call(atomically)
 
     async def _write(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Deletes expired maps and then runs `work`, in one transaction."""
+
         def after_expiry(db: sqlite3.Connection) -> T:
             db.execute("DELETE FROM maps WHERE expires <= ?", [time.time()])
             return work(db)
