@@ -10,7 +10,7 @@ from agent_core.types.catalog import Catalog, Table
 
 
 def dimension_columns(team: TeamKnowledge, dbt: dict[str, Any], catalog: Catalog) -> set[tuple[str, str]]:
-    """Each one's table key and column name."""
+    """Returns the table key and column name of each declared dimension."""
     declared: list[tuple[Table, str]] = []
     for dimension in team.dimensions.values():
         table_name, _, column_name = dimension.column.rpartition(".")
@@ -24,7 +24,7 @@ def dimension_columns(team: TeamKnowledge, dbt: dict[str, Any], catalog: Catalog
 
 
 def dbt_model_table(model: dict[str, Any], catalog: Catalog) -> Table | None:
-    """The table that a dbt semantic model reads."""
+    """Returns the table that a dbt semantic model reads, or None unless exactly one matches."""
     relation = model["node_relation"]
     parts = [relation.get("database") or "", relation["schema_name"], relation["alias"]]
     found = catalog.find(parts) or catalog.find(parts[1:])

@@ -9,11 +9,15 @@ from agent_core.knowledge.redactor import Redactor
 from agent_core.knowledge.team import Passage, TeamKnowledge
 from agent_core.language.words import keywords
 
-_TOKENS = 1_200
+_TOKEN_BUDGET = 1_200
 
 
 class Guidance:
-    """Rules are always sent. So are terms and pages, until they outgrow the budget and must be chosen."""
+    """Selects the team's rules, terms and pages for one audience's prompts.
+
+    Rules are always sent. Terms and pages are too if they all fit the budget; otherwise the relevant ones are
+    chosen for each question.
+    """
 
     def __init__(self, team: TeamKnowledge, redactor: Redactor, dialects: Collection[str]) -> None:
         self.withheld: list[str] = []
@@ -26,41 +30,41 @@ class Guidance:
         self._terms = {name: team.terms[name] for name, term in terms.items() if self._allowed([term])}
         self._term_words = {name: set(keywords(name)) for name in self._terms}
         passages = [*(terms[name].text for name in self._terms), *self._allowed(team.pages)]
-        fits = sum(map(estimate_tokens, passages)) <= _TOKENS
-        self.stable = "\n\n".join(
-            filter(
-                None,
-                [_listed("The team's rules", rules), _listed("The team's terms and notes", passages) * fits],
-            )
-        )
+        fits = sum(map(estimate_tokens, passages)) <= _TOKEN_BUDGET
+        sections = [_bullet_list("The team's rules", rules)]
+        if fits:
+            sections.append(_bullet_list("The team's terms and notes", passages))
+        self.stable = "\n\n".join(filter(None, sections))
+        """The text that is sent with every question."""
         self._on_demand = {} if fits else {text: set(keywords(text)) for text in passages}
         self._frequency = Counter(word for words in self._on_demand.values() for word in words)
 
-    def meanings(self, question: str) -> list[str]:
-        """What the terms in the question stand for."""
+    def definitions(self, question: str) -> list[str]:
+        """Returns the definitions of the team's terms that the question uses."""
         asked = set(keywords(question))
         return [self._terms[name] for name, words in self._term_words.items() if words and words <= asked]
 
     def relevant(self, question: str) -> str:
-        """The terms and pages that bear on the question, unless `stable` holds them all."""
-        asked, meanings = set(keywords(question)), tuple(self.meanings(question))
+        """Returns the terms and pages relevant to the question. Empty if `stable` already holds them all."""
+        asked, definitions = set(keywords(question)), tuple(self.definitions(question))
         scores = {
-            text: (text.endswith(meanings), sum(map(self._rarity, words & asked)))
+            text: (text.endswith(definitions), sum(map(self._idf, words & asked)))
             for text, words in self._on_demand.items()
             if words & asked
         }
-        chosen, left = [], _TOKENS
+        chosen, remaining = [], _TOKEN_BUDGET
         for text in sorted(scores, key=scores.__getitem__, reverse=True):
-            shown = clip(text, _TOKENS)
-            if estimate_tokens(shown) <= left:
+            shown = clip(text, _TOKEN_BUDGET)
+            if estimate_tokens(shown) <= remaining:
                 chosen.append(shown)
-                left -= estimate_tokens(shown)
-        return _listed("The team's terms and notes", chosen)
+                remaining -= estimate_tokens(shown)
+        return _bullet_list("The team's terms and notes", chosen)
 
-    def _rarity(self, word: str) -> float:
+    def _idf(self, word: str) -> float:
         return log(1 + len(self._on_demand) / self._frequency[word])
 
     def _allowed(self, passages: Iterable[Passage]) -> list[str]:
+        """Returns the texts that name nothing hidden, and records the others in `withheld`."""
         allowed = []
         for passage in passages:
             if secret := self._redactor.named_in(passage.text):
@@ -70,5 +74,5 @@ class Guidance:
         return allowed
 
 
-def _listed(title: str, texts: list[str]) -> str:
+def _bullet_list(title: str, texts: list[str]) -> str:
     return "\n- ".join([f"{title}:", *(text.strip() for text in texts)]) if texts else ""

@@ -1,4 +1,4 @@
-"""Hands out one view of the knowledge for each set of roles."""
+"""Builds and caches a `KnowledgeView` for each set of roles."""
 
 import asyncio
 import logging
@@ -25,6 +25,8 @@ _FOLDER_CHECK_SECONDS = 2
 
 
 class KnowledgeService:
+    """Provides each audience's view, and rebuilds it when the catalog or the team's files change."""
+
     def __init__(self, gate: Gate, catalog_cache: CatalogCache, store: Store, settings: Settings) -> None:
         self._gate = gate
         self._catalog_cache = catalog_cache
@@ -32,7 +34,7 @@ class KnowledgeService:
         self._samples = Samples(Sampler(gate, catalog_cache.bills_by_scan), store, settings)
         self.vectors = Vectors(Embedder(settings.search.embeddings), store, warehouses_digest(settings))
         remote = settings.sync.knowledge_base
-        self._semantics = KnowledgeBase(remote) if remote and remote.retrieve else self.vectors
+        self._semantic_backend = KnowledgeBase(remote) if remote and remote.retrieve else self.vectors
         self._files = _file_states(settings.knowledge)
         self._team = read_folder(settings.knowledge)
         self._folder_checked = time.monotonic()
@@ -41,7 +43,7 @@ class KnowledgeService:
         self._building: dict[frozenset[str], asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def view(self, roles: tuple[str, ...] = ()) -> KnowledgeView:
-        """The same object until the catalog or the team's files change."""
+        """Returns the view for these roles: the same object until the catalog or the team's files change."""
         if time.monotonic() - self._folder_checked > min(
             _FOLDER_CHECK_SECONDS, self._settings.sync.schema_seconds
         ):
@@ -59,7 +61,7 @@ class KnowledgeService:
                     self._team,
                     self._catalog_cache.dbt,
                     self._samples,
-                    self._semantics,
+                    self._semantic_backend,
                     self._settings,
                 )
                 await view.values.load(view.catalog)
@@ -70,13 +72,13 @@ class KnowledgeService:
             return view
 
     async def refresh(self) -> None:
-        """Rebuild the views in use where something has changed, so that no question has to wait for it."""
+        """Rebuilds the outdated views that are in use, so that no question has to wait for that."""
         for roles in [*self._views] or [frozenset()]:
             if not (view := await self.view(tuple(roles))).fits:
                 await view.retriever.prepare(wait_seconds=0)
 
     async def close(self) -> None:
-        """Stop what is going on in the background."""
+        """Stops background embedding and sampling."""
         for view in self._views.values():
             view.retriever.close()
         await self._samples.close()
@@ -91,4 +93,6 @@ class KnowledgeService:
 
 
 def _file_states(folder: Path | None) -> list[tuple[Path, int, int]]:
-    return [(path, (state := path.stat()).st_mtime_ns, state.st_size) for path in knowledge_files(folder)]
+    """Returns each knowledge file's path, modification time and size, to detect changes."""
+    stats = {path: path.stat() for path in knowledge_files(folder)}
+    return [(path, stat.st_mtime_ns, stat.st_size) for path, stat in stats.items()]

@@ -1,4 +1,4 @@
-"""What a data team writes down in its knowledge folder."""
+"""Reads the data team's knowledge folder of YAML and Markdown files."""
 
 import re
 from collections.abc import Iterator
@@ -38,21 +38,27 @@ class Metric(Section):
 
 
 class Dimension(Section):
+    """A column that metrics can be grouped or filtered by."""
+
     column: str
     description: str = ""
     synonyms: Names = []
 
 
 class VerifiedEntry(Section):
+    """A verified question and its SQL, as written in a knowledge file."""
+
     question: str
     sql: str
 
 
-def _described(value: Any) -> Any:
+def _expand_description(value: Any) -> Any:
     return {"description": value} if isinstance(value, str) else value
 
 
 class ColumnNotes(Section):
+    """The team's notes on a column. A plain string is read as the description."""
+
     description: str = ""
     synonyms: Names = []
     values: bool | None = None
@@ -60,14 +66,18 @@ class ColumnNotes(Section):
 
 
 class TableNotes(Section):
+    """The team's notes on a table. A plain string is read as the description."""
+
     description: str = ""
     caveats: Names = []
     synonyms: Names = []
-    columns: dict[str, Annotated[ColumnNotes, BeforeValidator(_described)]] = {}
+    columns: dict[str, Annotated[ColumnNotes, BeforeValidator(_expand_description)]] = {}
 
 
 class KnowledgeFile(Section):
-    tables: dict[str, Annotated[TableNotes, BeforeValidator(_described)]] = {}
+    """The contents of one YAML knowledge file."""
+
+    tables: dict[str, Annotated[TableNotes, BeforeValidator(_expand_description)]] = {}
     joins: Names = []
     metrics: dict[str, Metric] = {}
     dimensions: dict[str, Dimension] = {}
@@ -88,6 +98,8 @@ class Passage:
 
 @dataclass
 class TeamKnowledge:
+    """The contents of the whole knowledge folder."""
+
     tables: dict[str, TableNotes] = field(default_factory=dict)
     joins: list[str] = field(default_factory=list)
     metrics: dict[str, Metric] = field(default_factory=dict)
@@ -101,7 +113,10 @@ class TeamKnowledge:
 
 
 def knowledge_files(folder: Path | None) -> list[Path]:
-    """Hidden files are left out: editors, git and mounted volumes keep copies in them."""
+    """Returns the folder's YAML and Markdown files, except READMEs.
+
+    Hidden files are left out too: editors, git and mounted volumes keep copies in them.
+    """
     if not folder:
         return []
     if not folder.is_dir():
@@ -117,16 +132,17 @@ def knowledge_files(folder: Path | None) -> list[Path]:
 
 
 def read_folder(folder: Path | None) -> TeamKnowledge:
+    """Reads every knowledge file. Raises `ConfigError` for an invalid file or a name defined twice."""
     team = TeamKnowledge()
     for path in knowledge_files(folder):
         if path.suffix.lower() == ".md":
-            team.pages += _sections(path)
+            team.pages += _markdown_sections(path)
         else:
-            _add(team, YamlFile.read(path))
+            _add_file(team, YamlFile.read(path))
     return team
 
 
-def _add(team: TeamKnowledge, file: YamlFile) -> None:
+def _add_file(team: TeamKnowledge, file: YamlFile) -> None:
     written = file.parse(KnowledgeFile)
     for section in ("tables", "metrics", "dimensions", "terms"):
         for name, entry in getattr(written, section).items():
@@ -148,8 +164,8 @@ def _add(team: TeamKnowledge, file: YamlFile) -> None:
         team.rules += [Passage(rule, file.where(["dialects", dialect]), dialect.lower()) for rule in rules]
 
 
-def _sections(path: Path) -> Iterator[Passage]:
-    """Each carries the headings above it, since they say what it is about."""
+def _markdown_sections(path: Path) -> Iterator[Passage]:
+    """Yields each section of a Markdown page, prefixed by the headings above it for context."""
     try:
         lines = path.read_text("utf-8-sig").splitlines()
     except OSError as error:
@@ -159,7 +175,10 @@ def _sections(path: Path) -> Iterator[Passage]:
     headings: dict[int, str] = {}
     start, fenced = 0, False
     for number, line in enumerate([*lines, "# "]):
-        fenced = fenced != line.lstrip().startswith(("```", "~~~")) and number < len(lines)
+        if number == len(lines):  # the added heading ends the last section, even in an unclosed fence
+            fenced = False
+        elif line.lstrip().startswith(("```", "~~~")):
+            fenced = not fenced
         if not fenced and (heading := re.match(r" {0,3}(#+)\s(.*)", line)):
             if body := "\n".join(each.rstrip() for each in lines[start:number]).strip():
                 title = " > ".join(headings.values())

@@ -10,7 +10,7 @@ from typing import Any
 from agent_core.knowledge.dimensions import dimension_columns
 from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
-from agent_core.knowledge.notes import Notes, censored
+from agent_core.knowledge.notes import Notes, redact_table
 from agent_core.knowledge.redactor import Redactor
 from agent_core.knowledge.schema_text import SchemaText, literal
 from agent_core.knowledge.search.knowledge_base import KnowledgeBase
@@ -28,7 +28,7 @@ from agent_core.types.catalog import Catalog, Table
 
 __all__ = ["Join", "KnowledgeView", "SchemaContext", "StoredValues", "ValueMatch"]
 
-_SAMPLED_WHOLE = 60
+_MAX_SAMPLED_TABLES = 60
 """A catalog with more tables than this is sampled as questions come to need them."""
 _VALUES_SHOWN = 12
 
@@ -45,16 +45,18 @@ class SchemaContext:
 
 
 class KnowledgeView:
+    """The catalog, joins, guidance, stored values and search, filtered by one audience's policy."""
+
     def __init__(
         self,
         policy: Policy,
         team: TeamKnowledge,
         dbt: dict[str, Any],
         samples: Samples,
-        semantics: Vectors | KnowledgeBase,
+        semantic_backend: Vectors | KnowledgeBase,
         settings: Settings,
     ) -> None:
-        """Takes seconds on a large catalog, so it is called in a thread."""
+        """Builds the view. This takes seconds on a large catalog, so call it in a thread."""
         self.policy = policy
         self.team = team
         """Unfiltered. Check an entry against `catalog`, or its text with `may_show`, before showing it."""
@@ -63,11 +65,11 @@ class KnowledgeView:
         notes = Notes(team, policy.everything)
         self.mistakes = notes.mistakes
         """For operators only, as they may name hidden tables."""
-        described = notes.over(policy.catalog)
-        redactor = Redactor(notes.over(policy.everything), described, policy.credentials.masked)
+        described = notes.apply_to(policy.catalog)
+        redactor = Redactor(notes.apply_to(policy.everything), described, policy.credentials.masked)
         redactor.withhold_terms(team.terms)
         self.may_show = redactor.allows
-        tables = (censored(table, redactor) for table in described) if policy.roles else described
+        tables = (redact_table(table, redactor) for table in described) if policy.roles else described
         self.catalog = Catalog(described.sources.values(), tables)
         self.joins = all_joins(self.catalog, notes.joins)
         self.guidance = Guidance(team, redactor, {source.dialect for source in self.catalog.sources.values()})
@@ -77,30 +79,35 @@ class KnowledgeView:
         vocabulary = {word for name in names for word in stems(name)}
         dimensions = dimension_columns(team, dbt, policy.everything)
         self.values = AudienceValues(samples, policy, dimensions, vocabulary.__contains__)
-        self.retriever = TableRetriever(self.catalog, self.joins, notes.aliases, vocabulary, semantics)
+        self.retriever = TableRetriever(self.catalog, self.joins, notes.aliases, vocabulary, semantic_backend)
         self._text = SchemaText(self.catalog, self.joins, self.values.shown)
         self._tokens = settings.limits.schema_tokens
         self._wait_seconds = settings.search.wait_seconds
-        self._most_tables = settings.search.tables
+        self._max_tables = settings.search.tables
         self._whole = lru_cache(1)(lambda revision: self._text.whole(self._tokens))
         self.fits = self._whole(self.values.index.revision) is not None
         """Whether a prompt holds the whole schema, so that a question needs no search."""
 
     async def context(self, question: str, earlier: Sequence[str] = ()) -> SchemaContext:
-        """`earlier` holds the keys of the tables that the thread has used."""
-        tables = list(self.catalog) if self.fits else await self._likeliest(question, earlier)
-        await self.values.sample(tables[:_SAMPLED_WHOLE], self._wait_seconds)
+        """Returns the schema, guidance and stored values to put in the prompt for a question.
+
+        `earlier` holds the keys of the tables that the thread has used.
+        """
+        tables = list(self.catalog) if self.fits else await self._relevant_tables(question, earlier)
+        await self.values.sample(tables[:_MAX_SAMPLED_TABLES], self._wait_seconds)
         matches = self.values.index.find(question)
         if self.fits:
             stable, specific = f"Tables:\n{self._whole(self.values.index.revision)}", ""
         else:
-            texts = await self._texts(tables, question, matches)
+            texts = await self._table_texts(tables, question, matches)
             tables = [table for table in tables if table.key in texts]
             heading = f"The {len(texts)} likeliest of {len(self.catalog):,} tables:\n"
             stable, specific = "", heading + "\n\n".join(texts.values())
-        place = {table.key: number for number, table in enumerate(tables)}
-        matches = [match for match in matches if match.table.key in place]
-        matches = sorted(matches, key=lambda match: (not match.exact, place[match.table.key]))[:_VALUES_SHOWN]
+        position = {table.key: number for number, table in enumerate(tables)}
+        matches = [match for match in matches if match.table.key in position]
+        matches = sorted(matches, key=lambda match: (not match.exact, position[match.table.key]))[
+            :_VALUES_SHOWN
+        ]
         return SchemaContext(
             _paragraphs(stable, self.guidance.stable),
             _paragraphs(specific, self.guidance.relevant(question), self._value_lines(matches)),
@@ -109,53 +116,61 @@ class KnowledgeView:
         )
 
     async def search(self, question: str, k: int, after: Sequence[str] = ()) -> list[Table]:
-        """At most `k` tables, best first. Those whose keys are in `after` lead, and draw in what joins to them."""
+        """Returns up to `k` tables, best first.
+
+        The tables whose keys are in `after` come first, and those that join to them rank higher.
+        """
         if not self.fits:
             await self.retriever.prepare(self._wait_seconds)
-        if len(self.catalog) <= _SAMPLED_WHOLE:
+        if len(self.catalog) <= _MAX_SAMPLED_TABLES:
             await self.values.sample(self.catalog, self._wait_seconds)
         return await self.retriever.find(
-            self._spelt_out(question), k, self.values.index.find(question), after
+            self._with_definitions(question), k, self.values.index.find(question), after
         )
 
     async def describe(self, tables: Sequence[Table], question: str = "") -> str:
-        """The tables as a prompt shows them. Any that the audience may not see are left out."""
+        """Returns the prompt text for the tables, leaving out any that the audience may not see."""
         own = [self.catalog.tables[table.key] for table in tables if table.key in self.catalog.tables]
-        await self.values.sample(own[:_SAMPLED_WHOLE], self._wait_seconds)
-        return "\n\n".join((await self._texts(own, question, self.values.index.find(question))).values())
+        await self.values.sample(own[:_MAX_SAMPLED_TABLES], self._wait_seconds)
+        return "\n\n".join(
+            (await self._table_texts(own, question, self.values.index.find(question))).values()
+        )
 
     async def find_values(self, text: str) -> list[ValueMatch]:
-        """The stored values that the text mentions or misspells, exact ones first."""
-        small = self.fits or len(self.catalog) <= _SAMPLED_WHOLE
-        tables = list(self.catalog) if small else await self.search(text, self._most_tables)
-        await self.values.sample(tables[:_SAMPLED_WHOLE], self._wait_seconds)
+        """Returns the stored values that the text mentions or misspells, exact matches first."""
+        small = self.fits or len(self.catalog) <= _MAX_SAMPLED_TABLES
+        tables = list(self.catalog) if small else await self.search(text, self._max_tables)
+        await self.values.sample(tables[:_MAX_SAMPLED_TABLES], self._wait_seconds)
         return self.values.index.find(text)
 
     async def stored_values(self, table: Table, column: str) -> StoredValues | None:
-        """The column's values, for matching only: a prompt gets them through `values.shown`.
+        """Returns the column's values, for matching only: a prompt gets them through `values.shown`.
 
-        None for a column that is hidden, masked, personal or not text, or too slow or costly to read.
+        Returns None for a column that is hidden, masked, personal or not text, or too slow or costly to read.
         """
         own = self.catalog.tables.get(table.key)
         found = own and own.column(column)
         return await self.values.distinct(own, found) if own and found else None
 
-    async def _likeliest(self, question: str, earlier: Sequence[str]) -> list[Table]:
-        most = self._most_tables
+    async def _relevant_tables(self, question: str, earlier: Sequence[str]) -> list[Table]:
+        limit = self._max_tables
         used = [key for key in dict.fromkeys(reversed(earlier)) if key in self.catalog.tables]
-        if found := await self.search(question, most, used[: most // 2]):
+        if found := await self.search(question, limit, used[: limit // 2]):
             return found
-        # "What data is there?" points nowhere, and is best met with the tables that most others join to.
+        # Nothing matched, as for "What data is there?", so use the tables that most others join to.
         joined = Counter(join.one.key for join in self.joins)
-        return sorted(self.catalog, key=lambda table: -joined[table.key])[:most]
+        return sorted(self.catalog, key=lambda table: -joined[table.key])[:limit]
 
-    async def _texts(self, tables: list[Table], question: str, matches: list[ValueMatch]) -> dict[str, str]:
+    async def _table_texts(
+        self, tables: list[Table], question: str, matches: list[ValueMatch]
+    ) -> dict[str, str]:
         return await asyncio.to_thread(
-            self._text.within, tables, self._tokens, self._spelt_out(question), matches
+            self._text.within, tables, self._tokens, self._with_definitions(question), matches
         )
 
-    def _spelt_out(self, question: str) -> str:
-        return " ".join([question, *self.guidance.meanings(question)])
+    def _with_definitions(self, question: str) -> str:
+        """Appends the definitions of the team's terms that the question uses."""
+        return " ".join([question, *self.guidance.definitions(question)])
 
     def _value_lines(self, matches: list[ValueMatch]) -> str:
         lines = [

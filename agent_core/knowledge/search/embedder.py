@@ -20,6 +20,8 @@ _MODEL_FILE = "onnx/model_quantized.onnx"
 
 
 class Embedder:
+    """Loads an embedding model on demand, and embeds text with it."""
+
     def __init__(self, name: str) -> None:
         """`name` is a Hugging Face repository or a folder."""
         self.name = name
@@ -28,6 +30,7 @@ class Embedder:
         self._loading = threading.Lock()
 
     def load(self) -> bool:
+        """Loads the model once, and returns whether it is usable."""
         with self._loading:
             if self.is_usable and not self._model:
                 try:

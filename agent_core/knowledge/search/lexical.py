@@ -1,4 +1,4 @@
-"""Which tables each word of a question points to, and how strongly."""
+"""Scores tables against each word of a question, with an inverted index."""
 
 import re
 from collections import defaultdict
@@ -15,21 +15,21 @@ from agent_core.language.words import STOP_WORDS, keywords, stem, stems, words
 from agent_core.types.catalog import Table
 
 Scores = NDArray[np.float32]
-Kin = Mapping[str, Mapping[str, float]]
+RelatedWords = Mapping[str, Mapping[str, float]]
 """For a word of the question, the stems of the index that mean much the same, each with a weight."""
 
-# How much a word counts, by where it stands. In the table's name it counts 1.
-_COLUMN = 0.55
-_DESCRIPTION = 0.4
-_SCHEMA = 0.3
-_VALUE = 0.7
-_PAIR = 0.8
-_OPERATION = 0.4
-_WIDTH = 0.15
+# A word's weight, by where it occurs. In the table's name it weighs 1.
+_COLUMN_WEIGHT = 0.55
+_DESCRIPTION_WEIGHT = 0.4
+_SCHEMA_WEIGHT = 0.3
+_VALUE_WEIGHT = 0.7
+_BIGRAM_WEIGHT = 0.8
+_OPERATION_WEIGHT = 0.4
+_WIDTH_EXPONENT = 0.15
 """How fast a column's weight falls with the table's width: a very wide table matches any question by chance."""
-_MOST_WORDS = 80
-_NONE = np.empty(0, np.intp)
-_LONGEST_COMPOUND = 40
+_MAX_TERMS = 80
+_NO_TABLES = np.empty(0, np.intp)
+_MAX_COMPOUND_CHARACTERS = 40
 _OPERATIONS = re.compile(
     r"\b((order|sort|group|rank)(ed)? by|(ascending|descending|alphabetical)( order)?|number of|count|total|sum|"
     r"average|maximum|minimum|highest|lowest|largest|smallest|top|different|distinct|unique)\b",
@@ -39,6 +39,8 @@ _OPERATIONS = re.compile(
 
 
 class WordIndex:
+    """An inverted index of the words in tables' names, columns and descriptions."""
+
     def __init__(
         self, tables: Sequence[Table], aliases: Callable[[Table], list[str]], vocabulary: Collection[str]
     ) -> None:
@@ -46,13 +48,13 @@ class WordIndex:
         self._numbers = {table.key: number for number, table in enumerate(tables)}
         self._vocabulary = vocabulary
         split = cache(self._split)
-        holders: dict[str, list[int]] = defaultdict(list)
+        tables_by_word: dict[str, list[int]] = defaultdict(list)
         strengths: dict[str, list[float]] = defaultdict(list)
         names: dict[str, list[int]] = defaultdict(list)
         self._name_lengths = np.ones(self._size, np.float32)
         for number, table in enumerate(tables):
-            for word, strength in _strengths(table, aliases(table), split).items():
-                holders[word].append(number)
+            for word, strength in _word_strengths(table, aliases(table), split).items():
+                tables_by_word[word].append(number)
                 strengths[word].append(strength)
             for word in (name := set(split(table.name))):
                 names[word].append(number)
@@ -61,80 +63,83 @@ class WordIndex:
         self._postings = {
             word: (
                 np.array(numbers, np.int32),
-                np.array(strengths[word], np.float32) * self._rarity(len(numbers)),
+                np.array(strengths[word], np.float32) * self._idf(len(numbers)),
             )
-            for word, numbers in holders.items()
+            for word, numbers in tables_by_word.items()
         }
 
-    def evidence(self, question: str, values: Iterable[ValueMatch], kin: Kin) -> Scores:
-        """A row for each thing that the question mentions, and a column for each table."""
-        mentions = self._mentions(question, kin)[:_MOST_WORDS]
+    def evidence(self, question: str, values: Iterable[ValueMatch], related: RelatedWords) -> Scores:
+        """Returns scores with a row per term or stored value in the question, and a column per table."""
+        terms = self._query_terms(question, related)[:_MAX_TERMS]
         by_value: dict[str, list[int]] = defaultdict(list)
         for match in values:
             by_value[match.written].append(self._numbers[match.table.key])
-        evidence = np.zeros((len(mentions) + len(by_value), self._size), np.float32)
+        evidence = np.zeros((len(terms) + len(by_value), self._size), np.float32)
         named = np.zeros(self._size, np.float32)
-        for word, weight in dict(sorted(pair for mention in mentions for pair in mention.items())).items():
-            named[self._names.get(word, _NONE)] += weight
+        for word, weight in dict(sorted(pair for term in terms for pair in term.items())).items():
+            named[self._names.get(word, _NO_TABLES)] += weight
         # "Orders" points to `orders` more than to `order_status_history`.
         whole_name = (named / self._name_lengths) ** 2
-        for row, mention in zip(evidence, mentions, strict=False):
-            for word, weight in mention.items():
+        for row, term in zip(evidence, terms, strict=False):
+            for word, weight in term.items():
                 numbers, strengths = self._postings[word]
                 found = np.zeros(self._size, np.float32)
                 found[numbers] = strengths * weight
-                in_name = self._names.get(word, _NONE)
+                in_name = self._names.get(word, _NO_TABLES)
                 found[in_name] *= 1 + whole_name[in_name]
                 np.maximum(row, found, out=row)
-        for row, holding in zip(evidence[len(mentions) :], by_value.values(), strict=True):
-            row[holding] = _VALUE * self._rarity(len(holding))
+        for row, value_tables in zip(evidence[len(terms) :], by_value.values(), strict=True):
+            row[value_tables] = _VALUE_WEIGHT * self._idf(len(value_tables))
         return evidence
 
-    def _mentions(self, question: str, kin: Kin) -> list[dict[str, float]]:
-        """Each holds the words of the index that may stand for one word of the question, with a weight."""
-        plain = [word for word in words(question) if word not in STOP_WORDS and not word.isdigit()]
+    def _query_terms(self, question: str, related: RelatedWords) -> list[dict[str, float]]:
+        """Returns the question's terms, each as the weighted index words that may stand for it."""
+        content_words = [word for word in words(question) if word not in STOP_WORDS and not word.isdigit()]
         subjects = set(words(_OPERATIONS.sub(" ", question)))
-        mentions = [
-            {**kin.get(word, {}), stem(word): 1} if word in subjects else {stem(word): _OPERATION}
-            for word in dict.fromkeys(plain)
+        terms = [
+            {**related.get(word, {}), stem(word): 1} if word in subjects else {stem(word): _OPERATION_WEIGHT}
+            for word in dict.fromkeys(content_words)
         ]
-        for first, second in pairwise(plain):
-            mentions.append({f"{stem(first)} {stem(second)}": _PAIR, stem(first + second): _PAIR})
+        for first, second in pairwise(content_words):
+            terms.append(
+                {f"{stem(first)} {stem(second)}": _BIGRAM_WEIGHT, stem(first + second): _BIGRAM_WEIGHT}
+            )
         for senses in translations(question):
-            mentions.append({word: 1 / len(keywords(sense)) for sense in senses for word in keywords(sense)})
-        known = (
-            {word: weight for word, weight in each.items() if word in self._postings} for each in mentions
-        )
+            terms.append({word: 1 / len(keywords(sense)) for sense in senses for word in keywords(sense)})
+        known = ({word: weight for word, weight in each.items() if word in self._postings} for each in terms)
         return list({frozenset(each): each for each in known if each}.values())
 
     def _split(self, name: str) -> list[str]:
-        """A name's words, with those that run together, as in `orderitems`, taken apart."""
+        """Returns a name's stemmed words, splitting compounds such as `orderitems`."""
         return [
             part
             for word in words(name)
             if word not in STOP_WORDS
-            for part in self._parts(word) or [stem(word)]
+            for part in self._split_compound(word) or [stem(word)]
         ]
 
-    def _parts(self, word: str) -> list[str]:
-        for cut in range(min(len(word), _LONGEST_COMPOUND) - 4, 3, -1):
-            head, tail = stem(word[:cut]), word[cut:_LONGEST_COMPOUND]
+    def _split_compound(self, word: str) -> list[str]:
+        for cut in range(min(len(word), _MAX_COMPOUND_CHARACTERS) - 4, 3, -1):
+            head, tail = stem(word[:cut]), word[cut:_MAX_COMPOUND_CHARACTERS]
             if head in self._vocabulary:
-                rest = [stem(tail)] if stem(tail) in self._vocabulary else self._parts(tail)
+                rest = [stem(tail)] if stem(tail) in self._vocabulary else self._split_compound(tail)
                 if rest:
                     return [head, *rest]
         return []
 
-    def _rarity(self, tables: int) -> float:
+    def _idf(self, tables: int) -> float:
         return float(np.log(1 + (self._size - tables + 0.5) / (tables + 0.5)))
 
 
-def _strengths(table: Table, aliases: list[str], split: Callable[[str], list[str]]) -> dict[str, float]:
-    """A word counts once, where it is strongest, so that a wide table is neither favoured nor buried."""
-    column = _COLUMN * (10 / max(10, len(table.columns))) ** _WIDTH
+def _word_strengths(table: Table, aliases: list[str], split: Callable[[str], list[str]]) -> dict[str, float]:
+    """Returns each word's weight for the table.
+
+    A word counts once, at its highest weight, so that wide tables are neither favoured nor penalised.
+    """
+    column = _COLUMN_WEIGHT * (10 / max(10, len(table.columns))) ** _WIDTH_EXPONENT
     texts = [table.description, *table.caveats, *(each.description for each in table.columns)]
-    found = dict.fromkeys(split(table.schema), _SCHEMA)
-    found |= dict.fromkeys(keywords(" ".join(texts)), _DESCRIPTION)
+    found = dict.fromkeys(split(table.schema), _SCHEMA_WEIGHT)
+    found |= dict.fromkeys(keywords(" ".join(texts)), _DESCRIPTION_WEIGHT)
     for names, strength in (
         ([name for each in table.columns for name in (each.name, *each.synonyms)], column),
         ([table.name, *table.synonyms, *aliases], 1.0),

@@ -9,28 +9,30 @@ from agent_core.knowledge.search.lexical import Scores
 from agent_core.types.catalog import Table
 
 # Each is added to a table's own score, which is 1 for the table that the question's words fit best.
-_SCHEMA = 0.4
-_NEIGHBOURS = 0.8
-_JOINED = 0.6
-_CROWDING = 0.5
-"""Taken off as a schema fills the result, since the first choice may have been in the wrong one."""
+_SCHEMA_WEIGHT = 0.4
+_NEIGHBOUR_WEIGHT = 0.8
+_JOIN_WEIGHT = 0.6
+_SAME_SCHEMA_PENALTY = 0.5
+"""Subtracted as one schema fills the result, since the first choice may have been in the wrong schema."""
 
-_INFERRED = 0.7
-"""The worth of a join that is only inferred."""
-_COVERED = 0.3
+_INFERRED_JOIN_STRENGTH = 0.7
+"""A declared join has strength 1."""
+_COVERED_DISCOUNT = 0.3
 """How much less a word counts once a chosen table accounts for it."""
-_FADE = 0.9
-"""Each later choice is less sure, and draws in its neighbours that much less."""
+_JOIN_DECAY = 0.9
+"""Each later choice is less certain, so the bonus for joining to it shrinks by this factor."""
 
 
 class Ranking:
+    """Chooses tables greedily, favouring those that cover new words or join to tables already chosen."""
+
     def __init__(self, tables: Sequence[Table], joins: Iterable[Join]) -> None:
         numbers = {table.key: number for number, table in enumerate(tables)}
         links: list[dict[int, float]] = [{} for _ in tables]
         for join in joins:
             many, one = numbers[join.many.key], numbers[join.one.key]
             if many != one:
-                strength = max(links[many].get(one, 0), 1 if join.declared else _INFERRED)
+                strength = max(links[many].get(one, 0), 1 if join.declared else _INFERRED_JOIN_STRENGTH)
                 links[many][one] = links[one][many] = strength
         self._links = [
             (np.array([*each], np.int32), np.array([*each.values()], np.float32)) for each in links
@@ -41,49 +43,62 @@ class Ranking:
         self._schemas = np.unique(schemas, return_inverse=True)[1]
         self._schema_sizes = np.bincount(self._schemas)[self._schemas]
 
-    def best(self, evidence: Scores, likeness: Scores | None, k: int, given: Sequence[int] = ()) -> list[int]:
-        """`likeness` is each table's score for the question as a whole. The `given` tables are chosen first."""
+    def best(
+        self, evidence: Scores, similarity: Scores | None, k: int, given: Sequence[int] = ()
+    ) -> list[int]:
+        """Returns the indexes of up to `k` tables, best first, starting with those `given`.
+
+        `evidence` comes from `WordIndex.evidence`. `similarity` is each table's score for the whole question.
+        """
         evidence = evidence / (evidence.sum(axis=0).max() or 1)
-        context = _NEIGHBOURS * self._with_neighbours(evidence) + (0 if likeness is None else likeness)
-        # Its schema alone speaks for a table only where all of that schema could be chosen.
-        context += _SCHEMA * self._with_schema(evidence) * ((context > 0) | (self._schema_sizes <= k))
+        context = _NEIGHBOUR_WEIGHT * self._neighbour_coverage(evidence) + (
+            0 if similarity is None else similarity
+        )
+        # A table scores on its schema alone only if the whole schema would fit in the result.
+        context += (
+            _SCHEMA_WEIGHT * self._schema_coverage(evidence) * ((context > 0) | (self._schema_sizes <= k))
+        )
         own = evidence.sum(axis=0)
-        scores, pull = own + context, _JOINED * (0.5 + np.sqrt(own))
+        scores, join_bonus = own + context, _JOIN_WEIGHT * (0.5 + np.sqrt(own))
         strongest = evidence.max(axis=1, initial=1e-9)
         weights = np.ones(len(evidence), np.float32)
-        crowding = np.zeros_like(scores)
+        schema_penalty = np.zeros_like(scores)
         chosen: list[int] = []
         while len(chosen) < k:
             if len(chosen) < len(given):
                 best = given[len(chosen)]
-            elif scores[best := int(np.where(scores > 0, scores - crowding, -np.inf).argmax())] <= 0:
-                break
-            covered = weights * _COVERED * evidence[:, best] / strongest * (weights > 0.5)
+            else:
+                best = int(np.where(scores > 0, scores - schema_penalty, -np.inf).argmax())
+                if scores[best] <= 0:
+                    break
+            covered = weights * _COVERED_DISCOUNT * evidence[:, best] / strongest * (weights > 0.5)
             for row in np.flatnonzero(covered):
                 scores -= covered[row] * evidence[row]
             weights -= covered
-            crowding[self._schemas == self._schemas[best]] += _CROWDING / k
-            # A bridge between two chosen tables is drawn in twice, though no word may point to it.
+            schema_penalty[self._schemas == self._schemas[best]] += _SAME_SCHEMA_PENALTY / k
+            # A table that links two chosen ones gets this bonus twice, even if it matches no word.
             others, strengths = self._links[best]
-            scores[others] += pull[others] * strengths * _FADE ** len(chosen) / max(1, len(others)) ** 0.5
+            scores[others] += (
+                join_bonus[others] * strengths * _JOIN_DECAY ** len(chosen) / max(1, len(others)) ** 0.5
+            )
             scores[best] = -np.inf
             chosen.append(best)
         return chosen
 
-    def _with_neighbours(self, evidence: Scores) -> Scores:
-        """How much of the question each table covers, with those that it joins to."""
+    def _neighbour_coverage(self, evidence: Scores) -> Scores:
+        """Returns how much of the question each table covers, together with the tables it joins to."""
         total = np.zeros(evidence.shape[1], np.float32)
         for row in evidence:
-            reach = row.copy()
-            np.maximum.at(reach, self._from, row[self._to])
-            total += reach
+            best_scores = row.copy()
+            np.maximum.at(best_scores, self._from, row[self._to])
+            total += best_scores
         return total / (total.max() or 1)
 
-    def _with_schema(self, evidence: Scores) -> Scores:
-        """How much of the question each table's schema covers."""
+    def _schema_coverage(self, evidence: Scores) -> Scores:
+        """Returns how much of the question each table's schema covers."""
         total = np.zeros(evidence.shape[1], np.float32)
         for row in evidence:
-            reach = np.zeros_like(total)
-            np.maximum.at(reach, self._schemas, row)
-            total += reach
+            best_scores = np.zeros_like(total)
+            np.maximum.at(best_scores, self._schemas, row)
+            total += best_scores
         return (total / (total.max() or 1))[self._schemas]

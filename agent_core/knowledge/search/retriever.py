@@ -1,4 +1,4 @@
-"""Search over the tables of one audience. Its indexes are built when they are first needed."""
+"""Searches the tables of one audience."""
 
 import asyncio
 import logging
@@ -24,21 +24,23 @@ _KNOWLEDGE_BASE_WEIGHT = 3.0
 
 
 class TableRetriever:
+    """Finds a question's tables by words, meaning and joins. Its indexes are built on first use."""
+
     def __init__(
         self,
         catalog: Catalog,
         joins: Sequence[Join],
         aliases: Callable[[Table], list[str]],
         vocabulary: Collection[str],
-        semantics: Vectors | KnowledgeBase,
+        semantic_backend: Vectors | KnowledgeBase,
     ) -> None:
         self._tables = list(catalog)
         self._numbers = {table.key: number for number, table in enumerate(self._tables)}
         self._joins = joins
         self._aliases = aliases
         self._vocabulary = vocabulary
-        self._semantics = semantics
-        self._meaning: SemanticIndex | None = None
+        self._semantic_backend = semantic_backend
+        self._semantic_index: SemanticIndex | None = None
         self._embedding: asyncio.Task[None] | None = None
 
     async def prepare(
@@ -46,7 +48,10 @@ class TableRetriever:
         wait_seconds: float | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> None:
-        """Build the indexes. Only the first caller with `patience` waits; embedding then goes on behind."""
+        """Starts building the indexes, and waits for them.
+
+        With `wait_seconds`, only the first caller waits, and embedding continues in the background.
+        """
         first = self._embedding is None
         self._embedding = self._embedding or asyncio.create_task(self._embed(progress))
         if first or wait_seconds is None:
@@ -55,15 +60,16 @@ class TableRetriever:
     async def find(
         self, question: str, k: int, values: Sequence[ValueMatch] = (), given: Sequence[str] = ()
     ) -> list[Table]:
-        """Best first, after the tables whose keys are `given`."""
+        """Returns up to `k` tables, best first, starting with those whose keys are `given`."""
         if not self._tables:
             return []
         index, ranking = await asyncio.shield(self._indexing)
         first = [self._numbers[key] for key in dict.fromkeys(given) if key in self._numbers]
 
         def rank() -> list[int]:
-            evidence = index.evidence(question, values, self._meaning.kin(question) if self._meaning else {})
-            return ranking.best(evidence, self._likeness(question), k, first)
+            related = self._semantic_index.related_words(question) if self._semantic_index else {}
+            evidence = index.evidence(question, values, related)
+            return ranking.best(evidence, self._similarity(question), k, first)
 
         return [self._tables[number] for number in await asyncio.to_thread(rank)]
 
@@ -82,16 +88,18 @@ class TableRetriever:
 
     async def _embed(self, progress: Callable[[int, int], None]) -> None:
         try:
-            if isinstance(self._semantics, Vectors):
-                self._meaning = await SemanticIndex.of(self._tables, self._semantics, progress)
+            if isinstance(self._semantic_backend, Vectors):
+                self._semantic_index = await SemanticIndex.of(self._tables, self._semantic_backend, progress)
         except Unavailable as error:
             log.warning("Search goes by words alone for now. %s", error)
             self._embedding = None
 
-    def _likeness(self, question: str) -> Scores | None:
-        if not isinstance(self._semantics, KnowledgeBase):
-            return self._meaning.likeness(question) if self._meaning else None
-        found = [self._numbers[key] for key in self._semantics.table_keys(question) if key in self._numbers]
+    def _similarity(self, question: str) -> Scores | None:
+        if not isinstance(self._semantic_backend, KnowledgeBase):
+            return self._semantic_index.similarity(question) if self._semantic_index else None
+        found = [
+            self._numbers[key] for key in self._semantic_backend.table_keys(question) if key in self._numbers
+        ]
         scores = np.zeros(len(self._tables), np.float32)
         scores[found] = _KNOWLEDGE_BASE_WEIGHT / np.sqrt(np.arange(len(found)) + 1)
         return scores
