@@ -1,4 +1,4 @@
-"""English words for a Chinese question, from the CC-CEDICT dictionary, since most schemas are in English."""
+"""Translates a Chinese question's words with the CC-CEDICT dictionary, since most schemas are in English."""
 
 import gzip
 import re
@@ -9,22 +9,22 @@ from importlib.resources import files
 from agent_core.language.words import CJK_RUN
 
 _ENTRY = re.compile(r"(\S+) (\S+) \[.*?\] /(.*)/")
-_ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
+_BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _CROSS_REFERENCE = re.compile(r"CL:|variant of|surname |abbr\.|classifier|see |used in|particle")
-_LONGEST_WORD = 5
-_LONGEST_SENSE = 3
+_MAX_WORD_CHARACTERS = 5
+_MAX_SENSE_WORDS = 3
 
 
 def translations(question: str) -> list[list[str]]:
-    """For each Chinese word in the question, its English senses."""
+    """Returns the English senses of each Chinese word in the question."""
     return [senses for run in CJK_RUN.findall(question) for word in _split(run) if (senses := _senses(word))]
 
 
 def _split(run: str) -> Iterator[str]:
-    """The longest word at each place. Words may overlap, as the right cut can't be known."""
+    """Yields the longest dictionary word at each position. They may overlap, as boundaries are ambiguous."""
     reached = 0
     for start in range(len(run)):
-        for end in range(min(start + _LONGEST_WORD, len(run)), max(start, reached), -1):
+        for end in range(min(start + _MAX_WORD_CHARACTERS, len(run)), max(start, reached), -1):
             if run[start:end] in _dictionary():
                 yield run[start:end]
                 reached = end
@@ -33,12 +33,15 @@ def _split(run: str) -> Iterator[str]:
 
 def _senses(word: str) -> list[str]:
     senses = (
-        sense.strip().removeprefix("to ") for sense in re.split("[/;,]", _ASIDE.sub("", _dictionary()[word]))
+        sense.strip().removeprefix("to ")
+        for sense in re.split("[/;,]", _BRACKETED.sub("", _dictionary()[word]))
     )
     return [
         sense
         for sense in dict.fromkeys(senses)
-        if sense.isascii() and 0 < len(sense.split()) <= _LONGEST_SENSE and not _CROSS_REFERENCE.search(sense)
+        if sense.isascii()
+        and 0 < len(sense.split()) <= _MAX_SENSE_WORDS
+        and not _CROSS_REFERENCE.search(sense)
     ]
 
 

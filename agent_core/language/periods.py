@@ -1,4 +1,7 @@
-"""Finds the calendar periods that a question names. “The last 3 months” has two readings, so it isn't one."""
+"""Finds the calendar periods that a question names.
+
+Rolling periods such as “the last 3 months” are ambiguous, so they are not parsed.
+"""
 
 import re
 from collections.abc import Callable
@@ -14,8 +17,8 @@ _MONTHS = (
 _MONTH = "|".join([*_MONTHS, "sept", *(name[:3] for name in _MONTHS)])
 _YEAR, _ISO = r"((?:19|20)\d\d)", r"(\d{4}-\d\d-\d\d)"
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "一": 1, "二": 2, "三": 3, "四": 4}
-_STEPS = {"this": 0, "current": 0, "last": -1, "previous": -1, "本": 0, "这个": 0, "上": -1, "上个": -1}
-_UNITS = {"year": 12, "quarter": 3, "month": 1, "季度": 3, "月": 1, "y": 12, "q": 3, "m": 1}
+_OFFSETS = {"this": 0, "current": 0, "last": -1, "previous": -1, "本": 0, "这个": 0, "上": -1, "上个": -1}
+_MONTHS_PER_UNIT = {"year": 12, "quarter": 3, "month": 1, "季度": 3, "月": 1, "y": 12, "q": 3, "m": 1}
 _DAY = timedelta(1)
 ROLLING = re.compile(
     r"\b(last|past) (\w+ (hour|day|week|month|quarter|year)s\b(?! of \d))|\bpast (day|week|month|quarter|year)\b"
@@ -26,17 +29,21 @@ ROLLING = re.compile(
 
 @dataclass(frozen=True)
 class Period:
+    """A half-open range of days. A missing bound leaves that side unlimited."""
+
     start: date | None
     end: date | None
-    """The day after its last."""
+    """Exclusive: the day after the last day."""
 
 
 @dataclass(frozen=True)
 class Mention:
+    """A period found in a text, with its position."""
+
     at: slice
     period: Period
     relative: bool
-    """It means other days when asked on another day."""
+    """Whether the period depends on today's date, as “last month” does."""
 
 
 def _months(year: int | str, month: int, count: int) -> Period:
@@ -58,40 +65,45 @@ def _days(first: date, last: date) -> Period:
     return Period(first, last + _DAY)
 
 
-def _stepped(today: date, step: int, unit: str) -> Period:
+def _offset_period(today: date, offset: int, unit: str) -> Period:
+    """Returns the week, month, quarter or year that is `offset` units from the current one."""
     if unit in ("week", "周"):
-        monday = today + timedelta(7 * step - today.weekday())
+        monday = today + timedelta(7 * offset - today.weekday())
         return _days(monday, monday + 6 * _DAY)
-    size = _UNITS[unit]
-    return _months(today.year, (today.month - 1) // size * size + 1 + step * size, size)
+    size = _MONTHS_PER_UNIT[unit]
+    return _months(today.year, (today.month - 1) // size * size + 1 + offset * size, size)
 
 
 _iso = date.fromisoformat
 
 
-class Reader(Protocol):
+class PeriodParser(Protocol):
+    """Builds a period from the groups of a regular expression match."""
+
     def __call__(self, *groups: Any, **_: Any) -> Period: ...
 
 
-# A pattern, and the period that its groups give. The first is also passed today's date. Longer forms come first.
-_RELATIVE: dict[str, Reader] = {
-    r"q([1-4]) (?:of )?(this|last) year": lambda today, q, step: _quarter(today.year + _STEPS[step], q),
-    rf"({_MONTH}) (?:of )?(this|last) year": lambda today, m, step: _months(
-        today.year + _STEPS[step], _month(m), 1
+# Each table maps a pattern to its parser, longer forms first. Relative parsers also get today's date.
+_RELATIVE: dict[str, PeriodParser] = {
+    r"q([1-4]) (?:of )?(this|last) year": lambda today, q, offset: _quarter(today.year + _OFFSETS[offset], q),
+    rf"({_MONTH}) (?:of )?(this|last) year": lambda today, m, offset: _months(
+        today.year + _OFFSETS[offset], _month(m), 1
     ),
     r"(?:this )?(year|quarter|month)[ -]to[ -]date|([yqm])td": lambda today, *unit: Period(
-        _stepped(today, 0, unit[0] or unit[1]).start, today + _DAY
+        _offset_period(today, 0, unit[0] or unit[1]).start, today + _DAY
     ),
     # “The last month” may mean 30 days.
-    r"(?!(?<=the )last)(this|current|last|previous) (year|quarter|month|week)": lambda today, step, unit: (
-        _stepped(today, _STEPS[step], unit)
+    r"(?!(?<=the )last)(this|current|last|previous) (year|quarter|month|week)": lambda today, offset, unit: (
+        _offset_period(today, _OFFSETS[offset], unit)
     ),
-    r"(本|这个|上个|上)(季度|月|周)": lambda today, step, unit: _stepped(today, _STEPS[step], unit),
-    r"(前|去|今)年": lambda today, which: _stepped(today, "前去今".index(which) - 2, "year"),
+    r"(本|这个|上个|上)(季度|月|周)": lambda today, offset, unit: _offset_period(
+        today, _OFFSETS[offset], unit
+    ),
+    r"(前|去|今)年": lambda today, which: _offset_period(today, "前去今".index(which) - 2, "year"),
     r"today|今天": lambda today: _days(today, today),
     r"yesterday|昨天": lambda today: _days(today - _DAY, today - _DAY),
 }
-_ABSOLUTE: dict[str, Reader] = {
+_ABSOLUTE: dict[str, PeriodParser] = {
     rf"between {_ISO} and {_ISO}": lambda first, last: _days(_iso(first), _iso(last)),
     rf"(?:from )?{_ISO} (?:to|through) {_ISO}": lambda first, last: _days(_iso(first), _iso(last)),
     _ISO: lambda day: _days(_iso(day), _iso(day)),
@@ -109,11 +121,11 @@ _ABSOLUTE: dict[str, Reader] = {
     ),
     rf"(?:the (?:calendar )?year )?{_YEAR}(?: ?年)?": lambda year: _months(year, 1, 12),
 }
-_WITHIN_A_YEAR: dict[str, Reader] = {
+_WITHIN_A_YEAR: dict[str, PeriodParser] = {
     r"q([1-4])": _quarter,
     rf"({_MONTH})": lambda year, month: _months(year, _month(month), 1),
 }
-_OPEN: dict[str | None, Callable[[Period], Period]] = {
+_OPEN_ENDED: dict[str | None, Callable[[Period], Period]] = {
     None: lambda period: period,
     "since": lambda period: Period(period.start, None),
     "after": lambda period: Period(period.end, None),
@@ -122,27 +134,34 @@ _OPEN: dict[str | None, Callable[[Period], Period]] = {
 
 
 def find_periods(text: str, today: date, year: int | None = None) -> list[Mention]:
-    """`text` is in lower case. A bare month or quarter counts only where the thread has settled on a `year`."""
-    tables: list[tuple[dict[str, Reader], list[object]]] = [
+    """Returns the periods that the lower-case `text` mentions, in order.
+
+    A month or quarter with no year counts only when `year`, taken from the thread, is given.
+    """
+    tables: list[tuple[dict[str, PeriodParser], list[object]]] = [
         (_RELATIVE, [today]),
         (_ABSOLUTE, []),
     ]
-    tables += [(_WITHIN_A_YEAR, [year])] if year else []
+    if year:
+        tables.append((_WITHIN_A_YEAR, [year]))
     found: list[Mention] = []
-    for table, given in tables:
-        for pattern, read in table.items():
+    for table, leading_args in tables:
+        for pattern, parse in table.items():
             for match in re.finditer(
                 rf"(?<![a-z0-9$-])(?:(since|after|before) )?(?:{pattern})(?![a-z0-9-])", text
             ):
                 if not any(match.start() < each.at.stop and each.at.start < match.end() for each in found):
                     with suppress(ValueError, OverflowError):  # no such day
-                        period = _OPEN[match[1]](read(*given, *match.groups()[1:]))
+                        period = _OPEN_ENDED[match[1]](parse(*leading_args, *match.groups()[1:]))
                         found.append(Mention(slice(*match.span()), period, table is not _ABSOLUTE))
     return sorted(found, key=lambda mention: mention.at.start)
 
 
 def may_build_on(earlier: Period, later: Period) -> bool:
-    """“Before March” may keep the earlier start, and “2023” after “Q2 2024” may mean Q2 2023."""
+    """Returns whether a follow-up's period may modify the earlier one rather than replace it.
+
+    “Before March” may keep the earlier start, and “2023” after “Q2 2024” may mean Q2 2023.
+    """
     if later.start and later.end:
         return bool(
             earlier.start
@@ -152,8 +171,8 @@ def may_build_on(earlier: Period, later: Period) -> bool:
     return bool((later.start and earlier.end) or (later.end and earlier.start))
 
 
-def in_words(period: Period) -> str:
-    """A wording that `find_periods` reads as the same period on any day."""
+def describe_period(period: Period) -> str:
+    """Returns wording that `find_periods` parses as the same period, whatever today's date is."""
     start, end = period.start, period.end
     if not start or not end:
         return f"since {start}" if start else f"before {end}"

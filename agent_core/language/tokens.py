@@ -1,4 +1,4 @@
-"""Cuts a question into the pieces that must each be accounted for."""
+"""Splits a question into tokens: words, signs and calendar periods."""
 
 import re
 import unicodedata
@@ -18,16 +18,19 @@ _TOKEN = re.compile(
 
 
 def normalize(text: str) -> str:
+    """Lower-cases the text, and removes accents, apostrophes, extra spaces and closing punctuation."""
     decomposed = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
     unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
     return " ".join(unaccented.replace("'", "").split()).rstrip("!?. ")
 
 
-def phrase(text: str) -> Phrase:
+def to_phrase(text: str) -> Phrase:
+    """Returns the text's normalized words and signs, without parsing periods."""
     return tuple(_TOKEN.findall(normalize(text)))
 
 
 def tokens(text: str, today: date, year: int | None = None) -> list[Token]:
+    """Returns the text's normalized words and signs, with each calendar period as one `Period` token."""
     text, start = normalize(text), 0
     found: list[Token] = []
     for mention in find_periods(text, today, year):
@@ -37,10 +40,10 @@ def tokens(text: str, today: date, year: int | None = None) -> list[Token]:
 
 
 def by_phrase(values: Iterable[str]) -> dict[Phrase, list[str]]:
-    """Stored values, by each way of typing them: `AC/DC` also as `ac dc`."""
+    """Indexes values by each way of typing them: `AC/DC` is also found under `ac dc`."""
     found: dict[Phrase, list[str]] = {}
     for value in values:
-        whole = phrase(value)
+        whole = to_phrase(value)
         for form in {whole, tuple(word for word in whole if word not in ("/", "-", ","))} - {()}:
             found.setdefault(form, []).append(value)
     return found

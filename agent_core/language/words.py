@@ -32,7 +32,7 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """In order, in lower case. Chinese has no spaces, so each pair of neighbouring characters is a word."""
+    """Splits text into lower-case words. Chinese has no spaces, so it is split into character bigrams."""
     found: list[str] = []
     for part in CJK_RUN.split(text if text.isascii() else unaccented(text)):
         if CJK.match(part):
@@ -44,9 +44,10 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stems(name: str) -> tuple[str, ...]:
-    """`OrderItems`, `order_item` and "order items" are one phrase."""
+    """Returns a name's stemmed words: the same for `OrderItems`, `order_item` and "order items"."""
     return tuple(map(stem, words(name)))
 
 
 def keywords(text: str) -> list[str]:
+    """Returns the text's stemmed words, without stop words."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]

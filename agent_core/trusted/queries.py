@@ -12,7 +12,7 @@ from agent_core.metrics.query import MetricQuery
 from agent_core.metrics.text_dates import TextDates
 from agent_core.sql.gate import Gate
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
-from agent_core.trusted.shortcut.verified_questions import fit_verified
+from agent_core.trusted.shortcut.verified_questions import match_verified
 from agent_core.trusted.verified.index import VerifiedQueryIndex, masked_column, nearest
 from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
 from agent_core.types.answer import Trust
@@ -31,8 +31,8 @@ class QuerySpec(BaseModel):
 class TrustedQuery:
     sql: str
     trust: Trust
-    recipe: QuerySpec
-    account: str
+    spec: QuerySpec
+    step_text: str
     """For the trace."""
     note: str = ""
     fragile: bool = False
@@ -61,17 +61,17 @@ class TrustedQueries:
         last = turns[-1] if turns else None
         if last and self._may_build_on(last, question.text):
             return None
-        earlier = QuerySpec.model_validate_json(last.recipe) if last and last.recipe else QuerySpec()
+        earlier = QuerySpec.model_validate_json(last.query_spec) if last and last.query_spec else QuerySpec()
         entries = await self.verified_index.entries(question.withheld_sql)
         templates = [entry.template for entry in entries if entry.template]
-        if fit := await fit_verified(
+        if fit := await match_verified(
             question.text, question.today, earlier.verified_question, templates, self.view
         ):
-            recipe = QuerySpec(verified_question=fit.question)
+            spec = QuerySpec(verified_question=fit.question)
             full_scan = any(entry.verified.full_scan for entry in entries if entry.template is fit.template)
-            account = "Matched a verified query"
+            step_text = "Matched a verified query"
             return TrustedQuery(
-                fit.sql, "verified", recipe, account, fragile=fit.fragile, full_scan=full_scan
+                fit.sql, "verified", spec, step_text, fragile=fit.fragile, full_scan=full_scan
             )
         query = await self._questions.read(question.text, question.today, earlier.metrics)
         try:
@@ -108,7 +108,7 @@ class TrustedQueries:
         if "previous" in text.lower():  # to today's period, or to the thread's?
             return True
         # Only the agent knows what its own question or query meant.
-        return not last.recipe and (
+        return not last.query_spec and (
             last.status == "clarify" or (last.status == "answered" and self._questions.is_only_a_metric(text))
         )
 

@@ -1,1 +1,4 @@
-"""Questions that need no model. One word that is not accounted for, or two readings, and it steps aside."""
+"""Matches questions to metrics and verified queries without a model.
+
+A question with an unknown word, or with more than one interpretation, is left to the agent.
+"""

@@ -1,4 +1,4 @@
-"""A verified query as a pattern: the values, the period and the limit that its question names can change."""
+"""Turns a verified query into a template with slots for the values, period and limit in its question."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from sqlglot.errors import SqlglotError
 
 from agent_core.common.text import name_words
 from agent_core.language.periods import Period, find_periods
-from agent_core.language.tokens import Token, normalize, phrase, tokens
+from agent_core.language.tokens import Token, normalize, to_phrase, tokens
 from agent_core.sql import verbatim
 from agent_core.sql.analysis import analyse, table_of
 from agent_core.sql.predicates import conjuncts
@@ -19,37 +19,44 @@ from agent_core.types.catalog import Catalog, Table
 
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _BEFORE_A_LIMIT = r"\b(top|bottom|first|which|are|list|show|me)|前"
-_IDLE = {",", "the", "please", "pls"}
+_FILLER_WORDS = {",", "the", "please", "pls"}
 _BEFORE_A_PERIOD = {"in", "for", "during", "on"}
 
 
 @dataclass(frozen=True)
 class ValueSlot:
+    """A string that the SQL compares a column with."""
+
     original: str
     table: Table
     column: str
     excluded: bool
-    """The query may be about everything but this value."""
+    """Whether the query may exclude this value rather than select it."""
     paired: bool
-    """Its table has a filter that the question doesn't name, which may not fit another value."""
+    """Whether its table has a filter that the question doesn't name, which may not suit another value."""
 
 
 @dataclass(frozen=True)
 class PeriodSlot:
+    """A period that the question names and the SQL filters on."""
+
     original: Period
 
 
 @dataclass(frozen=True)
 class LimitSlot:
+    """A row count that the question names and the SQL uses as its LIMIT."""
+
     original: int
 
 
 Slot = ValueSlot | PeriodSlot | LimitSlot
-Filling = str | Period | int
+SlotValue = str | Period | int
 
 
-def words_of(text: str, today: date) -> list[Token]:
-    found = [token for token in tokens(text, today) if token not in _IDLE]
+def significant_tokens(text: str, today: date) -> list[Token]:
+    """Returns the text's tokens, without filler words or the preposition before a period."""
+    found = [token for token in tokens(text, today) if token not in _FILLER_WORDS]
     following = [*found[1:], ""]
     return [
         token
@@ -59,6 +66,8 @@ def words_of(text: str, today: date) -> list[Token]:
 
 
 class Template:
+    """A verified question and its SQL, with slots for the parameters that another question may change."""
+
     def __init__(self, question: str, query: Prepared, catalog: Catalog) -> None:
         self.question = question
         self._query = query
@@ -66,16 +75,22 @@ class Template:
         self._slots: list[Slot] = [*self._value_slots(catalog), *self._period_slots(), *self._limit_slots()]
 
     def pattern(self, today: date) -> list[Token | Slot]:
-        pattern: list[Token | Slot] = list(words_of(self.question, today))
+        """Returns the question's tokens, with each parameter that occurs just once replaced by its slot."""
+        pattern: list[Token | Slot] = list(significant_tokens(self.question, today))
         for slot in self._slots:
-            words = [slot.original] if isinstance(slot, PeriodSlot) else words_of(str(slot.original), today)
+            words = (
+                [slot.original]
+                if isinstance(slot, PeriodSlot)
+                else significant_tokens(str(slot.original), today)
+            )
             starts = [at for at in range(len(pattern)) if words and pattern[at : at + len(words)] == words]
             if len(starts) == 1:
                 pattern[starts[0] : starts[0] + len(words)] = [slot]
         return pattern
 
-    def fill(self, fillings: dict[Slot, Filling]) -> str:
-        changes = {slot: value for slot, value in fillings.items() if value != slot.original}
+    def fill(self, values: dict[Slot, SlotValue]) -> str:
+        """Returns the SQL with the slots set to these values."""
+        changes = {slot: value for slot, value in values.items() if value != slot.original}
         if not changes:
             return self._query.written
         texts: dict[str, str] = {}
@@ -106,8 +121,10 @@ class Template:
             first = columns[0]
             table = first and tables.get(first.table)
             # A column named after the value would be mislabelled, and a LIKE would be left behind.
-            elsewhere = labels & set(phrase(text)) or any(text in each.name != text for each in literals)
-            if first and table and all(columns) and not elsewhere:
+            used_elsewhere = labels & set(to_phrase(text)) or any(
+                text in each.name and text != each.name for each in literals
+            )
+            if first and table and all(columns) and not used_elsewhere:
                 others = [
                     _compared_column(each)
                     for each in literals
@@ -117,7 +134,7 @@ class Template:
                 yield ValueSlot(text, table, first.name, _may_exclude(first, tree), paired)
 
     def _period_slots(self) -> Iterator[PeriodSlot]:
-        """Only where the SQL's dates are exactly the period's half-open bounds."""
+        """Yields a slot if the SQL's dates are exactly the half-open bounds of the question's one period."""
         mentions = find_periods(normalize(self.question), date.today())
         dated = [
             node
@@ -126,7 +143,7 @@ class Template:
         ]
         if (
             len(mentions) == 1
-            and not any(map(_may_be_a_length, self._tree.find_all(exp.Literal)))
+            and not any(map(_may_be_period_length, self._tree.find_all(exp.Literal)))
             and not mentions[0].relative
             and len(bounds := _bounds(mentions[0].period)) == 2
         ):
@@ -147,6 +164,7 @@ class Template:
 
 
 def _may_exclude(column: exp.Column, tree: exp.Expr) -> bool:
+    """Returns whether the comparison on this column may exclude rows with the value rather than keep them."""
     is_plain = isinstance(column.parent, exp.EQ) and any(
         test is column.parent for test in conjuncts(tree.args.get("where"))
     )
@@ -155,8 +173,8 @@ def _may_exclude(column: exp.Column, tree: exp.Expr) -> bool:
     )
 
 
-def _may_be_a_length(literal: exp.Literal) -> bool:
-    """A divisor such as 29, or a factor such as 12, may hold only for the period that it was written for."""
+def _may_be_period_length(literal: exp.Literal) -> bool:
+    """Returns whether a factor or divisor, such as 12 or 29, may hold only for the original period."""
     operation = literal.parent
     while isinstance(operation, exp.Cast | exp.Paren):
         operation = operation.parent

@@ -1,4 +1,4 @@
-"""The words that a metric question may be made of. Each meaning has a letter, so a grammar is a pattern."""
+"""The vocabulary of metric questions. Each kind of token has a letter, so the grammar can be a regex."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +6,14 @@ from itertools import islice
 from typing import Any
 
 from agent_core.language.periods import Period
-from agent_core.language.tokens import Phrase, Token, phrase
+from agent_core.language.tokens import Phrase, Token, to_phrase
 from agent_core.metrics.layer import MetricLayer
 
 
 @dataclass(frozen=True)
 class TokenMeaning:
+    """One possible meaning of a word or phrase."""
+
     kind: str
     """M metric, D dimension, V value, P period, G grain, A grain as an adjective, N number, or one of `_WORDS`."""
     value: Any = None
@@ -19,6 +21,8 @@ class TokenMeaning:
 
 Lexicon = dict[Phrase, set[TokenMeaning]]
 
+# "" filler, X overall, L lead-in, H how many, E ending, B by, I in, R from, & and, T top, W bottom,
+# F follow-up, O only, S instead.
 _WORDS = {
     "": "the, our, please, pls, 的, 我们, 个, 名",
     "X": "overall",
@@ -47,11 +51,12 @@ _NUMBERS = (
     ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"],
     "一二三四五六七八九十",
 )
-_LONGEST_PHRASE = 12
-GRAMMAR_WORDS = {word for words in _WORDS.values() for word in phrase(words)} | {"total", "总"}
+_MAX_PHRASE_TOKENS = 12
+GRAMMAR_WORDS = {word for words in _WORDS.values() for word in to_phrase(words)} | {"total", "总"}
 
 
-def lexicon_of(layer: MetricLayer) -> Lexicon:
+def build_lexicon(layer: MetricLayer) -> Lexicon:
+    """Returns the meanings of every grammar word, and of the layer's metric and dimension names."""
     entries = [(word, TokenMeaning(kind)) for kind, words in _WORDS.items() for word in words.split(", ")]
     entries += [(word, TokenMeaning("P", Period(None, None))) for word in ("all time", "of all time", "ever")]
     entries += [
@@ -69,22 +74,22 @@ def lexicon_of(layer: MetricLayer) -> Lexicon:
         entries += [(name, TokenMeaning("D", dimension.name)) for name in names]
     lexicon: Lexicon = {}
     for words, meaning in entries:
-        lexicon.setdefault(phrase(words), set()).add(meaning)
+        lexicon.setdefault(to_phrase(words), set()).add(meaning)
     return lexicon
 
 
-def readings(question: Sequence[Token], lexicons: Sequence[Lexicon], most: int) -> list[list[TokenMeaning]]:
-    """The ways to give each token a meaning."""
-    rests: dict[int, list[list[TokenMeaning]]] = {len(question): [[]]}
+def parses(question: Sequence[Token], lexicons: Sequence[Lexicon], limit: int) -> list[list[TokenMeaning]]:
+    """Returns up to `limit` ways to give every token a meaning. Filler words are dropped."""
+    parses_from: dict[int, list[list[TokenMeaning]]] = {len(question): [[]]}
     for start in reversed(range(len(question))):
         found = (
             [meaning, *rest] if meaning.kind else rest
-            for end in range(start + 1, min(len(question), start + _LONGEST_PHRASE) + 1)
+            for end in range(start + 1, min(len(question), start + _MAX_PHRASE_TOKENS) + 1)
             for meaning in _meanings(question[start:end], lexicons)
-            for rest in rests[end]
+            for rest in parses_from[end]
         )
-        rests[start] = list(islice(found, most))
-    return rests[0]
+        parses_from[start] = list(islice(found, limit))
+    return parses_from[0]
 
 
 def _meanings(words: Sequence[Any], lexicons: Sequence[Lexicon]) -> set[TokenMeaning]:

@@ -1,1 +1,1 @@
-"""Queries that the data team has checked, and the feedback that leads to them."""
+"""Stores, indexes and exports the queries that the data team has verified."""

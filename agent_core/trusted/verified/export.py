@@ -19,7 +19,10 @@ class _Dumper(yaml.SafeDumper):
 def export_verified(
     queries: Sequence[VerifiedQuery], team: TeamKnowledge, folder: Path | None
 ) -> Path | None:
-    """Always a new file: what the team wrote is never overwritten."""
+    """Writes the queries that the folder lacks to a new file. Returns its path, or None if there are none.
+
+    The team's own files are never overwritten.
+    """
     if not folder:
         raise ConfigError("Set `knowledge` to the folder to write to.")
     written = {(each.question, each.sql) for each in team.verified}

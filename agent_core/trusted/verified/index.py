@@ -1,4 +1,4 @@
-"""The verified queries that hold for one audience, against today's catalog."""
+"""Checks the verified queries against the current catalog and one audience's access rules."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,12 +15,14 @@ from agent_core.sql.prepare import Prepared
 from agent_core.trusted.shortcut.templates import Template
 from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
 
-_EXAMPLES = 3
-_LEAST_LIKENESS = 0.15
+_MAX_EXAMPLES = 3
+_MIN_SIMILARITY = 0.15
 
 
 @dataclass(frozen=True)
 class IndexedQuery:
+    """A verified query, and how one audience may use it."""
+
     verified: VerifiedQuery
     template: Template | None = None
     problem: str = ""
@@ -30,6 +32,8 @@ class IndexedQuery:
 
 
 class VerifiedQueryIndex:
+    """Caches an `IndexedQuery` for each verified query, for one audience."""
+
     def __init__(self, verified_store: VerifiedQueryStore, gate: Gate, view: KnowledgeView) -> None:
         self._verified_store = verified_store
         self._gate = gate
@@ -37,13 +41,18 @@ class VerifiedQueryIndex:
         self._entries: dict[tuple[str, str, float], IndexedQuery] = {}
 
     async def entries(self, withheld: Collection[str] = ()) -> list[IndexedQuery]:
-        """With those that have no template: the suspended ones, and those that are only examples."""
+        """Returns every entry whose SQL is not in `withheld`.
+
+        Suspended and example-only queries are included, with no template.
+        """
         current = {(each.question, each.sql, each.at): each for each in await self._verified_store.all()}
         self._entries = {
             key: self._entries.get(key) or await self._entry(each) for key, each in current.items()
         }
-        left_out = set(map(_squeezed, withheld))
-        return [entry for entry in self._entries.values() if _squeezed(entry.verified.sql) not in left_out]
+        left_out = set(map(_comparable_sql, withheld))
+        return [
+            entry for entry in self._entries.values() if _comparable_sql(entry.verified.sql) not in left_out
+        ]
 
     async def _entry(self, verified: VerifiedQuery) -> IndexedQuery:
         view = self._view
@@ -62,12 +71,17 @@ class VerifiedQueryIndex:
 
 
 def masked_column(query: Prepared) -> str | None:
-    """A masked column reads as NULL, so a trusted query that names one would give a wrong number."""
+    """Returns a message if the query names a masked column or a fully masked table, otherwise None.
+
+    A masked column reads as NULL, so the query would give a wrong number.
+    """
     masked = {column.name.lower() for table in query.tables for column in table.columns if column.masked}
     if not masked:
         return None
-    if blank := [table.name for table in query.tables if all(column.masked for column in table.columns)]:
-        return f"`{blank[0]}` isn't available here."
+    if fully_masked := [
+        table.name for table in query.tables if all(column.masked for column in table.columns)
+    ]:
+        return f"`{fully_masked[0]}` isn't available here."
     named = {
         node.name.lower() for node in verbatim.parse(query.written, query.dialect)[0].find_all(exp.Column)
     }
@@ -75,16 +89,16 @@ def masked_column(query: Prepared) -> str | None:
 
 
 def nearest(question: str, entries: Sequence[IndexedQuery]) -> list[VerifiedQuery]:
-    """Examples for a prompt, the closest last."""
+    """Returns the verified queries most similar to the question, closest last, as examples for a prompt."""
     asked = set(keywords(question))
 
-    def likeness(verified: VerifiedQuery) -> float:
+    def similarity(verified: VerifiedQuery) -> float:
         words = set(keywords(verified.question))
         return len(asked & words) / (len(asked | words) or 1)
 
-    ranked = sorted((entry.verified for entry in entries if entry.quotable), key=likeness)
-    return [each for each in ranked[-_EXAMPLES:] if likeness(each) >= _LEAST_LIKENESS]
+    ranked = sorted((entry.verified for entry in entries if entry.quotable), key=similarity)
+    return [each for each in ranked[-_MAX_EXAMPLES:] if similarity(each) >= _MIN_SIMILARITY]
 
 
-def _squeezed(sql: str) -> str:
+def _comparable_sql(sql: str) -> str:
     return "".join(sql.lower().split()).rstrip(";")

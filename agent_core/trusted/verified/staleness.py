@@ -1,9 +1,9 @@
-"""Keeps a verified query's fixed dates from passing for “last month” once the month has changed."""
+"""Handles verified queries that pair a relative period, such as “last month”, with fixed dates."""
 
 import re
 from datetime import date, timedelta
 
-from agent_core.language.periods import ROLLING, find_periods, in_words
+from agent_core.language.periods import ROLLING, describe_period, find_periods
 from agent_core.language.tokens import normalize
 
 _YEAR = r"(19|20)\d\d"
@@ -23,19 +23,22 @@ _DAY = timedelta(1)
 
 
 def may_go_stale(question: str, sql: str) -> bool:
-    """Fixed dates in the SQL may stand for “the past 30 days”, unless the question names them too."""
+    """Returns whether the SQL has fixed dates that may stand for a relative period in the question."""
     text = normalize(question)
     mentions = find_periods(text, date.today())
-    moves = not mentions or any(mention.relative for mention in mentions) or ROLLING.search(text)
-    return bool(moves and _FIXED_DATE.search(sql))
+    may_be_relative = not mentions or any(mention.relative for mention in mentions) or ROLLING.search(text)
+    return bool(may_be_relative and _FIXED_DATE.search(sql))
 
 
 def with_fixed_periods(question: str, sql: str, asked_on: date) -> str:
-    """Where the SQL names dates, “last month” becomes the month that was meant, so that the pair stays true."""
+    """Rewrites the question's relative periods as absolute ones, if the SQL has fixed dates.
+
+    “Last month” becomes the month that was meant, so that the question and the SQL keep agreeing.
+    """
     mentions = find_periods(question.lower(), asked_on) if _FIXED_DATE.search(sql) else []
     for mention in reversed(mentions):
         if mention.relative and len(question.lower()) == len(question):
-            before, words = question[: mention.at.start], in_words(mention.period)
+            before, words = question[: mention.at.start], describe_period(mention.period)
             if before.lower().endswith((" in ", " for ", " during ", " of ")):
                 words = words.removeprefix("in ")
             question = before + words + question[mention.at.stop :]

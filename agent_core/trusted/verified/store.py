@@ -8,7 +8,7 @@ from pydantic import Field
 
 from agent_core.common.record import Record
 from agent_core.knowledge.team import TeamKnowledge
-from agent_core.language.tokens import phrase
+from agent_core.language.tokens import to_phrase
 from agent_core.store.base import Store
 from agent_core.trusted.verified.staleness import may_go_stale
 
@@ -16,6 +16,8 @@ _KEY = "verified"
 
 
 class VerifiedQuery(Record):
+    """A question, with SQL that the data team has confirmed answers it."""
+
     question: str
     sql: str
     reviewer: str = ""
@@ -28,27 +30,30 @@ class VerifiedQuery(Record):
 
     @property
     def reusable(self) -> bool:
+        """Whether its SQL may be run for later questions. If not, it is only an example for the model."""
         return not may_go_stale(self.question, self.sql)
 
     @property
     def caveat(self) -> str:
-        """For its reviewer."""
+        """A warning to show its reviewer, or an empty string."""
         if not self.reusable:
             return "It is only an example for the model: its SQL has dates that its question doesn't."
         return "It scans every partition each time that it is asked." if self.full_scan else ""
 
     @property
     def id(self) -> str:
-        return sha256(" ".join(phrase(self.question)).encode()).hexdigest()[:12]
+        return sha256(" ".join(to_phrase(self.question)).encode()).hexdigest()[:12]
 
 
 class VerifiedQueryStore:
+    """Stores reviewers' queries, and reads them together with the knowledge folder's."""
+
     def __init__(self, store: Store, team: Callable[[], Awaitable[TeamKnowledge]]) -> None:
         self._store = store
         self._team = team
 
     async def all(self) -> list[VerifiedQuery]:
-        """A reviewer's query wins over the folder's for the same question: it is the later correction."""
+        """Returns one query per question. A reviewer's replaces the folder's, as the later correction."""
         written = [
             VerifiedQuery(question=each.question, sql=each.sql, at=0)
             for each in (await self._team()).verified
@@ -62,7 +67,7 @@ class VerifiedQueryStore:
         await self._store.put(_KEY, {verified.id: verified.dump()})
 
     async def remove(self, id: str) -> bool:
-        """False if no reviewer added it."""
+        """Removes a reviewer's query. Returns False if no reviewer added one with this id."""
         known = await self._store.get(_KEY, id) is not None
         await self._store.remove(_KEY, id)
         return known

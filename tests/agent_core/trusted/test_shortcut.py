@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from agent_core.history.reviews import Vote
-from agent_core.language.periods import Period, find_periods, in_words
+from agent_core.language.periods import Period, describe_period, find_periods
 from agent_core.trusted.verified.store import VerifiedQuery
 from agent_core.types.question import Caller
 from tests.asking import TODAY, ask, rows
@@ -125,7 +125,7 @@ async def test_a_metric_question_is_compiled(app, thread, expected):
 )
 async def test_a_stray_word_or_a_second_reading_goes_to_the_model(app, thread):
     answer = await ask(app, *thread.split(" | "))
-    assert (answer.status, answer.sql) == ("declined", None)
+    assert (answer.status, answer.parts) == ("declined", [])
 
 
 @pytest.mark.parametrize(
@@ -257,7 +257,7 @@ async def test_a_reply_to_the_agents_question_goes_back_to_the_agent(make_app, k
 
 async def test_a_correction_that_needs_a_masked_column_gives_no_number(app):
     answer = await ask(app, "mails", correction="SELECT COUNT(email) FROM customers", roles=("eu",))
-    assert (answer.status, answer.result) == ("failed", None)
+    assert (answer.status, answer.parts) == ("failed", [])
 
 
 async def test_roles_hold_with_no_model(app):
@@ -296,4 +296,4 @@ def test_a_period_survives_being_put_in_words():
             Period(start, start + timedelta(rng.randint(1, 400))),
             find_periods(relative, start)[0].period,
         ):
-            assert [each.period for each in find_periods(in_words(period).lower(), TODAY)] == [period]
+            assert [each.period for each in find_periods(describe_period(period).lower(), TODAY)] == [period]
