@@ -1,1 +1,1 @@
-"""Table metadata from catalogs into genbi's store."""
+"""Syncs table metadata from external catalogs into the store, a folder or a Knowledge Base."""

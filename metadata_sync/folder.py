@@ -9,19 +9,20 @@ from metadata_sync.documents import is_ours
 
 
 def write_folder(files: Mapping[str, str], folder: Path) -> str:
-    """Touches only what has changed, and says what it did."""
+    """Writes the changed documents, deletes obsolete ones, and returns a summary line."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        there = {path.name for path in folder.iterdir() if is_ours(path.name)}
+        existing = {path.name for path in folder.iterdir() if is_ours(path.name)}
         changed = [
             name
             for name in files
-            if name not in there or (folder / name).read_bytes() != files[name].encode()
+            if name not in existing or (folder / name).read_bytes() != files[name].encode()
         ]
         for name in changed:
             (folder / name).write_bytes(files[name].encode())
-        for name in (gone := there - files.keys()):
+        obsolete = existing - files.keys()
+        for name in obsolete:
             (folder / name).unlink()
     except OSError as error:
         raise ConfigError(f"Can't write to {folder}: {error.strerror}.") from error
-    return f"Wrote {pluralize(len(changed), 'file')} to {folder}, and deleted {len(gone):,}."
+    return f"Wrote {pluralize(len(changed), 'file')} to {folder}, and deleted {len(obsolete):,}."

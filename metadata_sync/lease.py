@@ -8,7 +8,7 @@ from uuid import uuid4
 from agent_core.common.errors import Unavailable
 from agent_core.store.base import Store
 
-_SECONDS = 30
+_LEASE_SECONDS = 30
 _HOLDER = "holder"
 
 
@@ -18,17 +18,20 @@ class Busy(Unavailable):
 
 @asynccontextmanager
 async def lease(store: Store, key: str) -> AsyncIterator[None]:
-    """Renewed while it is held, so it lapses soon after its holder dies."""
+    """Holds an exclusive lease, or raises `Busy`.
+
+    The lease is short and renewed while it is held, so it expires soon after its holder dies.
+    """
     holder = uuid4().hex
-    if not await store.claim(key, _HOLDER, holder, _SECONDS):
-        raise Busy(f"Another sync is running. If it was killed, try again in {_SECONDS} seconds.")
+    if not await store.claim(key, _HOLDER, holder, _LEASE_SECONDS):
+        raise Busy(f"Another sync is running. If it was killed, try again in {_LEASE_SECONDS} seconds.")
 
     async def renew() -> None:
         while True:
-            await asyncio.sleep(_SECONDS / 4)
+            await asyncio.sleep(_LEASE_SECONDS / 4)
             with suppress(Unavailable):
                 if await store.get(key, _HOLDER) in (holder, None):
-                    await store.put(key, {_HOLDER: holder}, _SECONDS)
+                    await store.put(key, {_HOLDER: holder}, _LEASE_SECONDS)
 
     renewing = asyncio.create_task(renew())
     try:

@@ -9,7 +9,6 @@ from botocore.exceptions import ClientError
 
 from agent_core.common.digest import digest
 from agent_core.common.errors import Unavailable
-from agent_core.common.record import FORMAT
 from agent_core.common.text import pluralize
 from agent_core.settings.catalogs import KnowledgeBaseSettings
 from agent_core.store.base import Store
@@ -17,25 +16,27 @@ from metadata_sync.aws import AWS_ERRORS, CALLS_AT_ONCE, aws_client, error_code
 from metadata_sync.documents import is_ours
 from metadata_sync.report import ProgressCallback, SyncReport
 
+_STATE_FORMAT = 1
 _INGESTED = "ingested"
 _INGESTION_SECONDS = 3600
-_DELETES_A_CALL = 1000
+_DELETES_PER_CALL = 1000
 
 
 class Publisher:
+    """Keeps a Knowledge Base's S3 data source in step with the table documents."""
+
     def __init__(self, settings: KnowledgeBaseSettings, store: Store, progress: ProgressCallback) -> None:
         self._settings = settings
         self._store = store
         self._progress = progress
         self._bucket, _, folder = settings.s3.removeprefix("s3://").partition("/")
         self._prefix = f"{folder.strip('/')}/".lstrip("/")
-        # An ETag is no checksum under KMS, so what was written is noted in the store.
-        self._key = (
-            f"published:{FORMAT}:{digest([self._bucket, self._prefix, settings.id, settings.data_source])}"
-        )
+        # An ETag isn't a checksum under KMS, so the hash of each uploaded file is kept in the store.
+        target = digest([self._bucket, self._prefix, settings.id, settings.data_source])
+        self._key = f"published:{_STATE_FORMAT}:{target}"
 
     async def publish(self, files: Mapping[str, str], report: SyncReport) -> None:
-        """Only what has changed is sent. A failed or interrupted run is made good by the next."""
+        """Uploads the changed files and runs ingestion. The next run completes an unfinished one."""
         try:
             report.notes.append(await self._upload(files))
             if not await self._store.get(self._key, _INGESTED):
@@ -45,21 +46,21 @@ class Publisher:
             report.failures.append(f"Knowledge Base {self._settings.id}: {error}")
 
     async def _upload(self, files: Mapping[str, str]) -> str:
-        there, noted = await asyncio.to_thread(self._list), await self._store.read(self._key)
-        changed = [name for name in files if name not in there or noted.get(name) != digest(files[name])]
-        gone = sorted(there - files.keys())
-        if changed or gone:
-            await self._store.remove(self._key, _INGESTED, *changed, *gone)
+        existing, uploaded = await asyncio.to_thread(self._list), await self._store.read(self._key)
+        changed = [
+            name for name in files if name not in existing or uploaded.get(name) != digest(files[name])
+        ]
+        obsolete = sorted(existing - files.keys())
+        if changed or obsolete:
+            await self._store.remove(self._key, _INGESTED, *changed, *obsolete)
         for start in range(0, len(changed), CALLS_AT_ONCE):
             self._progress(f"Uploading: {start:,} of {len(changed):,}")
             batch = changed[start : start + CALLS_AT_ONCE]
             await asyncio.gather(*(asyncio.to_thread(self._put, name, files[name]) for name in batch))
             await self._store.put(self._key, {name: digest(files[name]) for name in batch})
-        for start in range(0, len(gone), _DELETES_A_CALL):
-            await asyncio.to_thread(self._delete, gone[start : start + _DELETES_A_CALL])
-        return (
-            f"Uploaded {pluralize(len(changed), 'file')} to {self._settings.s3}, and deleted {len(gone):,}."
-        )
+        for start in range(0, len(obsolete), _DELETES_PER_CALL):
+            await asyncio.to_thread(self._delete, obsolete[start : start + _DELETES_PER_CALL])
+        return f"Uploaded {pluralize(len(changed), 'file')} to {self._settings.s3}, and deleted {len(obsolete):,}."
 
     def _list(self) -> set[str]:
         pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=self._prefix)
@@ -101,21 +102,23 @@ class Publisher:
         return f"The Knowledge Base indexed {pluralize(indexed, 'document')}."
 
     async def _run_job(self) -> dict[str, Any]:
+        """Starts an ingestion job once no other is running, and polls it until it ends."""
         bedrock = await asyncio.to_thread(aws_client, "bedrock-agent", self._settings.region)
-        where = {"knowledgeBaseId": self._settings.id, "dataSourceId": self._settings.data_source}
+        data_source = {"knowledgeBaseId": self._settings.id, "dataSourceId": self._settings.data_source}
         job: dict[str, Any] = {}
         pause = 0.1
         while True:
             try:
                 call = bedrock.get_ingestion_job if job else bedrock.start_ingestion_job
-                which = {"ingestionJobId": job["ingestionJobId"]} if job else {}
-                job = (await asyncio.to_thread(call, **where, **which))["ingestionJob"]
+                job_id = {"ingestionJobId": job["ingestionJobId"]} if job else {}
+                job = (await asyncio.to_thread(call, **data_source, **job_id))["ingestionJob"]
             except ClientError as error:
                 if error_code(error) != "ConflictException":  # another job is running, and may miss our files
                     raise
             if job.get("status") in ("COMPLETE", "FAILED", "STOPPED"):
                 return job
-            await asyncio.sleep(pause := min(pause * 2, 15))
+            pause = min(pause * 2, 15)
+            await asyncio.sleep(pause)
 
     @cached_property
     def _s3(self) -> Any:

@@ -10,7 +10,7 @@ from agent_core.common.errors import ConfigError, GenbiError, Unavailable
 from agent_core.common.text import pluralize
 from agent_core.settings.catalogs import AnyCatalog, SyncSettings
 from agent_core.types.catalog import Table
-from metadata_sync.report import ProgressCallback, SyncReport, some_of
+from metadata_sync.report import ProgressCallback, SyncReport, abbreviate_names
 from metadata_sync.sources import read_catalog
 from metadata_sync.sources.base import MALFORMED, Entry, ReadContext, Semantics, Unreadable
 
@@ -18,6 +18,7 @@ from metadata_sync.sources.base import MALFORMED, Entry, ReadContext, Semantics,
 async def read_catalogs(
     catalog_cache: CatalogCache, settings: SyncSettings, report: SyncReport, progress: ProgressCallback
 ) -> dict[str, CatalogSnapshot]:
+    """Returns a snapshot of each configured catalog, by name. Failures go into `report`."""
     readings = {}
     for name, catalog in settings.catalogs.items():
         readings[name] = earlier = catalog_cache.readings.get(name, CatalogSnapshot())
@@ -26,16 +27,17 @@ async def read_catalogs(
             if listing.source.name in catalog_cache.failures and not listing.tables:
                 continue
             context = ReadContext(catalog, listing, settings)
-            entries = await _entries(name, catalog, context, progress)
+            entries = await _read_entries(name, catalog, context, progress)
         except GenbiError as error:
             report.failures.append(f"{name}: {error}")
             continue
-        _report(name, context, entries, report)
-        readings[name] = _reading(entries, earlier)
+        _add_to_report(name, context, entries, report)
+        readings[name] = _build_snapshot(entries, earlier)
     return readings
 
 
-def _reading(entries: list[Entry], earlier: CatalogSnapshot) -> CatalogSnapshot:
+def _build_snapshot(entries: list[Entry], earlier: CatalogSnapshot) -> CatalogSnapshot:
+    """Builds a snapshot from the entries, keeping the earlier version of each unreadable table."""
     unreadable = [entry for entry in entries if isinstance(entry, Unreadable)]
     kept = (table for table in earlier.tables if any(part.covers(table) for part in unreadable))
     tables = {table.key: table for table in (*kept, *entries) if isinstance(table, Table)}
@@ -45,13 +47,13 @@ def _reading(entries: list[Entry], earlier: CatalogSnapshot) -> CatalogSnapshot:
     )
 
 
-def _report(name: str, context: ReadContext, entries: list[Entry], report: SyncReport) -> None:
+def _add_to_report(name: str, context: ReadContext, entries: list[Entry], report: SyncReport) -> None:
     tables, source = [entry for entry in entries if isinstance(entry, Table)], context.source.name
     report.notes.append(f"Read {pluralize(len({table.key for table in tables}), 'table')} from {name}.")
     report.warnings += (f"{name}: {entry}" for entry in entries if isinstance(entry, Unreadable))
     if context.unlisted:
         report.notes.append(
-            f"Passed over schemas of {name} that `{source}` doesn't list: {some_of(context.unlisted)}. "
+            f"Passed over schemas of {name} that `{source}` doesn't list: {abbreviate_names(context.unlisted)}. "
             "Set `catalog` or `add_tables` if you want them."
         )
     if tables and not context.describes_any(tables):
@@ -68,10 +70,10 @@ def _listing_for(catalog: AnyCatalog, listings: Mapping[str, WarehouseSnapshot])
     return listings[source]
 
 
-async def _entries(
+async def _read_entries(
     name: str, catalog: AnyCatalog, context: ReadContext, progress: ProgressCallback
 ) -> list[Entry]:
-    """Cancelling stops the reader at its next table."""
+    """Reads a catalog in a thread. Cancelling stops the reader at its next table."""
     stopped = threading.Event()
 
     def gather() -> list[Entry]:

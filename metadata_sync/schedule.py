@@ -16,10 +16,10 @@ log = logging.getLogger(__name__)
 _TICK_SECONDS = 30
 
 
-async def keep_fresh(
+async def sync_periodically(
     catalog_cache: CatalogCache, knowledge: KnowledgeService, store: Store, settings: Settings
 ) -> None:
-    """Runs on every replica until it is cancelled. One of them syncs, and the others take up the result."""
+    """Syncs whenever a sync is due, until cancelled. Every replica runs this, but only one syncs."""
     sync, seconds = Sync(catalog_cache, knowledge, store, settings), settings.sync.every_minutes * 60
     while True:
         try:

@@ -1,4 +1,4 @@
-"""One sync, step by step."""
+"""Runs one metadata sync."""
 
 import asyncio
 from collections import Counter
@@ -8,7 +8,6 @@ from agent_core.catalog.cache import CatalogCache
 from agent_core.catalog.patterns import matches
 from agent_core.common.digest import digest
 from agent_core.common.errors import ConfigError
-from agent_core.common.record import FORMAT
 from agent_core.knowledge.search.semantic import texts_to_embed
 from agent_core.knowledge.service import KnowledgeService
 from agent_core.knowledge.view import KnowledgeView
@@ -21,10 +20,13 @@ from metadata_sync.lease import lease
 from metadata_sync.reading import read_catalogs
 from metadata_sync.report import ProgressCallback, SyncReport
 
+_STATE_FORMAT = 1
 _SAMPLED_AT_ONCE = 10
 
 
 class Sync:
+    """Reads the catalogs, reports changes, samples values, embeds tables and publishes documents."""
+
     def __init__(
         self,
         catalog_cache: CatalogCache,
@@ -38,37 +40,37 @@ class Sync:
         self._store = store
         self._settings = settings
         self._progress = progress
-        self._key = f"sync:{FORMAT}:{warehouses_digest(settings)}"
+        self._key = f"sync:{_STATE_FORMAT}:{warehouses_digest(settings)}"
 
     async def is_due(self) -> bool:
         return await self._store.get(f"{self._key}:rest", "resting") is None
 
     async def run(self, out: Path | None = None) -> SyncReport:
-        """Raises `Busy` while another process syncs. `out` is a folder for the documents."""
+        """Runs a sync, writing the documents to `out` if given. Raises `Busy` while another process syncs."""
         async with lease(self._store, f"{self._key}:lease"):
             # Set first, so that a sync that crashes isn't repeated at once by each replica.
-            await self._rest(failed=True)
+            await self._schedule_next(failed=True)
             report = SyncReport()
             view = await self._read(report)
-            await self._compare(view, report)
-            await self._check(view, report)
+            await self._record_changes(view, report)
+            await self._check_configuration(view, report)
             await self._sample(view)
             await self._embed(view, report)
             await self._publish(view, out, report)
-            await self._rest(failed=bool(report.failures))
+            await self._schedule_next(failed=bool(report.failures))
             return report
 
     async def _read(self, report: SyncReport) -> KnowledgeView:
         self._progress("Listing the warehouses' tables")
         await self._catalog_cache.relist()
         report.failures += (f"{name}: {failure}" for name, failure in self._catalog_cache.failures.items())
-        await self._catalog_cache.adopt(
+        await self._catalog_cache.save_sync(
             await read_catalogs(self._catalog_cache, self._settings.sync, report, self._progress)
         )
         self._progress("Indexing")
         return await self._knowledge.view()
 
-    async def _compare(self, view: KnowledgeView, report: SyncReport) -> None:
+    async def _record_changes(self, view: KnowledgeView, report: SyncReport) -> None:
         before = await self._store.read(f"{self._key}:tables")
         now = await asyncio.to_thread(lambda: {table.key: digest(table) for table in view.catalog})
         added, removed = now.keys() - before.keys(), before.keys() - now.keys()
@@ -77,12 +79,13 @@ class Sync:
         if removed:
             await self._store.remove(f"{self._key}:tables", *removed)
         report.tables = len(now)
-        report.added, report.changed, report.removed = map(self._names, (added, changed, removed))
+        report.added, report.changed, report.removed = map(self._display_names, (added, changed, removed))
 
-    def _names(self, keys: set[str]) -> list[str]:
+    def _display_names(self, keys: set[str]) -> list[str]:
         return sorted(key if len(self._settings.sources) > 1 else key.partition(".")[2] for key in keys)
 
-    async def _check(self, view: KnowledgeView, report: SyncReport) -> None:
+    async def _check_configuration(self, view: KnowledgeView, report: SyncReport) -> None:
+        """Reports mistakes in the knowledge folder, the sync patterns and the access rules."""
         report.failures += view.mistakes
         known = [
             *view.catalog,
@@ -101,7 +104,7 @@ class Sync:
                 report.failures.append(error.detail)
 
     async def _sample(self, view: KnowledgeView) -> None:
-        """The tables that most others join to hold the names that people ask about."""
+        """Samples values from the most joined-to tables, which hold the names that people ask about."""
         joined = Counter(join.one.key for join in view.joins)
         tables = sorted(view.catalog, key=lambda table: -joined[table.key])[
             : self._settings.sync.sample_tables
@@ -136,7 +139,8 @@ class Sync:
 
             await Publisher(remote, self._store, self._progress).publish(files, report)
 
-    async def _rest(self, *, failed: bool) -> None:
+    async def _schedule_next(self, *, failed: bool) -> None:
+        """Makes `is_due` false until the next sync. After a failure, that is in ten minutes at most."""
         if minutes := self._settings.sync.every_minutes:
             await self._store.put(
                 f"{self._key}:rest", {"resting": "yes"}, 60 * (min(minutes, 10) if failed else minutes)

@@ -19,12 +19,14 @@ from agent_core.types.catalog import Catalog
 log = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 5
-_PATIENCE_AT_START = 10.0
-"""Longer than later on, since the stored listing may be days old."""
+_EXTRA_STARTUP_WAIT_SECONDS = 10.0
+"""The first listing is given longer, because the stored one may be days old."""
 _SYNCED = "synced"
 
 
 class CatalogCache:
+    """Caches the merged catalog, and rebuilds it when a warehouse's tables or the synced metadata change."""
+
     def __init__(self, engines: Mapping[str, Engine], store: Store, settings: Settings) -> None:
         self.dbt: dict[str, Any] = {}
         """The `semantic_models` and `metrics` of the synced dbt manifests."""
@@ -37,15 +39,15 @@ class CatalogCache:
             for name, engine in engines.items()
         }
         self._catalog: Catalog | None = None
-        self._made_of: list[object] = []
+        self._merged_inputs: list[object] = []
         self._version: str | None = None
-        self._due = 0.0
-        self._reported: dict[str, str] = {}
+        self._next_check = 0.0
+        self._logged_failures: dict[str, str] = {}
         self._refreshing = asyncio.Lock()
 
     @property
     def failures(self) -> dict[str, str]:
-        """Why each warehouse that is down couldn't be listed."""
+        """The error message of each warehouse that couldn't be listed, by source name."""
         return {name: str(lister.failure) for name, lister in self._listers.items() if lister.failure}
 
     @property
@@ -60,29 +62,32 @@ class CatalogCache:
         return self._listers[source].engine.bills_by_scan
 
     async def current(self) -> Catalog:
-        """The same object until something changes."""
-        if self._catalog is not None and (time.monotonic() < self._due or self._refreshing.locked()):
+        """Returns the catalog, refreshing it if a check is due. It is the same object until it changes."""
+        if self._catalog is not None and (time.monotonic() < self._next_check or self._refreshing.locked()):
             return self._catalog
         async with self._refreshing:
-            if self._catalog is not None and time.monotonic() < self._due:
+            if self._catalog is not None and time.monotonic() < self._next_check:
                 return self._catalog
-            return await self._refresh(self._wait_seconds + _PATIENCE_AT_START * (self._catalog is None))
+            wait_seconds = self._wait_seconds
+            if self._catalog is None:
+                wait_seconds += _EXTRA_STARTUP_WAIT_SECONDS
+            return await self._refresh(wait_seconds)
 
     async def relist(self) -> Catalog:
-        """Ask every warehouse now, however long it takes. Questions go on meanwhile."""
+        """Lists every warehouse now, with no timeout. Questions use the cached catalog meanwhile."""
         await asyncio.gather(*(lister.refresh(None) for lister in self._listers.values()))
         async with self._refreshing:
             return await self._refresh(self._wait_seconds)
 
-    async def adopt(self, readings: dict[str, CatalogSnapshot]) -> Catalog:
-        """Make what a sync has read the catalog of every replica, in one write."""
+    async def save_sync(self, readings: dict[str, CatalogSnapshot]) -> Catalog:
+        """Saves a sync's snapshots for every replica in one write, and returns the new catalog."""
         listings = [await self._catalog_store.version(f"source:{name}") for name in self._listers]
         async with self._refreshing:
             await self._catalog_store.save(
                 _SYNCED, SyncedCatalogs(readings=readings, listings=digest(listings))
             )
             self._version = await self._catalog_store.version(_SYNCED)
-            await self._take(readings)
+            await self._set_readings(readings)
             return await self._refresh(self._wait_seconds)
 
     async def close(self) -> None:
@@ -90,28 +95,30 @@ class CatalogCache:
             lister.close()
 
     async def _refresh(self, wait_seconds: float) -> Catalog:
+        """Updates the listings and merges again if any changed. Raises if no warehouse has a listing."""
         if not self._listers:
             raise NoWarehouse
-        await self._follow_sync()
+        await self._load_latest_sync()
         listers = self._listers.values()
         await asyncio.gather(*(lister.refresh(wait_seconds) for lister in listers))
         if not any(lister.listing for lister in listers):
             for lister in listers:
                 lister.expire()
             raise next(lister.failure for lister in listers if lister.failure)
-        for name, failure in self.failures.items() - self._reported.items():
+        for name, failure in self.failures.items() - self._logged_failures.items():
             log.warning("Going on with what was last known of `%s`. %s", name, failure)
-        self._reported = self.failures
-        made_of: list[object] = [self.readings, *(lister.listing for lister in listers)]
-        if self._catalog is None or [*map(id, made_of)] != [*map(id, self._made_of)]:
+        self._logged_failures = self.failures
+        inputs: list[object] = [self.readings, *(lister.listing for lister in listers)]
+        if self._catalog is None or [*map(id, inputs)] != [*map(id, self._merged_inputs)]:
             self._catalog = await asyncio.to_thread(
                 merge, self.listings.values(), self.readings, self._settings
             )
-            self._made_of, self.dbt = made_of, self._dbt_sections()
-        self._due = time.monotonic() + min(_CHECK_SECONDS, self._settings.schema_seconds)
+            self._merged_inputs, self.dbt = inputs, self._dbt_sections()
+        self._next_check = time.monotonic() + min(_CHECK_SECONDS, self._settings.schema_seconds)
         return self._catalog
 
-    async def _follow_sync(self) -> None:
+    async def _load_latest_sync(self) -> None:
+        """Loads the synced snapshots if their stored version has changed, and expires the listings."""
         try:
             if (version := await self._catalog_store.version(_SYNCED)) == self._version:
                 return
@@ -120,15 +127,16 @@ class CatalogCache:
             if self._catalog is None:
                 raise
             return
-        # A store that was emptied mustn't take away what is known.
+        # No version means that the store was emptied, so keep the snapshots in memory.
         if version:
-            await self._take(synced.readings)
+            await self._set_readings(synced.readings)
         if self._catalog is not None:
             for lister in self._listers.values():
                 lister.expire()
         self._version = version
 
-    async def _take(self, readings: dict[str, CatalogSnapshot]) -> None:
+    async def _set_readings(self, readings: dict[str, CatalogSnapshot]) -> None:
+        """Replaces the snapshots only if they differ, since a new object causes a new merge."""
         if await asyncio.to_thread(lambda: readings != self.readings):
             self.readings = readings
 

@@ -12,6 +12,8 @@ _RETRY_SECONDS = 30
 
 
 class WarehouseLister:
+    """Lists one warehouse's tables in the background, and saves the listing for restarts."""
+
     def __init__(self, engine: Engine, catalog_store: CatalogStore, fresh_seconds: float) -> None:
         self.engine = engine
         self.listing: WarehouseSnapshot | None = None
@@ -20,13 +22,17 @@ class WarehouseLister:
         self._name = f"source:{engine.source.name}"
         self._catalog_store = catalog_store
         self._fresh_seconds = fresh_seconds
-        self._due = 0.0
+        self._next_listing = 0.0
         self._task: asyncio.Task[None] | None = None
 
     async def refresh(self, wait_seconds: float | None) -> None:
-        """List again if it is time. A slow listing is waited for only where there is none to go on with."""
+        """Starts a new listing if one is due, and waits up to `wait_seconds` for it.
+
+        Waits longer only when there is no earlier listing or failure to fall back on. `None` lists now and
+        waits until it finishes.
+        """
         running = self._task and not self._task.done()
-        if not running and (wait_seconds is None or time.monotonic() >= self._due):
+        if not running and (wait_seconds is None or time.monotonic() >= self._next_listing):
             self._task = asyncio.create_task(self._list())
         elif wait_seconds is not None and (self.listing or self.failure):
             return
@@ -39,7 +45,8 @@ class WarehouseLister:
             await asyncio.shield(self._task)
 
     def expire(self) -> None:
-        self._due = 0
+        """Makes the next `refresh` list the warehouse again."""
+        self._next_listing = 0
 
     def close(self) -> None:
         if self._task:
@@ -54,8 +61,11 @@ class WarehouseLister:
         try:
             listing = await asyncio.to_thread(read)
         except GenbiError as error:
-            self.failure, self._due = error, time.monotonic() + min(_RETRY_SECONDS, self._fresh_seconds)
+            self.failure, self._next_listing = (
+                error,
+                time.monotonic() + min(_RETRY_SECONDS, self._fresh_seconds),
+            )
             return
-        self.listing, self.failure, self._due = listing, None, time.monotonic() + self._fresh_seconds
+        self.listing, self.failure, self._next_listing = listing, None, time.monotonic() + self._fresh_seconds
         with suppress(Unavailable):  # it is only the fallback for a restart
             await self._catalog_store.save(self._name, listing)

@@ -1,4 +1,7 @@
-"""`sync.include` and `sync.exclude`. A pattern is `table`, `schema.table` and so on up to the source, in any case."""
+"""Matches tables against `sync.include` and `sync.exclude`.
+
+A pattern is a case-insensitive glob: `table`, `schema.table`, and so on up to the source.
+"""
 
 from fnmatch import fnmatchcase
 
@@ -18,8 +21,8 @@ def is_wanted(table: Table, settings: SyncSettings) -> bool:
 
 
 def may_want_schema(source: str, catalog: str, schema: str, settings: SyncSettings) -> bool:
-    """False only where no table in it could be wanted, so that it need not be read."""
+    """Returns False if the patterns rule out every table in the schema, so it need not be read."""
     any_table = Table(source, schema, "*", (), catalog)
-    widened = [".".join([*pattern.split(".")[:-1], "*"]) for pattern in settings.include]
-    whole = [pattern for pattern in settings.exclude if pattern.rpartition(".")[2] == "*"]
-    return is_wanted(any_table, settings.model_copy(update={"include": widened, "exclude": whole}))
+    include = [".".join([*pattern.split(".")[:-1], "*"]) for pattern in settings.include]
+    exclude = [pattern for pattern in settings.exclude if pattern.rpartition(".")[2] == "*"]
+    return is_wanted(any_table, settings.model_copy(update={"include": include, "exclude": exclude}))

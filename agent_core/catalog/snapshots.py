@@ -1,4 +1,4 @@
-"""What is stored of the catalog: each warehouse's last listing, and what `sync` read from other catalogs."""
+"""Stores each warehouse's last listing, and what `sync` read from external catalogs."""
 
 import asyncio
 import zlib
@@ -17,27 +17,29 @@ Snapshot = TypeVar("Snapshot", bound=Record)
 
 
 class WarehouseSnapshot(Record):
-    """A warehouse's own account of its tables."""
+    """The tables that a warehouse listed."""
 
     source: Source
     tables: list[Table]
 
 
 class CatalogSnapshot(BaseModel):
-    """Another catalog's account of them."""
+    """The tables and dbt definitions read from one external catalog."""
 
     tables: list[Table] = []
     dbt: dict[str, dict[str, Any]] = {}
 
 
 class SyncedCatalogs(Record):
+    """The result of the last sync: a snapshot of each external catalog, by name."""
+
     readings: dict[str, CatalogSnapshot] = {}
     listings: str = ""
     """A digest of the warehouses' tables at the time, so that a change in them reaches every replica at once."""
 
 
 class CatalogStore:
-    """Each record is one field, so a reader gets all of the old or all of the new."""
+    """Saves and loads compressed snapshots. Each is one field, so it is replaced atomically."""
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store

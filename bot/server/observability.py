@@ -15,7 +15,7 @@ from handlers.telemetry import question_id
 _SECRET = re.compile(
     r"\bx(?:ox.|app)-[\w-]+|(?<=://)[^/\s:@]*:[^\s@]+(?=@)|(?<=Bearer )\S+|(?<=ticket=)[^&\s]+"
 )
-_OWN = ("agent_core", "bot", "handlers", "metadata_sync")
+_OWN_PACKAGES = ("agent_core", "bot", "handlers", "metadata_sync")
 
 
 class _JsonLines(logging.Formatter):
@@ -34,15 +34,16 @@ class _JsonLines(logging.Formatter):
 
 
 def start_logging() -> None:
-    """Libraries log only warnings: below that, some print whole requests."""
+    """Logs JSON lines to stderr. Libraries log only warnings and errors: below that, some print requests."""
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    for package in _OWN:
+    for package in _OWN_PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)
 
 
 def start_tracing() -> None:
+    """Exports OpenTelemetry traces if an OTLP endpoint is set in the environment."""
     if os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"):
         os.environ.setdefault("OTEL_SERVICE_NAME", "genbi")
         exporter = import_extra(

@@ -17,7 +17,7 @@ from bot.chat.platforms import Platform
 from bot.wiring.app import App
 from handlers.service import ChatService
 from handlers.telemetry import WAITING
-from metadata_sync.schedule import keep_fresh
+from metadata_sync.schedule import sync_periodically
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ _HEALTH_SECONDS = 3
 
 @asynccontextmanager
 async def serving(app: App, platforms: Sequence[Platform], host: str, port: int) -> AsyncIterator[str]:
-    """Gives the server's address. On leaving, it stops listening and then finishes what it has begun."""
-    chat_service = app.chat_service({platform.name: platform.surface for platform in platforms})
+    """Runs the bot and yields its URL. On exit, it stops listening and then finishes the work in progress."""
+    chat_service = app.service_for({platform.name: platform.surface for platform in platforms})
     server = web.Application(client_max_size=app.settings.limits.request_bytes)
     async with AsyncExitStack() as stack:
         for platform in platforms:
@@ -35,11 +35,11 @@ async def serving(app: App, platforms: Sequence[Platform], host: str, port: int)
         await chat_service.inbox.size()  # a wrong `state` fails here rather than at the first question
         for platform in platforms:
             await platform.start(chat_service, server)
-        working = asyncio.create_task(chat_service.worker.run())
-        stack.push_async_callback(_drain, chat_service, working)
+        worker_task = asyncio.create_task(chat_service.worker.run())
+        stack.push_async_callback(_drain, chat_service, worker_task)
         for platform in platforms:
             stack.push_async_callback(platform.stop_listening)
-        _add_operator_routes(server, app.store, chat_service, platforms, working)
+        _add_operator_routes(server, app.store, chat_service, platforms, worker_task)
         runner = web.AppRunner(server, access_log=None, shutdown_timeout=2)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
@@ -50,13 +50,15 @@ async def serving(app: App, platforms: Sequence[Platform], host: str, port: int)
                 f"Can't listen on {host}:{port} ({error.strerror}). Pick another --port."
             ) from error
         stack.callback(
-            asyncio.create_task(keep_fresh(app.catalog_cache, app.knowledge, app.store, app.settings)).cancel
+            asyncio.create_task(
+                sync_periodically(app.catalog_cache, app.knowledge, app.store, app.settings)
+            ).cancel
         )
         yield f"http://{host}:{runner.addresses[0][1]}"
 
 
 async def warm_up(app: App) -> None:
-    """Load what would otherwise slow the first questions. One that needs something broken will say so."""
+    """Loads what would otherwise slow the first questions. A failure is only logged."""
     app.charts.start()
     try:
         if (await app.analyst.trusted_queries()).metrics.metrics:
@@ -69,9 +71,9 @@ async def warm_up(app: App) -> None:
     gc.freeze()  # or each full collection would walk every library that has been loaded
 
 
-async def _drain(chat_service: ChatService, working: asyncio.Task[None]) -> None:
+async def _drain(chat_service: ChatService, worker_task: asyncio.Task[None]) -> None:
     chat_service.worker.drain()
-    await working
+    await worker_task
     chat_service.intake.give_up_held()
     await chat_service.background.finish(2)
 
@@ -81,9 +83,9 @@ def _add_operator_routes(
     store: Store,
     chat_service: ChatService,
     platforms: Sequence[Platform],
-    working: asyncio.Task[None],
+    worker_task: asyncio.Task[None],
 ) -> None:
-    async def state_answers() -> bool:
+    async def check_state() -> bool:
         with suppress(StateUnavailable, TimeoutError):
             async with asyncio.timeout(_HEALTH_SECONDS):
                 WAITING.set(await chat_service.inbox.size())
@@ -92,14 +94,14 @@ def _add_operator_routes(
         return False
 
     async def health(request: web.Request) -> web.Response:
-        parts = {"worker": not working.done()}
-        if request.path == "/healthz":  # a restart doesn't mend the state, so `/livez` leaves it out
-            parts["state"] = await state_answers()
+        parts = {"worker": not worker_task.done()}
+        if request.path == "/healthz":  # a restart can't fix the store, so `/livez` leaves it out
+            parts["state"] = await check_state()
         parts |= {platform.name: await platform.is_connected() for platform in platforms}
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
     async def metrics(_: web.Request) -> web.Response:
-        await state_answers()
+        await check_state()
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     server.add_routes([web.get("/healthz", health), web.get("/livez", health), web.get("/metrics", metrics)])

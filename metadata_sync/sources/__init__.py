@@ -1,4 +1,4 @@
-"""One file a catalog. Each reader yields its tables, and `Unreadable` for any part that it can't read."""
+"""A reader for each kind of catalog. Each yields tables, and `Unreadable` for any part that it can't read."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ _READERS = {
 
 
 def read_catalog(settings: AnyCatalog, context: ReadContext) -> Iterator[Entry]:
-    """Raises `Unavailable` or `ConfigError` where the catalog as a whole can't be read."""
+    """Yields the catalog's entries. Raises `Unavailable` or `ConfigError` if none of it can be read."""
     module, extra = _READERS[settings.type]
     entries: Iterator[Entry] = import_extra(f"{__name__}.{module}", extra).read(settings, context)
     return entries

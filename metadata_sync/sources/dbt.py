@@ -1,4 +1,4 @@
-"""dbt's `manifest.json`, with types and database comments from the `catalog.json` beside it."""
+"""Reads dbt's `manifest.json`, with types and database comments from the `catalog.json` beside it."""
 
 import json
 import re
@@ -20,6 +20,7 @@ _PERSONAL = {"pii", "contains_pii", "sensitive", "phi"}
 
 
 def read(settings: DbtSettings, context: ReadContext) -> Iterator[Entry]:
+    """Yields a table for each model, seed, snapshot and source, and then the semantic definitions."""
     path = settings.path
     if path.is_dir():
         path = (
@@ -27,9 +28,9 @@ def read(settings: DbtSettings, context: ReadContext) -> Iterator[Entry]:
             if (path / "dbt_project.yml").exists()
             else path / "manifest.json"
         )
-    manifest = _artifact(path, "manifest")
-    beside = path.with_name("catalog.json")
-    catalog = _artifact(beside, "catalog") if beside.exists() else {}
+    manifest = _read_artifact(path, "manifest")
+    catalog_path = path.with_name("catalog.json")
+    catalog = _read_artifact(catalog_path, "catalog") if catalog_path.exists() else {}
     project = _Project(manifest, catalog, context)
     # A source and a seed may be one table. The one that is described goes last, and so wins.
     for node in sorted(project.relations.values(), key=lambda node: bool(node.get("description"))):
@@ -43,7 +44,7 @@ def read(settings: DbtSettings, context: ReadContext) -> Iterator[Entry]:
     yield Semantics(sections)
 
 
-def _artifact(path: Path, kind: str) -> Node:
+def _read_artifact(path: Path, kind: str) -> Node:
     try:
         data = json.loads(path.read_bytes())
     except OSError as error:
@@ -57,6 +58,8 @@ def _artifact(path: Path, kind: str) -> Node:
 
 
 class _Project:
+    """Builds tables from the nodes of a dbt manifest."""
+
     def __init__(self, manifest: Node, catalog: Node, context: ReadContext) -> None:
         self._context = context
         self._built = catalog.get("nodes", {}) | catalog.get("sources", {})
@@ -67,60 +70,66 @@ class _Project:
             if node.get("resource_type") in _RELATIONS and _config(node).get("materialized") != "ephemeral"
         }
         self._tests: dict[str, list[Node]] = defaultdict(list)
-        for node in filter(_holds_for_every_row, nodes.values()):
+        for node in filter(_is_strict_test, nodes.values()):
             self._tests[node.get("attached_node") or _last(node["depends_on"]["nodes"])].append(node)
         # A project built in one database is often read in a copy with another name.
         databases = Counter(node.get("database") or "" for node in self.relations.values())
         unknown = not any(name and context.lists_catalog(name) for name in databases)
-        self._renamed = max(databases, key=databases.__getitem__, default=None) if unknown else None
-        self._namesakes: dict[str, list[Node]] = defaultdict(list)
+        self._renamed_database = max(databases, key=databases.__getitem__, default=None) if unknown else None
+        self._nodes_by_table: dict[str, list[Node]] = defaultdict(list)
         for node in self.relations.values():
-            self._namesakes[self._located(node).key.lower()].append(node)
+            self._nodes_by_table[self._bare_table(node).key.lower()].append(node)
 
     def table(self, node: Node) -> Table:
         built = self._built.get(node["unique_id"], {})
         unique, foreign = self._tested_keys(node)
         deprecated = (node.get("deprecation_date") or "")[:10]
-        located = self._located(node)
+        bare_table = self._bare_table(node)
         # Of several nodes for one table only one describes it, but any may mark it as personal.
-        namesakes = self._namesakes[located.key.lower()]
+        same_table_nodes = self._nodes_by_table[bare_table.key.lower()]
         return replace(
-            located,
-            columns=_columns(node, built, namesakes),
-            personal=any(map(_is_personal, namesakes)),
+            bare_table,
+            columns=_columns(node, built, same_table_nodes),
+            personal=any(map(_is_personal, same_table_nodes)),
             description=(node.get("description") or built.get("metadata", {}).get("comment") or "").strip(),
             caveats=(f"Deprecated from {deprecated}.",) if deprecated else (),
-            primary_key=_constrained(node, "primary_key"),
+            primary_key=_constraint_columns(node, "primary_key"),
             unique_keys=tuple(sorted(set(unique))),
             foreign_keys=tuple(sorted(set(foreign), key=repr)),
         )
 
-    def _located(self, node: Node) -> Table:
+    def _bare_table(self, node: Node) -> Table:
         database = node.get("database") or ""
-        catalog = "" if database == self._renamed else self._context.catalog_named(database)
+        catalog = "" if database == self._renamed_database else self._context.catalog_named(database)
         return Table(self._context.source.name, node["schema"], _name(node), (), catalog)
 
     def _tested_keys(self, node: Node) -> tuple[list[tuple[str, ...]], list[ForeignKey]]:
+        """Returns the unique keys and foreign keys that the node's dbt tests establish."""
         unique: list[tuple[str, ...]] = []
         foreign = []
         for test in self._tests[node["unique_id"]]:
             kind, arguments = test["test_metadata"]["name"], test["test_metadata"]["kwargs"]
-            column = _bare(test.get("column_name") or arguments.get("column_name") or "")
+            column = _unquote(test.get("column_name") or arguments.get("column_name") or "")
             if kind == "unique":
                 unique.append((column,))
             elif kind == "unique_combination_of_columns":
-                unique.append(tuple(map(_bare, arguments["combination_of_columns"])))
+                unique.append(tuple(map(_unquote, arguments["combination_of_columns"])))
             elif kind == "relationships":
                 others = [key for key in test["depends_on"]["nodes"] if key != node["unique_id"]]
-                if one := self.relations.get(_last(others) or node["unique_id"]):
+                if referenced := self.relations.get(_last(others) or node["unique_id"]):
                     foreign.append(
-                        ForeignKey((column,), self._located(one).full_name, (_bare(arguments["field"]),))
+                        ForeignKey(
+                            (column,), self._bare_table(referenced).full_name, (_unquote(arguments["field"]),)
+                        )
                     )
         return unique, foreign
 
 
-def _holds_for_every_row(node: Node) -> bool:
-    """A test that is filtered, or that only warns, proves no key, and a false key inflates sums."""
+def _is_strict_test(node: Node) -> bool:
+    """Returns whether the node is a test that every row must pass.
+
+    A test that is filtered, or only warns, doesn't prove a key, and a false key inflates sums.
+    """
     config = _config(node)
     is_strict = (
         str(config.get("severity", "error")).lower() == "error" and config.get("error_if", "!= 0") == "!= 0"
@@ -128,20 +137,20 @@ def _holds_for_every_row(node: Node) -> bool:
     return bool(node.get("test_metadata")) and is_strict and not config.get("where")
 
 
-def _columns(node: Node, built: Node, namesakes: list[Node]) -> tuple[Column, ...]:
+def _columns(node: Node, built: Node, same_table_nodes: list[Node]) -> tuple[Column, ...]:
     columns = {
         each["name"].lower(): Column(each["name"], each.get("type") or "", each.get("comment") or "")
         for each in sorted(built.get("columns", {}).values(), key=lambda each: each["index"])
     }
-    for told in (node.get("columns") or {}).values():
-        name = _bare(told["name"])
-        column = columns.get(name.lower(), Column(name, told.get("data_type") or ""))
+    for documented in (node.get("columns") or {}).values():
+        name = _unquote(documented["name"])
+        column = columns.get(name.lower(), Column(name, documented.get("data_type") or ""))
         columns[name.lower()] = replace(
-            column, description=(told.get("description") or column.description).strip()
+            column, description=(documented.get("description") or column.description).strip()
         )
-    for namesake in namesakes:
-        for told in filter(_is_personal, (namesake.get("columns") or {}).values()):
-            name = _bare(told["name"])
+    for other in same_table_nodes:
+        for documented in filter(_is_personal, (other.get("columns") or {}).values()):
+            name = _unquote(documented["name"])
             columns[name.lower()] = replace(columns.get(name.lower(), Column(name)), sampled=False)
     return tuple(columns.values())
 
@@ -154,13 +163,13 @@ def _is_personal(entry: Node) -> bool:
     return False
 
 
-def _constrained(node: Node, kind: str) -> tuple[str, ...]:
+def _constraint_columns(node: Node, kind: str) -> tuple[str, ...]:
     for constraint in node.get("constraints") or ():
         if constraint["type"] == kind:
-            return tuple(map(_bare, constraint["columns"]))
+            return tuple(map(_unquote, constraint["columns"]))
     columns = (node.get("columns") or {}).values()
     return tuple(
-        _bare(each["name"])
+        _unquote(each["name"])
         for each in columns
         if any(rule["type"] == kind for rule in each.get("constraints") or ())
     )
@@ -171,10 +180,10 @@ def _config(node: Node) -> Node:
 
 
 def _name(node: Node) -> str:
-    return _bare(node.get("identifier") or node.get("alias") or node["name"])
+    return _unquote(node.get("identifier") or node.get("alias") or node["name"])
 
 
-def _bare(name: str) -> str:
+def _unquote(name: str) -> str:
     return re.sub(r'^["`]|["`]$', "", name)
 
 

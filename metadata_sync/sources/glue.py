@@ -1,4 +1,4 @@
-"""The AWS Glue Data Catalog."""
+"""Reads the AWS Glue Data Catalog."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A Hive Metastore, over Thrift. pymetastore's own wrapper fails on views, so its raw client is used."""
+"""Reads a Hive Metastore over Thrift, with pymetastore's raw client because its wrapper fails on views."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from agent_core.settings.catalogs import HiveSettings
 from agent_core.types.catalog import Column, ForeignKey
 from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 
-_BATCH = 100
+_BATCH_SIZE = 100
 _TIMEOUT_MILLISECONDS = 60_000
 _REFUSALS = (ttypes.MetaException, ttypes.NoSuchObjectException, TApplicationException)
 
@@ -30,7 +30,7 @@ def read(settings: HiveSettings, context: ReadContext) -> Iterator[Entry]:
             transport.open()
             client = ThriftHiveMetastore.Client(TBinaryProtocol(transport))
             for schema in filter(context.wants_schema, client.get_all_databases()):
-                yield from _schema(client, schema, context)
+                yield from _read_schema(client, schema, context)
     except (TException, OSError) as error:
         raise Unavailable(
             f"The Hive Metastore at {settings.host}:{settings.port} can't be read: {error}. "
@@ -38,23 +38,24 @@ def read(settings: HiveSettings, context: ReadContext) -> Iterator[Entry]:
         ) from error
 
 
-def _schema(client: Any, schema: str, context: ReadContext) -> Iterator[Entry]:
+def _read_schema(client: Any, schema: str, context: ReadContext) -> Iterator[Entry]:
     try:
         names = [name for name in client.get_all_tables(schema) if context.wants(schema, name)]
     except _REFUSALS as error:
         yield Unreadable(schema, "", str(error.message))
         return
-    for start in range(0, len(names), _BATCH):
-        yield from _batch(client, schema, names[start : start + _BATCH], context)
+    for start in range(0, len(names), _BATCH_SIZE):
+        yield from _read_batch(client, schema, names[start : start + _BATCH_SIZE], context)
 
 
-def _batch(client: Any, schema: str, names: list[str], context: ReadContext) -> list[Entry]:
+def _read_batch(client: Any, schema: str, names: list[str], context: ReadContext) -> list[Entry]:
+    """Reads the tables in one call. If that fails, reads them one by one to isolate the unreadable ones."""
     try:
         return [_table(client, entry, context) for entry in client.get_table_objects_by_name(schema, names)]
     except _REFUSALS as error:
         if len(names) == 1:
             return [Unreadable(schema, names[0], str(error.message))]
-        return [entry for name in names for entry in _batch(client, schema, [name], context)]
+        return [entry for name in names for entry in _read_batch(client, schema, [name], context)]
 
 
 def _table(client: Any, entry: Any, context: ReadContext) -> Entry:

@@ -1,4 +1,4 @@
-"""An Iceberg REST catalog, such as Snowflake's Polaris. It asks for no storage credentials and opens no file."""
+"""Reads an Iceberg REST catalog, such as Polaris. It asks for no storage credentials and opens no file."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from agent_core.common.errors import ConfigError
 from agent_core.settings.catalogs import IcebergSettings
 from agent_core.types.catalog import Column, Table
 from metadata_sync.sources.base import Entry, ReadContext, Unreadable
-from metadata_sync.sources.rest import Denied, Expired, Rest, load_each
+from metadata_sync.sources.rest import Denied, RestClient, TokenRejected, load_each
 
 Namespace = tuple[str, ...]
 
@@ -23,21 +23,22 @@ def read(settings: IcebergSettings, context: ReadContext) -> Iterator[Entry]:
         client.configure()
         pending, seen = client.namespaces(()), set()
         while pending:
-            seen.add(namespace := pending.pop(0))
+            namespace = pending.pop(0)
+            seen.add(namespace)
             schema = ".".join(namespace)
             try:
                 if context.wants_schema(schema):
-                    yield from _contents(client, namespace, context)
+                    yield from _read_namespace(client, namespace, context)
             except Denied as error:
                 yield Unreadable(schema, "", str(error))
-            try:  # a namespace's tables and its children are granted apart
+            try:  # access to a namespace's tables and to its children is granted separately
                 pending += [child for child in client.namespaces(namespace) if child not in seen]
             except Denied as error:
                 if context.may_want_inside(schema):
                     yield Unreadable(schema, "", str(error), nested=True)
 
 
-class _Client(Rest):
+class _Client(RestClient):
     def __init__(self, settings: IcebergSettings) -> None:
         url = settings.url.rstrip("/")
         if settings.type == "polaris":
@@ -50,6 +51,7 @@ class _Client(Rest):
         self._root = "v1"
 
     def configure(self) -> None:
+        """Signs in, and reads the server's path prefix and whether it lists views."""
         if self._settings.realm:
             self.session.headers["Polaris-Realm"] = self._settings.realm
         if self._credential:
@@ -67,7 +69,7 @@ class _Client(Rest):
     def get(self, path: str, **query: str) -> dict[str, Any]:
         try:
             return super().get(path, **query)
-        except Expired:
+        except TokenRejected:
             if not self._credential:
                 raise
             self._sign_in()  # a long sync outlives its token
@@ -106,7 +108,7 @@ class _Client(Rest):
         self.use_token(reply["access_token"])
 
 
-def _contents(client: _Client, namespace: Namespace, context: ReadContext) -> Iterator[Entry]:
+def _read_namespace(client: _Client, namespace: Namespace, context: ReadContext) -> Iterator[Entry]:
     schema = ".".join(namespace)
 
     def load(kind: str, name: str) -> Table:
@@ -118,32 +120,37 @@ def _contents(client: _Client, namespace: Namespace, context: ReadContext) -> It
 
 
 def _table(metadata: dict[str, Any], schema: str, name: str, context: ReadContext) -> Table:
-    if is_view := "versions" in metadata:
-        schema_id = _pick(metadata["versions"], "version-id", metadata["current-version-id"])["schema-id"]
+    is_view = "versions" in metadata
+    if is_view:
+        schema_id = _find_by_id(metadata["versions"], "version-id", metadata["current-version-id"])[
+            "schema-id"
+        ]
     else:
         schema_id = metadata.get("current-schema-id")
     # Format 1 may have only `schema` and `partition-spec`.
-    layout = metadata["schema"] if schema_id is None else _pick(metadata["schemas"], "schema-id", schema_id)
+    table_schema = (
+        metadata["schema"] if schema_id is None else _find_by_id(metadata["schemas"], "schema-id", schema_id)
+    )
     spec = metadata.get("partition-spec") or ()
     if metadata.get("partition-specs"):
-        spec = _pick(metadata["partition-specs"], "spec-id", metadata["default-spec-id"])["fields"]
-    names = {field["id"]: field["name"] for field in layout["fields"]}
+        spec = _find_by_id(metadata["partition-specs"], "spec-id", metadata["default-spec-id"])["fields"]
+    names = {field["id"]: field["name"] for field in table_schema["fields"]}
     sources = (names.get(field.get("source-id")) for field in spec if field["transform"] != "void")
     return context.table(
         schema,
         name,
         (
             Column(field["name"], _type(field["type"]), field.get("doc") or "", not field["required"])
-            for field in layout["fields"]
+            for field in table_schema["fields"]
         ),
         description=(metadata.get("properties") or {}).get("comment", ""),
         is_view=is_view,
-        primary_key=tuple(names[number] for number in layout.get("identifier-field-ids") or ()),
+        primary_key=tuple(names[number] for number in table_schema.get("identifier-field-ids") or ()),
         partitions=tuple(dict.fromkeys(filter(None, sources))),
     )
 
 
-def _pick(entries: list[dict[str, Any]], key: str, wanted: int) -> dict[str, Any]:
+def _find_by_id(entries: list[dict[str, Any]], key: str, wanted: int) -> dict[str, Any]:
     return {entry[key]: entry for entry in entries}[wanted]
 
 

@@ -1,4 +1,4 @@
-"""What the REST catalogs share: retries, paging, and telling one table's trouble from the catalog's."""
+"""The HTTP client that the REST catalogs share, with retries, paging and per-table errors."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,19 +12,21 @@ from agent_core.common.errors import Unavailable
 from agent_core.types.catalog import Table
 from metadata_sync.sources.base import MALFORMED, Unreadable
 
-_AT_ONCE = 8
+_CONCURRENT_REQUESTS = 8
 _TIMEOUTS = (10, 60)
 
 
 class Denied(Unavailable):
-    """The server is up, but won't give this one thing."""
+    """The server is reachable, but refused or failed this one request."""
 
 
-class Expired(Unavailable):
+class TokenRejected(Unavailable):
     """The server doesn't accept the token."""
 
 
-class Rest:
+class RestClient:
+    """A JSON client for one catalog server."""
+
     def __init__(self, url: str, remedy: str) -> None:
         """`remedy` tells the operator where credentials go."""
         self.url = url.rstrip("/")
@@ -49,7 +51,7 @@ class Rest:
         try:
             reply = self.session.request(method, f"{self.url}/{path}", timeout=_TIMEOUTS, **options)
             if reply.status_code in (401, 419):
-                raise Expired(f"The catalog rejected the credentials. {self._remedy}")
+                raise TokenRejected(f"The catalog rejected the credentials. {self._remedy}")
             if not reply.ok:
                 raise Denied(f"The catalog answered {reply.status_code} {reply.reason} for {path}.")
             return dict(reply.json())
@@ -61,24 +63,30 @@ class Rest:
             ) from error
 
     def pages(self, path: str, key: str, tokens: tuple[str, str], **query: str) -> Iterator[Any]:
-        """`tokens` names the page token in the request and in the reply. An empty page may not be the last."""
-        asked, given = tokens
+        """Yields the items under `key` from every page. An empty page may not be the last.
+
+        `tokens` holds the page token's name in the request and in the reply.
+        """
+        request_token, reply_token = tokens
         seen = set()
         while True:
             page = self.get(path, **query)
             yield from page.get(key) or ()
-            if not (token := page.get(given)):
+            if not (token := page.get(reply_token)):
                 return
             if token in seen:
                 raise Denied(f"The catalog gives the same page of {path} over and over.")
             seen.add(token)
-            query[asked] = token
+            query[request_token] = token
 
 
 def load_each(
     schema: str, names: Iterable[str], load: Callable[[str], Table]
 ) -> Iterator[Table | Unreadable]:
-    """Listings leave out details, so each table takes a request of its own."""
+    """Loads the tables concurrently, yielding `Unreadable` for those that fail.
+
+    Listings leave out details, so each table needs its own request.
+    """
 
     def attempt(name: str) -> Table | Unreadable:
         try:
@@ -88,5 +96,5 @@ def load_each(
         except MALFORMED as error:
             return Unreadable(schema, name, f"Its metadata isn't in the expected form ({error!r}).")
 
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(_CONCURRENT_REQUESTS) as pool:
         yield from pool.map(attempt, names)

@@ -1,4 +1,4 @@
-"""Databricks Unity Catalog, and its open-source edition."""
+"""Reads Databricks Unity Catalog, or its open-source edition."""
 
 import os
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from urllib.parse import quote
 from agent_core.settings.catalogs import UnitySettings
 from agent_core.types.catalog import Column, ForeignKey, Table
 from metadata_sync.sources.base import Entry, ReadContext, Unreadable
-from metadata_sync.sources.rest import Denied, Rest, load_each
+from metadata_sync.sources.rest import Denied, RestClient, load_each
 
 _BASE = "/api/2.1/unity-catalog"
 _PAGE_TOKENS = ("page_token", "next_page_token")
@@ -17,17 +17,19 @@ _PAGE_TOKENS = ("page_token", "next_page_token")
 
 def read(settings: UnitySettings, context: ReadContext) -> Iterator[Entry]:
     url = settings.url.rstrip("/").removesuffix(_BASE) + _BASE
-    with Rest(url, f"Put a token in {settings.token_variable}.") as rest:
+    with RestClient(url, f"Put a token in {settings.token_variable}.") as client:
         if token := os.environ.get(settings.token_variable):
-            rest.use_token(token)
+            client.use_token(token)
 
         def names(kind: str, **query: str) -> list[str]:
             # 0 asks for the server's own page size. With none, a long listing is cut short.
-            found = rest.pages(kind, kind, _PAGE_TOKENS, catalog_name=settings.name, max_results="0", **query)
+            found = client.pages(
+                kind, kind, _PAGE_TOKENS, catalog_name=settings.name, max_results="0", **query
+            )
             return [entry["name"] for entry in found]
 
         def load(schema: str, name: str) -> Table:
-            entry = rest.get("tables/" + quote(f"{settings.name}.{schema}.{name}", safe=""))
+            entry = client.get("tables/" + quote(f"{settings.name}.{schema}.{name}", safe=""))
             return _table(entry, settings, context)
 
         for schema in filter(context.wants_schema, names("schemas")):

@@ -4,10 +4,11 @@ import threading
 
 import pytest
 
+from agent_core.catalog.snapshots import SyncedCatalogs
 from agent_core.common.errors import Refused, Unavailable
 from agent_core.types.question import Caller
 from metadata_sync.lease import Busy
-from metadata_sync.schedule import keep_fresh
+from metadata_sync.schedule import sync_periodically
 from metadata_sync.sync import Sync
 from tests.doubles.embedding_model import write_model
 from tests.shop import ACCESS
@@ -173,7 +174,7 @@ async def test_one_replica_syncs_and_every_replica_follows(make_app, lake_url, u
     replicas = [make_app(db=lake_url, state=state_url, sync=settings) for _ in range(3)]
     assert [await descriptions(app) for app in replicas] == [{}] * 3
     timers = [
-        asyncio.create_task(keep_fresh(app.catalog_cache, app.knowledge, app.store, app.settings))
+        asyncio.create_task(sync_periodically(app.catalog_cache, app.knowledge, app.store, app.settings))
         for app in replicas
     ]
     async with asyncio.timeout(30):
@@ -189,7 +190,7 @@ async def test_one_replica_syncs_and_every_replica_follows(make_app, lake_url, u
 async def test_the_timer_outlives_a_failure_and_syncs_again(make_app, tmp_path, caplog):
     caplog.set_level("INFO", "metadata_sync")
     app = make_app(db=f"sqlite:///{tmp_path}/late.db", sync={"every_minutes": 0.002})
-    timer = asyncio.create_task(keep_fresh(app.catalog_cache, app.knowledge, app.store, app.settings))
+    timer = asyncio.create_task(sync_periodically(app.catalog_cache, app.knowledge, app.store, app.settings))
     async with asyncio.timeout(30):
         for awaited, then in (
             ("couldn't be refreshed", "a"),
@@ -206,7 +207,7 @@ async def test_the_timer_outlives_a_failure_and_syncs_again(make_app, tmp_path, 
 
 async def test_what_a_newer_genbi_stored_is_refused(lake, unity, sync, monkeypatch):
     await sync(lake(unity.settings))
-    monkeypatch.setattr("agent_core.common.record.FORMAT", 0)
+    monkeypatch.setattr(SyncedCatalogs.model_fields["format"], "default", 0)
     with pytest.raises(Unavailable, match="newer genbi"):
         await lake(unity.settings).catalog_cache.current()
 
