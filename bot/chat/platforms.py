@@ -13,28 +13,30 @@ from handlers.service import ChatService
 
 
 class Platform(Protocol):
+    """A connection to Slack or Teams, as the server manages it."""
+
     name: str
 
     @property
     def surface(self) -> Surface: ...
 
     async def check(self) -> str:
-        """For `genbi doctor`: who the bot is. Raises a `GenbiError` with the remedy."""
+        """Describes the bot's identity, for `genbi doctor`. Raises `GenbiError` with the remedy."""
 
     async def start(self, chat_service: ChatService, server: web.Application) -> None:
-        """Add its routes, or connect."""
+        """Starts receiving events, by adding routes to `server` or by opening a socket."""
 
     async def is_connected(self) -> bool:
-        """False once its socket has dropped or its credentials are rejected."""
+        """Returns False once the socket has dropped or the credentials are rejected."""
 
     async def stop_listening(self) -> None:
-        """Replies can still be sent."""
+        """Stops receiving events. Replies can still be sent."""
 
     async def close(self) -> None: ...
 
 
 def open_platforms(settings: Settings, store: Store) -> list[Platform]:
-    """Those whose secrets are in the environment."""
+    """Returns the platforms whose credentials are in the environment."""
     from bot.chat.slack.platform import open_slack
 
     # What can fail comes first, so that no platform is left open.

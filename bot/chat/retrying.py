@@ -1,4 +1,4 @@
-"""How every call to a chat platform waits out rate limits and short outages."""
+"""Retries calls to a chat platform through rate limits and short outages."""
 
 import asyncio
 import random
@@ -9,19 +9,21 @@ from agent_core.common.errors import GenbiError, Unavailable
 from handlers.contract import SignInRejected
 from handlers.queue.lease_guard import confirm_current_lease
 
-_TRIES = 4
-_MOST_WAITS = 20
-_LONGEST_WAIT_SECONDS = 60
+_MAX_FAILURES = 4
+_MAX_THROTTLED_WAITS = 20
+_MAX_WAIT_SECONDS = 60
 _SIGN_IN_SECONDS = 2
 
 
 class TransientError(Exception):
-    """A failure that may pass, and may have hidden a success."""
+    """A failure that is worth retrying. The request may have taken effect all the same."""
 
 
 class Throttled(Exception):
+    """The platform's rate limit was hit. `seconds` is how long to wait."""
+
     def __init__(self, retry_after: str) -> None:
-        self.seconds = min(int(retry_after), _LONGEST_WAIT_SECONDS) if retry_after.isdecimal() else 1
+        self.seconds = min(int(retry_after), _MAX_WAIT_SECONDS) if retry_after.isdecimal() else 1
 
 
 async def with_retries(
@@ -29,9 +31,13 @@ async def with_retries(
     outage: str,
     already_done: Callable[[], Awaitable[Any]] | None = None,
 ) -> Any:
-    """`already_done` is asked after each `TransientError`, and what it finds is returned. `outage` is the last word."""
+    """Returns the request's result. Raises `Unavailable(outage)` when the retries run out.
+
+    After each `TransientError`, `already_done` checks whether the request took effect. If it finds a result,
+    that is returned and the request isn't repeated.
+    """
     failures = waits = 0
-    while failures < _TRIES and waits < _MOST_WAITS:
+    while failures < _MAX_FAILURES and waits < _MAX_THROTTLED_WAITS:
         await confirm_current_lease()
         try:
             return await request()
@@ -47,7 +53,7 @@ async def with_retries(
 
 
 async def is_accepted(sign_in: Awaitable[object]) -> bool:
-    """False only for credentials that are rejected. The platform's own outage is no fault of this replica."""
+    """Returns False only if the credentials are rejected: a platform outage isn't this replica's fault."""
     try:
         await asyncio.wait_for(sign_in, _SIGN_IN_SECONDS)
     except (GenbiError, TimeoutError) as error:

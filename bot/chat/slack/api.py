@@ -11,11 +11,13 @@ from bot.chat.retrying import Throttled, TransientError, with_retries
 from handlers.contract import SignInRejected, Undeliverable
 
 _OUTAGE = "Slack isn't answering. Check the network and Slack's status page."
-_SIGNED_OUT = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
-_PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+_AUTH_ERROR_CODES = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+_TRANSIENT_CODES = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 
 class SlackRefusal(Undeliverable):
+    """Slack rejected the call with an error code that a retry won't fix."""
+
     def __init__(self, code: str, needed: str = "") -> None:
         super().__init__(
             f"Slack answered `{code}`." + (f" Give the app the scope {needed}." if needed else "")
@@ -27,23 +29,29 @@ async def call(
     request: Callable[[], Awaitable[AsyncSlackResponse]],
     already_done: Callable[[], Awaitable[Any]] | None = None,
 ) -> Any:
+    """Makes a Slack API call through `with_retries`, and returns its response."""
+
     async def attempt() -> AsyncSlackResponse:
         try:
             return await request()
         except SlackApiError as error:
-            raise _meaning_of(error.response) from None
+            raise _translate_error(error.response) from None
         except (aiohttp.ClientError, TimeoutError, SlackRequestError):
             raise TransientError from None
 
     return await with_retries(attempt, _OUTAGE, already_done)
 
 
-def _meaning_of(response: Any) -> Exception:
+def _translate_error(response: Any) -> Exception:
     status = getattr(response, "status_code", 500)  # a reply that isn't JSON comes as aiohttp's own
     if status == 429 or getattr(response, "status", None) == 429:
         return Throttled(response.headers.get("Retry-After", ""))
     body = response.data if status < 500 and isinstance(response.data, dict) else {}
     code = body.get("error")
-    if code in _SIGNED_OUT:
+    if code in _AUTH_ERROR_CODES:
         return SignInRejected(f"Slack answered `{code}` to the token.")
-    return SlackRefusal(code, body.get("needed", "")) if code and code not in _PASSING else TransientError()
+    return (
+        SlackRefusal(code, body.get("needed", ""))
+        if code and code not in _TRANSIENT_CODES
+        else TransientError()
+    )

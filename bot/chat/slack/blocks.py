@@ -1,4 +1,7 @@
-"""Cards and dialogs as Block Kit. Text goes only where Slack reads no markup, so it can't ping or link."""
+"""Renders cards and dialogs as Block Kit.
+
+Text goes only where Slack parses no markup, so it can't ping or link.
+"""
 
 import html
 import re
@@ -10,10 +13,11 @@ from handlers.contract import Button, Card, Dialog, Grid, Input
 
 Block = dict[str, Any]
 
-_MOST_IN_MODAL = 100
+_MAX_MODAL_BLOCKS = 100
 
 
 def message(card: Card, *, with_table: bool = True) -> dict[str, Any]:
+    """Returns the `text` and `blocks` of a message that shows the card."""
     blocks = _blocks(card, with_table)
     blocks[0]["block_id"] = marker(card.id)
     # Notifications show `text`, which is markup. Slack would also fetch an address in it.
@@ -22,34 +26,37 @@ def message(card: Card, *, with_table: bool = True) -> dict[str, Any]:
 
 
 def marker(id: str) -> str:
-    """By which our reply can be found again in its thread."""
+    """Returns the block id by which our reply can be found again in its thread."""
     return f"genbi:{id}"
 
 
 def modal(dialog: Dialog, metadata: str) -> dict[str, Any]:
+    """Returns the modal view that shows the dialog."""
     blocks = [block for card in dialog.cards for block in _blocks(card, with_table=False)]
     view = {
         "type": "modal",
-        "title": _plain(dialog.title),
-        "close": _plain("Close"),
+        "title": _plain_text(dialog.title),
+        "close": _plain_text("Close"),
         "private_metadata": metadata,
-        "blocks": [*blocks, *map(_input, dialog.inputs)][-_MOST_IN_MODAL:],
+        "blocks": [*blocks, *map(_input, dialog.inputs)][-_MAX_MODAL_BLOCKS:],
     }
     if dialog.submit:
-        view |= {"submit": _plain(dialog.submit.label), "callback_id": f"genbi_{dialog.submit.action}"}
+        view |= {"submit": _plain_text(dialog.submit.label), "callback_id": f"genbi_{dialog.submit.action}"}
     return view
 
 
 def _blocks(card: Card, with_table: bool) -> list[Block]:
-    blocks = [_rich("rich_text_section", card.text)]
+    blocks = [_rich_text("rich_text_section", card.text)]
     if card.grid:
         lines = (" | ".join(row) for row in (card.grid.headings, *card.grid.rows))
-        blocks.append(_table(card.grid) if with_table else _rich("rich_text_preformatted", "\n".join(lines)))
+        blocks.append(
+            _table(card.grid) if with_table else _rich_text("rich_text_preformatted", "\n".join(lines))
+        )
     if card.sql:
         blocks.append(
-            _rich("rich_text_preformatted", card.sql, **({"language": "sql"} if with_table else {}))
+            _rich_text("rich_text_preformatted", card.sql, **({"language": "sql"} if with_table else {}))
         )
-    blocks += [{"type": "context", "elements": [_plain(note)]} for note in card.notes]
+    blocks += [{"type": "context", "elements": [_plain_text(note)]} for note in card.notes]
     return [*blocks, _actions(card.id, card.buttons)] if card.buttons else blocks
 
 
@@ -67,7 +74,12 @@ def _table(grid: Grid) -> Block:
 
 def _actions(id: str, buttons: Sequence[Button]) -> Block:
     elements = [
-        {"type": "button", "text": _plain(button.label), "action_id": f"genbi_{button.action}", "value": id}
+        {
+            "type": "button",
+            "text": _plain_text(button.label),
+            "action_id": f"genbi_{button.action}",
+            "value": id,
+        }
         for button in buttons
     ]
     return {"type": "actions", "elements": elements}
@@ -75,16 +87,17 @@ def _actions(id: str, buttons: Sequence[Button]) -> Block:
 
 def _input(field: Input) -> Block:
     element = {"type": "plain_text_input", "action_id": field.name, "multiline": True}
-    element |= {"initial_value": field.value} if field.value else {}
-    return {"type": "input", "block_id": field.name, "label": _plain(field.label), "element": element}
+    if field.value:
+        element["initial_value"] = field.value
+    return {"type": "input", "block_id": field.name, "label": _plain_text(field.label), "element": element}
 
 
-def _rich(kind: str, text: str, **options: str) -> Block:
+def _rich_text(kind: str, text: str, **options: str) -> Block:
     return {
         "type": "rich_text",
         "elements": [{"type": kind, "elements": [{"type": "text", "text": text or "…"}], **options}],
     }
 
 
-def _plain(text: str) -> Block:
+def _plain_text(text: str) -> Block:
     return {"type": "plain_text", "text": text, "emoji": False}

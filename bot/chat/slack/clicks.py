@@ -1,4 +1,4 @@
-"""Turns Slack's button clicks and form submissions into the handlers' own."""
+"""Translates Slack's button clicks and form submissions into `Click`s."""
 
 import asyncio
 import json
@@ -15,30 +15,32 @@ from bot.chat.slack.surface import NAME, SlackSurface, is_direct_message
 from handlers.contract import DIALOG_ACTIONS, Card, Click, Dialog, Place
 from handlers.service import ChatService
 
-_OURS = re.compile("^genbi_")
-_FORM_PATIENCE_SECONDS = 2  # Slack waits for 3
-_TRIGGER_PATIENCE_SECONDS = 1  # a `trigger_id` lasts for 3
+_OUR_ACTION_IDS = re.compile("^genbi_")
+_FORM_TIMEOUT_SECONDS = 2  # Slack waits for 3
+_TRIGGER_TIMEOUT_SECONDS = 1  # a `trigger_id` lasts for 3
 _LOADING = "Loading…"
 _TOO_LATE = "That took too long to open. Please click it again."
 
 
 def listen_to_clicks(bolt: AsyncApp, chat_service: ChatService, surface: SlackSurface) -> None:
+    """Registers the Bolt listeners for buttons and forms."""
+
     async def on_button(ack: AsyncAck, action: dict[str, Any], body: dict[str, Any]) -> None:
         thread = body.get("message", {}).get("thread_ts") or body.get("container", {}).get("thread_ts") or ""
         channel = body["channel"]["id"]
         place = Place(surface=NAME, channel=channel, thread=thread, private=is_direct_message(channel))
         click = Click(action["action_id"].removeprefix("genbi_"), action["value"], body["user"]["id"], place)
-        work = asyncio.ensure_future(chat_service.buttons.click(click))
+        work = asyncio.ensure_future(chat_service.actions.click(click))
         chat_service.background.start(_respond(surface, click, work, body.get("trigger_id", "")))
         await ack()
 
     async def on_form(ack: AsyncAck, view: dict[str, Any], body: dict[str, Any]) -> None:
-        about = json.loads(view["private_metadata"])
+        metadata = json.loads(view["private_metadata"])
         inputs = {name: block[name]["value"] or "" for name, block in view["state"]["values"].items()}
         action = view["callback_id"].removeprefix("genbi_")
-        click = Click(action, about["id"], body["user"]["id"], Place(**about["place"]), inputs)
-        work = asyncio.ensure_future(chat_service.buttons.click(click))
-        await asyncio.wait([work], timeout=_FORM_PATIENCE_SECONDS)
+        click = Click(action, metadata["id"], body["user"]["id"], Place(**metadata["place"]), inputs)
+        work = asyncio.ensure_future(chat_service.actions.click(click))
+        await asyncio.wait([work], timeout=_FORM_TIMEOUT_SECONDS)
         if work.done() and isinstance(error := work.exception(), GenbiError):
             # The form stays open, so that nothing typed is lost.
             await ack(response_action="errors", errors={[*inputs][-1]: clip(str(error), 1_000)})
@@ -46,8 +48,8 @@ def listen_to_clicks(bolt: AsyncApp, chat_service: ChatService, surface: SlackSu
             chat_service.background.start(_respond(surface, click, work, ""))
             await ack()
 
-    bolt.action(_OURS)(on_button)
-    bolt.view(_OURS)(on_form)
+    bolt.action(_OUR_ACTION_IDS)(on_button)
+    bolt.view(_OUR_ACTION_IDS)(on_form)
 
 
 async def _respond(
@@ -56,7 +58,7 @@ async def _respond(
     """Shows the outcome to the clicker. A slow dialog opens as a placeholder first, while the trigger lasts."""
     placeholder = None
     if click.action in DIALOG_ACTIONS:
-        await asyncio.wait([work], timeout=_TRIGGER_PATIENCE_SECONDS)
+        await asyncio.wait([work], timeout=_TRIGGER_TIMEOUT_SECONDS)
         if not work.done():
             placeholder = await _open(surface, trigger, _modal(click, _LOADING))
     try:

@@ -1,4 +1,4 @@
-"""Who a Slack user is and who reads a channel, remembered briefly."""
+"""Looks up Slack users and channels."""
 
 import asyncio
 import time
@@ -14,16 +14,18 @@ from bot.chat.slack.api import call
 from handlers.contract import Identity, Place
 
 _FRESH_SECONDS = 60
-_NAME_SECONDS = 1.5  # an event must be acknowledged within 3
-_MOST_NAMES = 20
+_NAME_TIMEOUT_SECONDS = 1.5  # an event must be acknowledged within 3
+_MAX_NAMES = 20
 
 
 class Directory:
+    """Tells who a user is and whether outsiders can read a channel. Lookups are cached for a minute."""
+
     def __init__(self, client: AsyncWebClient) -> None:
         self._client = client
-        self._known: dict[str, tuple[float, asyncio.Task[Any]]] = {}
+        self._cache: dict[str, tuple[float, asyncio.Task[Any]]] = {}
         self.bot: Any = {}
-        """What `auth.test` says of us."""
+        """The bot's own `auth.test` response."""
 
     async def identify(self, person: str, place: Place) -> Identity:
         user, shared = await asyncio.gather(self._user(person), self.is_shared(place))
@@ -49,14 +51,15 @@ class Directory:
 
         async def look_up(reference: str) -> None:
             with suppress(GenbiError, TimeoutError):
-                async with asyncio.timeout(_NAME_SECONDS):
+                async with asyncio.timeout(_NAME_TIMEOUT_SECONDS):
                     if name := await self._name(reference):
                         found[reference] = name
 
-        await asyncio.gather(*map(look_up, sorted(references)[:_MOST_NAMES]))
+        await asyncio.gather(*map(look_up, sorted(references)[:_MAX_NAMES]))
         return found
 
     def is_foreign(self, team: str | None, enterprise: str | None = None) -> bool:
+        """Returns whether the team is outside the bot's workspace and its Enterprise Grid organization."""
         ours = {self.bot.get("team_id"), self.bot.get("enterprise_id")} - {None}
         return bool(team) and not ours & {team, enterprise}
 
@@ -79,15 +82,15 @@ class Directory:
         return found.get("channel", {})
 
     async def _cached(self, key: str, request: Callable[[], Awaitable[Any]]) -> Any:
-        """Questions that arrive together share one call."""
+        """Returns the request's cached response. Concurrent callers share one call."""
         now = time.monotonic()
-        while self._known and next(iter(self._known.values()))[0] < now - _FRESH_SECONDS:
-            del self._known[next(iter(self._known))]
-        if key not in self._known:
-            # Outside the first asker's context, whose hold is nothing to the others.
-            self._known[key] = now, asyncio.create_task(call(request), context=Context())
+        while self._cache and next(iter(self._cache.values()))[0] < now - _FRESH_SECONDS:
+            del self._cache[next(iter(self._cache))]
+        if key not in self._cache:
+            # Use an empty context, so that the shared call doesn't depend on the first caller's lease.
+            self._cache[key] = now, asyncio.create_task(call(request), context=Context())
         try:
-            return await asyncio.shield(self._known[key][1])
+            return await asyncio.shield(self._cache[key][1])
         except Exception:
-            self._known.pop(key, None)
+            self._cache.pop(key, None)
             raise

@@ -1,4 +1,4 @@
-"""Joins Slack, by Socket Mode or by signed HTTP requests."""
+"""Connects to Slack, by Socket Mode or by signed HTTP requests."""
 
 import logging
 import os
@@ -32,6 +32,7 @@ NEEDED_SCOPES = {
 
 
 def open_slack(settings: Settings) -> "Slack | None":
+    """Returns the Slack platform, or None if its tokens aren't in the environment."""
     token, app_token, secret = (
         os.environ.get(f"SLACK_{name}", "").strip() for name in ("BOT_TOKEN", "APP_TOKEN", "SIGNING_SECRET")
     )
@@ -43,6 +44,8 @@ def open_slack(settings: Settings) -> "Slack | None":
 
 
 class Slack:
+    """The `Platform` for Slack."""
+
     name = NAME
 
     def __init__(self, url: str, token: str, app_token: str, signing_secret: str) -> None:
@@ -139,7 +142,7 @@ async def _ignore() -> None:
 
 
 def _quiet_logger() -> logging.Logger:
-    """Bolt's warnings quote whole requests."""
+    """Returns a logger for Bolt that logs only errors, because its warnings quote whole requests."""
     logger = logging.getLogger("slack_bolt")
     logger.setLevel(logging.ERROR)
     return logger

@@ -1,4 +1,4 @@
-"""What the handlers ask of Slack."""
+"""Sends messages, files and dialogs to Slack."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -22,6 +22,8 @@ def is_direct_message(channel: str) -> bool:
 
 
 class SlackSurface:
+    """The `Surface` for Slack."""
+
     def __init__(self, client: AsyncWebClient) -> None:
         self._client = client
         self.directory = Directory(client)
@@ -42,10 +44,10 @@ class SlackSurface:
                 lambda: self._client.chat_postMessage(
                     **where, **content, unfurl_links=False, unfurl_media=False
                 ),
-                lambda: self._find(place, is_ours),
+                lambda: self._find_bot_message(place, is_ours),
             )
 
-        posted = (again and await self._find(place, is_ours)) or await _with_fallback(send, card)
+        posted = (again and await self._find_bot_message(place, is_ours)) or await _with_fallback(send, card)
         return str(posted["ts"])
 
     async def edit(self, place: Place, reply: str, card: Card) -> None:
@@ -58,7 +60,7 @@ class SlackSurface:
         def is_ours(message: Any) -> bool:
             return any(each.get("name") == file.name for each in message.get("files", ()))
 
-        if not (again and await self._find(place, is_ours)):
+        if not (again and await self._find_bot_message(place, is_ours)):
             await call(
                 lambda: self._client.files_upload_v2(
                     channel=place.channel,
@@ -67,7 +69,7 @@ class SlackSurface:
                     filename=file.name,
                     title=file.title,
                 ),
-                lambda: self._find(place, is_ours),
+                lambda: self._find_bot_message(place, is_ours),
             )
 
     async def private_place(self, person: str, met_in: Place) -> Place:
@@ -89,8 +91,11 @@ class SlackSurface:
     async def update_modal(self, id: str, view: dict[str, Any]) -> None:
         await call(lambda: self._client.views_update(view_id=id, view=view))
 
-    async def _find(self, place: Place, wanted: Callable[[Any], bool]) -> Any:
-        """Our own message in the thread. Without the history scopes, a crash can at worst repeat one."""
+    async def _find_bot_message(self, place: Place, wanted: Callable[[Any], bool]) -> Any:
+        """Returns the thread's first bot message that `wanted` accepts, or None.
+
+        Without the history scopes nothing is found, so a crash may repeat a message.
+        """
         with suppress(SlackRefusal):
             if place.thread:
                 thread = await call(
@@ -105,7 +110,10 @@ class SlackSurface:
 
 
 async def _with_fallback(send: Callable[..., Awaitable[Any]], card: Card) -> Any:
-    """Some of Slack's limits are undocumented, and an answer mustn't be lost to one."""
+    """Sends the card, and again with its table as text if Slack rejects the blocks.
+
+    Some of Slack's limits are undocumented, so they can't be checked beforehand.
+    """
     try:
         return await send(**blocks.message(card))
     except SlackRefusal as refusal:

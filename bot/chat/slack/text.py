@@ -1,4 +1,4 @@
-"""A Slack message's text as the person typed it."""
+"""Converts a Slack message's markup back to the text that the person typed."""
 
 import re
 from collections.abc import Mapping
@@ -9,8 +9,8 @@ _ANGLED = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "‘": "'", "’": "'", "“": '"', "”": '"'})
 
 
-def typed(text: str, bot: str, names: Mapping[str, str]) -> str:
-    """Returns the text without Slack's markup. `names` holds what is known of its `unlabelled` references."""
+def strip_markup(text: str, bot: str, names: Mapping[str, str]) -> str:
+    """Returns the text without Slack's markup. `names` maps its unlabelled references to names."""
 
     def resolve(match: re.Match[str]) -> str:
         target, label = match[1], match[2]
@@ -29,9 +29,10 @@ def typed(text: str, bot: str, names: Mapping[str, str]) -> str:
 
 
 def mentions(text: str) -> set[str]:
+    """Returns the ids of the users that the text mentions."""
     return set(re.findall(r"<@(\w+)", text))
 
 
-def unlabelled(text: str) -> set[str]:
+def unlabelled_references(text: str) -> set[str]:
     """Returns the references to people and channels that come without a name, such as `@U123`."""
     return set(re.findall(r"<([@#]\w+)\|?>", text))

@@ -9,12 +9,15 @@ from agent_core.common.errors import ConfigError
 
 @dataclass(frozen=True)
 class Account:
+    """The bot's Microsoft app id, tenant and secret."""
+
     app_id: str
     tenant: str
     password: str = field(repr=False)
 
 
 def read_account() -> Account | None:
+    """Returns the account from the `MICROSOFT_APP_*` variables, or None if no app id is set."""
     app_id, tenant, password = (
         os.environ.get(f"MICROSOFT_APP_{name}", "").strip() for name in ("ID", "TENANT_ID", "PASSWORD")
     )
@@ -28,7 +31,7 @@ def read_account() -> Account | None:
 
 
 def guid(text: str, name: str) -> str:
-    """Spelt as Microsoft's tokens spell it."""
+    """Returns the GUID in the canonical form that Microsoft's tokens use. Raises `ConfigError` if invalid."""
     try:
         return str(UUID(text))
     except ValueError:

@@ -15,40 +15,44 @@ _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "‘": "'", "’": "'", "“": '"', 
 _TAGS = re.compile(r"</?at\b[^<>]*>|<quoted\b[^<>]*>")
 
 
-class Wire(BaseModel):
+class TeamsModel(BaseModel):
+    """The base of models that parse Teams' camelCase JSON."""
+
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _Thing(Wire):
+class _Reference(TeamsModel):
     id: str = ""
     type: str | None = None
 
 
-class _Person(Wire):
+class _Person(TeamsModel):
     id: str = ""
     aad_object_id: str | None = None
     role: str | None = None
 
 
-class _Conversation(Wire):
+class _Conversation(TeamsModel):
     id: str = ""
     conversation_type: str | None = None
 
 
-class _ChannelData(Wire):
-    tenant: _Thing = _Thing()
-    team: _Thing = _Thing()
-    channel: _Thing = _Thing()
+class _ChannelData(TeamsModel):
+    tenant: _Reference = _Reference()
+    team: _Reference = _Reference()
+    channel: _Reference = _Reference()
 
 
-class _Entity(Wire):
+class _Entity(TeamsModel):
     type: str = ""
     text: str | None = None
     mentioned: _Person | None = None
     timezone: str | None = None
 
 
-class Activity(Wire):
+class Activity(TeamsModel):
+    """An incoming message, reaction or invoke."""
+
     type: str
     service_url: str
     channel_id: str
@@ -63,12 +67,12 @@ class Activity(Wire):
     value: Any = None
     local_timezone: str | None = None
     reply_to_id: str | None = None
-    reactions_added: list[_Thing] = []
-    reactions_removed: list[_Thing] = []
+    reactions_added: list[_Reference] = []
+    reactions_removed: list[_Reference] = []
 
     @property
     def person(self) -> str:
-        """Someone who joined a meeting anonymously has no Entra id."""
+        """The sender's Entra id or, for an anonymous meeting attendee who has none, their Teams id."""
         return self.sender.aad_object_id or self.sender.id
 
     @property
@@ -92,8 +96,8 @@ class Activity(Wire):
         return {entity.mentioned.id for entity in self.entities if entity.mentioned}
 
     @property
-    def typed(self) -> str:
-        """The text as the person typed it. Only the bot's mention goes: its name may be part of the question."""
+    def plain_text(self) -> str:
+        """The text without markup or the bot's @mention. The bot's name elsewhere in it is kept."""
         text = self.text or ""
         for entity in self.entities:
             if entity.text and entity.mentioned and entity.mentioned.id == self.recipient.id:

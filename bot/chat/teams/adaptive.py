@@ -1,4 +1,7 @@
-"""Cards and dialogs as Adaptive Cards. Text goes only into TextRuns and CodeBlocks, which read no Markdown."""
+"""Renders cards and dialogs as Adaptive Cards.
+
+Text goes only into TextRuns and CodeBlocks, which parse no Markdown.
+"""
 
 import json
 import re
@@ -15,25 +18,29 @@ from handlers.contract import Button, Card, Dialog, Grid, Input
 Element = dict[str, Any]
 
 # Teams takes about 100 KB, counted as UTF-16.
-_MOST_BYTES = 80_000
-_COMPACT_SQL = 2_500
+_MAX_BYTES = 80_000
+_COMPACT_SQL_CHARACTERS = 2_500
 _DATE_FUNCTION = re.compile(r"\{(?=\{(?:DATE|TIME)\()")
 
 
 def message(card: Card) -> Element:
+    """Returns the activity that shows the card, in compact form if it would be too large."""
     activity = _activity(card, _body(card))
     return activity if _fits(activity) else compact_message(card)
 
 
 def compact_message(card: Card) -> Element:
-    """A fraction of the size, since most of a table is markup."""
-    return _activity(card, _compact_body(replace(card, sql=clip(card.sql, _COMPACT_SQL))))
+    """Returns a much smaller activity for the card, with the table as text and the SQL clipped."""
+    return _activity(card, _compact_body(replace(card, sql=clip(card.sql, _COMPACT_SQL_CHARACTERS))))
 
 
 def dialog(shown: Dialog) -> Element:
-    """The answer to an invoke, which Teams shows only to the person who clicked."""
+    """Returns the invoke response that opens the dialog. Teams shows it only to the person who clicked."""
     cards = list(shown.cards)
-    while not _fits(body := [element for card in cards for element in _compact_body(card)]):
+    while True:
+        body = [element for card in cards for element in _compact_body(card)]
+        if _fits(body):
+            break
         del cards[0]
     body += map(_input, shown.inputs)
     actions = []
@@ -42,7 +49,12 @@ def dialog(shown: Dialog) -> Element:
         labels = {field.name: field.label for field in shown.inputs}
         form = {"title": shown.title, "submit": shown.submit.label, "labels": labels}
         actions = [_action(shown.id, shown.submit, form=form)]
-    size = "small" if len(body) == 1 and not actions else "medium" if len(body) < 3 else "large"
+    if len(body) == 1 and not actions:
+        size = "small"
+    elif len(body) < 3:
+        size = "medium"
+    else:
+        size = "large"
     task = TaskModuleTaskInfo(title=shown.title, width=size, height=size, card=_attachment(body, actions))
     return dict(TaskModuleResponse(task=TaskModuleContinueResponse(value=task)).serialize())
 
@@ -121,4 +133,4 @@ def _text(text: str, **style: str | bool) -> Element:
 
 
 def _fits(content: object) -> bool:
-    return len(json.dumps(content, ensure_ascii=False).encode("utf-16", errors="replace")) <= _MOST_BYTES
+    return len(json.dumps(content, ensure_ascii=False).encode("utf-16", errors="replace")) <= _MAX_BYTES

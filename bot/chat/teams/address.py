@@ -1,4 +1,4 @@
-"""Where a Teams conversation is, as it is kept in a `Place`."""
+"""Converts between a Teams conversation's address and a `Place`."""
 
 from typing import Self
 
@@ -10,6 +10,8 @@ NAME = "teams"
 
 
 class Address(BaseModel):
+    """What is needed to post to a Teams conversation. It is stored in `Place.address`."""
+
     service_url: str
     conversation: str
     """In a channel, the channel's id and then `;messageid=` with the thread's."""
@@ -17,7 +19,7 @@ class Address(BaseModel):
     team: str = ""
     channel_type: str = ""
     only_reader: str = ""
-    """Set in a personal chat."""
+    """In a personal chat, the id of its one person. Otherwise empty."""
 
     @classmethod
     def of(cls, place: Place) -> Self:

@@ -8,7 +8,7 @@ _KEY = "teams_channels"
 
 
 class ChannelTypes:
-    """Teams lists channels only by team, so each channel's team is remembered from its activities."""
+    """Looks up channel types. Teams lists channels only by team, so each channel's team is stored."""
 
     def __init__(self, store: Store, connector: Connector) -> None:
         self._store = store

@@ -1,4 +1,4 @@
-"""Turns Teams' button clicks and form submissions into the handlers' own."""
+"""Translates Teams' button clicks and form submissions into `Click`s."""
 
 import asyncio
 from typing import Any
@@ -12,8 +12,8 @@ from bot.chat.teams.activity import Activity
 from handlers.contract import Action, Button, Card, Click, Dialog, Input, Surface
 from handlers.service import ChatService
 
-_PATIENCE_SECONDS = 4  # Teams waits for about 5
-_LONGEST_TEXT = 2_000
+_RESPONSE_TIMEOUT_SECONDS = 4  # Teams waits for about 5
+_MAX_TEXT_CHARACTERS = 2_000
 _SLOW = "This is taking a while. I'll tell you the outcome in our private chat."
 _TOO_LATE = "That took too long to open. Please click it again."
 
@@ -39,22 +39,24 @@ class _Request(BaseModel):
 
 
 async def on_click(activity: Activity, chat_service: ChatService, surface: Surface) -> dict[str, Any]:
+    """Handles a click and returns the dialog to show. A slow outcome is sent later, in a personal chat."""
     data = _Request.model_validate(activity.value).data
     typed = data.model_extra or {}
     inputs = {name: str(typed.get(name) or "") for name in (data.form.labels if data.form else ())}
     click = Click(data.action, data.id, activity.person, activity.place, inputs)
-    work = asyncio.create_task(chat_service.buttons.click(click))
-    if not (await asyncio.wait([work], timeout=_PATIENCE_SECONDS))[0]:
-        chat_service.background.start(_tell_later(work, click, surface))
+    work = asyncio.create_task(chat_service.actions.click(click))
+    done, _ = await asyncio.wait([work], timeout=_RESPONSE_TIMEOUT_SECONDS)
+    if not done:
+        chat_service.background.start(_send_outcome_privately(work, click, surface))
         return adaptive.dialog(_notice(click, _SLOW))
     try:
         outcome = work.result()
     except GenbiError as error:
-        outcome = _refilled(data.form, click, str(error)) if data.form else str(error)
+        outcome = _form_with_error(data.form, click, str(error)) if data.form else str(error)
     return adaptive.dialog(outcome if isinstance(outcome, Dialog) else _notice(click, outcome))
 
 
-async def _tell_later(work: asyncio.Task[str | Dialog], click: Click, surface: Surface) -> None:
+async def _send_outcome_privately(work: asyncio.Task[str | Dialog], click: Click, surface: Surface) -> None:
     try:
         outcome = await work
     except GenbiError as error:
@@ -63,8 +65,8 @@ async def _tell_later(work: asyncio.Task[str | Dialog], click: Click, surface: S
     await surface.post(await surface.private_place(click.person, click.place), card)
 
 
-def _refilled(form: _Form, click: Click, problem: str) -> Dialog:
-    """The form again, so that nothing typed is lost."""
+def _form_with_error(form: _Form, click: Click, problem: str) -> Dialog:
+    """Returns the form with the error and the submitted values, so that nothing typed is lost."""
     inputs = [Input(name, label, click.inputs[name]) for name, label in form.labels.items()]
     return Dialog(click.id, form.title, [_card(click, problem)], inputs, Button(click.action, form.submit))
 
@@ -74,4 +76,4 @@ def _notice(click: Click, text: str) -> Dialog:
 
 
 def _card(click: Click, text: str) -> Card:
-    return Card(click.id, clip(text, _LONGEST_TEXT))
+    return Card(click.id, clip(text, _MAX_TEXT_CHARACTERS))

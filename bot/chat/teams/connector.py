@@ -17,23 +17,27 @@ from bot.chat.teams.tokens import Tokens
 from handlers.contract import Undeliverable
 
 _OUTAGE = "Teams isn't answering. Check the network and Microsoft 365's service health."
-_PASSING = {408, 412}
+_TRANSIENT_STATUSES = {408, 412}
 
 
 class TeamsRefusal(Undeliverable):
+    """Teams rejected the call with a status that a retry won't fix."""
+
     def __init__(self, status: int, code: str) -> None:
         super().__init__(f"Teams answered {status} {code}".strip() + ".")
         self.status = status
 
 
 class Connector:
+    """An HTTP client for the Bot Connector API, with retries."""
+
     def __init__(self, tokens: Tokens, service_url: str) -> None:
         self._tokens = tokens
         self._session = open_session()
         self.service_url = service_url
 
     def trusts(self, url: str) -> bool:
-        """Whether the bot's token may be sent there. Each region has its own path on one host."""
+        """Returns whether the bot's token may be sent to the URL. Regions differ only in the path."""
         with suppress(ValueError):
             return URL(url).origin() == URL(self.service_url).origin()
         return False
@@ -44,18 +48,24 @@ class Connector:
         if not self.trusts(service_url):
             raise Undeliverable("The conversation's service URL isn't on the host of `teams_service_url`.")
         address = "/".join([service_url.rstrip("/"), "v3", *(quote(part, safe="") for part in path)])
-        headers = {"Authorization": f"Bearer {await self._tokens.ours()}", "Content-Type": "application/json"}
+        headers = {
+            "Authorization": f"Bearer {await self._tokens.access_token()}",
+            "Content-Type": "application/json",
+        }
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
         return await self._request(method, URL(address, encoded=True).with_query(query), headers, content)
 
     async def upload(self, url: str, content: bytes) -> None:
-        """To the person's OneDrive. The address comes from their client, so it is checked and gets no token."""
+        """Uploads a file to the person's OneDrive.
+
+        The URL comes from their client, so it is checked and isn't sent the bot's token.
+        """
         target = URL(url, encoded=True)
         on_sharepoint = target.scheme == "https" and (target.host or "").endswith(".sharepoint.com")
         if not (on_sharepoint or self.trusts(url)):
             raise Undeliverable("The upload address isn't OneDrive's.")
-        span = {"Content-Range": f"bytes 0-{len(content) - 1}/{len(content)}"}
-        await self._request("PUT", target, span, content)
+        headers = {"Content-Range": f"bytes 0-{len(content) - 1}/{len(content)}"}
+        await self._request("PUT", target, headers, content)
 
     async def close(self) -> None:
         await self._session.close()
@@ -66,14 +76,14 @@ class Connector:
                 async with self._session.request(
                     method, url, headers=headers, data=content, allow_redirects=False
                 ) as response:
-                    reply = _parsed(await response.read())
+                    reply = _parse_json(await response.read())
             except (aiohttp.ClientError, TimeoutError):
                 raise TransientError from None
             if response.status < 300:
                 return reply
             if response.status == 429:
                 raise Throttled(response.headers.get("Retry-After", ""))
-            if response.status >= 500 or response.status in _PASSING:
+            if response.status >= 500 or response.status in _TRANSIENT_STATUSES:
                 raise TransientError
             error = reply.get("error")
             raise TeamsRefusal(response.status, error.get("code", "") if isinstance(error, dict) else "")
@@ -81,8 +91,8 @@ class Connector:
         return await with_retries(request, _OUTAGE)
 
 
-def _parsed(content: bytes) -> Any:
-    """A gateway's error is HTML, and some successes are empty."""
+def _parse_json(content: bytes) -> Any:
+    """Parses a response body, or returns {}: a gateway's error is HTML, and some successes are empty."""
     try:
         return json.loads(content) or {}
     except ValueError:

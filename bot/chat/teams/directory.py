@@ -1,4 +1,4 @@
-"""Who a Teams user is and who reads a conversation. Whatever Teams doesn't vouch for counts as outside."""
+"""Looks up Teams users and conversations."""
 
 import asyncio
 from typing import Any
@@ -9,10 +9,12 @@ from bot.chat.teams.channels import ChannelTypes
 from bot.chat.teams.connector import Connector
 from handlers.contract import Identity, Place
 
-_WITHIN_THE_TEAM = {"standard", "private"}
+_INTERNAL_CHANNEL_TYPES = {"standard", "private"}
 
 
 class Directory:
+    """Tells who a user is and who reads a conversation. Anyone not confirmed as internal is an outsider."""
+
     def __init__(self, connector: Connector, account: Account, channels: ChannelTypes) -> None:
         self._channels = channels
         self._connector = connector
@@ -25,10 +27,11 @@ class Directory:
     async def is_shared(self, place: Place) -> bool:
         address = Address.of(place)
         if address.in_channel:
-            return await self._channels.type_of(address) not in _WITHIN_THE_TEAM
+            return await self._channels.type_of(address) not in _INTERNAL_CHANNEL_TYPES
         return not place.private and await self._has_outsider(address)
 
     async def personal_chat(self, person: str, met_in: Place) -> Place:
+        """Returns the bot's personal chat with a member of `met_in`, opening it if needed."""
         address = Address.of(met_in)
         if address.only_reader == person:
             return met_in
@@ -56,6 +59,6 @@ class Directory:
             query["continuationToken"] = page["continuationToken"]
 
     def _is_outsider(self, member: Any) -> bool:
-        """A guest or an anonymous attendee can carry our own tenant's id."""
+        """Checks the role as well as the tenant, as guests and anonymous users can have our tenant id."""
         guest = member.get("userRole") != "user" or "#EXT#" in (member.get("userPrincipalName") or "").upper()
         return bool(guest or member.get("tenantId") != self._account.tenant)

@@ -1,4 +1,4 @@
-"""Turns Teams' messages, likes and file consents into the handlers' own."""
+"""Translates Teams' messages, likes and file consents for the chat service."""
 
 from contextlib import suppress
 
@@ -18,7 +18,7 @@ async def on_message(activity: Activity, chat_service: ChatService) -> None:
         id=message_id(NAME, activity.conversation.id, activity.id),
         place=activity.place,
         person=activity.person,
-        text=activity.typed,
+        text=activity.plain_text,
         timezone=activity.timezone,
     )
     if message.place.private or activity.recipient.id in activity.mentioned:
@@ -28,11 +28,11 @@ async def on_message(activity: Activity, chat_service: ChatService) -> None:
 
 
 async def on_reaction(activity: Activity, chat_service: ChatService) -> None:
-    """Teams reports only its classic reactions to a bot, and those have no thumbs down."""
+    """Records a like as a vote. Teams sends bots only its classic reactions, which have no thumbs down."""
     for added, reactions in ((False, activity.reactions_removed), (True, activity.reactions_added)):
         if activity.reply_to_id and any(reaction.type == "like" for reaction in reactions):
             with suppress(Refused):
-                await chat_service.buttons.react(
+                await chat_service.actions.react(
                     activity.person, activity.place, activity.reply_to_id, up=True, added=added
                 )
 
@@ -41,8 +41,8 @@ async def on_consent(
     activity: Activity, consent: Consent, chat_service: ChatService, surface: TeamsSurface
 ) -> None:
     try:
-        await surface.settle_consent(
-            activity.person, activity.place, consent, chat_service.buttons.require_file_visible
+        await surface.complete_consent(
+            activity.person, activity.place, consent, chat_service.actions.require_file_visible
         )
     except GenbiError as error:
         await surface.post(activity.place, Card(consent.context.file, f"The file wasn't saved. {error}"))

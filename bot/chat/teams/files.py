@@ -13,17 +13,17 @@ from botbuilder.schema.teams import FileConsentCard, FileInfoCard
 from agent_core.common.durations import HOUR
 from agent_core.common.errors import Refused
 from agent_core.store.base import Store
-from bot.chat.teams.activity import Wire
+from bot.chat.teams.activity import TeamsModel
 from bot.chat.teams.connector import Connector
 from handlers.contract import File, message_id
 
-_KEPT_SECONDS = 24 * HOUR
+_TTL_SECONDS = 24 * HOUR
 
 AccessCheck = Callable[[str, Collection[str], str], Awaitable[None]]
 """Takes an answer's id, a file's rules and a person. Raises unless the person may see the file."""
 
 
-class _Upload(Wire):
+class _Upload(TeamsModel):
     name: str
     upload_url: str
     content_url: str
@@ -31,11 +31,11 @@ class _Upload(Wire):
     file_type: str
 
 
-class _Context(Wire):
+class _Context(TeamsModel):
     file: str
 
 
-class Consent(Wire):
+class Consent(TeamsModel):
     """The value of a `fileConsent/invoke`."""
 
     action: Literal["accept", "decline"]
@@ -53,18 +53,18 @@ def inline_image(file: File) -> dict[str, Any]:
 
 
 class Consents:
-    """Keeps a file in the store, since the person's answer may reach another replica."""
+    """Runs Teams' file consent flow. The file waits in the store, as the reply may reach another replica."""
 
     def __init__(self, store: Store, connector: Connector) -> None:
         self._store = store
         self._connector = connector
 
     async def ask(self, person: str, file: File) -> dict[str, Any]:
-        """The activity that asks."""
+        """Stores the file, and returns the activity that asks the person to accept it."""
         context = {"file": message_id(file.id, file.name)}
         content = b64encode(file.content).decode()
-        kept = {"content": content, "answer": file.id, "rules": json.dumps(list(file.rules))}
-        await self._store.put(_key(person, context["file"]), kept, _KEPT_SECONDS)
+        stored = {"content": content, "answer": file.id, "rules": json.dumps(list(file.rules))}
+        await self._store.put(_key(person, context["file"]), stored, _TTL_SECONDS)
         card = FileConsentCard(
             description="Save it to your OneDrive.",
             size_in_bytes=len(file.content),
@@ -74,17 +74,17 @@ class Consents:
         kind = "application/vnd.microsoft.teams.card.file.consent"
         return _activity(content_type=kind, name=file.name, content=card.serialize())
 
-    async def settle(self, person: str, consent: Consent, check: AccessCheck) -> dict[str, Any] | None:
-        """The activity that shows the file, if the person accepted it and may still see it."""
+    async def complete(self, person: str, consent: Consent, check: AccessCheck) -> dict[str, Any] | None:
+        """Uploads the file if `check` passes, and returns the activity that shows it. None if declined."""
         key, upload = _key(person, consent.context.file), consent.upload_info
         if consent.action == "decline" or not upload:
             await self._store.remove(key)
             return None
-        kept = await self._store.read(key)
-        if "rules" not in kept:  # it has expired, or was stored without what the check needs
+        stored = await self._store.read(key)
+        if "rules" not in stored:  # it has expired, or was stored without what the check needs
             raise Refused("I no longer have that file. Please ask again.")
-        await check(kept["answer"], json.loads(kept["rules"]), person)
-        await self._connector.upload(upload.upload_url, b64decode(kept["content"]))
+        await check(stored["answer"], json.loads(stored["rules"]), person)
+        await self._connector.upload(upload.upload_url, b64decode(stored["content"]))
         await self._store.remove(key)
         return _activity(
             content_type="application/vnd.microsoft.teams.card.file.info",

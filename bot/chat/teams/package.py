@@ -11,13 +11,14 @@ from PIL import Image, ImageDraw
 from agent_core.common.errors import ConfigError
 
 _COLOUR = "#1f2933"
-_LONGEST_NAME = 30
+_MAX_NAME_CHARACTERS = 30
 _MANIFEST_VERSION = "1.25"
 
 
 def build_package(app_id: str, name: str, website: str) -> bytes:
-    if not 0 < len(name.strip()) <= _LONGEST_NAME:
-        raise ConfigError(f"Teams takes a name of 1 to {_LONGEST_NAME} characters.")
+    """Returns the app package as a zip file."""
+    if not 0 < len(name.strip()) <= _MAX_NAME_CHARACTERS:
+        raise ConfigError(f"Teams takes a name of 1 to {_MAX_NAME_CHARACTERS} characters.")
     if not website.startswith("https://"):
         raise ConfigError("The website must be an https:// address, such as your data team's page.")
     package = io.BytesIO()
@@ -68,7 +69,7 @@ def _manifest(app_id: str, name: str, website: str) -> dict[str, Any]:
 
 
 def _icon(side: int, margin: int, background: str) -> bytes:
-    """Three rising white bars."""
+    """Returns a PNG of three rising white bars."""
     image, png = Image.new("RGBA", (side, side), background), io.BytesIO()
     inner, bottom = side - 2 * margin, side - margin - 1
     for number in range(3):

@@ -1,4 +1,4 @@
-"""Joins Teams: one route, which takes only signed activities from our own tenant."""
+"""Connects to Teams through one route, which takes only signed activities from our own tenant."""
 
 import logging
 from typing import Any
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Teams:
+    """The `Platform` for Microsoft Teams."""
+
     name = NAME
 
     def __init__(self, account: Account, settings: Settings, store: Store) -> None:
@@ -40,7 +42,7 @@ class Teams:
 
     async def check(self) -> str:
         try:
-            await self._tokens.ours()
+            await self._tokens.access_token()
         except SignInRejected as rejection:
             raise ConfigError(str(rejection)) from None
         return f"app {self._account.app_id} in tenant {self._account.tenant}"
@@ -50,7 +52,9 @@ class Teams:
 
         async def on_request(request: web.Request) -> web.Response:
             try:
-                return web.json_response(await self._dispatch(await self._admit(request), chat_service))
+                return web.json_response(
+                    await self._dispatch(await self._authenticate(request), chat_service)
+                )
             except ValidationError:
                 raise web.HTTPBadRequest from None
             except Unavailable as error:
@@ -60,20 +64,21 @@ class Teams:
         server.router.add_post("/api/messages", on_request)
 
     async def is_connected(self) -> bool:
-        return await is_accepted(self._tokens.ours())
+        return await is_accepted(self._tokens.access_token())
 
     async def stop_listening(self) -> None:
-        """The route closes with the server."""
+        """Does nothing: the route closes with the server."""
 
     async def close(self) -> None:
         self._tokens.close()
         await self._connector.close()
 
-    async def _admit(self, request: web.Request) -> Activity:
+    async def _authenticate(self, request: web.Request) -> Activity:
+        """Returns the request's activity. Raises an HTTP error unless Teams signed it for our tenant."""
         if not (header := request.headers.get("Authorization")):
             raise web.HTTPUnauthorized
         activity = Activity.model_validate_json(await request.read())
-        if not await self._tokens.is_genuine(header, activity.service_url, activity.channel_id):
+        if not await self._tokens.is_valid(header, activity.service_url, activity.channel_id):
             raise web.HTTPUnauthorized
         # Microsoft signs for every tenant and every Bot Framework channel, so a good token isn't enough.
         for passes, problem in (
@@ -87,7 +92,7 @@ class Teams:
         return activity
 
     async def _dispatch(self, activity: Activity, chat_service: ChatService) -> dict[str, Any]:
-        """The response's body. A message is acknowledged once it is stored, and answered later."""
+        """Handles an activity and returns the response body. A message is stored now, and answered later."""
         chat_service.background.start(self._channels.remember(Address.of(activity.place)))
         match activity.type, activity.name:
             case "message", _:

@@ -1,4 +1,4 @@
-"""What the handlers ask of Teams.
+"""Sends messages and files to Teams.
 
 A bot can't read a conversation back, so `again` changes nothing: a lost acknowledgement can repeat a message.
 """
@@ -19,6 +19,8 @@ _TEXT_PER_CARD = 8_000
 
 
 class TeamsSurface:
+    """The `Surface` for Teams."""
+
     def __init__(self, connector: Connector, directory: Directory, consents: files.Consents) -> None:
         self._connector = connector
         self._directory = directory
@@ -64,10 +66,10 @@ class TeamsSurface:
         url = self._connector.service_url
         return Address(service_url=url, conversation=channel, in_channel=match["kind"] != "v2").place
 
-    async def settle_consent(
+    async def complete_consent(
         self, person: str, place: Place, consent: files.Consent, check: files.AccessCheck
     ) -> None:
-        if activity := await self._consents.settle(person, consent, check):
+        if activity := await self._consents.complete(person, consent, check):
             await self._send(place, activity)
 
     async def _send(self, place: Place, activity: dict[str, Any]) -> Any:
@@ -77,7 +79,7 @@ class TeamsSurface:
 
 
 async def _with_fallback(send: Callable[[dict[str, Any]], Awaitable[Any]], card: Card) -> Any:
-    """The size limit is only approximate, and an answer mustn't be lost to it."""
+    """Sends the card, and again in compact form if it is too large: the size limit is only approximate."""
     try:
         return await send(adaptive.message(card))
     except TeamsRefusal as refusal:

@@ -17,18 +17,23 @@ from handlers.contract import SignInRejected
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 _THREADS = 16
 
 
 class Tokens:
+    """Validates incoming tokens, and fetches the bot's own."""
+
     def __init__(self, account: Account) -> None:
         self._audience = SimpleCredentialProvider(account.app_id, account.password)
         self._credentials = MicrosoftAppCredentials(account.app_id, account.password, account.tenant)
         self._threads = ThreadPoolExecutor(_THREADS, "genbi-teams")
 
-    async def is_genuine(self, header: str, service_url: str, channel: str) -> bool:
-        """Only the Bot Connector's tokens pass. The emulator's and skills' aren't bound to a service URL."""
+    async def is_valid(self, header: str, service_url: str, channel: str) -> bool:
+        """Returns whether the header holds a valid Bot Connector token.
+
+        Emulator and skill tokens are rejected, because they aren't bound to a service URL.
+        """
 
         def check() -> None:
             asyncio.run(
@@ -46,7 +51,8 @@ class Tokens:
             return False
         return True
 
-    async def ours(self) -> str:
+    async def access_token(self) -> str:
+        """Returns the bot's token. Raises `SignInRejected` if Microsoft rejects its credentials."""
         try:
             return str(await self._in_thread(self._credentials.get_access_token))
         except (PermissionError, ValueError) as error:
@@ -61,6 +67,6 @@ class Tokens:
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(self._threads.submit(work)), _PATIENCE_SECONDS)
+            return await asyncio.wait_for(asyncio.wrap_future(self._threads.submit(work)), _TIMEOUT_SECONDS)
         except (RequestException, TimeoutError, MsalServiceError) as error:
             raise Unavailable("Microsoft's sign-in service isn't answering.") from error

@@ -284,7 +284,7 @@ def test_a_refused_form_keeps_what_was_typed(chat, start, bedrock):
 
 
 def test_a_slow_click_ends_in_the_private_chat(chat, start, bedrock, monkeypatch):
-    monkeypatch.setattr("bot.chat.teams.clicks._PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr("bot.chat.teams.clicks._RESPONSE_TIMEOUT_SECONDS", 0.01)
     start()
     bedrock.script(run_sql(TOTAL), say("Here."))
     answer = chat.say("revenue?").answer()
