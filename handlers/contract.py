@@ -1,12 +1,12 @@
-"""What the handlers and a chat platform say to each other. Every text here is literal, never markup."""
+"""The types that the handlers and a chat platform exchange. Every text here is literal, never markup."""
 
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Discriminator, Field, Tag, TypeAdapter
 
 from agent_core.common.errors import GenbiError, Unavailable
 from agent_core.common.record import Record
@@ -19,14 +19,16 @@ DIALOG_ACTIONS: frozenset[Action] = frozenset({"down", "steps", "inspect"})
 
 
 class Undeliverable(GenbiError):
-    """The platform refuses for good, as when the bot has left the channel."""
+    """The platform has refused permanently, as when the bot has left the channel."""
 
 
 class SignInRejected(Unavailable):
-    """An outage to the worker, so that questions wait while a token or a secret is replaced."""
+    """The platform rejects the bot's credentials. It counts as an outage, so questions wait for new ones."""
 
 
 class Place(BaseModel):
+    """A thread, channel or chat on one platform."""
+
     surface: str
     channel: str
     """As `access.channels` names it."""
@@ -43,19 +45,68 @@ class Place(BaseModel):
         return f"{self.surface}:{self.channel}:{self.thread}"
 
 
-class Message(Record):
+class BaseJob(Record):
+    """Something for a worker to do. The jobs of one place are done in order."""
+
     id: str
-    """From `message_id`, so that a repeated event has the same one. Its answer has it too."""
+    """From `message_id`, so that a repeated event has the same one."""
     place: Place
     person: str
-    text: str
     at: float = Field(default_factory=time.time)
+
+
+class Message(BaseJob):
+    """What a person wrote to the bot. Its answer has the same id."""
+
+    kind: Literal["message"] = "message"
+    text: str
     timezone: str = ""
     """The asker's, where the event tells it."""
     full_scan: bool = False
-    correction: str = ""
-    """A reviewer's SQL, to answer `text` with."""
-    preface: str = ""
+
+
+class Correction(BaseJob):
+    """A question to answer again in its thread, with a reviewer's SQL."""
+
+    format: int = 2
+    upgrades = {1: lambda data: data | {"sql": data["correction"]}}
+
+    kind: Literal["correction"] = "correction"
+    text: str
+    sql: str
+    preface: str
+    full_scan: bool = False
+
+
+class ReviewUpdate(BaseJob):
+    """A review whose card in the review channel must be posted or edited."""
+
+    kind: Literal["review_update"] = "review_update"
+    review_id: str
+    outcome: str = ""
+    """Set once the review is closed."""
+
+
+def _job_kind(job: Any) -> str:
+    fields = job if isinstance(job, dict) else getattr(job, "__dict__", {})
+    # Format 1 had no `kind`, and told a correction by its SQL.
+    return str(fields.get("kind") or ("correction" if fields.get("correction") else "message"))
+
+
+Job = Annotated[
+    Annotated[Message, Tag("message")]
+    | Annotated[Correction, Tag("correction")]
+    | Annotated[ReviewUpdate, Tag("review_update")],
+    Discriminator(_job_kind),
+]
+_JOB: TypeAdapter[Job] = TypeAdapter(Job)
+
+ANY_SURFACE = "any"
+"""The surface of a job that any running bot may take."""
+
+
+def load_job(text: str) -> Job:
+    return _JOB.validate_json(text)
 
 
 def message_id(*parts: str) -> str:
@@ -75,6 +126,8 @@ class Identity:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table of formatted cells."""
+
     headings: list[str]
     rows: list[list[str]]
     numeric: list[bool]
@@ -138,7 +191,9 @@ class Click:
 
 
 class Surface(Protocol):
-    """Waits out rate limits itself. Raises `Unavailable` for an outage, and `Undeliverable`.
+    """A chat platform, as the handlers use it.
+
+    It waits out rate limits itself, and raises `Unavailable` for an outage and `Undeliverable` for a refusal.
 
     `again` means that an earlier try may have got through: a surface that can look for it does so first.
     """
@@ -157,7 +212,7 @@ class Surface(Protocol):
     async def share(self, place: Place, file: File, *, again: bool = False) -> None: ...
 
     async def private_place(self, person: str, met_in: Place) -> Place:
-        """Where only this person reads."""
+        """Returns a chat that only this person reads."""
 
     async def channel_place(self, channel: str) -> Place | None:
-        """None if the channel isn't one of this platform's."""
+        """Returns the channel's place, or None if it isn't on this platform."""

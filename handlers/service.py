@@ -1,12 +1,14 @@
-"""The handlers, put together. A surface needs nothing else."""
+"""The one service that Slack, Teams, the console and the command line call."""
 
 from dataclasses import dataclass
 
-from handlers.delivery.records import DeliveryRecords
+from handlers.delivery.audience import Audiences
 from handlers.features.actions import ActionRouter
 from handlers.features.feedback import FeedbackService
 from handlers.features.intake import Intake
+from handlers.features.responder import Responder
 from handlers.features.reviews import ReviewService
+from handlers.features.usage import UsageService
 from handlers.queue.background import Background
 from handlers.queue.inbox.base import Inbox
 from handlers.queue.worker import Worker
@@ -14,11 +16,18 @@ from handlers.queue.worker import Worker
 
 @dataclass(frozen=True)
 class ChatService:
-    intake: Intake
-    buttons: ActionRouter
+    """A chat platform passes messages to `intake` and clicks to `actions`, and `worker` replies.
+
+    A front end that waits for the answer itself calls `responder` directly.
+    """
+
+    audiences: Audiences
+    responder: Responder
     feedback: FeedbackService
-    review_service: ReviewService
-    records: DeliveryRecords
+    reviews: ReviewService
+    usage: UsageService
+    intake: Intake
+    actions: ActionRouter
     inbox: Inbox
     worker: Worker
     background: Background

@@ -1,4 +1,4 @@
-"""What operators can watch. None of it holds a question, a secret or a result row."""
+"""Prometheus metrics and trace spans. None holds a question, a secret or a result row."""
 
 import logging
 import time
@@ -10,7 +10,7 @@ from opentelemetry import trace
 from prometheus_client import Counter, Gauge, Histogram
 
 from agent_core.types.answer import Answer
-from handlers.contract import Message
+from handlers.contract import BaseJob
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,11 @@ WAITING = Gauge("genbi_inbox_messages", "Waiting or in progress, on all replicas
 
 
 @contextmanager
-def working_on(message: Message) -> Iterator[None]:
-    question_id.set(message.id)
+def working_on(job: BaseJob) -> Iterator[None]:
+    question_id.set(job.id)
     span = trace.get_tracer("genbi").start_as_current_span(
         "question",
-        attributes={"genbi.question_id": message.id},
+        attributes={"genbi.question_id": job.id},
         record_exception=False,
         set_status_on_exception=False,
     )
@@ -41,9 +41,9 @@ def working_on(message: Message) -> Iterator[None]:
         yield
 
 
-def count_answer(message: Message, answer: Answer) -> None:
-    ANSWERS.labels(message.place.surface, answer.status, answer.trust or "").inc()
-    SECONDS.observe(time.time() - message.at)
+def count_answer(job: BaseJob, answer: Answer) -> None:
+    ANSWERS.labels(job.place.surface, answer.status, answer.trust or "").inc()
+    SECONDS.observe(time.time() - job.at)
     TOKENS.labels("input").inc(answer.usage.input_tokens)
     TOKENS.labels("output").inc(answer.usage.output_tokens)
     trace.get_current_span().set_attribute("genbi.status", answer.status)

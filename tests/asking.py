@@ -11,6 +11,16 @@ async def ask(app, *questions, **options):
     return [await app.analyst.answer(Question(text, **options)) for text in questions][-1]
 
 
+def result(answer):
+    (part,) = answer.parts
+    return part.result
+
+
+def notes(answer):
+    """Those of its parts, then its own."""
+    return [note for part in answer.parts for note in part.notes] + answer.notes
+
+
 def rows(answer):
     """As text, with numbers to two places, so that engines agree."""
     assert answer.status == "answered", answer.text
@@ -21,4 +31,4 @@ def rows(answer):
         except (TypeError, ValueError):
             return str(value)
 
-    return "; ".join(" ".join(map(cell, row)) for row in answer.result.plain_rows())
+    return "; ".join(" ".join(map(cell, row)) for row in result(answer).plain_rows())

@@ -23,7 +23,7 @@ def pytest_collection_modifyitems(items):
         folder = item.path.parent.name
         on_warehouses = "tests.servers.warehouses" in getattr(item.module, "pytest_plugins", ())
         item.add_marker(
-            pytest.mark.xdist_group("warehouses" if on_warehouses and folder != "faults" else folder)
+            pytest.mark.xdist_group("warehouses" if on_warehouses and folder != "server" else folder)
         )
 
 

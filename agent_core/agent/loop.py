@@ -12,10 +12,11 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.tools import ToolDefinition
 
+from agent_core.agent.budget import OverBudget, check_budget
+from agent_core.agent.conclusion import challenge, conclude
 from agent_core.agent.models.base import ChatModel
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.run import AgentRun, Reply
-from agent_core.agent.supervision import OverBudget, challenge, check_budget
 from agent_core.agent.tools import TOOLS, RunSql, call_tool, tools_for
 from agent_core.agent.unfinished import UnfinishedReply, note_retry
 from agent_core.settings.limits import Limits
@@ -44,7 +45,7 @@ class ToolAgent:
         messages: list[ModelMessage] = []
         parts: list[ModelRequestPart] = [UserPromptPart(prompt.request)]
         tools = [_DEFINITIONS[tool.name] for tool in tools_for(run)]
-        run.listener(Progress("Writing a query"))
+        run.context.listener(Progress("Writing a query"))
         while True:
             # Only ever appended to: the newest models tie their reasoning to all that came before.
             messages.append(ModelRequest(parts, instructions=prompt.instructions))
@@ -64,7 +65,7 @@ class ToolAgent:
     ) -> ModelResponse:
         """Returns a whole reply. An unfinished one raises, as half a query can be valid SQL with other rows."""
         check_budget(run, self._limits)
-        response = await self._model.request(messages, run.usage, tools)
+        response = await self._model.request(messages, run.state.usage, tools)
         if (response.provider_details or {}).get("finish_reason") == "model_context_window_exceeded":
             raise OverBudget
         if response.finish_reason in ("length", "error"):
@@ -77,7 +78,7 @@ async def _act(response: ModelResponse, run: AgentRun) -> Reply | list[ModelRequ
     if response.finish_reason == "content_filter":
         return Reply("declined", text or "The model's safety rules blocked this question.")
     for thought in filter(None, (response.thinking, response.tool_calls and text)):
-        run.steps.append(Step(kind="reasoning", text=str(thought)))
+        run.state.steps.append(Step(kind="reasoning", text=str(thought)))
     returns: list[ModelRequestPart] = []
     for call in response.tool_calls:
         outcome = await call_tool(call.tool_name, call.args, run)
@@ -87,8 +88,8 @@ async def _act(response: ModelResponse, run: AgentRun) -> Reply | list[ModelRequ
     if returns:
         return returns
     # A model too small for tool calls just writes the query.
-    if not run.proposal and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
+    if not run.state.proposals and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
         return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, run)))]
     if objection := challenge(run, text):
         return [UserPromptPart(objection)]
-    return run.conclude("" if _FENCED_SQL.search(text) else text)
+    return conclude(run, "" if _FENCED_SQL.search(text) else text)

@@ -1,4 +1,4 @@
-"""What a model is told before its first reply."""
+"""Builds the prompt for a question: instructions, tables, metrics, examples and the thread so far."""
 
 from dataclasses import dataclass
 
@@ -22,32 +22,35 @@ class Prompt:
 
 
 async def look_up(run: AgentRun) -> SchemaContext:
-    earlier = [table for turn in run.turns[-3:] for table in turn.tables]
+    """Finds the tables and stored values that the question needs, and records that as steps."""
+    earlier = [table for turn in run.context.turns[-3:] for table in turn.tables]
     # An answer to our own question says little without the question that led to it.
-    unsettled = [turn.question for turn in run.turns[-1:] if turn.status == "clarify"]
-    context = await run.view.context(" ".join([*unsettled, run.question.text]), earlier)
-    names = [run.view.catalog.short_name(table) for table in context.tables]
+    unsettled = [turn.question for turn in run.context.turns[-1:] if turn.status == "clarify"]
+    context = await run.context.view.context(" ".join([*unsettled, run.context.question.text]), earlier)
+    names = [run.context.view.catalog.short_name(table) for table in context.tables]
     shown = ", ".join(names[:_TABLES_NAMED]) + (", …" if len(names) > _TABLES_NAMED else "")
-    run.steps.append(Step(kind="lookup", text=f"Read {pluralize(len(names), 'table')}: {shown}"))
+    run.state.steps.append(Step(kind="lookup", text=f"Read {pluralize(len(names), 'table')}: {shown}"))
     if context.values:
         values = ", ".join(f"{match.table.name}.{match.column} = {match.value}" for match in context.values)
-        run.steps.append(Step(kind="lookup", text=f"Matched values: {values}"))
+        run.state.steps.append(Step(kind="lookup", text=f"Matched values: {values}"))
     return context
 
 
 async def examples_for(run: AgentRun) -> list[VerifiedQuery]:
-    examples = await run.trusted_queries.examples(run.question)
-    run.steps += [
+    examples = await run.context.trusted_queries.examples(run.context.question)
+    run.state.steps += [
         Step(kind="lookup", text=f"Read the verified query for “{each.question}”") for each in examples
     ]
     return examples
 
 
 async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
-    context, question = await look_up(run), run.question
-    sources = ", ".join(f"{each.name} ({each.dialect} SQL)" for each in run.view.catalog.sources.values())
-    earlier = [_recap(turn) for turn in recent(run.turns, history_tokens)]
-    metrics = run.trusted_queries.metrics
+    context, question = await look_up(run), run.context.question
+    sources = ", ".join(
+        f"{each.name} ({each.dialect} SQL)" for each in run.context.view.catalog.sources.values()
+    )
+    earlier = [_recap(turn) for turn in recent(run.context.turns, history_tokens)]
+    metrics = run.context.trusted_queries.metrics
     stable_metrics = max(len(metrics.metrics), len(metrics.dimensions)) <= MOST_LISTED
     examples = [f"Q: {each.question}\nSQL: {each.sql.strip()}" for each in await examples_for(run)]
     instructions = [
@@ -69,7 +72,7 @@ async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
 
 
 def recent(turns: list[Turn], tokens: int) -> list[Turn]:
-    """The latest turns that fit. The last one always does, as a follow-up builds on its SQL."""
+    """Returns the latest turns that fit in `tokens`. The last is always kept, as a follow-up builds on its SQL."""
     kept: list[Turn] = []
     for turn in reversed(turns):
         tokens -= estimate_tokens(_recap(turn))
@@ -81,10 +84,10 @@ def recent(turns: list[Turn], tokens: int) -> list[Turn]:
 
 def _recap(turn: Turn) -> str:
     lines = [f"Q: {clip(turn.question, 500)}"]
-    if turn.sql:
-        rows = clip("; ".join(", ".join(row) for row in turn.first_rows), 600)
+    for part in turn.parts:
+        rows = clip("; ".join(", ".join(row) for row in part.first_rows), 600)
         lines += [
-            f"SQL: {turn.sql}",
-            f"Result ({pluralize(turn.row_count, 'row')} of {', '.join(turn.columns)}): {rows}",
+            f"SQL for “{part.title}”: {part.sql}" if part.title else f"SQL: {part.sql}",
+            f"Result ({pluralize(part.row_count, 'row')} of {', '.join(part.columns)}): {rows}",
         ]
     return "\n".join([*lines, f"A: {clip(turn.text, 400)}"])

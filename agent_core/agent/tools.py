@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from agent_core.agent.run import AgentRun, ProposedResult, Reply, result_for_model
+from agent_core.agent.result_text import result_for_model
+from agent_core.agent.run import AgentRun, ProposedResult, Reply
 from agent_core.common.errors import QueryFailed, Refused
 from agent_core.common.yaml_file import describe
 from agent_core.metrics.query import MetricQuery
@@ -35,7 +36,7 @@ class RunSql(Tool):
     async def run(self, run: AgentRun) -> str:
         if not self.final:
             return result_for_model((await run.execute(self.sql)).result)
-        run.proposal = None
+        run.state.proposals = []
         return await run.propose(ProposedResult(await run.execute(self.sql), chart=self.chart))
 
 
@@ -46,9 +47,9 @@ class QueryMetrics(Tool, MetricQuery):
     chart: ChartWish = Field("auto", description="Leave as auto unless the asker wants a certain chart.")
 
     async def run(self, run: AgentRun) -> str:
-        run.proposal = None
-        trusted = await run.trusted_queries.compile(MetricQuery(**self.model_dump()))
-        run.steps.append(Step(kind="lookup", text=trusted.account))
+        run.state.proposals = []
+        trusted = await run.context.trusted_queries.compile(MetricQuery(**self.model_dump()))
+        run.state.steps.append(Step(kind="lookup", text=trusted.step_text))
         return await run.propose(ProposedResult.of(trusted, await run.execute(trusted.sql), self.chart))
 
 
@@ -59,10 +60,10 @@ class FindValues(Tool):
     words: str
 
     async def run(self, run: AgentRun) -> str:
-        name = run.view.catalog.short_name
-        matches = (await run.view.find_values(self.words))[:_VALUES_FOUND]
+        name = run.context.view.catalog.short_name
+        matches = (await run.context.view.find_values(self.words))[:_VALUES_FOUND]
         found = "; ".join(f"{name(match.table)}.{match.column} = {match.value!r}" for match in matches)
-        run.steps.append(Step(kind="lookup", text=f"Looked up “{self.words}”: {found or 'nothing'}"))
+        run.state.steps.append(Step(kind="lookup", text=f"Looked up “{self.words}”: {found or 'nothing'}"))
         return found or "No indexed value matches. Columns of people's names and long lists aren't indexed."
 
 
@@ -73,11 +74,11 @@ class SearchTables(Tool):
     words: str = Field(description="What the tables hold, or a table's name. English words work best.")
 
     async def run(self, run: AgentRun) -> str:
-        run.listener(Progress("Looking for tables"))
-        tables = await run.view.search(self.words, _TABLES_FOUND)
-        names = ", ".join(map(run.view.catalog.short_name, tables)) or "nothing"
-        run.steps.append(Step(kind="lookup", text=f"Searched the tables for “{self.words}”: {names}"))
-        return await run.view.describe(tables, self.words) or "No table matches."
+        run.context.listener(Progress("Looking for tables"))
+        tables = await run.context.view.search(self.words, _TABLES_FOUND)
+        names = ", ".join(map(run.context.view.catalog.short_name, tables)) or "nothing"
+        run.state.steps.append(Step(kind="lookup", text=f"Searched the tables for “{self.words}”: {names}"))
+        return await run.context.view.describe(tables, self.words) or "No table matches."
 
 
 class AskUser(Tool):
@@ -107,7 +108,9 @@ TOOLS: dict[str, type[Tool]] = {
 
 def tools_for(run: AgentRun) -> list[type[Tool]]:
     return [
-        tool for tool in TOOLS.values() if tool is not QueryMetrics or run.trusted_queries.metrics.metrics
+        tool
+        for tool in TOOLS.values()
+        if tool is not QueryMetrics or run.context.trusted_queries.metrics.metrics
     ]
 
 

@@ -13,6 +13,6 @@ class UnfinishedReply(Unavailable):
 
 
 def note_retry(run: AgentRun) -> None:
-    run.steps.append(
+    run.state.steps.append(
         Step(kind="check", text="The model's reply was cut off or malformed, so it was asked again")
     )

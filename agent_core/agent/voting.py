@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from dataclasses import replace
 
 from agent_core.agent.run import Agent, AgentRun, Reply
 from agent_core.common.errors import GenbiError, StateUnavailable
@@ -25,37 +24,33 @@ class VotingAgent:
         await self._agent.prepare()
 
     async def solve(self, run: AgentRun) -> Reply:
-        run.listener(Progress(f"Working it out {self._candidates} ways"))
+        run.context.listener(Progress(f"Working it out {self._candidates} ways"))
         tries = [run.fork() for _ in range(self._candidates)]
         try:
             outcomes = await self._run_all(tries)
         finally:  # a question that is stopped has still used tokens and run queries
             for each in tries:
-                run.absorb(each)
+                run.state.merge(each.state)
         replies = [
             (each, reply) for each, reply in zip(tries, outcomes, strict=True) if reply.status != "failed"
         ]
         if not replies:
             return outcomes[0]
-        camps = [[other for other in replies if _agree(one, other)] for one in replies]
-        camp = max(camps, key=len)
-        run.steps.append(Step(kind="check", text=f"{len(camp)} of {len(tries)} tries agreed"))
-        winner, reply = camp[0]
-        if len(camp) * 2 <= len(replies):
+        majority = max(([other for other in replies if _agree(one, other)] for one in replies), key=len)
+        run.state.steps.append(Step(kind="check", text=f"{len(majority)} of {len(tries)} tries agreed"))
+        if len(majority) * 2 <= len(replies):
             readings = dict.fromkeys(
-                _reading(each.proposal.executed.query) for each, _ in replies if each.proposal
+                _reading(proposal.executed.query) for each, _ in replies for proposal in each.state.proposals
             )
             choices = "".join(f"\n• {reading}" for reading in readings)
             return Reply(
                 "clarify", f"My {len(tries)} tries disagree. Can you say more about what to count?{choices}"
             )
-        if winner.proposal:
-            issue = (
-                [f"Only {len(camp)} of {len(tries)} tries gave this result."]
-                if len(camp) < len(tries)
-                else []
-            )
-            run.proposal = replace(winner.proposal, warnings=[*winner.proposal.warnings, *issue])
+        winner, reply = majority[0]
+        run.state.proposals = winner.state.proposals
+        if len(majority) < len(tries):
+            for proposal in run.state.proposals:
+                proposal.warnings.append(f"Only {len(majority)} of {len(tries)} tries gave this result.")
         return reply
 
     async def _run_all(self, tries: list[AgentRun]) -> list[Reply]:
@@ -86,19 +81,24 @@ def _reading(query: Prepared) -> str:
 
 
 def _agree(one: tuple[AgentRun, Reply], other: tuple[AgentRun, Reply]) -> bool:
-    first, second = one[0].proposal, other[0].proposal
+    first, second = one[0].state.proposals, other[0].state.proposals
     if one[1].status != other[1].status or not first or not second:
         return one[1].status == other[1].status
-    fewer, more = sorted(
-        (first.executed.result, second.executed.result), key=lambda result: len(result.columns)
+    return len(first) == len(second) and all(
+        _same_rows(mine.executed.result, theirs.executed.result)
+        for mine, theirs in zip(first, second, strict=True)
     )
+
+
+def _same_rows(first: Result, second: Result) -> bool:
+    """Ignores names, extra columns, the order of rows and the last digits."""
+    fewer, more = sorted((first, second), key=lambda result: len(result.columns))
     narrow, wide = _columns(fewer), _columns(more)
     matched = [next((each for each in wide if sorted(each) == sorted(column)), None) for column in narrow]
     return all(each is not None for each in matched) and _rows(narrow) == _rows(list(filter(None, matched)))
 
 
 def _columns(result: Result) -> list[list[str]]:
-    """Names, extra columns, the order of rows and the last digits make no difference."""
     return [
         [_rounded(float(str(cell))) if is_number(cell) else str(cell) for cell in result.column(index)]
         for index in range(len(result.columns))

@@ -1,11 +1,11 @@
-"""The core's front door: a question in, an Answer out."""
+"""Answers a question: from a trusted query if one fits, and otherwise through the agent."""
 
 import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply
+from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunContext
 from agent_core.analyst.compose import compose
 from agent_core.common.errors import FullScan, GenbiError, QueryFailed, Refused, StateUnavailable
 from agent_core.common.text import clip, pluralize
@@ -22,7 +22,7 @@ from agent_core.types.question import Question
 from agent_core.types.turn import Turn
 
 _NO_MODEL = "I can't match that to a metric or a verified query, and no model is set to work it out."
-_NAMED = 12
+_NAMES_LISTED = 12
 
 
 @dataclass
@@ -39,14 +39,13 @@ class Analyst:
     _trusted_queries: dict[tuple[str, ...], TrustedQueries] = field(default_factory=dict)
 
     async def answer(self, question: Question, listener: Listener = lambda event: None) -> Answer:
-        """An expected failure is an Answer too. Cancelling the task stops the work, on the warehouse as well."""
+        """Returns the answer, even for an expected failure. Cancelling the task also cancels its queries."""
         started = time.monotonic()
         try:
-            run = await self._open(question, listener)
+            run = await self._start_run(question, listener)
             answer = compose(run, await self._solve(run), self.settings.currency)
             if question.thread:
-                recipe = run.proposal.recipe if run.proposal and answer.sql else run.pending_recipe
-                await self.threads.add(question, Turn.of(answer, recipe))
+                await self.threads.add(question, Turn.of(answer, _query_spec(run, answer)))
         except StateUnavailable:
             raise  # nothing can be recorded, so the caller must try again
         except GenbiError as error:
@@ -70,22 +69,21 @@ class Analyst:
         return known
 
     async def introduction(self, roles: tuple[str, ...]) -> str:
-        """What this audience can ask."""
+        """Returns a description of what this audience can ask."""
         try:
             trusted_queries = await self.trusted_queries(roles)
         except GenbiError as error:
             return f"I answer questions about your data, but can't just now. {error}"
         tables = [table.name for table in trusted_queries.view.catalog]
-        lines = [
-            f"Ask me about your data in plain words. I can read {pluralize(len(tables), 'table')}: {_some(tables)}."
-        ]
+        readable = f"{pluralize(len(tables), 'table')}: {_first_names(tables)}"
+        lines = [f"Ask me about your data in plain words. I can read {readable}."]
         if metrics := list(trusted_queries.metrics.metrics):
-            lines.append(f"The data team has defined: {_some(metrics)}.")
+            lines.append(f"The data team has defined: {_first_names(metrics)}.")
         if suggestions := await trusted_queries.suggestions():
             lines += ["", "Try:", *(f"• {suggestion}" for suggestion in suggestions)]
         return "\n".join(lines)
 
-    async def _open(self, question: Question, listener: Listener) -> AgentRun:
+    async def _start_run(self, question: Question, listener: Listener) -> AgentRun:
         longest = self.settings.limits.question_characters
         if len(question.text) > longest:
             raise Refused(
@@ -99,7 +97,7 @@ class Analyst:
         def preview(run: AgentRun) -> None:
             listener(Preview(compose(run, Reply("answered"), self.settings.currency)))
 
-        return AgentRun(question, trusted_queries, turns, self.gate, listener, preview)
+        return AgentRun(RunContext(question, trusted_queries, turns, self.gate, listener, preview))
 
     async def _solve(self, run: AgentRun) -> Reply:
         seconds = self.settings.limits.question_seconds
@@ -117,19 +115,24 @@ class Analyst:
             raise
         except GenbiError as error:
             problem = str(error)
-        if run.proposal and not run.proposal.warnings:  # only the sentence is missing
-            run.proposal.warnings.append(f"I was interrupted, so this may not be the whole answer. {problem}")
+        proposals = run.state.proposals
+        if proposals and not any(each.warnings for each in proposals):  # only the sentence is missing
+            proposals[-1].warnings.append(
+                f"I was interrupted, so this may not be the whole answer. {problem}"
+            )
             return Reply("answered")
         return Reply("failed", problem)
 
     async def _without_model(self, run: AgentRun) -> Reply | None:
-        if not (trusted := await run.trusted_queries.shortcut(run.question, run.turns)):
+        if not (
+            trusted := await run.context.trusted_queries.shortcut(run.context.question, run.context.turns)
+        ):
             return None
-        run.steps.append(Step(kind="lookup", text=trusted.account))
+        run.state.steps.append(Step(kind="lookup", text=trusted.step_text))
         try:
             executed = await run.execute(trusted.sql, full_scan=trusted.full_scan)
         except FullScan:
-            run.pending_recipe = trusted.recipe.model_dump_json()
+            run.state.pending_spec = trusted.spec.model_dump_json()
             return Reply(
                 "clarify", "That would scan all of a large table. Name a period, or confirm the scan."
             )
@@ -138,9 +141,14 @@ class Analyst:
             return Reply("failed", f"The data team's query for this didn't run. {error}")
         if trusted.fragile and not any(map(any, executed.result.rows)):
             return None
-        run.proposal = ProposedResult.of(trusted, executed)
+        run.state.proposals = [ProposedResult.of(trusted, executed)]
         return Reply("answered")
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (" and more" if len(names) > _NAMED else "")
+def _query_spec(run: AgentRun, answer: Answer) -> str:
+    """Returns what a follow-up may change without a model. Of several parts, only a model knows which is meant."""
+    return run.state.proposals[0].query_spec if len(answer.parts) == 1 else run.state.pending_spec
+
+
+def _first_names(names: list[str]) -> str:
+    return ", ".join(names[:_NAMES_LISTED]) + (" and more" if len(names) > _NAMES_LISTED else "")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import product
 
 from agent_core.common.errors import QueryFailed, Refused
 from agent_core.evaluation.compare import Comparer
@@ -10,7 +11,7 @@ from agent_core.evaluation.rows import strictly_equal
 from agent_core.evaluation.suites.case import Case
 from agent_core.evaluation.summary import total
 from agent_core.evaluation.verdict import Excerpt, Pair, Verdict, VerdictKind
-from agent_core.types.answer import Answer
+from agent_core.types.answer import Answer, Part
 from agent_core.types.result import Result
 
 _OUTCOMES: dict[VerdictKind, CaseOutcome] = {"same": "right", "unsure": "unsure", "different": "wrong"}
@@ -27,14 +28,15 @@ class _Gold:
 async def grade(case: Case, earlier: tuple[Case, ...], answer: Answer, comparer: Comparer) -> CaseResult:
     """`earlier` holds the thread's turns before this one, which may be what asked for a filter or an order."""
     question = "\n".join(each.question for each in (*earlier, case))
-    pair = Pair(question, "", answer.sql or "", case.ordered, case.roles, candidate_result=answer.result)
+    pair = Pair(question, "", "", case.ordered, case.roles)
     golds, problem = await _run_golds(case, pair, comparer)
     closest, verdict = next(iter(golds), None), None
+    part = next(iter(answer.parts), None)
     outcome: CaseOutcome
     if case.expect == "answer" and not golds:
         outcome, reason = "broken", f"The gold doesn't run: {problem}"
     elif answer.status == "answered" and golds:
-        closest, verdict = await _closest(pair, golds, comparer)
+        part, closest, verdict = await _closest(pair, answer.parts, golds, comparer)
         outcome, reason = _OUTCOMES[verdict.verdict], verdict.reason
     elif answer.status == "answered":
         outcome, reason = "wrong", f"It answered, where it should {case.expect}."
@@ -42,7 +44,7 @@ async def grade(case: Case, earlier: tuple[Case, ...], answer: Answer, comparer:
         outcome, reason = "failed", answer.text
     else:
         outcome, reason = "right" if answer.status == _DUE.get(case.expect) else "refused", answer.text
-    got = answer.result
+    got = part.result if part else None
     return CaseResult(
         id=case.id,
         thread=(*earlier, case)[0].id,
@@ -51,7 +53,9 @@ async def grade(case: Case, earlier: tuple[Case, ...], answer: Answer, comparer:
         tags=list(case.tags),
         outcome=outcome,
         reason=reason,
-        **answer.model_dump(include={"status", "text", "sql", "trust", "seconds", "usage"}),
+        **answer.model_dump(include={"status", "text", "seconds", "usage"}),
+        sql=part.sql if part else None,
+        trust=answer.trust,
         result=Excerpt.of(got) if got else None,
         fingerprint=_fingerprint(answer),
         gold=closest.sql if closest else next(iter(case.gold), None),
@@ -64,7 +68,7 @@ async def grade(case: Case, earlier: tuple[Case, ...], answer: Answer, comparer:
 
 
 async def _run_golds(case: Case, pair: Pair, comparer: Comparer) -> tuple[list[_Gold], str]:
-    """Those that run, and the error of one that doesn't."""
+    """Returns the golds that run, and the error of one that doesn't."""
     golds, problem = [], ""
     for sql in case.gold:
         try:
@@ -75,19 +79,24 @@ async def _run_golds(case: Case, pair: Pair, comparer: Comparer) -> tuple[list[_
     return golds, problem
 
 
-async def _closest(pair: Pair, golds: list[_Gold], comparer: Comparer) -> tuple[_Gold, Verdict]:
+async def _closest(
+    pair: Pair, parts: list[Part], golds: list[_Gold], comparer: Comparer
+) -> tuple[Part, _Gold, Verdict]:
+    """Returns the part and the gold that agree best. An answer is right if any of its parts is."""
     tried = []
-    for gold in golds:
-        tried.append((gold, await comparer.compare(replace(pair, gold=gold.sql, gold_result=gold.result))))
-        if tried[-1][1].verdict == "same":
+    for part, gold in product(parts, golds):
+        candidates = replace(pair, candidate=part.sql, candidate_result=part.result)
+        verdict = await comparer.compare(replace(candidates, gold=gold.sql, gold_result=gold.result))
+        tried.append((part, gold, verdict))
+        if verdict.verdict == "same":
             break
-    gold, verdict = min(tried, key=lambda each: list(_OUTCOMES).index(each[1].verdict))
-    return gold, verdict.model_copy(update={"usage": total(each.usage for _, each in tried)})
+    part, gold, verdict = min(tried, key=lambda each: list(_OUTCOMES).index(each[2].verdict))
+    return part, gold, verdict.model_copy(update={"usage": total(each.usage for _, _, each in tried)})
 
 
 def _fingerprint(answer: Answer) -> str:
-    """Blind to the wording, to the names and order of columns, to the order of rows and to float noise."""
-    rows = answer.result.rows if answer.result else []
+    """Hashes the rows, ignoring wording, the names and order of columns, the order of rows and float noise."""
+    rows = [row for part in answer.parts if part.result for row in part.result.rows]
     cells = sorted(
         sorted(f"{value:.11g}" if isinstance(value, float) else str(value) for value in row) for row in rows
     )

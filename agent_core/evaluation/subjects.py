@@ -9,7 +9,7 @@ from agent_core.common.durations import DAY
 from agent_core.common.errors import QueryFailed, Refused
 from agent_core.evaluation.suites.case import Case
 from agent_core.sql.gate import Gate
-from agent_core.types.answer import Answer
+from agent_core.types.answer import Answer, Part
 from agent_core.types.question import Caller, Question
 
 
@@ -43,10 +43,10 @@ class Predictions:
     async def answer(self, case: Case, thread: str | None) -> Answer:
         answer = Answer(id=case.id, question=case.question, status="declined", text="No query was predicted.")
         if sql := self._queries[case.id]:
-            answer.sql = sql
+            answer.parts = [part := Part(sql=sql)]
             try:
                 executed = await self._gate(case).run(sql, Caller(place="eval", roles=case.roles))
-                answer.status, answer.text, answer.result = "answered", "", executed.result
+                answer.status, answer.text, part.result = "answered", "", executed.result
             except (Refused, QueryFailed) as error:
                 answer.status, answer.text = "failed", f"The query doesn't run: {error}"
         return answer

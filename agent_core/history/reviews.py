@@ -1,19 +1,19 @@
-"""Votes, and the queue of answers that they put before the data team. No vote changes an answer by itself."""
+"""Stores votes, and the queue of answers that await the data team. A vote alone never changes an answer."""
 
 import time
 from datetime import date
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from agent_core.common.durations import DAY
 from agent_core.common.errors import FullScan, Refused
-from agent_core.common.record import Record
+from agent_core.common.record import Record, nest
 from agent_core.common.text import clip
 from agent_core.sql.gate import Gate
 from agent_core.store.base import Store
 from agent_core.trusted.verified.staleness import with_fixed_periods
 from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
-from agent_core.types.answer import Answer
+from agent_core.types.answer import Answer, Trust
 from agent_core.types.question import Caller
 
 _QUEUE = "reviews"
@@ -30,18 +30,36 @@ class Vote(Record):
     at: float = Field(default_factory=time.time)
 
 
-class Review(Record):
-    id: str
-    """The answer's."""
-    question: str
-    """After the questions that it follows up."""
-    answer: str
+class ReviewedPart(BaseModel):
+    title: str = ""
     sql: str
-    trust: str
+    trust: Trust
+
+
+class Review(Record):
+    """An answer that awaits the data team, with its votes."""
+
+    format: int = 2
+    upgrades = {1: lambda data: nest(data, "parts", ("sql", "trust"))}
+
+    id: str
+    """The answer's id."""
+    question: str
+    """The question, after those that it follows up."""
+    answer: str
+    parts: list[ReviewedPart] = []
     asked_on: date
     rules: list[str]
     at: float = Field(default_factory=time.time)
     votes: dict[str, Vote] = {}
+
+    @property
+    def sql(self) -> str:
+        """The SQL of every part, each under its title."""
+        return ";\n\n".join(
+            f"-- {' '.join(part.title.split())}\n{part.sql}" if part.title else part.sql
+            for part in self.parts
+        )
 
     @property
     def disputed(self) -> bool:
@@ -60,7 +78,7 @@ class Reviews:
         self._ttl = days * DAY
 
     async def vote(self, answer: Answer, person: str, vote: Vote | None) -> Review | None:
-        """Set or withdraw the person's one vote. Returns the review, if the answer now awaits one."""
+        """Sets or withdraws the person's one vote. Returns the review, if the answer now awaits one."""
         if vote:
             earlier = (await self.votes(answer.id)).get(person)
             kept = earlier.comment if earlier and earlier.up == vote.up else ""
@@ -72,8 +90,7 @@ class Reviews:
             id=answer.id,
             question=" → ".join([*answer.follows, answer.question]),
             answer=answer.text,
-            sql=answer.sql or "",
-            trust=answer.trust or "",
+            parts=[ReviewedPart(title=part.title, sql=part.sql, trust=part.trust) for part in answer.parts],
             asked_on=answer.today or date.today(),
             rules=answer.rules,
             votes=await self.votes(answer.id),
@@ -90,12 +107,16 @@ class Reviews:
         return {person: Vote.load(text) for person, text in (await self._store.read(f"votes:{id}")).items()}
 
     async def queue(self) -> list[Review]:
-        """Complaints first, then nominations; the oldest first in each."""
+        """Returns the open reviews: complaints, then nominations, the oldest first in each."""
         reviews = map(Review.load, (await self._store.read(_QUEUE)).values())
         return sorted(reviews, key=lambda review: (not review.disputed, review.at))
 
+    async def get(self, id: str) -> Review | None:
+        stored = await self._store.get(_QUEUE, id)
+        return Review.load(stored) if stored else None
+
     async def find(self, id: str) -> Review:
-        """By its id, or the start of it."""
+        """Returns the open review whose id starts with `id`. Raises `Refused` unless there is exactly one."""
         found = [review for review in await self.queue() if id and review.id.startswith(id)]
         if len(found) != 1:
             raise Refused("That id fits several reviews." if found else "That answer isn't awaiting review.")
@@ -104,11 +125,15 @@ class Reviews:
     async def verify(
         self, review: Review, reviewer: Caller, sql: str = "", question: str = "", *, full_scan: bool = False
     ) -> VerifiedQuery:
-        """Raises `Refused` or `QueryFailed`, and changes nothing, unless the query runs.
+        """Stores the query as verified. Raises `Refused` or `QueryFailed`, and changes nothing, unless it runs.
 
         The answer's own SQL may scan every partition, as it did for the asker. Other SQL needs `full_scan`.
         """
         sql = sql.strip() or review.sql
+        if len(review.parts) > 1 and (sql == review.sql or question.strip() in ("", review.question)):
+            raise Refused(
+                "This answer has several parts. Give the SQL of one, and the question that it answers."
+            )
         if not sql:
             raise Refused("This answer has no SQL. Give the SQL that answers the question.")
         needs_full_scan = False

@@ -1,4 +1,4 @@
-"""Each thread's earlier turns: our own summary of them, never a model library's messages."""
+"""Stores each thread's turns, as our own summaries rather than a model library's messages."""
 
 from itertools import takewhile
 
@@ -17,7 +17,7 @@ class Threads:
         self._ttl = days * DAY
 
     async def turns(self, question: Question, policy: Policy) -> list[Turn]:
-        """Those before the question that this audience may see, oldest first."""
+        """Returns the turns before the question that this audience may see, oldest first."""
         stored = await self._load(question.thread) if question.thread else []
         return [turn for id, turn in stored if id != question.id and policy.may_see(turn.rules)]
 
@@ -27,7 +27,7 @@ class Threads:
         return bool(earlier) and earlier[-1].status == "clarify"
 
     async def add(self, question: Question, turn: Turn) -> None:
-        """A retry replaces its own turn."""
+        """Stores the turn. A retry of the same question replaces it."""
         thread = question.thread or ""
         await self._store.put(
             f"thread:{thread}", {question.id: turn.dump()}, question.memory_seconds or self._ttl
@@ -36,7 +36,7 @@ class Threads:
             await self._store.remove(f"thread:{thread}", *(id for id, _ in stale))
 
     async def copy(self, thread: str, to: str, *, before: str) -> None:
-        """Carry on elsewhere from just before the turn with that id. The next turn there sets the expiry."""
+        """Copies the turns that precede `before` to another thread. The next turn there sets the expiry."""
         await self.forget(to)
         earlier = takewhile(lambda pair: pair[0] != before, await self._load(thread))
         await self._store.put(f"thread:{to}", {id: turn.dump() for id, turn in earlier}, min(HOUR, self._ttl))

@@ -36,7 +36,8 @@ class UsageLog:
         if question.place == "eval":
             return
         asked = UsageRecord(
-            **answer.model_dump(include={"id", "status", "trust", "rules", "usage", "seconds"}),
+            **answer.model_dump(include={"id", "status", "rules", "usage", "seconds"}),
+            trust=answer.trust,
             person=question.person,
             place=question.place,
             question=clip(question.text, 500),

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from agent_core.present.chart_spec import MOST_BARS, MOST_SERIES
 from agent_core.present.formats import heading
+from agent_core.types.answer import Part
 from agent_core.types.chart import ChartKind, ChartSpec
 from agent_core.types.format import Format, as_moment
 from agent_core.types.result import Result, Value, is_number
@@ -26,6 +27,11 @@ class ChartData:
     """One value a label; NaN where there is none."""
     form: Format
     over_time: bool
+
+
+def chart_data(part: Part) -> ChartData | None:
+    """Returns what the part's chart plots, if it has one."""
+    return arrange(part.chart, part.result, part.formats) if part.chart and part.result else None
 
 
 def arrange(spec: ChartSpec, result: Result, formats: list[Format]) -> ChartData:

@@ -1,4 +1,4 @@
-"""Turns an answer into a PNG, off the event loop."""
+"""Draws charts as PNGs, off the event loop."""
 
 import asyncio
 import logging
@@ -9,8 +9,8 @@ import threading
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing.connection import wait
 
-from agent_core.present.chart_data import ChartData, arrange
-from agent_core.types.answer import Answer
+from agent_core.present.chart_data import ChartData, chart_data
+from agent_core.types.answer import Part
 from agent_core.types.format import Format
 
 log = logging.getLogger(__name__)
@@ -31,13 +31,13 @@ class Charts:
         for _ in range(workers):
             self._pool.submit(_draw, _SAMPLE)
 
-    async def png(self, answer: Answer) -> bytes | None:
-        """None where it has no chart, or the drawing fails: the answer stands without it."""
-        if not answer.chart or not answer.result:
+    async def png(self, part: Part) -> bytes | None:
+        """Returns the part's chart, or None if it has none or the drawing fails."""
+        if not part.chart:
             return None
         try:
-            data = await asyncio.to_thread(arrange, answer.chart, answer.result, answer.formats)
-            return await asyncio.wait_for(self._in_pool(data), _DRAWING_SECONDS)
+            data = await asyncio.to_thread(chart_data, part)
+            return await asyncio.wait_for(self._in_pool(data), _DRAWING_SECONDS) if data else None
         except Exception:
             log.exception("Couldn't draw the chart")
             return None

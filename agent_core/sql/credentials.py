@@ -1,48 +1,19 @@
 """Finds the columns that hold passwords, keys and tokens. The gate masks them for everyone."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import dataclass
 
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
-from agent_core.common.text import name_words
+from agent_core.sql.credential_names import is_credential_name, may_be_credential_name, may_be_numeric
 from agent_core.sql.references import Reference
 from agent_core.sql.views import columns_computed_from, read_view
 from agent_core.types.catalog import Catalog, Column, Table
 
-# The patterns read a name in snake case. A credential ends the name, so `token_count` isn't one.
-_CREDENTIAL = re.compile(
-    r"""(
-      pass_?(word|wd|phrase|code|wort) | (^|_)(pwd?|pswd|otp|totp|cvv|cvc) | (^|_)pass(?=_hash)
-    | secret | credential | \w_token | (access|auth|api|refresh)token
-    | (api|access|secret|private|auth|encryption|signing|ssh)_?key
-    | (recovery|backup|card_security|verification|reset)_code | connection_string
-    | kennwort | contrase[nñ]a | mot_de_passe | senha | 密码 | 密钥 | 口令 | 令牌
-    )((?<!token)s)?
-    (_?(hash|hashed|digest|salt|enc|encrypted|ciphertext|plain|plaintext|clear|value|text|md|sha|bcrypt|b|\d+))*$
-    """,
-    re.VERBOSE,
-)
-# Elsewhere these are ordinary: a coin's `token`, a setting's `key`, a commit's `hash`.
-_CREDENTIAL_BY_TABLE = re.compile(
-    r"""(^|_)(
-      (user|account|login|auth|oauth|session|credential|secret|(api|auth|access)_?(key|token))s?
-        \.(token|token_hash|hash|salt|pass|pin)
-    | (credential|secret|(api|auth|access)_?(key|token))s? \.(key|key_hash|hashed_key|value)
-    )$""",
-    re.VERBOSE,
-)
-_FLAG = re.compile(r"(has|is|uses|needs|requires|use|require|must|force)_")
 _NOT_TEXT = re.compile(r"bool|bit\b|date|time|(tiny|small|big|u)?int|real|double|float|num|decimal", re.I)
-_NUMERIC_CREDENTIAL = re.compile(r"(^|_)(pin|cvv|cvc|passcode|password)$")
-
-
-def is_credential_name(name: str) -> bool:
-    snake = _snake_case(name)
-    return bool(_CREDENTIAL.search(snake)) and not _FLAG.match(snake)
 
 
 class Credentials:
@@ -82,43 +53,99 @@ class Credentials:
         return bool(new)
 
     def _follow_views(self, catalog: Catalog, functions: Collection[str]) -> None:
-        """Masks what views pass on under other names. Only views that mention a masked table are parsed."""
+        """Passes masks and exemptions on to views. Only the views that mention such a table are parsed."""
         views = [table for table in catalog if table.definition]
-        changed = {catalog.tables[key].name.lower() for key in self.masked}
+        changed = {catalog.tables[key].name.lower() for key in (*self.masked, *self.unmasked)}
         while changed:
             readers = [view for view in views if any(name in view.definition.lower() for name in changed)]
             changed = set()
             for view in readers:
                 with suppress(Refused):
-                    derived = columns_computed_from(view, *read_view(view, catalog, functions), self.of)
-                    texts = {column.name for column in view.columns if not _NOT_TEXT.match(column.type)}
-                    if self._mask(view, derived & texts):
+                    if self._inherit(view, *read_view(view, catalog, functions)):
                         changed.add(view.name.lower())
 
+    def _inherit(self, view: Table, query: exp.Expr, references: list[Reference]) -> bool:
+        """Returns whether the view gained a mask or an exemption."""
+        masked = columns_computed_from(view, query, references, self.of)
+        unmasked = self.unmasked.get(view.key, set())
+        exempt = columns_computed_from(
+            view, query, references, lambda table: self.unmasked.get(table.key, set())
+        )
+        exempt = (exempt & self.of(view)) - masked
+        if exempt:
+            self.unmasked[view.key] = unmasked | exempt
+            self.masked[view.key] -= exempt
+        texts = {column.name for column in view.columns if not _NOT_TEXT.match(column.type)}
+        return self._mask(view, masked & texts) or bool(exempt)
 
-def credentials_selected(
-    tree: exp.Expr, references: list[Reference], masked: Mapping[str, set[str]]
-) -> tuple[str, ...]:
-    """The masked credential columns that the query selects, by name or through a star.
 
-    Refuses a query that filters, groups or computes on one: NULLs would give it a wrong figure.
+@dataclass(frozen=True)
+class CredentialOutputs:
+    """The names, in lower case, under which a query may return credentials."""
+
+    masked: frozenset[str] = frozenset()
+    """They read as NULL."""
+    nested: frozenset[str] = frozenset()
+    """They hold a struct's field or a JSON key that is named as a credential."""
+    possible: frozenset[str] = frozenset()
+    """They come from a column such as `token`, whose values decide."""
+    exempt: frozenset[str] = frozenset()
+    """They come from a column that `unmask` names."""
+
+
+def credential_outputs(
+    tree: exp.Expr, references: list[Reference], credentials: Credentials
+) -> CredentialOutputs:
+    """Follows credential columns through the query's aliases.
+
+    Refuses a query that filters, groups, joins or computes on a masked one: NULLs would give a wrong figure.
     """
-    names = {name.lower(): name for each in references for name in masked.get(each.table.key, ())}
-    if not names:
-        return ()
-    ordinary = {
-        column.name.lower() for each in references for column in each.table.columns if not column.masked
-    }
-    named = [column for column in tree.find_all(exp.Column) if column.name.lower() in names]
-    for column in named:
-        if column.name.lower() not in ordinary and not _is_plain_output(column):
+    tables = [each.table for each in references]
+    columns = [column for table in tables for column in table.columns]
+    masked = {name.lower() for table in tables for name in credentials.of(table)}
+    exempt = {name.lower() for table in tables for name in credentials.unmasked.get(table.key, ())}
+    possible = {column.name.lower() for column in columns if may_be_credential_name(column.name)}
+    aliases = list(reversed(list(tree.find_all(exp.Alias, bfs=False))))  # the innermost first
+    ordinary = {column.name.lower() for column in columns if not column.masked}
+    masked = _with_aliases(masked, aliases)
+    if masked:
+        _refuse_computing_on(masked - ordinary, tree)
+    known = ordinary | masked
+    nested = {alias.alias.lower() for alias in aliases if _reads_credential_field(alias.this, known)}
+    return CredentialOutputs(
+        frozenset(masked),
+        frozenset(_with_aliases(nested, aliases)),
+        frozenset(_with_aliases(possible, aliases)),
+        frozenset(_with_aliases(exempt, aliases)),
+    )
+
+
+def _with_aliases(names: set[str], aliases: list[exp.Alias]) -> set[str]:
+    """Adds the aliases that are computed from the named columns."""
+    names = set(names)
+    for alias in aliases if names else ():
+        if any(column.name.lower() in names for column in alias.find_all(exp.Column)):
+            names.add(alias.alias.lower())
+    return names
+
+
+def _reads_credential_field(value: exp.Expr, columns: set[str]) -> bool:
+    """Whether the value is a path that ends in a credential, as `config.password` or `config ->> 'api_key'`."""
+    if value.find(exp.Predicate, exp.Case):
+        return False
+    names = (node.name for node in value.find_all(exp.Identifier, exp.Literal))
+    return any(name.lower() not in columns and is_credential_name(name) for name in names)
+
+
+def _refuse_computing_on(names: set[str], tree: exp.Expr) -> None:
+    used: list[exp.Expr] = [column for column in tree.find_all(exp.Column) if not _is_plain_output(column)]
+    used += [name for join in tree.find_all(exp.Join) for name in join.args.get("using") or ()]
+    for node in used:
+        if node.name.lower() in names:
             raise Refused(
-                f"`{column.name}` holds credentials, so no query may filter, group or compute on it. "
+                f"`{node.name}` holds credentials, so no query may filter, group or compute on it. "
                 "The data team can allow that with `unmask`."
             )
-    if any(select.is_star for select in tree.find_all(exp.Select)):
-        return tuple(sorted(names.values()))
-    return tuple(sorted({names[column.name.lower()] for column in named}))
 
 
 def _is_plain_output(column: exp.Column) -> bool:
@@ -128,15 +155,6 @@ def _is_plain_output(column: exp.Column) -> bool:
 
 
 def _is_credential(table: Table, column: Column) -> bool:
-    name = _snake_case(column.name)
-    is_named = is_credential_name(column.name) or _CREDENTIAL_BY_TABLE.search(
-        f"{_snake_case(table.name)}.{name}"
-    )
-    if not is_named or column.type.lower().startswith("bool"):
+    if not is_credential_name(column.name, table.name) or column.type.lower().startswith("bool"):
         return False
-    return not _NOT_TEXT.match(column.type) or bool(_NUMERIC_CREDENTIAL.search(name))
-
-
-@lru_cache(maxsize=50_000)
-def _snake_case(name: str) -> str:
-    return "_".join(name_words(name))
+    return not _NOT_TEXT.match(column.type) or may_be_numeric(column.name)

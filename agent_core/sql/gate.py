@@ -1,4 +1,4 @@
-"""The only way to an engine: guard, access rules, limits, engine, audit record."""
+"""The only way to run a query. It applies the guard, access rules and limits, then writes an audit record."""
 
 import asyncio
 import logging
@@ -59,30 +59,34 @@ class Gate:
             lambda catalog: Credentials(catalog, settings.unmask, self._functions)
         )
         self._policies: dict[frozenset[str], Policy] = {}
-        self._slots = {name: asyncio.Semaphore(self._limits.queries_at_once) for name in engines}
+        self._semaphores = {name: asyncio.Semaphore(self._limits.queries_at_once) for name in engines}
         self._threads = {
             name: ThreadPoolExecutor(self._limits.queries_at_once, f"genbi-{name}") for name in engines
         }
 
     async def policy(self, roles: tuple[str, ...]) -> Policy:
-        """What these roles may see of today's catalog. The same object until the catalog changes."""
+        """Returns what these roles may see of the current catalog. The policy is cached until the catalog changes."""
         if unknown := set(roles) - self._roles.keys():
             raise Refused(f"There is no role `{min(unknown)}` under `access.roles`.")
-        with _file_errors_withheld(roles):
+        with _hide_file_errors(roles):
             catalog = await self._catalog()
         key = frozenset(roles)
         if key not in self._policies or self._policies[key].everything is not catalog:
             rules = {name: self._roles[name] for name in key}
-            self._policies[key] = Policy(rules, catalog, self._credentials(catalog), self._functions)
+            credentials = await asyncio.to_thread(self._credentials, catalog)
+            if (
+                key not in self._policies or self._policies[key].everything is not catalog
+            ):  # nobody was quicker
+                self._policies[key] = Policy(rules, catalog, credentials, self._functions)
         return self._policies[key]
 
     async def check(self, sql: str, roles: tuple[str, ...] = (), dialect: str | None = None) -> Prepared:
-        """Raise `Refused` for what the guard or the rules would refuse. Runs nothing."""
+        """Prepares the query without running it. Raises `Refused` if the guard or the access rules reject it."""
         dialect = dialect and get_dialect(dialect).name
         return prepare(sql, await self.policy(roles), self._limits, dialect=dialect)
 
     async def run(self, sql: str, caller: Caller, *, full_scan: bool = False) -> Executed:
-        """Cancelling the task that awaits this cancels the query on the server."""
+        """Checks, runs and audits the query. Cancelling the calling task cancels the query on the server."""
         storable = sql[: self._limits.sql_characters].encode(errors="replace").decode()
         record = AuditRecord(**vars(caller), sql=storable)
         billed = [name for name, engine in self._engines.items() if engine.bills_by_scan and not full_scan]
@@ -90,7 +94,7 @@ class Gate:
             policy = await self.policy(caller.roles)
             query = prepare(sql, policy, self._limits, billed=billed)
             record.source = query.source
-            with _file_errors_withheld(caller.roles):
+            with _hide_file_errors(caller.roles):
                 result = await self._execute(query, policy, record)
             record.outcome, record.rows = "ok", len(result.rows)
             return Executed(query, result)
@@ -101,9 +105,9 @@ class Gate:
             await self._audit.add(record)
 
     async def _execute(self, query: Prepared, policy: Policy, record: AuditRecord) -> Result:
-        async with self._slots[query.source]:
+        async with self._semaphores[query.source]:
             run = QueryRun(self._limits.query_seconds)
-            work = self._threads[query.source].submit(self._collect, query, policy, run)
+            work = self._threads[query.source].submit(self._collect, query, run)
             try:
                 async with asyncio.timeout(run.seconds):
                     return await asyncio.wrap_future(work)
@@ -112,7 +116,7 @@ class Gate:
             except QueryFailed as error:
                 if isinstance(error, QueryTooCostly):
                     raise
-                message = _without_data(query, policy) if query.restricted else redact_text(str(error))
+                message = _error_without_data(query, policy) if query.restricted else redact_text(str(error))
                 raise QueryFailed(message) from None
             finally:
                 if not work.done():
@@ -123,16 +127,18 @@ class Gate:
                     run.dollars,
                 )
 
-    def _collect(self, query: Prepared, policy: Policy, run: QueryRun) -> Result:
+    def _collect(self, query: Prepared, run: QueryRun) -> Result:
         result = collect(self._engines[query.source], query.executable, run, self._limits)
-        unmasked = [name for table in query.tables for name in policy.credentials.unmasked.get(table.key, ())]
-        result.hidden_credentials = tuple(dict.fromkeys((*query.credentials, *redact(result, unmasked))))
+        redact(result, query.credentials)
         return result
 
 
 @contextmanager
-def _file_errors_withheld(roles: tuple[str, ...]) -> Iterator[None]:
-    """A file that can't be loaded has no table yet, so no rule can say whether a role may hear of it."""
+def _hide_file_errors(roles: tuple[str, ...]) -> Iterator[None]:
+    """Replaces a file's load error with a generic one when roles apply.
+
+    A file that can't be loaded has no table yet, so no access rule says whether a role may know of it.
+    """
     try:
         yield
     except UnreadableFile:
@@ -157,8 +163,8 @@ async def _cancel(run: QueryRun, work: Future[Result]) -> None:
                 await asyncio.sleep(0.1)
 
 
-def _without_data(query: Prepared, policy: Policy) -> str:
-    """An engine's error can quote a hidden value or a rule. This one is worked out from the query alone."""
+def _error_without_data(query: Prepared, policy: Policy) -> str:
+    """Returns an error message built from the query alone. The engine's could quote a hidden value or a rule."""
     mistake = (
         find_name_mistake(query, policy.catalog) or "Check its functions, casts, divisions and GROUP BY."
     )

@@ -1,7 +1,7 @@
-"""The passes that a statement goes through before it may run, in order."""
+"""Applies the gate's checks and rewrites to a statement, in order."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from sqlglot import exp
@@ -9,7 +9,7 @@ from sqlglot import exp
 from agent_core.common.errors import Refused
 from agent_core.settings.limits import Limits
 from agent_core.sql import cost, guard, verbatim
-from agent_core.sql.credentials import credentials_selected
+from agent_core.sql.credentials import CredentialOutputs, credential_outputs
 from agent_core.sql.dotted_calls import check_dotted_calls
 from agent_core.sql.policy import Policy
 from agent_core.sql.references import Reference, UnknownTable, pin_names, resolve
@@ -21,25 +21,27 @@ from agent_core.types.catalog import Source, Table
 class Prepared:
     written: str
     executable: str
-    """With the access rules in it, so only for the engine."""
+    """The SQL for the engine. It contains the access rules, so it must never be shown."""
     source: str
     dialect: str
     tables: tuple[Table, ...]
     restricted: bool
-    """A role's row filter or mask applies to what it reads."""
-    credentials: tuple[str, ...] = ()
-    """The masked credential columns that it selects."""
+    """Whether a row filter or a mask applies to any table that it reads."""
+    credentials: CredentialOutputs = field(default_factory=CredentialOutputs)
 
     @cached_property
     def shown(self) -> str:
-        """The asker's own query, laid out for reading."""
+        """The asker's own query, formatted for reading."""
         return verbatim.generate(verbatim.parse(self.written, self.dialect)[0], self.dialect, pretty=True)
 
 
 def prepare(
     sql: str, policy: Policy, limits: Limits, *, dialect: str | None = None, billed: Collection[str] = ()
 ) -> Prepared:
-    """`dialect` overrides the source's own. The sources in `billed` need a filter on each partitioned table."""
+    """Checks the statement and rewrites it to obey the policy and limits. Raises `Refused` if it may not run.
+
+    `dialect` overrides the source's own. The sources in `billed` need a filter on each partitioned table.
+    """
     if len(sql) > limits.sql_characters:
         raise Refused(f"The query is longer than the limit of {limits.sql_characters:,} characters.")
     source, tree, references = _route(sql, policy, dialect)
@@ -47,7 +49,7 @@ def prepare(
     check_dotted_calls(tree, references, policy.everything, dialect)
     if source.name in billed:
         cost.require_partition_filters(tree, references)
-    credentials = credentials_selected(tree, references, policy.credentials.masked)
+    credentials = credential_outputs(tree, references, policy.credentials)
     pin_names(tree, references, dialect)
     restrict(references, policy, dialect)
     cost.limit_rows(tree, limits.rows)
@@ -64,21 +66,22 @@ def prepare(
 
 
 def _route(sql: str, policy: Policy, dialect: str | None) -> tuple[Source, exp.Expr, list[Reference]]:
-    """Guard the statement in each source's dialect, and pick the source that holds its tables."""
-    fitting, refusals = [], []
+    """Checks the statement in each source's dialect, and returns the source that holds its tables."""
+    matches, refusals = [], []
     for source in policy.catalog.sources.values():
         try:
             tree = guard.parse_query(sql, dialect or source.dialect, policy.functions)
-            fitting.append(
+            matches.append(
                 (source, tree, resolve(tree, policy.catalog, source.name, dialect or source.dialect))
             )
         except Refused as refusal:
             refusals.append((source, refusal))
-    if len(fitting) > 1 and fitting[0][2]:
-        names = " and ".join(source.name for source, _, _ in fitting)
-        raise Refused(f"Both {names} hold these tables. Write each as source.schema.table.")
-    if fitting:
-        return fitting[0]
+    if matches:
+        source, tree, references = matches[0]
+        if references and len(matches) > 1:
+            names = " and ".join(each.name for each, _, _ in matches)
+            raise Refused(f"Both {names} hold these tables. Write each as source.schema.table.")
+        return source, tree, references
     if len(refusals) == 1:
         raise refusals[0][1]
     reasons = " ".join(f"On {source.name}: {refusal}" for source, refusal in refusals)

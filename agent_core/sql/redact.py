@@ -1,11 +1,11 @@
-"""Hides credentials that are recognised by their form, whatever column they stand in."""
+"""Hides the credentials in a result that no column mask covers: nested ones, and those known by their form."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
-from agent_core.sql.credentials import is_credential_name
-from agent_core.types.result import Result
+from agent_core.sql.credential_names import is_credential_name
+from agent_core.sql.credentials import CredentialOutputs
+from agent_core.types.result import Result, Value
 
 REDACTED = "[credential]"
 
@@ -18,10 +18,11 @@ _KNOWN_FORMAT = re.compile(
     | \b(AKIA|ASIA)[A-Z\d]{16}\b
     | \b([sr]k_(live|test)_|sk-(ant|proj)-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|whsec_|AIza)[\w-]{16,}
     | (?<=://)[^\s/:@]{1,100}:[^\s/@]{1,200}(?=@)                                # a URL's user and password
+    | (?<=(?i:password)=)[^\s;&]+ | (?<=;(?i:pwd)=)[^\s;&]+                      # in a connection string
     """,
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_JSON_PAIR = re.compile(r'("([\w .-]{1,60})"\s*:\s*")(?:[^"\\]|\\.)+')
+_JSON_PAIR = re.compile(r'("([\w .-]{1,60})"\s*:\s*)("(?:[^"\\]|\\.)+"?|\d{4,})')
 _RANDOM_TEXT = re.compile(r"(?!0x)(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{20,}", re.ASCII)
 _SHORTEST = 10
 
@@ -32,28 +33,35 @@ def redact_text(text: str) -> str:
     text = _KNOWN_FORMAT.sub(REDACTED, text)
     if '"' in text:
         text = _JSON_PAIR.sub(
-            lambda pair: pair[1] + REDACTED if is_credential_name(pair[2]) else pair[0], text
+            lambda pair: f'{pair[1]}"{REDACTED}"' if is_credential_name(pair[2]) else pair[0], text
         )
     return text
 
 
-def redact(result: Result, unmasked: Collection[str]) -> tuple[str, ...]:
-    """Redacts the result's cells in place, and returns the names of the columns that changed."""
-    exempt = {name.lower() for name in unmasked}
-    changed: dict[str, None] = {}
+def redact(result: Result, outputs: CredentialOutputs) -> None:
+    """Redacts the result's cells in place, and records which columns hold hidden credentials."""
+    hidden = []
     for index, name in enumerate(result.columns):
-        if name.lower() in exempt:
+        key = name.lower()
+        if key in outputs.exempt and key not in outputs.masked:
             continue
-        is_token = name.lower() == "token"  # it may also be a coin or a word, which only its value tells
+        before = result.column(index)
+        is_credential = key in outputs.nested or is_credential_name(name)
         for row in result.rows:
             cell = row[index]
-            if not isinstance(cell, str | list | dict):
+            if not isinstance(cell, str | list | dict) or not cell:
                 continue
-            is_random = is_token and isinstance(cell, str) and _RANDOM_TEXT.fullmatch(cell)
-            row[index] = REDACTED if is_random else _redacted(cell)
-            if row[index] != cell:
-                changed[name] = None
-    return tuple(changed)
+            is_random = key in outputs.possible and isinstance(cell, str) and _RANDOM_TEXT.fullmatch(cell)
+            is_setting = key == "value" and _names_a_credential(row[:index])
+            row[index] = REDACTED if is_credential or is_random or is_setting else _redacted(cell)
+        if key in outputs.masked or result.column(index) != before:
+            hidden.append(name)
+    result.hidden_credentials = tuple(hidden)
+
+
+def _names_a_credential(cells: list[Value]) -> bool:
+    """Whether a row of a key-value table, such as `smtp_password`, is about one."""
+    return any(isinstance(cell, str) and " " not in cell and is_credential_name(cell[:60]) for cell in cells)
 
 
 def _redacted(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What goes into the core and what comes out: plain data that each surface renders."""
+"""An answer and its parts, and the events that precede it. Each surface renders these."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from agent_core.common.record import Record
+from agent_core.common.record import Record, nest
 from agent_core.common.text import pluralize
 from agent_core.types.chart import ChartSpec
 from agent_core.types.format import Format
@@ -24,6 +24,8 @@ TRUST_LABELS: dict[Trust, str] = {
 
 
 class Step(BaseModel):
+    """One thing that was done to find the answer."""
+
     kind: Literal["lookup", "reasoning", "query", "check"]
     text: str
     sql: str = ""
@@ -32,6 +34,8 @@ class Step(BaseModel):
 
 
 class Usage(BaseModel):
+    """The model calls and tokens that were spent."""
+
     model_calls: int = 0
     input_tokens: int = 0
     """Cached tokens included."""
@@ -46,7 +50,34 @@ class Usage(BaseModel):
                 setattr(self, name, (getattr(self, name) or 0) + amount)
 
 
+class Part(BaseModel):
+    """One query of an answer, with its result and how to show it."""
+
+    title: str = ""
+    """Empty where the answer has no other part."""
+    sql: str
+    """As the model or a reviewer wrote it, without the access rules."""
+    source: str = ""
+    tables: list[str] = []
+    """The catalog keys of the tables that it reads."""
+    result: Result | None = None
+    """None once the rows have been dropped for long-term storage."""
+    formats: list[Format] = []
+    chart: ChartSpec | None = None
+    trust: Trust = "generated"
+    counted: str = ""
+    """The tables, filters and limit, in words."""
+    notes: list[str] = []
+    """What a reader must know before relying on this part's numbers."""
+
+
+_PART_FIELDS_V1 = ("sql", "source", "tables", "result", "formats", "chart", "trust", "counted", "notes")
+
+
 class Answer(Record):
+    format: int = 2
+    upgrades = {1: lambda data: nest(data, "parts", _PART_FIELDS_V1)}
+
     id: str
     question: str
     follows: list[str] = []
@@ -54,20 +85,11 @@ class Answer(Record):
     today: date | None = None
     status: Status
     text: str
-    sql: str | None = None
-    """As the model or a reviewer wrote it, without the access rules."""
-    source: str = ""
-    tables: list[str] = []
-    """Their catalog keys."""
-    result: Result | None = None
-    formats: list[Format] = []
-    chart: ChartSpec | None = None
-    trust: Trust | None = None
-    counted: str = ""
-    """The tables, filters and limit, read off the SQL."""
+    parts: list[Part] = []
     notes: list[str] = []
-    """What a reader must know before relying on the numbers."""
+    """Notes that concern the whole answer, such as its cost."""
     wants_full_scan: bool = False
+    """A query was held back until the asker confirms a scan of every partition."""
     rules: list[str] = []
     """`Policy.marks` of the audience that it was made for."""
     steps: list[Step] = []
@@ -75,7 +97,22 @@ class Answer(Record):
     seconds: float = 0
 
     @property
+    def trust(self) -> Trust | None:
+        """The trust of the least trusted part."""
+        order = list(TRUST_LABELS)
+        return max((part.trust for part in self.parts), key=order.index, default=None)
+
+    @property
+    def can_be_rated(self) -> bool:
+        return self.status in ("answered", "declined") and bool(self.steps)
+
+    def without_rows(self) -> "Answer":
+        parts = [part.model_copy(update={"result": None}) for part in self.parts]
+        return self.model_copy(update={"parts": parts})
+
+    @property
     def effort(self) -> str:
+        """The time, model calls, tokens and cost, as one line."""
         usage = self.usage
         parts = [f"{self.seconds:.1f} s", pluralize(usage.model_calls, "model call")]
         if usage.model_calls:
@@ -87,12 +124,14 @@ class Answer(Record):
 
 @dataclass(frozen=True)
 class Progress:
+    """What is being done now, such as "Running a query"."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Preview:
-    """The table, while the sentence is still being written."""
+    """The answer's parts, sent while its sentence is still being written."""
 
     answer: Answer
 

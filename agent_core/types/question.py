@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from datetime import date
 from uuid import uuid4
 
+OPERATOR = "operator"
+"""The person at the command line, or at a console that needs no sign-in."""
+
 
 @dataclass(frozen=True)
 class Caller:
-    """On whose behalf a statement runs. With no roles it is the operator's, and no rule applies."""
+    """The person for whom a statement runs. With no roles, no access rule applies."""
 
-    person: str = "operator"
+    person: str = OPERATOR
     place: str = "cli"
     roles: tuple[str, ...] = ()
     question: str = ""
@@ -20,7 +23,7 @@ class Question:
     text: str
     today: date
     """In the asker's time zone."""
-    person: str = "operator"
+    person: str = OPERATOR
     place: str = "cli"
     roles: tuple[str, ...] = ()
     thread: str | None = None

@@ -1,44 +1,71 @@
 """A summary of one question and its answer, as a thread remembers it."""
 
 import time
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from agent_core.common.record import Record
-from agent_core.types.answer import Answer, Status, Trust
+from agent_core.common.record import Record, nest
+from agent_core.types.answer import Answer, Part, Status, Trust
 
 _ROWS_KEPT = 10
-
 _COLUMNS_KEPT = 12
-
 _CELL_KEPT = 60
 
 
-class Turn(Record):
-    at: float = Field(default_factory=time.time)
-    question: str
-    status: Status
-    text: str
-    sql: str | None = None
+class TurnPart(BaseModel):
+    title: str = ""
+    sql: str
     tables: list[str] = []
     columns: list[str] = []
     first_rows: list[list[str]] = []
     row_count: int = 0
-    trust: Trust | None = None
-    recipe: str = ""
-    """An `expertise.Recipe`, as JSON."""
-    rules: list[str] = []
+    trust: Trust = "generated"
 
     @classmethod
-    def of(cls, answer: Answer, recipe: str = "") -> "Turn":
-        turn = cls(
-            **answer.model_dump(include={"question", "status", "text", "sql", "tables", "trust", "rules"})
-        )
-        turn.recipe = recipe
-        if result := answer.result:
-            turn.columns, turn.row_count = result.columns[:_COLUMNS_KEPT], len(result.rows)
-            turn.first_rows = [
+    def of(cls, part: Part) -> Self:
+        summary = cls(title=part.title, sql=part.sql, tables=part.tables, trust=part.trust)
+        if result := part.result:
+            summary.columns = result.columns[:_COLUMNS_KEPT]
+            summary.row_count = len(result.rows)
+            summary.first_rows = [
                 ["NULL" if value is None else str(value)[:_CELL_KEPT] for value in row[:_COLUMNS_KEPT]]
                 for row in result.rows[:_ROWS_KEPT]
             ]
-        return turn
+        return summary
+
+
+def _upgrade_v1(data: dict[str, Any]) -> dict[str, Any]:
+    nested = nest(data, "parts", ("sql", "tables", "columns", "first_rows", "row_count", "trust"))
+    return nested | {"query_spec": data.get("recipe", "")}
+
+
+class Turn(Record):
+    format: int = 2
+    upgrades = {1: _upgrade_v1}
+
+    at: float = Field(default_factory=time.time)
+    question: str
+    status: Status
+    text: str
+    parts: list[TurnPart] = []
+    query_spec: str = ""
+    """The `QuerySpec` of a trusted query, as JSON, for a follow-up to change."""
+    rules: list[str] = []
+    """`Policy.marks` of the audience that it was made for."""
+
+    @classmethod
+    def of(cls, answer: Answer, query_spec: str = "") -> Self:
+        return cls(
+            question=answer.question,
+            status=answer.status,
+            text=answer.text,
+            parts=[TurnPart.of(part) for part in answer.parts],
+            query_spec=query_spec,
+            rules=answer.rules,
+        )
+
+    @property
+    def tables(self) -> list[str]:
+        """The catalog keys of the tables that its parts read."""
+        return [table for part in self.parts for table in part.tables]

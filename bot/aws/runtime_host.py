@@ -10,7 +10,7 @@ from bedrock_agentcore.runtime import BedrockAgentCoreApp
 from pydantic import ValidationError
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from agent_core.agent.run import Agent, AgentRun
+from agent_core.agent.run import Agent, AgentRun, RunContext
 from agent_core.backends.aws.runtime_wire import RunSnapshot, RuntimeEvent, RuntimeRequest
 from agent_core.common.errors import ConfigError, GenbiError
 from agent_core.settings.models import is_managed
@@ -65,12 +65,12 @@ async def _work(
             send(RuntimeEvent(progress=event.text))
 
     def preview(run: AgentRun) -> None:
-        send(RuntimeEvent(work=RunSnapshot.of(run)))
+        send(RuntimeEvent(work=RunSnapshot.of(run.state)))
 
     try:
         await check_agreement(app, "runtime", assignment.warehouses, question.roles, assignment.rules)
         trusted_queries = await app.analyst.trusted_queries(question.roles)
-        run = AgentRun(question, trusted_queries, assignment.turns, app.gate, listen, preview)
+        run = AgentRun(RunContext(question, trusted_queries, assignment.turns, app.gate, listen, preview))
         await agent.prepare()
         async with asyncio.timeout(app.settings.limits.question_seconds):
             last = RuntimeEvent(reply=await agent.solve(run))
@@ -81,5 +81,5 @@ async def _work(
     except Exception:
         log.exception("The question failed")
         last = RuntimeEvent(failure="The AgentCore runtime failed. Check its log in CloudWatch.")
-    last.work = RunSnapshot.of(run) if run else None
+    last.work = RunSnapshot.of(run.state) if run else None
     send(last)

@@ -7,21 +7,19 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 from rich.padding import Padding
 from rich.syntax import Syntax
 
-from agent_core.present.formats import heading
-from agent_core.types.answer import TRUST_LABELS, Answer, Listener, Progress
+from agent_core.types.answer import Answer, Listener, Part, Progress
 from agent_core.types.question import Question
-from bot.cli.terminal import console, literal, show_table
+from bot.cli.terminal import console, literal, show_grid
 from bot.wiring.app import App
-from handlers.features.commands import command_in
+from handlers.delivery.layout import Section, TableLimits, lay_out, step_line
 
 _CHARTS = Path(".genbi/charts")
-_ROWS = 25
+_TABLE_LIMITS = TableLimits(rows=25)
 
 
 @dataclass
@@ -33,8 +31,10 @@ class Conversation:
     full_scan: bool = False
     with_steps: bool = False
 
-    async def answer(self, text: str, listener: Listener = lambda event: None) -> tuple[Answer, Path | None]:
-        """With the path of its chart."""
+    async def answer(
+        self, text: str, listener: Listener = lambda event: None
+    ) -> tuple[Answer, list[Path | None]]:
+        """Returns the answer, and the path of each part's chart."""
         question = Question(
             text,
             self.today or datetime.now(self.app.settings.timezone).date(),
@@ -42,21 +42,19 @@ class Conversation:
             thread=None if self.thread is None else f"cli:{self.thread}",
             full_scan=self.full_scan,
         )
-        answer = await self.app.analyst.answer(question, listener)
-        if not (png := await self.app.charts.png(answer)):
-            return answer, None
-        _CHARTS.mkdir(parents=True, exist_ok=True)
-        path = _CHARTS / f"{answer.id[:12]}.png"
-        path.write_bytes(png)
-        return answer, path.resolve()
+        answer = await self.app.service.responder.respond(question, listener)
+        names = [answer.id[:12] + (f"-{index + 1}" if index else "") for index in range(len(answer.parts))]
+        return answer, [
+            await self._save_chart(part, name) for part, name in zip(answer.parts, names, strict=True)
+        ]
 
     async def show(self, text: str) -> Answer:
         status = console.status("Thinking…", refresh_per_second=4)
         with status if console.is_terminal else nullcontext():
-            answer, chart = await self.answer(
+            answer, charts = await self.answer(
                 text, lambda event: status.update(f"{event.text}…") if isinstance(event, Progress) else None
             )
-        _print(answer, chart)
+        _print(answer, charts)
         if self.with_steps:
             _print_steps(answer)
         return answer
@@ -65,49 +63,48 @@ class Conversation:
         self.thread = self.thread or uuid4().hex
         console.print("Ask a question, or type help or reset. Ctrl-D ends the chat.", style="dim")
         while (text := await _read_line()) not in (None, "exit", "quit"):
-            if text and command_in(text) == "help":
-                console.print(literal(await self.app.analyst.introduction(self.roles)))
-            elif text and command_in(text) == "reset":
-                self.thread = uuid4().hex
-            elif text:
+            if text:
                 await self.show(text)
 
-
-def as_json(answer: Answer, chart: Path | None) -> dict[str, Any]:
-    result = answer.result
-    return answer.model_dump(
-        include={"status", "text", "sql", "trust", "counted", "notes", "steps", "seconds"}
-    ) | {
-        "columns": result.columns if result else [],
-        "rows": result.plain_rows() if result else [],
-        "truncated": bool(result and result.truncated),
-        "chart": chart and str(chart),
-        "model_calls": answer.usage.model_calls,
-    }
+    async def _save_chart(self, part: Part, name: str) -> Path | None:
+        if not (png := await self.app.charts.png(part)):
+            return None
+        _CHARTS.mkdir(parents=True, exist_ok=True)
+        path = _CHARTS / f"{name}.png"
+        path.write_bytes(png)
+        return path.resolve()
 
 
-def _print(answer: Answer, chart: Path | None) -> None:
-    console.print(literal(answer.text, "red" if answer.status == "failed" else "bold"))
-    notes = list(answer.notes)
-    if answer.result and answer.result.rows:
-        show_table(list(map(heading, answer.result.columns)), answer.result, answer.formats, _ROWS)
-        if len(answer.result.rows) > _ROWS:
-            notes.append(f"Showing {_ROWS} of {len(answer.result.rows):,} rows. --jsonl gives them all.")
-    if answer.sql:
-        _print_sql(answer.sql)
+def _print(answer: Answer, charts: list[Path | None]) -> None:
+    layout = lay_out(answer, _TABLE_LIMITS)
+    console.print(literal(layout.text, "red" if answer.status == "failed" else "bold"))
+    for section, chart in zip(layout.sections, charts, strict=True):
+        _print_section(section, chart)
+    for note in layout.notes:
+        console.print(literal(note, "yellow"))
     if answer.wants_full_scan:
-        notes.append("Add --full-scan to confirm.")
+        console.print("Add --full-scan to confirm.", style="yellow")
+
+
+def _print_section(section: Section, chart: Path | None) -> None:
+    notes = list(section.notes)
+    if section.title:
+        console.print(literal(f"\n{section.title}", "bold"))
+    if section.table:
+        show_grid(section.table.grid)
+        if section.table.cut:
+            notes.append(f"Showing {section.table.cut}. --jsonl gives them all.")
+    _print_sql(section.sql)
     for note in notes:
         console.print(literal(note, "yellow"))
-    if answer.trust:
-        console.print(literal(f"{TRUST_LABELS[answer.trust]}. {answer.counted}", "dim"))
+    console.print(literal(section.label, "dim"))
     if chart:
         console.print(literal(f"Chart: {chart}", "dim"), soft_wrap=True)
 
 
 def _print_steps(answer: Answer) -> None:
     for number, step in enumerate(answer.steps, 1):
-        console.print(literal(f"{number}. {step.text} {step.error}"))
+        console.print(literal(f"{step_line(number, step)} {step.error}"))
         if step.sql:
             _print_sql(step.sql)
     console.print(answer.effort, style="dim")
@@ -119,7 +116,7 @@ def _print_sql(sql: str) -> None:
 
 
 async def _read_line() -> str | None:
-    """In a daemon thread, or Ctrl-C would wait for Enter."""
+    """Reads a line in a daemon thread, so that Ctrl-C needn't wait for Enter."""
     loop = asyncio.get_running_loop()
     line: asyncio.Future[str] = loop.create_future()
     console.print("\n> ", end="", style="bold cyan")

@@ -12,6 +12,7 @@ from agent_core.common.errors import GenbiError
 from agent_core.common.extras import import_extra
 from agent_core.common.text import pluralize
 from agent_core.engines.base import Engine
+from agent_core.knowledge.unfiltered import unfiltered_children
 from agent_core.metrics.query import MetricQuery
 from agent_core.settings.models import is_embedded
 from agent_core.sql.policy import BrokenRules
@@ -98,15 +99,9 @@ async def _access(app: App) -> CheckLines:
             yield "failed", error.detail
             continue
         yield "ok", f"role `{role}` reads {pluralize(len(policy.catalog), 'table')}"
-        for join in joins:
-            is_open = join.many.key in policy.catalog.tables and not policy.filters_rows(join.many)
-            if is_open and policy.filters_rows(join.one):
-                many, one = join.many.name, join.one.name
-                yield (
-                    "note",
-                    f"role `{role}` reads all of `{many}`, whose rows belong to `{one}`, which it reads only "
-                    f"in part. Give `{many}` a rule under `rows` too.",
-                )
+        for child, parent in unfiltered_children(policy, joins):
+            text = f"role `{role}` reads all of `{child.name}`, whose rows belong to `{parent.name}`"
+            yield "note", f"{text}, which it reads only in part. Give `{child.name}` a rule under `rows` too."
 
 
 async def _credentials(app: App) -> CheckLines:

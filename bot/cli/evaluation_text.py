@@ -13,7 +13,7 @@ from rich.table import Table
 from agent_core.common.text import pluralize
 from agent_core.evaluation.agreement import Agreement
 from agent_core.evaluation.report import Comparison, EvaluationReport
-from agent_core.evaluation.summary import figures, spent
+from agent_core.evaluation.summary import describe_usage, figures
 from agent_core.evaluation.verdict import Excerpt, Verdict
 from bot.cli.terminal import console, literal
 
@@ -33,7 +33,7 @@ def show_verdict(verdict: Verdict) -> None:
         _show_excerpt("the gold returns", example.gold)
         _show_excerpt("and the candidate returns", example.candidate)
     if verdict.usage.model_calls:
-        console.print(f"Judge: {spent(verdict.usage)}")
+        console.print(f"Judge: {describe_usage(verdict.usage)}")
 
 
 def show_report(report: EvaluationReport) -> None:
@@ -58,7 +58,7 @@ def show_agreement(agreement: Agreement) -> None:
             ("Wrong queries passed", str(agreement.passed_wrong)),
             ("Right queries failed", str(agreement.failed_right)),
             ("Unsure", str(agreement.unsure)),
-            ("Judge", spent(agreement.usage) or "no call succeeded"),
+            ("Judge", describe_usage(agreement.usage) or "no call succeeded"),
         ]
     )
 

@@ -4,6 +4,7 @@ import io
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -15,8 +16,21 @@ cli = typer.Typer(
 )
 
 
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"genbi {version('genbi')}")
+        raise typer.Exit
+
+
 @cli.callback()
-def genbi() -> None:
+def genbi(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
     """Answers data questions in Slack, Teams and the terminal. Start with `genbi demo`."""
 
 

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Sequence
 from rich import box
 from rich.table import Table
 
+from agent_core.types.question import Caller
 from bot.cli.terminal import console, literal
 from bot.wiring.app import App
-from handlers.features.feedback import review_card
+from handlers.features.review_channel import review_card
 
 
 async def show_queue(app: App) -> None:
     rows = [
         (each.id[:8], "wrong" if each.disputed else "nominated", each.question, "\n".join(each.comments))
-        for each in await app.reviews.queue()
+        for each in await app.service.reviews.queue(Caller())
     ]
     _table(["Id", "Voted", "Question", "Comments"], rows, "Nothing awaits review.")
     if rows:
@@ -21,7 +22,7 @@ async def show_queue(app: App) -> None:
 
 
 async def show_review(app: App, id: str) -> None:
-    review = await app.reviews.find(id)
+    review = await app.service.reviews.find(id, Caller())
     for part in (review_card(review).text, *(f"“{comment}”" for comment in review.comments), review.sql):
         console.print(literal(part), soft_wrap=True)
 

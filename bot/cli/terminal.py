@@ -1,7 +1,6 @@
 """Prints for people. Data goes in as `Text`, so that it is never read as markup or as terminal codes."""
 
 import re
-from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
@@ -9,8 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from agent_core.present.formats import choose_formats, show_rows
-from agent_core.types.format import MEASURES, Format
+from agent_core.types.format import MEASURES
 from agent_core.types.result import Result
+from handlers.contract import Grid
 
 console = Console(highlight=False)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -21,15 +21,18 @@ def literal(text: str, style: str = "") -> Text:
 
 
 def show_result(result: Result, sql: str) -> None:
-    show_table(result.columns, result, choose_formats(result, sql), len(result.rows))
+    formats = choose_formats(result, sql)
+    show_grid(
+        Grid(result.columns, show_rows(result.rows, formats), [form.kind in MEASURES for form in formats])
+    )
     if result.truncated:
         console.print(f"Cut at {len(result.rows):,} rows. Add a filter or aggregate, or raise `limits.rows`.")
 
 
-def show_table(headings: Sequence[str], result: Result, formats: Sequence[Format], most_rows: int) -> None:
+def show_grid(grid: Grid) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for name, form in zip(headings, formats, strict=True):
-        table.add_column(literal(name), justify="right" if form.kind in MEASURES else "left", overflow="fold")
-    for row in show_rows(result.rows[:most_rows], formats):
+    for name, is_numeric in zip(grid.headings, grid.numeric, strict=True):
+        table.add_column(literal(name), justify="right" if is_numeric else "left", overflow="fold")
+    for row in grid.rows:
         table.add_row(*map(literal, row))
     console.print(table)

@@ -11,7 +11,6 @@ from agent_core.common.errors import NoWarehouse
 from agent_core.evaluation.report import REPORTS
 from agent_core.settings.root import Settings
 from bot.wiring.app import App
-from handlers.service import ChatService
 
 T = TypeVar("T")
 
@@ -22,7 +21,7 @@ class Backend:
         self.reports = (config.parent if config else Path()) / REPORTS
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="genbi-console", daemon=True).start()
-        self.app, self.chat_service = self.run(_open(settings))
+        self.app = self.run(_open(settings))
 
     def start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
@@ -35,11 +34,10 @@ class Backend:
         self._loop.call_soon_threadsafe(self._loop.stop)
 
 
-async def _open(settings: Settings) -> tuple[App, ChatService]:
-    """Building the desk builds each part that a page uses, so that no two threads race to."""
+async def _open(settings: Settings) -> App:
+    """Builds the service now, and with it each part that a page uses, so that no two threads race to."""
     if not settings.sources:
         raise NoWarehouse
     app = App(settings)
-    chat_service = app.chat_service({})
-    await chat_service.inbox.size()  # a wrong `state` fails here rather than on the first page
-    return app, chat_service
+    await app.service.inbox.size()  # a wrong `state` fails here rather than on the first page
+    return app

@@ -1,4 +1,4 @@
-"""Shows text that isn't ours as text.
+"""Shows users' text and data literally, never as Markdown.
 
 Most of Streamlit reads Markdown: `write`, `caption`, `error`, `table`, and every label. Give those only our own
 words. Anything else goes through here, `st.text` or `st.code`.
@@ -10,12 +10,11 @@ import streamlit as st
 from jinja2 import Template
 
 from agent_core.common.text import clip, pluralize
-from agent_core.present.formats import heading, show_rows
-from agent_core.types.format import MEASURES, Format
-from agent_core.types.result import Result
+from handlers.delivery.layout import Table, TableLimits
 
 _MOST_ROWS = 200
 _LONGEST_CELL = 400
+TABLE_LIMITS = TableLimits(rows=_MOST_ROWS, cell_characters=_LONGEST_CELL)
 
 STYLE = """<style>
 .stMainBlockContainer {padding-top: 3rem}
@@ -45,10 +44,12 @@ def grid(headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequen
     _grid(headings, rows[:_MOST_ROWS], numeric, len(rows))
 
 
-def result(found: Result, formats: Sequence[Format]) -> None:
-    numeric = [position for position, form in enumerate(formats) if form.kind in MEASURES]
-    rows = show_rows(found.rows[:_MOST_ROWS], formats)
-    _grid(list(map(heading, found.columns)), rows, numeric, len(found.rows))
+def table(laid_out: Table) -> None:
+    shown = laid_out.grid
+    numeric = [position for position, is_numeric in enumerate(shown.numeric) if is_numeric]
+    _grid(shown.headings, shown.rows, numeric, len(shown.rows))
+    if laid_out.cut:
+        note(f"Showing {laid_out.cut}.")
 
 
 def note(text: str) -> None:

@@ -1,50 +1,65 @@
 """One answer on the page, with its downloads and votes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
 
 from agent_core.present.spreadsheet import to_csv
-from agent_core.types.answer import TRUST_LABELS, Answer
+from agent_core.types.answer import Answer
 from bot.console import literal
 from bot.console.session import Session
+from handlers.delivery.layout import Section, lay_out, step_line
 
 
 @dataclass
 class ShownAnswer:
     answer: Answer
-    chart: bytes | None = None
+    charts: list[bytes | None] = field(default_factory=list)
+    """One for each part."""
     vote: bool | None = None
-    commented: bool = False
+    thanks: str = ""
+    """Shown once the vote is complete. A thumbs down first asks for a comment."""
 
 
 def show_reply(session: Session, reply: ShownAnswer) -> None:
     answer = reply.answer
-    st.text(answer.text)
-    if reply.chart:
-        st.image(reply.chart, alt="A chart of the table below")
-    if answer.result and answer.result.rows:
-        literal.result(answer.result, answer.formats)
-    for note in answer.notes:
-        st.text(f"⚠️ {note}")
-    if answer.trust:
-        literal.note(f"{TRUST_LABELS[answer.trust]}. {answer.counted}")
-    details = st.container(gap="xxsmall")
-    if answer.sql:
+    layout = lay_out(answer, literal.TABLE_LIMITS)
+    st.text(layout.text)
+    details = None
+    for section, chart in zip(layout.sections, reply.charts, strict=True):
+        _show_section(section, chart)
+        details = st.container(gap="xxsmall")
         with details.expander("SQL", type="compact"):
-            literal.sql(answer.sql)
+            literal.sql(section.sql)
+    _show_notes(layout.notes)
     if answer.steps:
-        with details.expander("Steps", type="compact"):
+        with (details or st.container()).expander("Steps", type="compact"):
             _show_steps(answer)
-    if answer.steps and answer.status in ("answered", "declined"):
+    if answer.can_be_rated:
         _show_buttons(session, reply)
         _show_thanks(session, reply)
 
 
+def _show_section(section: Section, chart: bytes | None) -> None:
+    if section.title:
+        st.text(section.title)
+    if chart:
+        st.image(chart, alt="A chart of the table below")
+    if section.table:
+        literal.table(section.table)
+    _show_notes(section.notes)
+    literal.note(section.label)
+
+
+def _show_notes(notes: list[str]) -> None:
+    for note in notes:
+        st.text(f"⚠️ {note}")
+
+
 def _show_steps(answer: Answer) -> None:
     for number, step in enumerate(answer.steps, 1):
-        st.text(f"{number}. {step.text}" + (f" ({step.seconds:.2f} s)" if step.seconds else ""))
+        st.text(step_line(number, step))
         if step.sql:
             literal.sql(step.sql)
         if step.error:
@@ -58,18 +73,23 @@ def _show_buttons(session: Session, reply: ShownAnswer) -> None:
         chosen = reply.vote is up
         if row.button(label, f"{up}-{answer.id}", type="primary" if chosen else "secondary") and not chosen:
             _vote(session, reply, up)
-    if result := answer.result:
-        csv, name = partial(to_csv, result.columns, result.rows), f"genbi-{answer.id[:8]}.csv"
-        row.download_button(
-            "CSV", csv, name, "text/csv", f"csv-{answer.id}", on_click="ignore", icon=":material/download:"
-        )
+    for index, part in enumerate(answer.parts):
+        if result := part.result:
+            suffix = f"-{index + 1}" if index else ""
+            row.download_button(
+                f"CSV {index + 1}" if len(answer.parts) > 1 else "CSV",
+                partial(to_csv, result.columns, result.rows),
+                f"genbi-{answer.id[:8]}{suffix}.csv",
+                "text/csv",
+                f"csv-{answer.id}{suffix}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
 
 
 def _show_thanks(session: Session, reply: ShownAnswer) -> None:
-    if reply.vote:
-        st.caption("Thanks! Your vote is in.")
-    elif reply.commented:
-        st.caption("Thanks. It's in the data team's review queue.")
+    if reply.thanks:
+        st.caption(reply.thanks)
     elif reply.vote is False:
         with st.form(f"comment-{reply.answer.id}"):
             comment = st.text_input("What was wrong, or what did you expect?")
@@ -78,8 +98,7 @@ def _show_thanks(session: Session, reply: ShownAnswer) -> None:
 
 
 def _vote(session: Session, reply: ShownAnswer, up: bool, comment: str | None = None) -> None:
-    session.backend.run(
-        session.backend.chat_service.feedback.vote(reply.answer, session.caller.person, up, comment or "")
-    )
-    reply.vote, reply.commented = up, comment is not None
+    voting = session.service.feedback.vote(reply.answer, session.caller.person, up, comment or "")
+    thanks = session.backend.run(voting)
+    reply.vote, reply.thanks = up, thanks if up or comment is not None else ""
     st.rerun()

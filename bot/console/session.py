@@ -1,19 +1,15 @@
-"""Who is looking at a page, and with which roles."""
+"""The person who is viewing a page, and their roles."""
 
 from dataclasses import dataclass
-from string import ascii_lowercase, ascii_uppercase
 
-from agent_core.common.errors import Refused
 from agent_core.sql.policy import Policy
 from agent_core.types.question import Caller
 from bot.console.backend import Backend
 from bot.wiring.app import App
-from handlers.contract import Identity
-from handlers.delivery.audience import Audiences
+from handlers.delivery.audience import fold_account
+from handlers.service import ChatService
 
 PLACE = "console"
-# Not `str.lower`, under which some other letters turn into ASCII and would pass for another's address.
-_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,10 @@ class Session:
         return self.backend.app
 
     @property
+    def service(self) -> ChatService:
+        return self.backend.app.service
+
+    @property
     def policy(self) -> Policy:
         return self.backend.run(self.app.gate.policy(self.caller.roles))
 
@@ -36,15 +36,8 @@ def operator_session(backend: Backend) -> Session:
 
 
 def signed_in_session(backend: Backend, email: str, own_domains: frozenset[str]) -> Session:
-    """With the roles that the person would have in a private chat."""
-    settings, email = backend.app.settings, email.translate(_LOWER)
-
-    def is_theirs(name: str) -> bool:
-        return name.translate(_LOWER) == email
-
-    person = next(filter(is_theirs, settings.access.users if settings.access else ()), email)
-    identity = Identity(outsider=email.rpartition("@")[2] not in own_domains)
-    roles = Audiences(settings.access, {}).in_private(person, identity)
-    if roles is None:
-        raise Refused(f"The data team hasn't given {email} access to the data yet. Please ask them.")
-    return Session(backend, Caller(person, PLACE, roles), any(map(is_theirs, settings.review.reviewers)))
+    """Returns a session with the roles that the person would have in a private chat."""
+    service, email = backend.app.service, fold_account(email)
+    is_outsider = email.rpartition("@")[2] not in own_domains
+    person, roles = service.audiences.of_account(email, outsider=is_outsider)
+    return Session(backend, Caller(person, PLACE, roles), service.reviews.is_reviewer_account(email))

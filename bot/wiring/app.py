@@ -132,8 +132,12 @@ class App:
 
         return open_inbox(self.store, self.settings.limits.waiting_questions)
 
-    def chat_service(self, surfaces: "Mapping[str, Surface]") -> "ChatService":
-        """With no surfaces, as on the command line, replies wait in the inbox for a server."""
+    @cached_property
+    def service(self) -> "ChatService":
+        """The service for a front end with no chat platform. What it would post waits in the inbox for a server."""
+        return self.service_for({})
+
+    def service_for(self, surfaces: "Mapping[str, Surface]") -> "ChatService":
         from bot.wiring.chat import build_chat_service
 
         return build_chat_service(self, surfaces)

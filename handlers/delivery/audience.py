@@ -1,13 +1,20 @@
-"""Which roles apply to a person in a place. Everyone who can read the reply counts, not only the asker."""
+"""Decides which roles apply to a person in a place. Everyone who can read the reply counts, not only the asker."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from string import ascii_lowercase, ascii_uppercase
 
 from agent_core.common.errors import GenbiError, Refused
 from agent_core.settings.access import Access
 from handlers.contract import Identity, Place, Surface, Undeliverable
 
 _NO_ROLE = "The data team hasn't given {} access to the data yet. Please ask them."
+_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+
+
+def fold_account(email: str) -> str:
+    """Lowers ASCII letters only. `str.lower` turns some other letters into ASCII, and so into another's address."""
+    return email.translate(_ASCII_LOWER)
 
 
 @dataclass(frozen=True)
@@ -16,6 +23,7 @@ class Audience:
     refusal: str = ""
     """Set if nothing may be shown."""
     more_in_private: bool = False
+    """The asker could see more in a private chat."""
     timezone: str = ""
 
 
@@ -25,11 +33,12 @@ class Audiences:
         self._surfaces = surfaces
 
     async def of(self, person: str, place: Place) -> Audience:
+        """Returns the audience of a reply to this person in this place."""
         try:
             identity = await self._surfaces[place.surface].identify(person, place)
         except Undeliverable as error:
             return Audience(refusal=f"I can't check who reads here, so I can't answer. {error}")
-        own = self.in_private(person, identity)
+        own = self._private_roles(person, identity)
         try:
             roles = self._roles(person, place, identity)
         except Refused as refusal:
@@ -45,12 +54,21 @@ class Audiences:
         except GenbiError as error:
             return Audience(refusal=str(error))
 
+    def of_account(self, email: str, *, outsider: bool) -> tuple[str, tuple[str, ...]]:
+        """Returns the name and the roles of a signed-in person, as in a private chat. Raises `Refused`."""
+        users = self._access.users if self._access else ()
+        person = next((name for name in users if fold_account(name) == email), email)
+        roles = self._private_roles(person, Identity(outsider=outsider))
+        if roles is None:
+            raise Refused(_NO_ROLE.format(email))
+        return person, roles
+
     def _roles(self, person: str, place: Place, identity: Identity) -> tuple[str, ...]:
         users = self._access.users if self._access else {}
         if identity.outsider and person not in users:
             raise Refused("Sorry, I can't answer guests or people from other organisations.")
         if place.private:
-            roles = self.in_private(person, identity)
+            roles = self._private_roles(person, identity)
             if roles is None:
                 raise Refused(_NO_ROLE.format("you"))
         else:
@@ -66,7 +84,7 @@ class Audiences:
             raise Refused(_NO_ROLE.format("this channel"))
         return roles
 
-    def in_private(self, person: str, identity: Identity) -> tuple[str, ...] | None:
+    def _private_roles(self, person: str, identity: Identity) -> tuple[str, ...] | None:
         named = self._access.users.get(person) if self._access else None
         if identity.outsider and not named:
             return None

@@ -1,117 +1,99 @@
-"""Lays an answer out as a card and its files, within what every chat platform takes."""
+"""Fits an answer's layout into cards and files, within the limits of every chat platform."""
 
 import re
 
-from agent_core.common.text import clip, pluralize
-from agent_core.present.formats import heading, show_rows
+from agent_core.common.text import clip
 from agent_core.present.spreadsheet import to_csv
-from agent_core.types.answer import TRUST_LABELS, Answer
-from agent_core.types.format import MEASURES
-from handlers.contract import Button, Card, Dialog, File, Grid
+from agent_core.types.answer import Answer
+from handlers.contract import Button, Card, Dialog, File, message_id
+from handlers.delivery.layout import Section, TableLimits, lay_out, step_line
 
-_ROWS, _COLUMNS, _CELL, _GRID = 15, 8, 80, 2_500
 LONGEST_SQL = 2_500
-_SENTENCE, _NOTE, _NOTES = 1_500, 400, 6
-_STEPS = 25
-
-STOP = Button("stop", "Stop")
-PRIVATE = Button("private", "Ask in private")
+_TABLE_LIMITS = TableLimits(rows=15, columns=8, cell_characters=80, characters=2_500, one_line_cells=True)
+_LONGEST_TEXT = 1_500
+_LONGEST_NOTE = 400
+_MOST_NOTES = 6
+_MOST_STEPS = 25
+_STOP = Button("stop", "Stop")
 
 
 def working_card(id: str, doing: str) -> Card:
-    return Card(id, f"{doing}…", buttons=[STOP])
+    return Card(id, f"{doing}…", buttons=[_STOP])
 
 
 def preview_card(answer: Answer) -> Card:
-    return Card(
-        answer.id,
-        "Writing the answer…",
-        _grid(answer),
-        sql=clip(answer.sql or "", LONGEST_SQL),
-        buttons=[STOP],
-    )
+    first = lay_out(answer, _TABLE_LIMITS).sections[0]
+    grid = first.table.grid if first.table else None
+    return Card(answer.id, "Writing the answer…", grid, sql=clip(first.sql, LONGEST_SQL), buttons=[_STOP])
 
 
-def answer_card(answer: Answer, *, more_in_private: bool = False, more_notes: tuple[str, ...] = ()) -> Card:
-    grid, buttons = _grid(answer), []
-    notes = [*answer.notes, *more_notes]
-    if answer.result and grid and _is_cut(answer, grid):
-        rows, columns = len(answer.result.rows), len(answer.result.columns)
-        shown = f"{len(grid.rows)} of {pluralize(rows, 'row')}"
-        shown += f" and {len(grid.headings)} of {columns} columns" if len(grid.headings) < columns else ""
-        notes.append(f"Showing {shown}. The CSV has the whole result.")
-    if answer.trust:
-        notes = [*notes[: _NOTES - 1], f"{TRUST_LABELS[answer.trust]}. {answer.counted}".strip()]
-    if answer.status in ("answered", "declined") and answer.steps:
-        buttons += [Button("up", "👍"), Button("down", "👎")]
+def answer_cards(answer: Answer, *, more_in_private: bool = False, extra_note: str = "") -> list[Card]:
+    """Returns one card for each part, as Slack takes one table a message. The first has the text and buttons."""
+    layout = lay_out(answer, _TABLE_LIMITS)
+    text, buttons = clip(layout.text, _LONGEST_TEXT), _buttons(answer, more_in_private)
+    if not layout.sections:
+        notes = [clip(note, _LONGEST_NOTE) for note in layout.notes]
+        return [Card(answer.id, text, notes=notes, buttons=buttons)]
+    first, *others = layout.sections
+    cards = [_card(answer.id, f"{text}\n\n{first.title}".strip(), first, buttons, extra_note)]
+    for number, section in enumerate(others, 2):
+        cards.append(
+            _card(message_id(answer.id, str(number)), section.title or f"Part {number}", section, [])
+        )
+    return cards
+
+
+def chart_file(answer: Answer, index: int, png: bytes) -> File:
+    return _file(answer, index, "png", png)
+
+
+def csv_file(answer: Answer, index: int) -> File | None:
+    result = answer.parts[index].result
+    return _file(answer, index, "csv", to_csv(result.columns, result.rows)) if result else None
+
+
+def overflow_files(answer: Answer, index: int) -> list[File]:
+    """Returns the files that hold what the part's card had to cut."""
+    section = lay_out(answer, _TABLE_LIMITS).sections[index]
+    files = []
+    if section.table and section.table.cut and (csv := csv_file(answer, index)):
+        files.append(csv)
+    if len(section.sql) > LONGEST_SQL:
+        files.append(_file(answer, index, "sql", section.sql.encode()))
+    return files
+
+
+def steps_dialog(answer: Answer) -> Dialog:
+    cards = []
+    for number, step in list(enumerate(answer.steps, 1))[-_MOST_STEPS:]:
+        notes = [clip(step.error, _LONGEST_NOTE)] if step.error else []
+        cards.append(Card(answer.id, step_line(number, step), notes=notes, sql=clip(step.sql, LONGEST_SQL)))
+    return Dialog(answer.id, "Steps", [*cards, Card(answer.id, answer.effort)])
+
+
+def _card(id: str, text: str, section: Section, buttons: list[Button], extra_note: str = "") -> Card:
+    notes = [*section.notes, extra_note] if extra_note else list(section.notes)
+    if section.table and section.table.cut:
+        notes.append(f"Showing {section.table.cut}. The CSV has the whole result.")
+    notes = [clip(note, _LONGEST_NOTE) for note in (*notes[: _MOST_NOTES - 1], section.label)]
+    grid = section.table.grid if section.table else None
+    return Card(id, text, grid, notes, clip(section.sql, LONGEST_SQL), buttons)
+
+
+def _buttons(answer: Answer, more_in_private: bool) -> list[Button]:
+    buttons = [Button("up", "👍"), Button("down", "👎")] if answer.can_be_rated else []
     if answer.steps:
         buttons.append(Button("steps", "Show steps"))
     if answer.wants_full_scan:
         buttons.append(Button("full_scan", "Scan it all"))
     if more_in_private:
-        buttons.append(PRIVATE)
-    notes = [clip(note, _NOTE) for note in notes]
-    return Card(
-        answer.id, clip(answer.text, _SENTENCE), grid, notes, clip(answer.sql or "", LONGEST_SQL), buttons
-    )
+        buttons.append(Button("private", "Ask in private"))
+    return buttons
 
 
-def chart_file(answer: Answer, png: bytes) -> File:
-    return _file(answer, "png", png)
-
-
-def csv_file(answer: Answer) -> File | None:
-    return _file(answer, "csv", to_csv(answer.result.columns, answer.result.rows)) if answer.result else None
-
-
-def overflow_files(answer: Answer) -> list[File]:
-    """Whatever the card had to cut."""
-    grid = _grid(answer)
-    files = [csv_file(answer) if grid and _is_cut(answer, grid) else None]
-    if answer.sql and len(answer.sql) > LONGEST_SQL:
-        files.append(_file(answer, "sql", answer.sql.encode()))
-    return [file for file in files if file]
-
-
-def steps_dialog(answer: Answer) -> Dialog:
-    cards = []
-    for number, step in list(enumerate(answer.steps, 1))[-_STEPS:]:
-        text = f"{number}. {clip(step.text, 1_000)}" + (f" ({step.seconds:.2f} s)" if step.seconds else "")
-        notes = [clip(step.error, _NOTE)] if step.error else []
-        cards.append(Card(answer.id, text, notes=notes, sql=clip(step.sql, LONGEST_SQL)))
-    return Dialog(answer.id, "Steps", [*cards, Card(answer.id, answer.effort)])
-
-
-def _grid(answer: Answer) -> Grid | None:
-    if not answer.result or not answer.result.rows:
-        return None
-    formats = answer.formats[:_COLUMNS]
-    headings = [_cell(heading(name)) for name in answer.result.columns[:_COLUMNS]]
-    room, rows = _GRID - sum(map(len, headings)), []
-    for row in show_rows([row[:_COLUMNS] for row in answer.result.rows[:_ROWS]], formats):
-        cells = list(map(_cell, row))
-        room -= sum(map(len, cells))
-        if room < 0:
-            break
-        rows.append(cells)
-    return Grid(headings, rows, [form.kind in MEASURES for form in formats])
-
-
-def _cell(text: str) -> str:
-    return clip(" ".join(text.split()), _CELL)
-
-
-def _is_cut(answer: Answer, grid: Grid) -> bool:
-    assert answer.result
-    return (
-        len(grid.rows) < len(answer.result.rows)
-        or len(grid.headings) < len(answer.result.columns)
-        or any(len(cell) == _CELL for row in grid.rows for cell in row)
-    )
-
-
-def _file(answer: Answer, extension: str, content: bytes) -> File:
-    words = re.findall(r"\w+", answer.question.lower())
-    name = "-".join([*filter(None, ["-".join(words)[:40].rstrip("-")]), answer.id[:8]])
+def _file(answer: Answer, index: int, extension: str, content: bytes) -> File:
+    words = re.findall(r"\w+", (answer.parts[index].title or answer.question).lower())
+    pieces = ["-".join(words)[:40].rstrip("-"), answer.id[:8], str(index + 1) if index else ""]
+    name = "-".join(filter(None, pieces))
     title = " ".join(words)[:100].capitalize() or name
     return File(answer.id, f"{name}.{extension}", title, content, answer.rules)

@@ -23,11 +23,11 @@ class LiveReply:
     def __init__(
         self, surface: Surface, records: DeliveryRecords, guard: LeaseGuard, earlier: DeliveryRecord | None
     ) -> None:
-        """`earlier` is what an interrupted try left behind."""
+        """`earlier` is the record of an interrupted try."""
         self._surface = surface
         self._records = records
         self._guard = guard
-        self._message = guard.lease.message
+        self._job = guard.lease.job
         self._id = earlier.reply if earlier else None
         self._maybe_posted = earlier is not None
         self._waiting: tuple[Card, Check | None] | None = None
@@ -35,7 +35,7 @@ class LiveReply:
         self._sender: asyncio.Task[None] | None = None
 
     def show(self, card: Card, *, now: bool = False, check: Check | None = None) -> None:
-        """Never waits. A card that hasn't gone out yet is replaced, and one whose `check` raises is dropped."""
+        """Queues a progress card, in place of any that is still waiting. It is dropped if `check` raises."""
         self._waiting = card, check
         if now:
             self._urgent.set()
@@ -43,6 +43,7 @@ class LiveReply:
             self._sender = asyncio.create_task(self._send_waiting())
 
     async def finish(self, card: Card) -> None:
+        """Puts the final card in place. If the edit is refused, posts it as a new message."""
         self._waiting = None
         self._urgent.set()
         if self._sender:
@@ -58,7 +59,7 @@ class LiveReply:
         try:
             await self._send(card)
         except Undeliverable:
-            await self._surface.post(self._message.place, Card(message_id(card.id, note), note))
+            await self._surface.post(self._job.place, Card(message_id(card.id, note), note))
 
     def abandon(self) -> None:
         if self._sender:
@@ -90,13 +91,13 @@ class LiveReply:
         await self._send(Card(card.id, _REFUSED))
 
     async def _send(self, card: Card) -> None:
-        place = self._message.place
+        place = self._job.place
         await self._guard.confirm()
         if self._id:
             await self._surface.edit(place, self._id, card)
             return
         again, self._maybe_posted = self._maybe_posted, True
         self._id = reply = await self._surface.post(place, card, again=again)
-        await self._records.note_reply(self._message, reply)
+        await self._records.note_reply(self._job, reply)
         if again:  # it may have been found rather than posted, with older content
             await self._surface.edit(place, reply, card)

@@ -1,4 +1,4 @@
-"""What is stored about one question: the message, our reply, the answer, and how far delivery got."""
+"""Stores each question's delivery: the message, our reply, the answer, and how far delivery got."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,27 +6,28 @@ from typing import Literal
 from agent_core.common.durations import DAY
 from agent_core.store.base import Store
 from agent_core.types.answer import Answer
-from handlers.contract import Message, Place
+from handlers.contract import BaseJob, Correction, Message, Place, ReviewUpdate, load_job
 
 _ROWS_DAYS = 1
 
 
 @dataclass(frozen=True)
 class DeliveryRecord:
-    message: Message
+    message: Message | Correction
     reply: str | None
+    """The platform's id of our reply."""
     answer: Answer | None
     """Without its rows."""
     deliveries: dict[str, str]
-    """`started` or `done`, for the reply and for each file."""
+    """`started` or `done`, for the reply, each further part and each file."""
 
 
 class DeliveryRecords:
     def __init__(self, store: Store, days: float) -> None:
         self._store = store
         self._ttl = days * DAY
-        self._unrecorded: dict[str, tuple[Message, str]] = {}
-        """Replies that went out while the state was away."""
+        self._unrecorded: dict[str, tuple[BaseJob, str]] = {}
+        """Replies that were posted while the store was unreachable."""
 
     async def find(self, id: str) -> DeliveryRecord | None:
         if unrecorded := self._unrecorded.get(id):
@@ -34,15 +35,15 @@ class DeliveryRecords:
         fields = await self._store.read(f"exchange:{id}")
         if "message" not in fields:
             return None
-        message, reply, answer = (fields.pop(name, None) for name in ("message", "reply", "answer"))
-        return DeliveryRecord(
-            Message.load(message or ""), reply, Answer.load(answer) if answer else None, fields
-        )
+        message = load_job(fields.pop("message"))
+        assert not isinstance(message, ReviewUpdate)
+        reply, answer = fields.pop("reply", None), fields.pop("answer", None)
+        return DeliveryRecord(message, reply, Answer.load(answer) if answer else None, fields)
 
-    async def begin(self, message: Message) -> None:
+    async def begin(self, message: BaseJob) -> None:
         await self._store.put(f"exchange:{message.id}", {"message": message.dump()}, self._ttl)
 
-    async def note_reply(self, message: Message, reply: str) -> None:
+    async def note_reply(self, message: BaseJob, reply: str) -> None:
         self._unrecorded[message.id] = message, reply
         await self._store.put(_reply_key(message.place, reply), {"id": message.id}, self._ttl)
         await self._store.put(f"exchange:{message.id}", {"reply": reply}, self._ttl)
@@ -52,19 +53,18 @@ class DeliveryRecords:
         await self._store.put(f"exchange:{id}", {name: state}, self._ttl)
 
     async def note_answer(self, answer: Answer) -> None:
-        """Rows are kept only as long as a retry or a download may need them."""
+        """Stores the answer. Its rows are kept only as long as a retry or a download may need them."""
         await self._store.put(
             f"rows:{answer.id}", {"answer": answer.dump()}, min(self._ttl, _ROWS_DAYS * DAY)
         )
-        summary = answer.model_copy(update={"result": None})
-        await self._store.put(f"exchange:{answer.id}", {"answer": summary.dump()}, self._ttl)
+        await self._store.put(f"exchange:{answer.id}", {"answer": answer.without_rows().dump()}, self._ttl)
 
     async def with_rows(self, id: str) -> Answer | None:
         stored = await self._store.get(f"rows:{id}", "answer")
         return Answer.load(stored) if stored else None
 
     async def replied_with(self, place: Place, reply: str) -> str | None:
-        """The id of the answer in a reply."""
+        """Returns the id of the answer that a reply holds."""
         return await self._store.get(_reply_key(place, reply), "id")
 
 

@@ -1,5 +1,6 @@
-"""What each click does. Access is checked again every time: the clicker may not be the asker."""
+"""Routes each click to its action. Access is checked again every time: the clicker may not be the asker."""
 
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -8,13 +9,25 @@ from agent_core.common.text import clip
 from agent_core.history.threads import Threads
 from agent_core.sql.gate import Gate
 from agent_core.types.answer import Answer
-from handlers.contract import Button, Card, Click, Dialog, Input, Message, Place, Surface, message_id
+from handlers.contract import (
+    Button,
+    Card,
+    Click,
+    Correction,
+    Dialog,
+    Input,
+    Message,
+    Place,
+    Surface,
+    message_id,
+)
 from handlers.delivery import cards
 from handlers.delivery.audience import Audiences
 from handlers.delivery.records import DeliveryRecord, DeliveryRecords
 from handlers.delivery.visibility import require_visible
-from handlers.features.feedback import FeedbackService, review_card
+from handlers.features.feedback import FeedbackService
 from handlers.features.intake import Intake
+from handlers.features.review_channel import review_card
 from handlers.features.reviews import ReviewService
 from handlers.queue.cancellations import Cancellations
 
@@ -35,7 +48,7 @@ class ActionRouter:
     gate: Gate
 
     async def click(self, click: Click) -> str | Dialog:
-        """What to show the clicker alone. So is the message of a `GenbiError` that this raises."""
+        """Returns what to show the clicker alone. Raises a `GenbiError` whose message is for them too."""
         match click.action:
             case "inspect" | "verify" | "reject":
                 return await self._review(click)
@@ -58,7 +71,7 @@ class ActionRouter:
         await require_visible(self.gate, await self.audiences.of(person, place), rules)
 
     async def react(self, person: str, place: Place, reply: str, *, up: bool, added: bool) -> Click | None:
-        """A thumb on a message, which may not be ours. For a new thumbs down, returns the click that asks why."""
+        """Counts a thumbs reaction on one of our answers. For a new thumbs down, returns the click that asks why."""
         id = await self.records.replied_with(place, reply)
         record = await self.records.find(id) if id else None
         if not record or not record.answer or not record.answer.steps:
@@ -81,29 +94,27 @@ class ActionRouter:
 
     async def _vote(self, click: Click) -> str | Dialog:
         answer = await self._visible(await self._record(click.id), click.person)
-        await self.feedback.vote(answer, click.person, click.action == "up", click.inputs.get("comment", ""))
+        thanks = await self.feedback.vote(
+            answer, click.person, click.action == "up", click.inputs.get("comment", "")
+        )
         if click.action == "down":
             asking = Input("comment", "What was wrong, or what did you expect?")
             return Dialog(answer.id, "What was wrong?", inputs=[asking], submit=Button("comment", "Send"))
-        return (
-            "Thanks! Your vote is in." if click.action == "up" else "Thanks. The data team will have a look."
-        )
+        return thanks
 
-    async def _as_asker(self, click: Click, message: Message) -> str:
+    async def _as_asker(self, click: Click, message: Message | Correction) -> str:
         if click.person != message.person:
             raise Refused("Only the person who asked can do that.")
         if click.action == "stop":
             await self.cancellations.request(message)
             return "Stopping."
-        again = Message(
-            **message.model_dump(exclude={"id", "at", "full_scan"}),
-            id=message_id(message.id, "scan"),
-            full_scan=True,
+        again = message.model_copy(
+            update={"id": message_id(message.id, "scan"), "at": time.time(), "full_scan": True}
         )
         await self.intake.accept(again)
         return "Scanning it all."
 
-    async def _ask_in_private(self, person: str, asked: Message) -> str:
+    async def _ask_in_private(self, person: str, asked: Message | Correction) -> str:
         surface, id = self.surfaces[asked.place.surface], message_id(asked.id, person)
         if not await self.records.find(id):
             place = await surface.private_place(person, asked.place)
@@ -118,22 +129,24 @@ class ActionRouter:
     async def _send_csv(self, person: str, record: DeliveryRecord) -> str:
         asked = record.message
         answer = await self.records.with_rows(asked.id)
-        if not answer or not (file := cards.csv_file(answer)):
+        if not answer or not answer.parts:
             raise Refused(_EXPIRED)
-        await self.require_file_visible(file.id, file.rules, person)
+        await self.require_file_visible(answer.id, answer.rules, person)
         surface = self.surfaces[asked.place.surface]
-        await surface.share(await surface.private_place(person, asked.place), file)
+        place = await surface.private_place(person, asked.place)
+        for index in range(len(answer.parts)):
+            if file := cards.csv_file(answer, index):
+                await surface.share(place, file)
         return "The CSV is in our private chat."
 
     async def _review(self, click: Click) -> str | Dialog:
         reviewer = await self.review_service.reviewer(click.person, click.place)
         if click.action == "reject":
-            await self.review_service.reject(click.id, reviewer)
-            return "Closed with no change."
+            return await self.review_service.reject(click.id, reviewer)
         if click.action == "verify":
-            sql, question = (click.inputs.get(name, "") for name in ("sql", "question"))
-            verified, caveat = await self.review_service.verify(click.id, reviewer, sql, question)
-            return f"Verified for “{clip(verified.question, 300)}”. {caveat}".strip()
+            sql, question = click.inputs.get("sql", ""), click.inputs.get("question", "")
+            _, message = await self.review_service.verify(click.id, reviewer, sql, question)
+            return message
         review = await self.review_service.find(click.id, reviewer)
         if max(len(review.sql), len(review.question)) > _LONGEST_INPUT:
             raise Refused(f"This one is too long to edit here. Use: genbi review show {review.id[:8]}")

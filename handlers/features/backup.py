@@ -1,4 +1,4 @@
-"""Everything in the state as lines of JSON: a backup, and the way from SQLite to Redis."""
+"""Exports and imports the whole state as JSON lines, for a backup or a move from SQLite to Redis."""
 
 import time
 from collections.abc import AsyncIterator, Iterable
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from agent_core.common.errors import ConfigError
 from agent_core.common.record import Record
 from agent_core.store.base import Store
-from handlers.contract import Message
+from handlers.contract import Job
 from handlers.queue.inbox.base import Inbox
 
 
@@ -22,7 +22,7 @@ class _Map(BaseModel):
 
 class _Waiting(BaseModel):
     kind: Literal["message"] = "message"
-    message: Message
+    message: Job
 
 
 class _Seen(BaseModel):
@@ -36,7 +36,7 @@ _Entry = _Map | _Waiting | _Seen
 
 
 class _End(Record):
-    """Shows that the file is whole."""
+    """The last line, by which a truncated file is recognised."""
 
     kind: Literal["end"] = "end"
     entries: int

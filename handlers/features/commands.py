@@ -1,12 +1,9 @@
-"""The few messages that are instructions to the bot rather than questions."""
+"""Recognises the few messages that are instructions to the bot rather than questions."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 
-from agent_core.analyst.analyst import Analyst
 from agent_core.history.threads import Threads
-from handlers.contract import Message
 
 Command = Literal["help", "reset", "stop", "thanks", "assent", "emoji"]
 
@@ -19,11 +16,6 @@ _THANKS = {"thanks", "thx", "ty", "谢谢"}
 _ASSENT = {"ok", "okay", "great", "nice", "cool", "perfect"}
 # Slack sends an emoji as its name between colons. The digits of 10:30:45 are not one.
 _EMOJI_NAME = re.compile(r"(?<!\d):[\w+'-]+:")
-_NO_QUESTION = "I see no question there. To vote on an answer, use the 👍 or 👎 under it."
-_HOW = (
-    "Follow up in the thread, as in “now only last year” or “as a pie”. Say “stop” to stop a question, and "
-    "“reset” to start afresh. 👍 and 👎 tell the data team what to check."
-)
 
 
 def after_mention(text: str) -> str:
@@ -45,31 +37,9 @@ def command_in(text: str) -> Command | None:
     return next((command for command, phrases in _WORDS.items() if " ".join(words) in phrases), None)
 
 
-async def command_of(message: Message, threads: Threads) -> Command | None:
+async def command_of(text: str, thread: str | None, id: str, threads: Threads) -> Command | None:
     """Returns the message's command. After a question from the bot, “ok” or an emoji is a reply instead."""
-    command = command_in(message.text)
-    if command in ("assent", "emoji") and await threads.awaits_reply(message.place.key, message.id):
+    command = command_in(text)
+    if command in ("assent", "emoji") and thread and await threads.awaits_reply(thread, id):
         return None
     return command
-
-
-@dataclass
-class Commands:
-    analyst: Analyst
-    threads: Threads
-
-    async def run(self, message: Message, roles: tuple[str, ...]) -> str | None:
-        """The reply, if the message is a command."""
-        match await command_of(message, self.threads):
-            case "help":
-                return f"{await self.analyst.introduction(roles)}\n\n{_HOW}"
-            case "reset":
-                await self.threads.forget(message.place.key)
-                return "I've forgotten the earlier questions here."
-            case "stop":
-                return "Nothing of yours is running here now."
-            case "thanks" | "assent":
-                return "Any time."
-            case "emoji":
-                return _NO_QUESTION
-        return None

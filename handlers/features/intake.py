@@ -11,7 +11,7 @@ from agent_core.common.durations import DAY, HOUR
 from agent_core.common.errors import StateUnavailable, Unavailable
 from agent_core.history.threads import Threads
 from agent_core.store.base import Store
-from handlers.contract import Card, Message, Surface, message_id
+from handlers.contract import Card, Correction, Message, Surface, message_id
 from handlers.features.commands import command_in, command_of
 from handlers.queue.background import Background
 from handlers.queue.cancellations import Cancellations
@@ -29,10 +29,10 @@ _NOT_KEPT = "I have to restart, and my memory is still away. If no answer comes,
 
 @dataclass(frozen=True)
 class _Arrival:
-    message: Message
+    message: Message | Correction
     store: Callable[[], Awaitable[None]]
     is_for_us: bool
-    """For a message that was only overheard, it takes the state to tell."""
+    """False for a message with no mention: only the store can tell whether it is for the bot."""
 
 
 @dataclass
@@ -46,25 +46,33 @@ class Intake:
     wake: Callable[[], None]
     _held: dict[str, _Arrival] = field(default_factory=dict)
 
-    async def accept(self, message: Message) -> None:
-        """Raises `StateUnavailable` if the message isn't safely stored, so that the platform sends it again."""
+    async def accept(self, message: Message | Correction) -> None:
+        """Queues the message. Raises `StateUnavailable` if it isn't stored, so that the platform sends it again."""
         await self._admit(_Arrival(message, lambda: self._store(message), is_for_us=True))
 
     async def overhear(self, message: Message, *, to_someone_else: bool = False) -> None:
-        """A reply in a thread that doesn't mention the bot. It counts only until the talk turns to others."""
+        """Queues a thread reply that doesn't mention the bot, if nobody else has spoken since the last question."""
 
         async def store_if_ours() -> None:
             key = f"listening:{message.place.key}"
             asker = await self.store.get(key, "to")
             if asker and (asker != message.person or to_someone_else):
                 await self.store.remove(key)
-            elif asker and await command_of(message, self.threads) in (None, "reset", "stop"):
+            elif asker and await self._is_meant_for_us(message):
                 await self._store(message)
 
         await self._admit(_Arrival(message, store_if_ours, is_for_us=False))
 
+    async def _is_meant_for_us(self, message: Message) -> bool:
+        """Thanks and greetings in a thread need no reply."""
+        return await command_of(message.text, message.place.key, message.id, self.threads) in (
+            None,
+            "reset",
+            "stop",
+        )
+
     def give_up_held(self) -> None:
-        """They live only in this process, which is ending."""
+        """Tells the senders of messages that are held only in memory that this process is ending."""
         for arrival in self._held.values():
             if arrival.is_for_us:
                 self.background.start(self._say(arrival.message, _NOT_KEPT))
@@ -79,19 +87,19 @@ class Intake:
             self._hold(arrival)
             raise StateUnavailable(str(error) or "The state isn't answering.") from error
 
-    async def _store(self, message: Message) -> None:
+    async def _store(self, message: Message | Correction) -> None:
         listening = self.store.put(f"listening:{message.place.key}", {"to": message.person}, DAY)
         receipt, _ = await asyncio.gather(self.inbox.put(message), listening)
         if receipt == "full":
             log.warning("The inbox is full, so a question was turned away.")
             UNANSWERED.labels("full").inc()
-            self.background.start(self._say(message, _FULL, insist_seconds=HOUR))
+            self.background.start(self._say(message, _FULL, retry_seconds=HOUR))
         if receipt != "repeated" and command_in(message.text) == "stop":
             await self.cancellations.request(message)
         self.wake()
 
     def _hold(self, arrival: _Arrival) -> None:
-        """The platform's next try may be minutes away, so keep trying meanwhile."""
+        """Keeps the message in memory and retries the store, as the platform's own retry may take minutes."""
         room = _MOST_HELD if arrival.is_for_us else _MOST_HELD // 2
         if arrival.message.id in self._held or len(self._held) >= room:
             return
@@ -112,9 +120,9 @@ class Intake:
             await oldest.store()
             self._held.pop(oldest.message.id, None)
 
-    async def _say(self, message: Message, text: str, insist_seconds: float = 0) -> None:
+    async def _say(self, message: Message | Correction, text: str, retry_seconds: float = 0) -> None:
         card, surface = Card(message_id(message.id, text), text), self.surfaces[message.place.surface]
-        deadline, again = time.monotonic() + insist_seconds, False
+        deadline, again = time.monotonic() + retry_seconds, False
         while True:
             try:
                 await surface.post(message.place, card, again=again)

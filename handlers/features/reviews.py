@@ -1,21 +1,23 @@
-"""What a reviewer can do, from any surface."""
+"""Lists, verifies, corrects and rejects reviews, for every front end."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from agent_core.common.errors import Refused
+from agent_core.common.text import clip
 from agent_core.history.reviews import Review, Reviews
 from agent_core.settings.root import Settings
 from agent_core.sql.gate import Gate
 from agent_core.trusted.verified.store import VerifiedQuery
 from agent_core.types.question import Caller
-from handlers.contract import Message, Place, message_id
-from handlers.delivery.audience import Audience, Audiences
+from handlers.contract import Correction, Place, message_id
+from handlers.delivery.audience import Audience, Audiences, fold_account
 from handlers.delivery.records import DeliveryRecords
 from handlers.delivery.visibility import require_visible
+from handlers.features.review_channel import ReviewChannel
 from handlers.queue.inbox.base import Inbox
 
+_CLOSED = "Closed with no change."
 _METRIC_STANDS = "Other wordings still get the metric. If its definition is wrong, change that."
 
 
@@ -27,10 +29,10 @@ class ReviewService:
     audiences: Audiences
     gate: Gate
     settings: Settings
-    announce: Callable[[str, str], Awaitable[None]]
+    review_channel: ReviewChannel
 
     async def reviewer(self, person: str, place: Place) -> Caller:
-        """Raises `Refused` for anyone who isn't named as one. The operator needs no naming: use `Caller()`."""
+        """Returns a chat user as a reviewer, or raises `Refused`. The operator is `Caller()`."""
         if person not in self.settings.review.reviewers:
             raise Refused("Only the reviewers named in genbi's settings can do that.")
         # Only the reviewer sees a dialog, so the channel's role doesn't apply.
@@ -39,7 +41,11 @@ class ReviewService:
             raise Refused(f"{audience.refusal} A reviewer gets a role under `access.users`.")
         return Caller(person, f"{place.surface}:{place.channel}", audience.roles)
 
+    def is_reviewer_account(self, email: str) -> bool:
+        return fold_account(email) in map(fold_account, self.settings.review.reviewers)
+
     async def queue(self, reviewer: Caller) -> list[Review]:
+        """Returns the open reviews that this reviewer may see."""
         visible = []
         for review in await self.reviews.queue():
             with suppress(Refused):
@@ -55,7 +61,9 @@ class ReviewService:
     async def verify(
         self, id: str, reviewer: Caller, sql: str = "", question: str = "", *, full_scan: bool = False
     ) -> tuple[VerifiedQuery, str]:
-        """With other SQL, this is a correction. A thread that complained hears of it. The text is for the reviewer.
+        """Verifies the answer, or corrects it with other SQL. Returns the query and a message for the reviewer.
+
+        A thread that complained, or was answered wrongly, gets the new answer.
 
         `full_scan` lets a correction scan every partition, as does a scan that the asker confirmed.
         """
@@ -68,21 +76,27 @@ class ReviewService:
             asked = record.message
             # It runs again under the thread's own roles, on whichever replica takes it.
             await self.inbox.put(
-                Message(
+                Correction(
                     id=message_id(asked.id, str(verified.at)),
                     place=asked.place,
                     person=asked.person,
-                    text=asked.text,
-                    correction=verified.sql,
+                    text=verified.question if len(review.parts) > 1 else asked.text,
+                    sql=verified.sql,
                     full_scan=verified.full_scan,
                     preface=f"The data team {'corrected' if corrected else 'confirmed'} the answer to",
                 ),
                 even_if_full=True,
             )
-        await self.announce(review.id, "✅ Corrected and verified." if corrected else "✅ Verified.")
-        return verified, verified.caveat or (_METRIC_STANDS if corrected and review.trust == "metric" else "")
+        await self.review_channel.request_update(
+            review.id, "✅ Corrected and verified." if corrected else "✅ Verified."
+        )
+        overrides_metric = corrected and any(part.trust == "metric" for part in review.parts)
+        caveat = verified.caveat or (_METRIC_STANDS if overrides_metric else "")
+        return verified, f"Verified for “{clip(verified.question, 300)}”. {caveat}".strip()
 
-    async def reject(self, id: str, reviewer: Caller) -> None:
+    async def reject(self, id: str, reviewer: Caller) -> str:
+        """Closes the review, and returns a message for the reviewer."""
         review = await self.find(id, reviewer)
         await self.reviews.close(review)
-        await self.announce(review.id, "Closed with no change.")
+        await self.review_channel.request_update(review.id, _CLOSED)
+        return _CLOSED

@@ -1,4 +1,4 @@
-"""Work that must not hold up a platform's acknowledgement."""
+"""Runs work that must not hold up a platform's acknowledgement."""
 
 import asyncio
 import logging

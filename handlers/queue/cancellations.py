@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from agent_core.common.durations import DAY
 from agent_core.store.base import Store
-from handlers.contract import Message
+from handlers.contract import BaseJob
 
 T = TypeVar("T")
 
@@ -17,17 +17,16 @@ class Cancellations:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def request(self, message: Message) -> None:
-        """Stop what this message's sender has asked in its thread, up to and including it."""
-        await self._store.put(f"stop:{message.place.key}", {message.person: repr(message.at)}, DAY)
+    async def request(self, job: BaseJob) -> None:
+        """Cancels this job, and its sender's earlier ones in the same thread."""
+        await self._store.put(f"stop:{job.place.key}", {job.person: repr(job.at)}, DAY)
 
-    async def unless_stopped(self, message: Message, work: Coroutine[Any, Any, T]) -> T | None:
+    async def unless_stopped(self, job: BaseJob, work: Coroutine[Any, Any, T]) -> T | None:
+        """Returns the work's result, or None if a request to stop cancelled it."""
         task = asyncio.create_task(work)
         try:
             while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
-                if message.at <= float(
-                    await self._store.get(f"stop:{message.place.key}", message.person) or 0
-                ):
+                if job.at <= float(await self._store.get(f"stop:{job.place.key}", job.person) or 0):
                     return None
             return task.result()
         finally:

@@ -1,4 +1,4 @@
-"""A worker's hold on the message that it is answering."""
+"""Renews a worker's lease on its job, and stops the work once the lease is lost."""
 
 import time
 from contextvars import ContextVar
@@ -11,22 +11,22 @@ TRIES = 3
 
 class TakenOver(GenbiError):
     def __init__(self) -> None:
-        super().__init__("Another worker has taken this message over.")
+        super().__init__("Another worker has taken this job over.")
 
 
 class LeaseGuard:
     def __init__(self, inbox: Inbox, lease: Lease, seconds: float, outage_seconds: float) -> None:
         self.lease = lease
         self.outage_seconds = outage_seconds
-        """For how long an outage has kept this worker from finishing the message."""
-        self.is_last_word = lease.attempt > TRIES
-        """The message has had all its tries, and is owed an apology."""
+        """For how long an outage has kept this worker from finishing the job."""
+        self.is_out_of_tries = lease.attempt > TRIES
+        """The job has failed too often, and the asker must be told so."""
         self._inbox = inbox
         self._seconds = seconds
         self._renewed = time.monotonic()
 
     async def confirm(self) -> None:
-        """Call before anything that others would see: a process that was paused may have lost its lease."""
+        """Raises `TakenOver` if the lease is lost, as after a pause. Call it before posting anything."""
         if (now := time.monotonic()) - self._renewed > self._seconds / 5:
             if not await self._inbox.renew(self.lease, self._seconds):
                 raise TakenOver
@@ -37,6 +37,6 @@ current_guard: ContextVar[LeaseGuard | None] = ContextVar("current_hold", defaul
 
 
 async def confirm_current_lease() -> None:
-    """For code that waits and tries again, far from the handler that has the hold."""
+    """Confirms the running job's lease, for retry loops that have no access to its guard."""
     if guard := current_guard.get():
         await guard.confirm()

@@ -1,4 +1,4 @@
-"""Takes messages from the inbox, and keeps hold of each until it is answered."""
+"""Takes jobs from the inbox, and renews the lease on each until it is done."""
 
 import asyncio
 import logging
@@ -41,7 +41,7 @@ class Worker:
         self._throttle = LoopThrottle()
 
     def wake(self) -> None:
-        """Look at the inbox now, not at the next poll."""
+        """Makes the worker check the inbox now rather than at its next poll."""
         self._woken.set()
 
     async def run(self) -> None:
@@ -49,7 +49,7 @@ class Worker:
         while not self._draining:
             self._woken.clear()
             if lease := await self._take():
-                task = asyncio.create_task(self._guard(lease))
+                task = asyncio.create_task(self._run_with_lease(lease))
                 self._tasks[task] = lease
                 task.add_done_callback(self._forget)
             else:
@@ -70,11 +70,11 @@ class Worker:
             return None
         if self._tasks:
             await self._throttle.wait()
-        # The last slots are for people who have none.
-        served = {each.message.person for each in self._tasks.values() if free <= max(1, slots // 8)}
+        # The last free slots are kept for people with no job running.
+        served = {each.job.person for each in self._tasks.values() if free <= max(1, slots // 8)}
         try:
             lease = await self._inbox.take(self._surfaces, self._limits.takeover_seconds, skipping=served)
-            # Last tries run one at a time, or a message that kills its worker would take its neighbours along.
+            # Last tries run one at a time, so that a job which crashes the process fails no other job.
             if (
                 lease
                 and lease.attempt == TRIES
@@ -95,10 +95,10 @@ class Worker:
         del self._tasks[task]
         self.wake()
 
-    async def _guard(self, lease: Lease) -> None:
+    async def _run_with_lease(self, lease: Lease) -> None:
         seconds = self._limits.takeover_seconds
         now = time.monotonic()
-        guard = LeaseGuard(self._inbox, lease, seconds, now - self._outages.get(lease.message.id, now))
+        guard = LeaseGuard(self._inbox, lease, seconds, now - self._outages.get(lease.job.id, now))
         work = asyncio.create_task(self._attempt(guard))
         try:
             while not (await asyncio.wait([work], timeout=seconds / 4))[0]:
@@ -116,7 +116,7 @@ class Worker:
         lease = guard.lease
         current_guard.set(guard)
         # If the inbox can't be told the outcome, the lease runs out, and the retry finds what is already done.
-        with working_on(lease.message), suppress(StateUnavailable):
+        with working_on(lease.job), suppress(StateUnavailable):
             RETRIES.inc(lease.attempt > 1)
             try:
                 await self._handle(guard)
@@ -128,15 +128,15 @@ class Worker:
             except Unavailable as error:
                 log.warning("%s", error)
                 if guard.outage_seconds < _OUTAGE_PATIENCE_SECONDS:
-                    self._outages.setdefault(lease.message.id, time.monotonic())
+                    self._outages.setdefault(lease.job.id, time.monotonic())
                     await self._inbox.release(lease, _OUTAGE_PAUSE_SECONDS, counts=False)
                     return
                 log.error("The outage has lasted too long, so the question is dropped.")
                 UNANSWERED.labels("outage").inc()
             except Exception:
                 log.exception("Attempt %d failed", lease.attempt)
-                if not guard.is_last_word:
+                if not guard.is_out_of_tries:
                     await self._inbox.release(lease, lease.attempt / 2, counts=True)
                     return
-            self._outages.pop(lease.message.id, None)
+            self._outages.pop(lease.job.id, None)
             await self._inbox.finish(lease)

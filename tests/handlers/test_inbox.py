@@ -28,7 +28,7 @@ async def test_a_message_is_taken_once_even_after_it_is_finished(inbox):
     assert [await inbox.put(sent), await inbox.put(sent)] == ["queued", "repeated"]
     assert await inbox.take(["teams"], 60) is None
     lease = await inbox.take(HERE, 60)
-    assert (lease.message, lease.attempt, await inbox.take(HERE, 60)) == (sent, 1, None)
+    assert (lease.job, lease.attempt, await inbox.take(HERE, 60)) == (sent, 1, None)
     await inbox.finish(lease)
     assert (await inbox.put(sent), await inbox.size()) == ("repeated", 0)
 
@@ -38,7 +38,7 @@ async def test_a_lost_lease_changes_nothing(inbox):
     await inbox.put(message(2))
     lost = await inbox.take(HERE, 0)
     taken_over = await inbox.take(HERE, 60)
-    assert (taken_over.message.id, taken_over.attempt, await inbox.renew(lost, 60)) == ("1", 2, False)
+    assert (taken_over.job.id, taken_over.attempt, await inbox.renew(lost, 60)) == ("1", 2, False)
     await inbox.finish(lost)
     await inbox.release(lost, 0, counts=True)
     assert (await inbox.size(), await inbox.take(HERE, 60)) == (2, None)
@@ -55,15 +55,15 @@ async def test_a_busy_person_does_not_starve_another(inbox):
     for number in range(100):
         await inbox.put(message(number, thread=number, person="busy" if number < 99 else "other"))
     assert await inbox.put(message("late")) == "full"
-    assert "other" in [(await inbox.take(HERE, 60)).message.person for _ in range(30)]
+    assert "other" in [(await inbox.take(HERE, 60)).job.person for _ in range(30)]
 
 
 async def test_those_who_are_skipped_wait(inbox):
     for person in ("busy", "other"):
         await inbox.put(message(person, thread=person, person=person))
-    assert (await inbox.take(HERE, 60, skipping={"busy"})).message.person == "other"
+    assert (await inbox.take(HERE, 60, skipping={"busy"})).job.person == "other"
     assert await inbox.take(HERE, 60, skipping={"busy"}) is None
-    assert (await inbox.take(HERE, 60)).message.person == "busy"
+    assert (await inbox.take(HERE, 60)).job.person == "busy"
 
 
 async def test_threads_stay_in_order_whatever_workers_do(inbox):
@@ -79,7 +79,7 @@ async def test_threads_stay_in_order_whatever_workers_do(inbox):
             if rng.random() < 0.3:
                 await inbox.release(lease, 0, counts=True)
             else:
-                done[lease.message.place.key].append(lease.message.id)
+                done[lease.job.place.key].append(lease.job.id)
                 await inbox.finish(lease)
     assert done == sent
 
@@ -102,7 +102,7 @@ async def test_an_unreadable_entry_is_kept_and_blocks_nothing(make_app, state_ur
     await overwrite_first_entry(app.store, stored)
     assert "unreadable_messages" in "".join([line async for line in export_state(app.store, app.inbox)])
     await app.store.remove("unreadable_messages")
-    assert {(await app.inbox.take(HERE, 60)).message.id for _ in range(2)} == {"2", "3"}
+    assert {(await app.inbox.take(HERE, 60)).job.id for _ in range(2)} == {"2", "3"}
     assert await app.inbox.size() == 2
     kept = await app.store.read("unreadable_messages")
     assert list(kept.values()) == [stored.decode(errors="backslashreplace")]
@@ -113,5 +113,5 @@ async def test_a_newer_versions_message_waits_and_holds_up_only_its_thread(make_
     for each in (message(1), message(2), message(3, thread="other")):
         await app.inbox.put(each)
     await overwrite_first_entry(app.store, message(1).model_copy(update={"format": 99}).dump().encode())
-    assert (await app.inbox.take(HERE, 60)).message.id == "3"
+    assert (await app.inbox.take(HERE, 60)).job.id == "3"
     assert (await app.inbox.take(HERE, 60), await app.inbox.size()) == (None, 3)

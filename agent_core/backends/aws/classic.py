@@ -6,10 +6,11 @@ from contextlib import aclosing, closing
 from functools import partial
 from typing import Any
 
+from agent_core.agent.budget import check_budget
+from agent_core.agent.conclusion import challenge, conclude
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.prompts import prompt_text
 from agent_core.agent.run import AgentRun, Reply
-from agent_core.agent.supervision import challenge, check_budget
 from agent_core.backends.aws.classic_run import ClassicTrace, InvocationEnd
 from agent_core.backends.aws.service import Service
 from agent_core.backends.aws.sessions import session_for
@@ -46,9 +47,9 @@ class ClassicAgent:
     async def solve(self, run: AgentRun) -> Reply:
         trace = ClassicTrace(run, self._store, self._settings)
         state = {"sessionAttributes": trace.attributes.as_text()} | await self._knowledge(run)
-        run.listener(Progress("Writing a query"))
+        run.context.listener(Progress("Writing a query"))
         async with session_for(run, self._store) as session:
-            message: dict[str, Any] = {"inputText": run.question.text}
+            message: dict[str, Any] = {"inputText": run.context.question.text}
             while True:
                 check_budget(run, self._settings.limits)
                 request = message | {"sessionState": state | message.get("sessionState", {})}
@@ -63,7 +64,7 @@ class ClassicAgent:
                 elif objection := trace.take_advice() or challenge(run, text):
                     message = {"inputText": objection}
                 else:
-                    return run.conclude(text)
+                    return conclude(run, text)
 
     async def _invoke(self, trace: ClassicTrace, request: dict[str, Any]) -> InvocationEnd:
         stop = InvocationEnd()
@@ -79,7 +80,7 @@ class ClassicAgent:
         prompt = await build_prompt(run, self._settings.limits.history_tokens)
         schema = prompt.instructions.removeprefix(prompt_text("analyst")).strip()
         state: dict[str, Any] = {"promptSessionAttributes": {"briefing": f"{schema}\n\n{prompt.request}"}}
-        if run.view.policy.marks and (base := self._settings.sync.knowledge_base):
+        if run.context.view.policy.marks and (base := self._settings.sync.knowledge_base):
             # Even a visible table's document can name hidden ones, so this matches no document at all.
             nothing = {"filter": {"equals": {"key": TABLE_ATTRIBUTE, "value": "none"}}}
             kind = "managedSearchConfiguration" if base.managed else "vectorSearchConfiguration"

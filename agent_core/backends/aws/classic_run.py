@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
-from agent_core.agent.run import AgentRun, ProposedResult, result_for_model
-from agent_core.agent.supervision import check_budget
+from agent_core.agent.budget import check_budget
+from agent_core.agent.result_text import result_for_model
+from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execute_sql, properties_of
 from agent_core.backends.aws.mailbox import ResultMailbox
 from agent_core.common.errors import ConfigError, Unavailable
@@ -32,12 +33,12 @@ class InvocationEnd:
 
 class ClassicTrace:
     def __init__(self, run: AgentRun, store: Store, settings: Settings) -> None:
-        question, ticket = run.question, uuid4().hex
+        question, ticket = run.context.question, uuid4().hex
         self.attributes = Attributes(
             **vars(question.caller),
             full_scan=question.full_scan,
             ticket=ticket,
-            rules=run.view.policy.marks,
+            rules=run.context.view.policy.marks,
             warehouses=warehouses_digest(settings),
         )
         self._run = run
@@ -71,11 +72,11 @@ class ClassicTrace:
                 raise ConfigError(
                     "The Bedrock agent has an action that isn't genbi's. Remove it from the agent."
                 )
-            run.listener(Progress("Running a query"))
+            run.context.listener(Progress("Running a query"))
             outcome = await execute_sql(
-                run.gate,
-                run.question.caller,
-                run.question.full_scan,
+                run.context.gate,
+                run.context.question.caller,
+                run.context.question.full_scan,
                 call["apiPath"],
                 properties_of(call),
             )
@@ -98,14 +99,14 @@ class ClassicTrace:
             case {"modelInvocationOutput": output}:
                 used = output.get("metadata", {}).get("usage", {})
                 tokens_in, tokens_out = used.get("inputTokens", 0), used.get("outputTokens", 0)
-                run.usage.add(Usage(model_calls=1, input_tokens=tokens_in, output_tokens=tokens_out))
+                run.state.usage.add(Usage(model_calls=1, input_tokens=tokens_in, output_tokens=tokens_out))
             case {"rationale": {"text": thought}}:
-                run.steps.append(Step(kind="reasoning", text=thought))
+                run.state.steps.append(Step(kind="reasoning", text=thought))
             case {"invocationInput": {"knowledgeBaseLookupInput": {"text": words}}}:
-                run.listener(Progress("Looking for tables"))
-                run.steps.append(Step(kind="lookup", text=f"Searched the Knowledge Base for “{words}”"))
+                run.context.listener(Progress("Looking for tables"))
+                run.state.steps.append(Step(kind="lookup", text=f"Searched the Knowledge Base for “{words}”"))
             case {"invocationInput": {"actionGroupInvocationInput": {"executionType": "LAMBDA"} as call}}:
-                run.listener(Progress("Running a query"))
+                run.context.listener(Progress("Running a query"))
                 self._lambda_calls += call.get("apiPath") == PATH
 
     async def _observe(self, observation: dict[str, Any], stop: InvocationEnd) -> None:
@@ -113,7 +114,7 @@ class ClassicTrace:
             case {"type": "ASK_USER"}:
                 stop.asks = True
             case {"knowledgeBaseLookupOutput": {"retrievedReferences": [_, *_]}} if self.attributes.rules:
-                self._run.proposal = None
+                self._run.state.proposals = []
                 raise ConfigError(
                     "The Bedrock agent read a Knowledge Base, which access rules can't cover. "
                     "Detach it from the agent, or name it under `sync.knowledge_base`."
@@ -129,14 +130,14 @@ class ClassicTrace:
     async def _adopt(self, outcome: ActionResult) -> None:
         run, result = self._run, outcome.result
         if outcome.final:
-            run.proposal, self._advice = None, ""
+            run.state.proposals, self._advice = [], ""
         if outcome.status == "unavailable":
             raise Unavailable(outcome.reason)
         if not result:
-            run.note_failure(outcome.sql, outcome.as_error())
+            run.record_failure(outcome.sql, outcome.as_error())
             return
-        executed = Executed(await run.gate.check(outcome.sql, run.question.roles), result)
-        run.note_result(executed)
+        executed = Executed(await run.context.gate.check(outcome.sql, run.context.question.roles), result)
+        run.record_result(executed)
         if outcome.final:
             verdict = await run.propose(ProposedResult(executed))
             self._advice = verdict.removeprefix(result_for_model(result)).strip()

@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
+from agent_core.agent.budget import OverBudget, check_budget
+from agent_core.agent.conclusion import challenge, conclude
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.run import AgentRun, Reply
-from agent_core.agent.supervision import OverBudget, challenge, check_budget
 from agent_core.agent.tools import TOOLS, Tool, call_tool, tools_for
 from agent_core.agent.unfinished import UnfinishedReply, note_retry
 from agent_core.backends.aws.harness_message import StreamedMessage
@@ -50,7 +51,7 @@ class HarnessAgent:
             return await self._solve_in_new_session(run)
         except UnfinishedReply:  # a message can't be taken out of a session, so the second try has its own
             note_retry(run)
-            run.challenged.clear()  # the new session hasn't heard what the checks sent back
+            run.state.challenged.clear()  # the new session hasn't heard what the checks sent back
             return await self._solve_in_new_session(run)
 
     async def _solve_in_new_session(self, run: AgentRun) -> Reply:
@@ -66,11 +67,11 @@ class HarnessAgent:
             "allowedTools": [f"@{tool.name}" for tool in tools],  # leaves out the shell and the files
             "timeoutSeconds": math.ceil(self._limits.question_seconds),
         }
-        run.listener(Progress("Writing a query"))
+        run.context.listener(Progress("Writing a query"))
         outcome: Reply | list[dict[str, Any]] = [_said(prompt.request)]
         while not isinstance(outcome, Reply):
             check_budget(run, self._limits)
-            calls_left = self._limits.model_calls - run.usage.model_calls
+            calls_left = self._limits.model_calls - run.state.usage.model_calls
             message = await self._invoke(request | {"messages": outcome, "maxIterations": calls_left}, run)
             outcome = await _act(message, run)
         return outcome
@@ -84,7 +85,7 @@ class HarnessAgent:
                     case {"messageStart": _}:
                         message = StreamedMessage()
                     case {"metadata": {"usage": used}}:
-                        run.usage.add(_usage(used))
+                        run.state.usage.add(_usage(used))
                     case {"contentBlockStart": {"start": {"toolUse": {"name": name}}}} if name not in TOOLS:
                         raise ConfigError(
                             "The harness used a tool that isn't genbi's. Check its allowed tools."
@@ -105,7 +106,7 @@ async def _act(message: StreamedMessage, run: AgentRun) -> Reply | list[dict[str
         return Reply("declined", message.text or "The harness's safety rules blocked this question.")
     calls = message.calls if message.stop_reason == "tool_use" else []
     for thought in filter(None, (message.reasoning, calls and message.text)):
-        run.steps.append(Step(kind="reasoning", text=str(thought)))
+        run.state.steps.append(Step(kind="reasoning", text=str(thought)))
     results = []
     for call in calls:
         outcome = await call_tool(call.tool["name"], call.arguments or None, run)
@@ -117,7 +118,7 @@ async def _act(message: StreamedMessage, run: AgentRun) -> Reply | list[dict[str
         return [{"role": "assistant", "content": message.content}, {"role": "user", "content": results}]
     if objection := challenge(run, message.text):
         return [_said(objection)]
-    return run.conclude(message.text if message.stop_reason == "end_turn" else "")
+    return conclude(run, message.text if message.stop_reason == "end_turn" else "")
 
 
 def _stream(request: dict[str, Any], client: Any) -> Generator[dict[str, Any]]:

@@ -34,9 +34,9 @@ class RuntimeAgent:
         await self._service.connect()
 
     async def solve(self, run: AgentRun) -> Reply:
-        question, policy = run.question, run.view.policy
+        question, policy = run.context.question, run.context.view.policy
         assignment = RuntimeRequest(
-            question=question, turns=run.turns, rules=policy.marks, warehouses=self._warehouses
+            question=question, turns=run.context.turns, rules=policy.marks, warehouses=self._warehouses
         )
         # A session is only a warm machine. It remembers no turn, as each request brings its own.
         audience = repr([question.thread or question.id, policy.roles, policy.marks])
@@ -56,9 +56,9 @@ class RuntimeAgent:
                 if update.reply:
                     return update.reply
                 if update.progress:
-                    run.listener(Progress(update.progress))
+                    run.context.listener(Progress(update.progress))
                 elif update.work:
-                    run.preview(run)
+                    run.context.preview(run)
         raise self._service.cut_short()
 
 

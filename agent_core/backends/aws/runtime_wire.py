@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from agent_core.agent.run import AgentRun, ProposedResult, Reply
+from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
 from agent_core.common.record import Record
 from agent_core.sql.gate import Executed
 from agent_core.types.answer import Step, Trust, Usage
@@ -15,6 +15,7 @@ from agent_core.types.turn import Turn
 
 
 class RuntimeRequest(Record):
+    format: int = 2
     question: Question
     turns: list[Turn]
     rules: list[str]
@@ -24,53 +25,59 @@ class RuntimeRequest(Record):
 
 
 class RemoteResult(BaseModel):
+    """A `ProposedResult` as JSON. The bot passes its SQL through its own gate again."""
+
     sql: str
     result: Result
     trust: Trust
     chart: ChartWish
-    recipe: str
+    query_spec: str
     warnings: list[str]
+    title: str
 
 
 class RunSnapshot(BaseModel):
-    """An inquiry's record so far."""
+    """A `RunState` as JSON."""
 
     steps: list[Step]
     usage: Usage
     results: list[Result]
     """Without their rows: only their cost is still needed."""
-    found: RemoteResult | None
+    proposals: list[RemoteResult]
     restricted: bool
     wants_full_scan: bool
 
     @classmethod
-    def of(cls, run: AgentRun) -> Self:
-        proposal = run.proposal
+    def of(cls, state: RunState) -> Self:
         return cls(
-            steps=run.steps,
-            usage=run.usage.model_copy(),
-            results=[result.model_copy(update={"rows": []}) for result in run.results],
-            found=RemoteResult(
-                sql=proposal.executed.query.written, result=proposal.executed.result, **vars(proposal)
-            )
-            if proposal
-            else None,
-            restricted=run.restricted,
-            wants_full_scan=run.wants_full_scan,
+            steps=state.steps,
+            usage=state.usage.model_copy(),
+            results=[result.model_copy(update={"rows": []}) for result in state.results],
+            proposals=[
+                RemoteResult(sql=each.executed.query.written, result=each.executed.result, **vars(each))
+                for each in state.proposals
+            ],
+            restricted=state.restricted,
+            wants_full_scan=state.wants_full_scan,
         )
 
     async def copy_to(self, run: AgentRun) -> None:
-        run.steps, run.usage, run.results = self.steps, self.usage, self.results
-        run.restricted, run.wants_full_scan = self.restricted, self.wants_full_scan
-        run.proposal = None
-        if found := self.found:
-            executed = Executed(await run.gate.check(found.sql, run.question.roles), found.result)
-            run.proposal = ProposedResult(executed, found.trust, found.chart, found.recipe, found.warnings)
+        state = run.state
+        state.steps, state.usage, state.results = self.steps, self.usage, self.results
+        state.restricted, state.wants_full_scan = self.restricted, self.wants_full_scan
+        state.proposals = []
+        for each in self.proposals:
+            query = await run.context.gate.check(each.sql, run.context.question.roles)
+            executed = Executed(query, each.result)
+            state.proposals.append(
+                ProposedResult(executed, each.trust, each.chart, each.query_spec, each.warnings, each.title)
+            )
 
 
 class RuntimeEvent(Record):
     """One server-sent event. The last has a reply or a failure; an empty one is a heartbeat."""
 
+    format: int = 2
     progress: str = ""
     work: RunSnapshot | None = None
     reply: Reply | None = None

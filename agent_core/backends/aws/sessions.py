@@ -20,18 +20,18 @@ async def session_for(run: AgentRun, store: Store) -> AsyncIterator[str]:
     So a reset ends it, and so does an error, which may leave it waiting for a result. Nothing is lost by
     that: the briefing recaps the thread.
     """
-    if not run.question.thread:
+    if not run.context.question.thread:
         yield uuid4().hex
         return
-    key, turns, session = f"agent-session:{run.question.thread}", run.turns, None
-    if turns and turns[-1].trust in (None, "generated"):
+    key, turns, session = f"agent-session:{run.context.question.thread}", run.context.turns, None
+    if turns and all(part.trust == "generated" for part in turns[-1].parts):
         session = await store.get(key, _place(run, turns[:-1], turns[-1].question))
     session = session or uuid4().hex
     await store.remove(key)
     yield session
-    await store.put(key, {_place(run, turns, run.question.text): session}, _KEPT_SECONDS)
+    await store.put(key, {_place(run, turns, run.context.question.text): session}, _KEPT_SECONDS)
 
 
 def _place(run: AgentRun, before: Sequence[Turn], question: str) -> str:
-    policy = run.view.policy
+    policy = run.context.view.policy
     return digest([policy.roles, policy.marks, [turn.at for turn in before[-1:]], question])

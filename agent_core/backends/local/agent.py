@@ -40,36 +40,36 @@ class SmallAgent:
         executed = await first.run(request) or await (await self._draft(request, after=first)).run(request)
         if not executed:
             return Reply("declined", _UNSURE)
-        run.proposal = ProposedResult(executed)
+        run.state.proposals = [ProposedResult(executed)]
         return Reply("answered")
 
     async def _draft(self, request: Request, after: Draft | None = None) -> Draft:
         """Shown its own draft, it writes that again. So a second starts afresh, from another prompt."""
-        request.run.listener(Progress("Writing a query"))
+        request.run.context.listener(Progress("Writing a query"))
         *earlier, (_, prompted) = await chat_for(request, worked_examples=after is None)
         warnings = [f"Take care. A first try failed: {each}" for each in (after.objections if after else ())]
         chat = [*earlier, ("user", "\n".join([prompted, *warnings]))]
-        return Draft(await self._model.complete(chat, request.run.usage, pattern=SHAPE), prompted)
+        return Draft(await self._model.complete(chat, request.run.state.usage, pattern=SHAPE), prompted)
 
 
 def _not_recorded(run: AgentRun) -> str | None:
     """Asked for a plan that no table holds, the model would pass the actual figure off as one."""
-    plan = _PLANS.search(run.question.text)
+    plan = _PLANS.search(run.context.question.text)
     return plan[1].lower() if plan and not _is_in_a_name(plan[1], run) else None
 
 
 def _is_in_a_name(word: str, run: AgentRun) -> bool:
     return any(
         word.lower() in name.lower()
-        for table in run.view.catalog
+        for table in run.context.view.catalog
         for name in (table.name, *(each.name for each in table.columns))
     )
 
 
 def _question_back(run: AgentRun) -> str | None:
     """The two kinds of unclear question that can be told from their words."""
-    text = run.question.text
-    if not run.turns and REFERS_BACK.search(text):
+    text = run.context.question.text
+    if not run.context.turns and REFERS_BACK.search(text):
         return "I have no earlier question in this thread. What would you like to know?"
     if (vague := _UNMEASURED.match(text)) and not _is_in_a_name(vague[2], run):
         return f"{vague[2].capitalize()} by what measure, and over what period?"

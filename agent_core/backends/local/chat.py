@@ -13,9 +13,9 @@ from agent_core.backends.local.examples import Pair, metric_definitions, metric_
 from agent_core.backends.local.hints import hints
 from agent_core.backends.local.model import Chat
 from agent_core.backends.local.request import Request, worded_in_full
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.schema_text import literal
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.spelling import identifier
 from agent_core.types.catalog import Column, Table
 
 _HISTORY_TOKENS = 500
@@ -25,8 +25,8 @@ _CODES_CHARACTERS = 32
 async def chat_for(request: Request, *, worked_examples: bool) -> Chat:
     """A metric's example isn't written as a turn, or a follow-up would build on it."""
     run = request.run
-    chat, turns = [("system", await _system(request))], recent(run.turns, _HISTORY_TOKENS)
-    pairs = list(schema_examples(request.context.tables, run.view)) if worked_examples else []
+    chat, turns = [("system", await _system(request))], recent(run.context.turns, _HISTORY_TOKENS)
+    pairs = list(schema_examples(request.context.tables, run.context.view)) if worked_examples else []
     pairs += [
         (worded_in_full(turns[:at], turn.question), turn.sql) for at, turn in enumerate(turns) if turn.sql
     ]
@@ -36,7 +36,7 @@ async def chat_for(request: Request, *, worked_examples: bool) -> Chat:
     measured: Sequence[Table] = ()
     if metric := await metric_example(request):
         examples.append(metric)
-        measured = (await run.gate.check(metric[1], run.question.roles)).tables
+        measured = (await run.context.gate.check(metric[1], run.context.question.roles)).tables
     notes = "; ".join(hints(request, measured))
     parts = [
         _listed(examples, request),
@@ -56,10 +56,10 @@ def _as_it_writes(sql: str, request: Request) -> str:
 
 
 async def _system(request: Request) -> str:
-    view, context = request.run.view, request.context
+    view, context = request.run.context.view, request.context
     dialect = ", ".join(dict.fromkeys(source.dialect for source in view.catalog.sources.values()))
     schema = "\n".join(_create(table, view) for table in context.tables) if view.fits else context.specific
-    examples = await metric_definitions(request.run.trusted_queries.metrics)
+    examples = await metric_definitions(request.run.context.trusted_queries.metrics)
     return "\n\n".join(
         filter(
             None,
@@ -70,7 +70,7 @@ async def _system(request: Request) -> str:
 
 def _team_notes(request: Request) -> str:
     """Where the schema doesn't fit, its text holds them."""
-    view = request.run.view
+    view = request.run.context.view
     return view.guidance.relevant(request.text) if view.fits else ""
 
 
@@ -86,7 +86,7 @@ def _create(table: Table, view: KnowledgeView) -> str:
         if join.many.key == table.key and len(join.columns) == 1
     }
     columns = [
-        identifier(column.name, dialect).sql()
+        get_dialect(dialect).identifier(column.name).sql()
         + (targets.get(column.name.lower()) or _kind(table, column, view))
         for column in table.columns
         if not column.masked

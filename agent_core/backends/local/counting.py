@@ -6,8 +6,8 @@ from sqlglot import exp
 
 from agent_core.backends.local.rename import tables_in
 from agent_core.backends.local.request import Request
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.spelling import identifier
 from agent_core.types.catalog import Table
 
 
@@ -17,13 +17,15 @@ def count_what_was_asked(select: exp.Select, sources: Mapping[str, Table], reque
     pointers = [
         (alias, join.columns[0])
         for alias, table in sources.items()
-        for join in request.run.view.joins
+        for join in request.run.context.view.joins
         if (join.many, join.one) == (table, wanted) and len(join.columns) == 1
     ]
     counts = list(select.find_all(exp.Count))
     if wanted not in sources.values() and len(pointers) == 1 and len(set(counts)) == 1:
         ((alias, name),) = pointers
-        column = exp.Column(this=identifier(name, request.dialect), table=exp.to_identifier(alias))
+        column = exp.Column(
+            this=get_dialect(request.dialect).identifier(name), table=exp.to_identifier(alias)
+        )
         for count in counts:
             if count.parent_select is select and isinstance(count.this, exp.Star):
                 count.set("this", exp.Distinct(expressions=[column.copy()]))

@@ -52,15 +52,15 @@ class Draft:
     async def run(self, request: Request) -> Executed | None:
         """None where it can't be trusted. `objections` then holds what the model could act on."""
         run, sql = request.run, self.sql
-        run.steps.append(Step(kind="reasoning", text="The model's draft, before mending", sql=sql))
+        run.state.steps.append(Step(kind="reasoning", text="The model's draft, before mending", sql=sql))
         # Cut short, it may still parse, without its last filter.
         if self.completion.is_truncated or self.issue > _MOST_DOUBT:
-            run.steps.append(Step(kind="check", text="The model hesitated too much."))
+            run.state.steps.append(Step(kind="check", text="The model hesitated too much."))
             return None
         try:
             tree = await mended(sql, request)
             if issues := suspicions(tree, request, self.prompted):
-                run.steps += [Step(kind="check", text=text) for text in issues]
+                run.state.steps += [Step(kind="check", text=text) for text in issues]
                 self.objections = issues
                 return None
             executed = await run.execute(tree.sql(request.dialect))

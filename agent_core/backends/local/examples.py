@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from agent_core.backends.local.request import Request
 from agent_core.common.errors import Refused
 from agent_core.common.text import name_words
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.words import stems
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
-from agent_core.metrics.spelling import identifier
 from agent_core.types.catalog import Table
 
 Pair = tuple[str, str]
@@ -25,7 +25,7 @@ def schema_examples(tables: Sequence[Table], view: KnowledgeView) -> Iterator[Pa
     name = view.catalog.short_name
 
     def column(table: Table, text: str) -> str:
-        return identifier(text, view.catalog.sources[table.source].dialect).sql()
+        return get_dialect(view.catalog.sources[table.source].dialect).identifier(text).sql()
 
     for table in tables[:1]:
         yield f"How many {_words(table.name)} are there?", f"SELECT COUNT(*) FROM {name(table)}"
@@ -59,7 +59,7 @@ async def metric_definitions(layer: MetricLayer) -> list[Pair]:
 
 async def metric_example(request: Request) -> Pair | None:
     """As much of the question as a metric query can say."""
-    layer = request.run.trusted_queries.metrics
+    layer = request.run.context.trusted_queries.metrics
     if not (metrics := _named(layer.metrics.values(), request)):
         return None
     metric, by, grain = metrics[0], _named(layer.dimensions.values(), request)[:1], request.grain

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from sqlglot import exp
 
 from agent_core.backends.local.request import Request
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.joins import Join
 from agent_core.language.words import stems
-from agent_core.metrics.spelling import identifier
 from agent_core.types.catalog import Table
 
 _NAME = re.compile(r"((first|last|full)_?)?name|title", re.IGNORECASE)
@@ -53,7 +53,7 @@ def name_pointers(select: exp.Select, sources: Mapping[str, Table], request: Req
     if request.stems & {"id", "code"} or select.args.get("joins") or len(sources) != 1:
         return
     ((alias, table),) = sources.items()
-    for join in request.run.view.joins:
+    for join in request.run.context.view.joins:
         names = names_of(join.one)
         is_shown = any(
             isinstance(each, exp.Column) and each.name.lower() == join.columns[0].lower()
@@ -70,7 +70,7 @@ def name_pointers(select: exp.Select, sources: Mapping[str, Table], request: Req
                     column.set("table", exp.to_identifier(alias))
             for name in names:
                 label = exp.Column(
-                    this=identifier(name, request.dialect), table=exp.to_identifier(join.one.name)
+                    this=get_dialect(request.dialect).identifier(name), table=exp.to_identifier(join.one.name)
                 )
                 select.append("expressions", label)
                 if group := select.args.get("group"):
@@ -89,7 +89,8 @@ def label_groups(select: exp.Select, sources: Mapping[str, Table], dialect: str)
         if table and [key.name.lower()] == [name.lower() for name in table.primary_key]:
             for name in names_of(table):
                 label = exp.Column(
-                    this=identifier(name, dialect), table=key.args.get("table") and key.args["table"].copy()
+                    this=get_dialect(dialect).identifier(name),
+                    table=key.args.get("table") and key.args["table"].copy(),
                 )
                 if name.lower() not in shown:
                     select.append("expressions", label.copy())
@@ -109,7 +110,7 @@ def separate_namesakes(select: exp.Select, sources: Mapping[str, Table], request
     if grouped & set(map(str.lower, names_of(table))):
         for name in (name for name in table.primary_key if name.lower() not in grouped):
             key = own[0].copy()
-            key.set("this", identifier(name, request.dialect))
+            key.set("this", get_dialect(request.dialect).identifier(name))
             group.append("expressions", key)
 
 

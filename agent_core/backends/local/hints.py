@@ -36,7 +36,7 @@ def hints(request: Request, measured: Sequence[Table]) -> list[str]:
 
 
 def _tables_meant(request: Request, measured: Sequence[Table]) -> list[Table]:
-    view, last = request.run.view, request.builds_on
+    view, last = request.run.context.view, request.builds_on
     earlier = [
         view.catalog.tables[key] for key in (last.tables if last else ()) if key in view.catalog.tables
     ]
@@ -57,7 +57,7 @@ def _tables_meant(request: Request, measured: Sequence[Table]) -> list[Table]:
 
 
 def _thread(request: Request) -> Iterator[str]:
-    turns = request.run.turns
+    turns = request.run.context.turns
     if turns and (named := _NAMES_A_ROW.search(request.text)):
         for turn in turns[::-1][:2]:
             rows = turn.first_rows[int(named[1] or 1) - 1 :]
@@ -81,7 +81,7 @@ def _outputs(turn: Turn, request: Request) -> list[str]:
 
 
 def _time(request: Request, tables: list[Table]) -> Iterator[str]:
-    view = request.run.view
+    view = request.run.context.view
     if any(column.is_time for table in request.context.tables for column in table.columns):
         for words, period in request.periods.items():
             bounds = zip((">=", "<"), (period.start, period.end), strict=True)
@@ -102,7 +102,11 @@ def _values(request: Request, tables: list[Table]) -> Iterator[str]:
 
 def _bridges(request: Request, tables: list[Table]) -> Iterator[str]:
     """Left alone, it joins tables directly that meet only through others."""
-    steps = connect(tables[0], [table.key for table in tables], request.run.view.joins) if tables else None
+    steps = (
+        connect(tables[0], [table.key for table in tables], request.run.context.view.joins)
+        if tables
+        else None
+    )
     if steps and len(steps) >= len(tables):
         links = (
             f"{join.many.name}.{join.columns[0]} = {join.one.name}.{join.references[0]}" for _, join in steps

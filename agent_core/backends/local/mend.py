@@ -25,7 +25,7 @@ _DISTINCT = re.compile(r"\b(different|distinct|unique)\b", re.IGNORECASE)
 
 async def mended(sql: str, request: Request) -> exp.Expr:
     """Raises sqlglot's errors."""
-    view, dialect = request.run.view, request.dialect
+    view, dialect = request.run.context.view, request.dialect
     sql = _NUMBERED_ALIAS.sub(lambda match: match[1] or f"AS {match[3] or 'in'}_{match[2]}", sql)
     tree, relinker = parse_one(sql, dialect=dialect), Relinker(view, dialect, request.text)
     quote_bare_values(tree, view, request.text)
@@ -55,7 +55,7 @@ def _regroup(select: exp.Select, relinker: Relinker, request: Request) -> None:
     if not (request.grain or request.builds_on or _GROUPS.search(request.text)):
         drop_idle_grouping(select)
     count_what_was_asked(select, sources, request)
-    drop_unseen_keys(select, sources, request.run.view.joins)
+    drop_unseen_keys(select, sources, request.run.context.view.joins)
     label_groups(select, sources, request.dialect)
     separate_namesakes(select, sources, request)
     if _DISTINCT.search(request.text) and not select.find(exp.AggFunc, exp.Order):

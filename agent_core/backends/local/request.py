@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from agent_core.agent.run import AgentRun
 from agent_core.common.text import name_words
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.view import SchemaContext, ValueMatch
 from agent_core.language.periods import Period, find_periods
 from agent_core.language.tokens import normalize
 from agent_core.language.words import keywords, stems
 from agent_core.metrics.query import Grain
-from agent_core.sql.verbatim import family
 from agent_core.types.catalog import Table
 from agent_core.types.turn import Turn
 
@@ -50,13 +50,13 @@ class Request:
 
     @cached_property
     def text(self) -> str:
-        return worded_in_full(self.run.turns, self.run.question.text)
+        return worded_in_full(self.run.context.turns, self.run.context.question.text)
 
     @cached_property
     def dialect(self) -> str:
         """That of the likeliest table's source."""
-        sources, tables = self.run.view.catalog.sources, self.context.tables
-        return family(sources[tables[0].source if tables else next(iter(sources))].dialect)
+        sources, tables = self.run.context.view.catalog.sources, self.context.tables
+        return get_dialect(sources[tables[0].source if tables else next(iter(sources))].dialect).sqlglot_name
 
     @cached_property
     def stems(self) -> set[str]:
@@ -65,7 +65,7 @@ class Request:
     @cached_property
     def builds_on(self) -> Turn | None:
         """The turn that this one changes, where its words show that."""
-        turns = self.run.turns
+        turns = self.run.context.turns
         return (
             turns[-1]
             if turns and turns[-1].status != "clarify" and _BUILDS_ON.search(normalize(self.text))
@@ -139,15 +139,17 @@ class Request:
 
     @cached_property
     def _earlier_periods(self) -> list[Period]:
-        today = self.run.question.today
+        today = self.run.context.question.today
         return [
-            each.period for turn in self.run.turns for each in find_periods(normalize(turn.question), today)
+            each.period
+            for turn in self.run.context.turns
+            for each in find_periods(normalize(turn.question), today)
         ]
 
     def _periods_in(self, text: str) -> dict[str, Period]:
         """A bare month or quarter is of the year that the thread last named, and “previous” counts from there."""
         start, words = self._earlier_periods[-1].start if self._earlier_periods else None, normalize(text)
-        today = start if start and "previous" in words else self.run.question.today
+        today = start if start and "previous" in words else self.run.context.question.today
         found = find_periods(words, today, start.year if start else None)
         return {words[each.at]: each.period for each in found}
 

@@ -37,9 +37,9 @@ _NUMBER = re.compile(r"(?<![\w#.])\d+(?:\.\d+)?(?![\w.]*\w)")
 
 def suspicions(tree: exp.Expr, request: Request, prompted: str) -> list[str]:
     """`prompted` is the question with its hints and examples."""
-    run, view = request.run, request.run.view
-    earlier = (f"{turn.question} {turn.sql} {turn.first_rows}" for turn in run.turns)
-    known = " ".join([view.guidance.stable, run.trusted_queries.metrics.describe(), *earlier])
+    run, view = request.run, request.run.context.view
+    earlier = (f"{turn.question} {turn.sql} {turn.first_rows}" for turn in run.context.turns)
+    known = " ".join([view.guidance.stable, run.context.trusted_queries.metrics.describe(), *earlier])
     unasked = [
         *(literal.name for literal in _invented(tree, f"{prompted} {known}")),
         *_unasked_flags(tree, f"{request.text} {known}"),
@@ -58,12 +58,12 @@ def _unmet(tree: exp.Expr, request: Request) -> Iterator[str]:
             needed, sql, re.IGNORECASE
         ):
             yield f"Nothing in the query stands for “{said[0]}”." + _NO_MATCH * (words == _NEGATION)
-    if _ANTI_JOIN.search(sql) and not (request.run.turns or _ABSENCE.search(request.text)):
+    if _ANTI_JOIN.search(sql) and not (request.run.context.turns or _ABSENCE.search(request.text)):
         yield "The question asks for those that have a match, not those with none."
     if (
         (wanted := request.counted)
         and tree.find(exp.Count)
-        and is_out_of_reach(wanted, tree, request.run.view)
+        and is_out_of_reach(wanted, tree, request.run.context.view)
     ):
         yield f"The query doesn't read {wanted.name}, so it can't count its rows."
     if request.grain and not tree.find(exp.Group):
@@ -91,7 +91,9 @@ def _left_out(tree: exp.Expr, request: Request) -> Iterator[str]:
             f"the last one's {each}" for each in filters if each.partition(" ")[0].lower() not in kept
         )
     if not (isinstance(tree, exp.Query) and tree.is_star):
-        yield from (column.name for _, column in unused_columns(tree, request.run.view, request.stems))
+        yield from (
+            column.name for _, column in unused_columns(tree, request.run.context.view, request.stems)
+        )
 
 
 def _invented(tree: exp.Expr, known: str) -> list[exp.Literal]:

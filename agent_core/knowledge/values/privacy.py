@@ -33,9 +33,10 @@ _PEOPLE = {
 }
 _KINDS = {
     *stems("type kind category segment tier group role status class plan level method channel source format"),
-    *stems("country region state city"),
+    *stems("country region state city continent currency language department industry brand genre"),
 }
 _NAME = {*stems("name"), "名称", "名字"}
+_ANY_NAME = re.compile(r"(name|naam|navn|namn|(^|_)(nom|nome|nombre|apellido))s?$|名$", re.IGNORECASE)
 _LABELS = {*_NAME, *stems("description")}
 _SENSITIVE_VALUE = re.compile(
     r"""[^\s@]@[^\s@]+\.\w                      # an email address
@@ -54,6 +55,21 @@ def may_sample(table: Table, column: Column) -> bool:
     if column.masked:
         return False
     return not _named_sensitive(table, column) if column.sampled is None else column.sampled
+
+
+def names_a_kind(table: Table, column: Column) -> bool:
+    """Whether the column's name says that it classifies rows, as `status` or `segment_name` does."""
+    name = stems(column.name)
+    if name and name[-1] in _LABELS:
+        name = name[:-1] or stems(table.name)
+    return bool(name) and name[-1] in _KINDS
+
+
+def may_name_people(table: Table, column: Column) -> bool:
+    """Whether the column holds names of some sort. However often they repeat, they aren't categories."""
+    return not names_a_kind(table, column) and bool(
+        _ANY_NAME.search(column.name) or _named_sensitive(table, column)
+    )
 
 
 def may_keep(column: Column, values: Collection[str]) -> bool:

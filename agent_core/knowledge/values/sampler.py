@@ -6,17 +6,19 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from agent_core.common.errors import GenbiError
+from agent_core.common.errors import GenbiError, Refused
 from agent_core.common.record import Record
 from agent_core.knowledge.values.categories import categories
-from agent_core.knowledge.values.privacy import may_keep, may_sample
+from agent_core.knowledge.values.privacy import may_keep, may_name_people, may_sample, names_a_kind
 from agent_core.knowledge.values.shapes import shape_of
 from agent_core.sql.gate import Gate
 from agent_core.sql.policy import Policy
+from agent_core.sql.views import columns_computed_from, read_view
 from agent_core.types.catalog import Column, Table
 from agent_core.types.question import Caller
 from agent_core.types.result import Result, to_json_value
@@ -77,9 +79,9 @@ class Sampler:
             result = await self._count(table, columns, policy, rows, _ROWS_RETURNED)
         if not result:
             return Sample(taken=time.time(), failed=True)
-        kept = {}
+        kept, names = {}, _name_columns(table, policy)
         for number, column in enumerate(columns):
-            if found := _values_in(result, number, column, rows, _ROWS_RETURNED):
+            if found := _values_in(result, number, table, column, names, rows, _ROWS_RETURNED):
                 short = [value for value in found.values if len(value) <= _LONGEST_VALUE]
                 values = short if len(found.values) <= _VALUES_INDEXED else short[:_EXAMPLES]
                 complete = found.complete and len(values) == len(found.values)
@@ -92,7 +94,11 @@ class Sampler:
             return None
         rows = _ROWS_READ_IF_BILLED if self._bills_by_scan(table.source) else None
         result = await self._count(table, [column], policy, rows, _VALUES_ON_DEMAND)
-        found = _values_in(result, 0, column, rows, _VALUES_ON_DEMAND) if result else None
+        found = (
+            _values_in(result, 0, table, column, _name_columns(table, policy), rows, _VALUES_ON_DEMAND)
+            if result
+            else None
+        )
         return found if found and (found.values or found.complete) else None
 
     def _is_affordable(self, table: Table, policy: Policy) -> bool:
@@ -128,8 +134,23 @@ def _is_readable(table: Table, column: Column, policy: Policy) -> bool:
     )
 
 
+def _name_columns(table: Table, policy: Policy) -> set[str]:
+    """Returns the columns that may hold people's names, with those that a view takes from such columns."""
+
+    def own(each: Table) -> set[str]:
+        return {column.name for column in each.columns if may_name_people(each, column)}
+
+    if table.is_view:
+        with suppress(Refused):
+            view = policy.everything.tables[table.key]
+            return own(table) | columns_computed_from(
+                view, *read_view(view, policy.everything, policy.functions), own
+            )
+    return own(table)
+
+
 def _values_in(
-    result: Result, number: int, column: Column, rows: int | None, groups: int
+    result: Result, number: int, table: Table, column: Column, names: set[str], rows: int | None, groups: int
 ) -> StoredValues | None:
     counts: Counter[str] = Counter()
     total = 0
@@ -145,5 +166,6 @@ def _values_in(
     if not may_keep(column, values):
         return StoredValues((), complete=False, shape=shape_of(values))
     complete = not result.truncated and len(result.rows) < groups and (rows is None or total < rows)
-    shared = [value for value in categories(counts) if len(value) <= _LONGEST_VALUE]
+    shared = [] if column.name in names else categories(counts, is_kind=names_a_kind(table, column))
+    shared = [value for value in shared if len(value) <= _LONGEST_VALUE]
     return StoredValues(values, complete, shared, shape_of(values))

@@ -36,7 +36,8 @@ def ask(
     knowledge: Knowledge = None,
 ) -> None:
     """Ask a question about the data."""
-    from bot.cli.conversation import Conversation, as_json
+    from bot.cli.answer_json import as_json
+    from bot.cli.conversation import Conversation
 
     def conversation(app: "App", request: AskRequest) -> Conversation:
         name = thread if request.thread is None else str(request.thread)
@@ -65,6 +66,6 @@ def register(cli: typer.Typer) -> None:
 
 def _failure(reason: str) -> dict[str, Any]:
     from agent_core.types.answer import Answer
-    from bot.cli.conversation import as_json
+    from bot.cli.answer_json import as_json
 
-    return as_json(Answer(id="", question="", status="failed", text=reason), None)
+    return as_json(Answer(id="", question="", status="failed", text=reason))

@@ -46,10 +46,8 @@ def verify(
     from agent_core.types.question import Caller
 
     async def run(app: "App") -> str:
-        verified, caveat = await app.chat_service({}).review_service.verify(
-            id, Caller(), sql, question, full_scan=full_scan
-        )
-        return f"Verified as {verified.id}: {verified.question} {caveat}".strip()
+        verified, message = await app.service.reviews.verify(id, Caller(), sql, question, full_scan=full_scan)
+        return f"{message} Its id is {verified.id}."
 
     _say(run, config, db, state)
 
@@ -60,8 +58,7 @@ def reject(id: Id, config: Config = None, db: Db = None, state: State = None) ->
     from agent_core.types.question import Caller
 
     async def run(app: "App") -> str:
-        await app.chat_service({}).review_service.reject(id, Caller())
-        return "Closed with no change."
+        return await app.service.reviews.reject(id, Caller())
 
     _say(run, config, db, state)
 

@@ -1,1 +1,1 @@
-"""One page a file. Each draws itself for a `Visit`."""
+"""One page a file. Each draws itself for a `Session`."""

@@ -9,12 +9,13 @@ from uuid import uuid4
 import streamlit as st
 
 from agent_core.common.durations import DAY
-from agent_core.types.answer import Answer, Listener, Preview, Progress
+from agent_core.types.answer import Listener, Preview, Progress
 from agent_core.types.question import Question
 from bot.console import literal
 from bot.console.reply import ShownAnswer, show_reply
 from bot.console.session import PLACE, Session
 from bot.wiring.app import App
+from handlers.delivery.layout import lay_out
 from handlers.features.commands import command_in
 
 _POLL_SECONDS = 0.2
@@ -60,8 +61,8 @@ def _start_over() -> None:
 def _show_welcome(session: Session) -> None:
     st.title("Ask your data")
     st.write("Ask in plain words, then follow up, as in “now only last year”.")
-    trusted_queries = session.backend.run(session.app.analyst.trusted_queries(session.caller.roles))
-    for number, suggestion in enumerate(session.backend.run(trusted_queries.suggestions())):
+    suggestions = session.backend.run(session.service.responder.suggestions(session.caller.roles))
+    for number, suggestion in enumerate(suggestions):
         row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
         row.button("Try", f"try-{number}", on_click=st.session_state.update, kwargs={"suggested": suggestion})
         row.text(suggestion)
@@ -96,9 +97,11 @@ def _show_progress(session: Session, question: Question) -> ShownAnswer:
             while not events.empty():
                 if isinstance(event := events.get(), Progress):
                     doing = event.text
-                elif event.answer.result:
+                else:
                     with table.container():
-                        literal.result(event.answer.result, event.answer.formats)
+                        for section in lay_out(event.answer, literal.TABLE_LIMITS).sections:
+                            if section.table:
+                                literal.table(section.table)
             status.text(f"{doing}…")  # on each round, since only a call to Streamlit can raise its Stop
         return work.result()
     finally:
@@ -106,8 +109,5 @@ def _show_progress(session: Session, question: Question) -> ShownAnswer:
 
 
 async def _reply(app: App, question: Question, listener: Listener) -> ShownAnswer:
-    if command_in(question.text) == "help":
-        text = await app.analyst.introduction(question.roles)
-        return ShownAnswer(Answer(id=question.id, question=question.text, status="clarify", text=text))
-    answer = await app.analyst.answer(question, listener)
-    return ShownAnswer(answer, await app.charts.png(answer))
+    answer = await app.service.responder.respond(question, listener)
+    return ShownAnswer(answer, [await app.charts.png(part) for part in answer.parts])

@@ -8,16 +8,14 @@ from agent_core.history.reviews import Review
 from agent_core.present.formats import choose_formats
 from bot.console import literal
 from bot.console.session import Session
+from handlers.delivery.layout import lay_out_table
 
 
 def show(session: Session) -> None:
     st.title("Review")
     if outcome := st.session_state.pop("review-outcome", ""):
         st.container(border=True).text(outcome)
-    queue = {
-        each.id: each
-        for each in session.backend.run(session.backend.chat_service.review_service.queue(session.caller))
-    }
+    queue = {each.id: each for each in session.backend.run(session.service.reviews.queue(session.caller))}
     if not queue:
         st.info(
             "Nothing is waiting. An answer comes here when it gets a 👎, or when a generated one gets a 👍."
@@ -44,7 +42,7 @@ def _title(review: Review) -> str:
 
 
 def _show_editor(session: Session, review: Review) -> None:
-    run, review_service = session.backend.run, session.backend.chat_service.review_service
+    run, reviews = session.backend.run, session.service.reviews
     with st.form(f"editor-{review.id}"):
         question = st.text_input("The question, as anyone would ask it", review.question)
         if "→" in review.question:
@@ -62,18 +60,16 @@ def _show_editor(session: Session, review: Review) -> None:
     if trying:
         with st.spinner("Running"):
             result = run(session.app.gate.run(sql, session.caller, full_scan=full_scan)).result
-        literal.result(result, choose_formats(result, sql, session.app.settings.currency))
+        formats = choose_formats(result, sql, session.app.settings.currency)
+        literal.table(lay_out_table(result, formats, literal.TABLE_LIMITS))
         literal.note(
             pluralize(len(result.rows), "row") + (", cut off at the limit" if result.truncated else "")
         )
     elif verifying:
-        verified, caveat = run(
-            review_service.verify(review.id, session.caller, sql, question, full_scan=full_scan)
-        )
-        _finish(f"✅ Verified for “{verified.question}”. {caveat}".strip())
+        _, message = run(reviews.verify(review.id, session.caller, sql, question, full_scan=full_scan))
+        _finish(f"✅ {message}")
     elif rejecting:
-        run(review_service.reject(review.id, session.caller))
-        _finish("Closed with no change.")
+        _finish(run(reviews.reject(review.id, session.caller)))
 
 
 def _finish(outcome: str) -> None:

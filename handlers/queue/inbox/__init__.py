@@ -1,4 +1,4 @@
-"""Accepted messages, waiting for a worker. They live beside the rest of the state, on Redis or SQLite."""
+"""The jobs that wait for a worker. They are kept beside the rest of the state, on Redis or SQLite."""
 
 from agent_core.store.base import Store
 from agent_core.store.sqlite import SQLiteStore

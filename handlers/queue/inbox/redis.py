@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes
 from uuid import uuid4
 
 from agent_core.store.redis import RedisStore
-from handlers.contract import Message
+from handlers.contract import Job
 from handlers.queue.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
 from handlers.queue.inbox.unreadable import NEWER_FORMAT_SECONDS, NewerFormat, parse_or_keep
 
@@ -104,11 +104,9 @@ class RedisInbox:
         self._store = store
         self._capacity = capacity
 
-    async def put(self, message: Message, *, even_if_full: bool = False) -> Receipt:
+    async def put(self, job: Job, *, even_if_full: bool = False) -> Receipt:
         capacity = sys.maxsize if even_if_full else self._capacity
-        receipt: Receipt = await self._run(
-            _PUT, message.id, message.place.key, message.person, message.dump(), capacity
-        )
+        receipt: Receipt = await self._run(_PUT, job.id, job.place.key, job.person, job.dump(), capacity)
         return receipt
 
     async def take(self, surfaces: list[str], seconds: float, skipping: Collection[str] = ()) -> Lease | None:
@@ -116,12 +114,12 @@ class RedisInbox:
         while taken := await self._run(_TAKE, token, seconds, skipped, *surfaces):
             thread, entry, attempt = taken
             try:
-                message = await self._parse(entry)
+                job = await self._parse(entry)
             except NewerFormat:
                 await self._run(_IF_HELD + _RELEASE, thread, token, NEWER_FORMAT_SECONDS, -1)
                 continue
-            if message:
-                return Lease(message, attempt, token)
+            if job:
+                return Lease(job, attempt, token)
             await self._run(_IF_HELD + _FINISH, thread, token)
         return None
 
@@ -137,9 +135,9 @@ class RedisInbox:
     async def size(self) -> int:
         return int(await self._run("return redis.call('GET', key('size'))") or 0)
 
-    async def waiting(self) -> list[Message]:
-        messages = [await self._parse(entry) for entry in await self._run(_WAITING)]
-        return [message for message in messages if message]
+    async def waiting(self) -> list[Job]:
+        jobs = [await self._parse(entry) for entry in await self._run(_WAITING)]
+        return [job for job in jobs if job]
 
     async def seen(self) -> list[str]:
         keys = await self._run("return redis.call('KEYS', key('seen:*'))")
@@ -149,11 +147,11 @@ class RedisInbox:
         await self._run(_MARK_SEEN, *ids)
 
     async def _if_held(self, lua: str, lease: Lease, *arguments: str | float) -> Any:
-        return await self._run(_IF_HELD + lua, lease.message.place.key, lease.token, *arguments)
+        return await self._run(_IF_HELD + lua, lease.job.place.key, lease.token, *arguments)
 
     async def _run(self, lua: str, *arguments: str | float) -> Any:
         return await self._store.script(_PRELUDE + lua, ["genbi:inbox:"], list(arguments))
 
-    async def _parse(self, entry: str) -> Message | None:
+    async def _parse(self, entry: str) -> Job | None:
         without_rank = re.sub(r"^[\d.]+ ", "", entry)
         return await parse_or_keep(unquote_to_bytes(without_rank), self._store)

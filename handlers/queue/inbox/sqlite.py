@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from agent_core.store.sqlite import SQLiteStore
-from handlers.contract import Message
+from handlers.contract import Job
 from handlers.queue.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
 from handlers.queue.inbox.unreadable import NEWER_FORMAT_SECONDS, NewerFormat, parse_or_keep
 
@@ -46,16 +46,16 @@ class SQLiteInbox:
         self._capacity = capacity
         self._created = False
 
-    async def put(self, message: Message, *, even_if_full: bool = False) -> Receipt:
+    async def put(self, job: Job, *, even_if_full: bool = False) -> Receipt:
         def put(db: sqlite3.Connection) -> Receipt:
-            now, place = time.time(), message.place
+            now, place = time.time(), job.place
             db.execute("DELETE FROM inbox_seen WHERE at < ?", [now - REMEMBER_SECONDS])
-            if not db.execute("INSERT OR IGNORE INTO inbox_seen VALUES (?, ?)", [message.id, now]).rowcount:
+            if not db.execute("INSERT OR IGNORE INTO inbox_seen VALUES (?, ?)", [job.id, now]).rowcount:
                 return "repeated"
             if db.execute("SELECT count(*) FROM inbox").fetchone()[0] >= self._capacity and not even_if_full:
                 return "full"
-            values = {"surface": place.surface, "thread": place.key, "person": message.person}
-            db.execute(_PUT, values | {"message": message.dump(), "now": now})
+            values = {"surface": place.surface, "thread": place.key, "person": job.person}
+            db.execute(_PUT, values | {"message": job.dump(), "now": now})
             return "queued"
 
         return await self._atomically(put)
@@ -78,35 +78,35 @@ class SQLiteInbox:
         while taken := await self._atomically(take):
             thread, stored, attempt = taken
             try:
-                message = await parse_or_keep(stored, self._store)
+                job = await parse_or_keep(stored, self._store)
             except NewerFormat:
                 await self._change(_RELEASE, thread, token, time.time() + NEWER_FORMAT_SECONDS, 1)
                 continue
-            if message:
-                return Lease(message, attempt, token)
+            if job:
+                return Lease(job, attempt, token)
             await self._change(_FINISH, thread, token)
         return None
 
     async def renew(self, lease: Lease, seconds: float) -> bool:
         sql = "UPDATE inbox SET held_until = ?"
-        return await self._change(sql, lease.message.place.key, lease.token, time.time() + seconds)
+        return await self._change(sql, lease.job.place.key, lease.token, time.time() + seconds)
 
     async def release(self, lease: Lease, after_seconds: float, *, counts: bool) -> None:
-        thread = lease.message.place.key
+        thread = lease.job.place.key
         await self._change(_RELEASE, thread, lease.token, time.time() + after_seconds, not counts)
 
     async def finish(self, lease: Lease) -> None:
-        await self._change(_FINISH, lease.message.place.key, lease.token)
+        await self._change(_FINISH, lease.job.place.key, lease.token)
 
     async def size(self) -> int:
         return await self._atomically(lambda db: int(db.execute("SELECT count(*) FROM inbox").fetchone()[0]))
 
-    async def waiting(self) -> list[Message]:
+    async def waiting(self) -> list[Job]:
         rows = await self._atomically(
             lambda db: db.execute(f"SELECT {_MESSAGE} FROM inbox ORDER BY number").fetchall()
         )
-        messages = [await parse_or_keep(stored, self._store) for (stored,) in rows]
-        return [message for message in messages if message]
+        jobs = [await parse_or_keep(stored, self._store) for (stored,) in rows]
+        return [job for job in jobs if job]
 
     async def seen(self) -> list[str]:
         return await self._atomically(lambda db: [id for (id,) in db.execute("SELECT id FROM inbox_seen")])

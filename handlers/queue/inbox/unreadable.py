@@ -7,27 +7,27 @@ from pydantic import ValidationError
 
 from agent_core.common.errors import Unavailable
 from agent_core.store.base import Store
-from handlers.contract import Message
+from handlers.contract import Job, load_job
 from handlers.telemetry import UNANSWERED
 
 log = logging.getLogger(__name__)
 
 UNREADABLE = "unreadable_messages"
-# How long a message in a newer format is left for a replica that can read it.
+# How long a job in a newer format is left for a replica that can read it.
 NEWER_FORMAT_SECONDS = 5
 
 
 class NewerFormat(Unavailable):
-    """A newer genbi wrote the message, so it must stay in the inbox."""
+    """A newer genbi wrote the job, so it must stay in the inbox."""
 
 
-async def parse_or_keep(stored: bytes, store: Store) -> Message | None:
-    """Parses a message. A damaged one is copied to the map `UNREADABLE`, and gives None.
+async def parse_or_keep(stored: bytes, store: Store) -> Job | None:
+    """Parses a job. A damaged one is copied to the map `UNREADABLE`, and gives None.
 
     Raises `NewerFormat` for a message that a newer genbi wrote.
     """
     try:
-        return Message.load(stored.decode())
+        return load_job(stored.decode())
     except Unavailable as error:
         log.warning("%s", error)
         raise NewerFormat(str(error)) from None

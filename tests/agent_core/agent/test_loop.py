@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.asking import ask, rows
+from tests.asking import ask, notes, rows
 from tests.doubles.bedrock import NO_PAYMENT, NO_USE_CASE, NOT_SUBSCRIBED, call, error, run_sql, say, think
 from tests.doubles.openai import KEY, OpenAICompatible
 from tests.shop import ACCESS
@@ -67,7 +67,7 @@ async def test_a_mistake_goes_back_to_the_model(make_app, bedrock, mistake, told
 async def test_it_can_ask_or_decline(make_app, bedrock, reply, status):
     bedrock.script(reply)
     answer = await ask(make_app(), "best rep against target?")
-    assert (answer.status, answer.result) == (status, None)
+    assert (answer.status, answer.parts) == (status, [])
 
 
 async def test_a_reply_that_is_sql_is_run(make_app, bedrock):
@@ -132,7 +132,7 @@ async def test_half_a_reply_is_never_the_answer(make_app, bedrock, stop_reason, 
 async def test_the_table_survives_a_sentence_that_is_cut_off_twice(make_app, bedrock):
     bedrock.script(run_sql(TOTAL), *[[*say("Revenue is not"), "max_tokens"]] * 2)
     answer = await ask(make_app(), "revenue?")
-    assert (rows(answer), "is not" in answer.text, "couldn't finish" in answer.notes[0]) == (
+    assert (rows(answer), "is not" in answer.text, "couldn't finish" in notes(answer)[0]) == (
         "2041",
         False,
         True,
@@ -147,7 +147,7 @@ async def test_throttling_is_retried(make_app, bedrock):
 async def test_the_table_survives_a_model_that_fails_after_the_query(make_app, bedrock):
     bedrock.script(run_sql(TOTAL), error(400, "ValidationException"))
     answer = await ask(make_app(), "revenue?")
-    assert (rows(answer), "interrupted" in answer.notes[0]) == ("2041", True)
+    assert (rows(answer), "interrupted" in notes(answer)[0]) == ("2041", True)
 
 
 @pytest.mark.parametrize(

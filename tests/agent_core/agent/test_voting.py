@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from agent_core.common.errors import StateUnavailable
-from tests.asking import ask, rows
+from tests.asking import ask, notes, rows
 from tests.doubles.bedrock import call, run_sql, say
 
 TOTAL = "SELECT SUM(amount) AS revenue FROM orders"
@@ -40,7 +40,7 @@ async def test_one_try_over_budget_leaves_the_others_answer(make_app, bedrock):
     bedrock.always = tries(run_sql(TOTAL), run_sql(TOTAL), call("find_values", words="usa"))
     answer = await ask(make_app(limits={"model_calls": 3}), "revenue?")
     assert (rows(answer), answer.usage.model_calls) == ("2041", 7)
-    assert "Only 2 of 3 tries gave this result." in answer.notes
+    assert "Only 2 of 3 tries gave this result." in notes(answer)
 
 
 async def test_when_every_try_is_over_budget_the_asker_is_told(make_app, bedrock):

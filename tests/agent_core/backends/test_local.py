@@ -175,7 +175,7 @@ async def test_a_right_draft_is_left_alone(drafting, question, draft, expected):
 )
 async def test_a_doubtful_draft_is_declined(drafting, question, draft):
     answer = await ask(drafting(draft), question)
-    assert (answer.status, answer.result) == ("declined", None)
+    assert (answer.status, answer.parts) == ("declined", [])
 
 
 @pytest.mark.parametrize(

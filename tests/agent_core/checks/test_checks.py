@@ -5,7 +5,7 @@ import pytest
 from agent_core.trusted.verified.store import VerifiedQuery
 from agent_core.types.answer import Preview
 from agent_core.types.question import Question
-from tests.asking import TODAY, ask, rows
+from tests.asking import TODAY, ask, notes, rows
 from tests.doubles.bedrock import error, run_sql, say
 from tests.shop import ACCESS
 
@@ -66,7 +66,7 @@ async def test_a_doubt_is_sent_back_once_and_then_shown(make_app, bedrock, quest
     answer = await ask(make_app(), question)
     assert advice in bedrock.requests[1]["messages"][-1]["content"][0]["toolResult"]["content"][0]["text"]
     assert answer.status == "answered"
-    assert warning in " ".join(answer.notes)
+    assert warning in " ".join(notes(answer))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ async def test_a_doubt_is_sent_back_once_and_then_shown(make_app, bedrock, quest
 async def test_a_sound_query_goes_straight_through(make_app, bedrock, sql):
     bedrock.script(run_sql(sql), say("Here."))
     answer = await ask(make_app(), "how much?")
-    assert (answer.status, answer.notes, answer.usage.model_calls) == ("answered", [], 2)
+    assert (answer.status, notes(answer), answer.usage.model_calls) == ("answered", [], 2)
 
 
 async def test_a_result_that_was_sent_back_is_never_previewed(make_app, bedrock):
@@ -180,7 +180,7 @@ async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
 )
 async def test_what_was_counted_is_read_off_the_sql(make_app, bedrock, sql, counted):
     bedrock.script(run_sql(sql), say("Here."))
-    assert (await ask(make_app(), "how much?")).counted == counted
+    assert (await ask(make_app(), "how much?")).parts[0].counted == counted
 
 
 async def test_a_verified_query_is_an_example_only_for_roles_that_may_see_it(make_app, bedrock):
@@ -226,4 +226,4 @@ async def test_candidates_are_compared_by_result(make_app, bedrock, others, stat
     bedrock.always = candidates(TOTAL, *others)
     answer = await ask(make_app(candidates=3), "revenue")
     assert answer.status == status
-    assert said in f"{answer.text} {' '.join(answer.notes)}"
+    assert said in f"{answer.text} {' '.join(notes(answer))}"

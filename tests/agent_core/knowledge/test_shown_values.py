@@ -41,6 +41,15 @@ def url(tmp_path):
         ({"POL-20931": 50, "POL-20932": 50}, []),
         ({"18-25": 50, "Tier 1": 40}, ["18-25", "Tier 1"]),
         ({}, []),
+        ({"Hans Vogel": 500, "Ina Wolf": 500, "Seán O'Neil": 500, "Vogel, Ina": 500}, []),
+        ({"王伟": 50, "李秀英": 50}, []),
+        ({"12 Elm Street": 50, "Amselweg 5": 50}, []),
+        ({"FY2025": 9, "2025-Q1": 8, "1985-03-02": 5}, ["FY2025", "2025-Q1"]),
+        ({"Home Office": 9, "Corporate": 8, "Consumer": 7}, ["Home Office", "Corporate", "Consumer"]),
+        (
+            {f"A{letter}": 9 for letter in string.ascii_uppercase},
+            [f"A{letter}" for letter in string.ascii_uppercase],
+        ),
     ],
 )
 def test_categories(counts, expected):
@@ -82,6 +91,16 @@ async def test_a_prompt_and_a_document_show_categories_and_shapes(make_app, url)
     published = "".join(documents(view, with_samples=True).values())
     assert "Samples: 'Nord', 'Sud'" in published and "Shape: AAA-99999" in published
     assert not re.search(PERSONAL, text + published)
+
+
+async def test_a_few_repeated_names_are_no_category_under_any_name(make_app, tmp_path):
+    script = """
+        CREATE TABLE claims AS SELECT ['Abara', 'Haddad'][i % 2 + 1] AS billing_name, 'Unit ' || chr(65 + (i % 25)::INT) AS department,
+            ['North Asia', 'South Asia'][i % 2 + 1] AS region_name FROM range(500) t(i);
+        CREATE VIEW labelled AS SELECT billing_name AS label FROM claims
+    """
+    text = await prompt(await make_app(db=duck(tmp_path / "claims.duckdb", script)).knowledge.view())
+    assert ("Abara" in text, "'Unit A'" in text, "'North Asia'" in text) == (False, True, True)
 
 
 async def test_a_value_that_the_asker_typed_is_shown_alone(make_app, url):

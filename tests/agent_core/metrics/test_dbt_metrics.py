@@ -83,7 +83,7 @@ async def test_dbt_metrics_compile_and_respect_the_role(make_app, genbi, tmp_pat
     app = make_app(**settings)
     answer = await ask(app, "takings by country in 2025")
     assert rows(answer) == "USA 1240; France 410.25; China 20.50"
-    assert answer.sql.count("SELECT") == 1
+    assert answer.parts[0].sql.count("SELECT") == 1
     assert (
         rows(await ask(app, "order count by year in France")).replace("T00:00:00", "")
         == "2024-01-01 1; 2025-01-01 1"

@@ -44,6 +44,6 @@ def test_a_mistake_is_reported_with_its_place(tmp_path, text, said):
 
 
 def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/configuration.md").read_text("utf-8")
     documented = set(re.findall(r"`(?:\w+\.)?(\w+)`", page))
     assert {*Settings.model_fields, *Limits.model_fields, *Retention.model_fields} <= documented

@@ -22,6 +22,9 @@ from tests.support import folder
         {"mask": "*.pay, *.email"},
         {"rows": {"salareis*": "pay < 0"}, "open": "*"},
         {"rows": {"salaries": ""}},
+        {"rows": {"salaries": "pay IN (SELECT pay FROM orders WHERE region = 'EU')"}},
+        {"rows": {"salaries": "pay IN (SELECT amount FROM orders)", "orders": "region = 'EU'"}},
+        {"rows": {"salaries": "EXISTS (SELECT 1 FROM orders WHERE amount = pay)", "orders": "region = 'EU'"}},
         {"rows": {"salaries": "pay > 0), (pay < 0"}},
     ],
 )
@@ -36,7 +39,7 @@ async def test_an_empty_key_beside_a_filled_one_changes_nothing(make_app):
     assert [table.name for table in (await app.gate.policy(("b",))).catalog] == ["products"]
 
 
-@pytest.mark.parametrize("key", ["#eu-sales", "@ada", "C01, C02", "C0*"])
+@pytest.mark.parametrize("key", ["#eu-sales", "@ada", "eu-sales", "C01, C02", "C0*"])
 def test_an_audience_that_matches_nobody_stops_the_start(genbi, key):
     done = genbi("sql", "SELECT 1", access={"roles": {"eu": {}, "default": {}}, "channels": {key: "eu"}})
     assert done.returncode and f"`{key}` must be one id" in done.stderr
@@ -47,6 +50,7 @@ def test_doctor_explains_each_role(genbi):
     roles = {
         "typo": {"hide": "salaries, hr.*"},
         "eu": EU_ROLE,
+        "far": {"rows": {"customers": "region = 'EU'"}, "open": "order_items"},
         "mended": {"rows": EU_ROLE["rows"] | items, "open": "products"},
     }
     done = genbi("doctor", access={"roles": roles})
@@ -55,6 +59,7 @@ def test_doctor_explains_each_role(genbi):
         in done.stdout
     )
     assert "role `eu` reads all of `order_items`, whose rows belong to `orders`" in done.stdout
+    assert "role `far` reads all of `order_items`, whose rows belong to `customers`" in done.stdout
     assert "role `mended` reads 4 tables" in done.stdout
     assert "role `mended` reads all" not in done.stdout
 

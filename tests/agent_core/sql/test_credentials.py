@@ -8,7 +8,7 @@ from agent_core.sql.credentials import Credentials
 from agent_core.sql.redact import redact_text
 from agent_core.types.catalog import Catalog, Column, Source, Table
 from agent_core.types.question import Caller
-from tests.asking import ask
+from tests.asking import ask, notes
 from tests.doubles.bedrock import run_sql, say
 from tests.support import duck, folder, prompt
 
@@ -21,6 +21,13 @@ CREATE VIEW nested AS SELECT id, upper(ph) AS shouted FROM logins;
 CREATE VIEW joined AS SELECT plan AS a FROM users UNION ALL SELECT api_key FROM users;
 CREATE VIEW dumped AS SELECT id, to_json(u) AS whole FROM users u;
 CREATE VIEW plans AS SELECT plan, password_hash IS NOT NULL AS signs_in FROM users;
+CREATE VIEW renamed (a, b, c, d, e) AS SELECT * FROM users;
+CREATE VIEW starred AS SELECT id, plan, plan AS x, plan AS y, 1 AS z FROM users UNION ALL SELECT * FROM users;
+CREATE VIEW listed AS WITH c (k) AS (SELECT api_key FROM users) SELECT k FROM c;
+CREATE VIEW shadowed AS SELECT users.k FROM (SELECT api_key AS k FROM users) users;
+CREATE VIEW everything AS SELECT *, CASE WHEN password_hash IS NULL THEN 'sso' ELSE 'own' END AS login FROM users;
+CREATE TABLE apps AS SELECT {{'user': 'a', 'password': 'madeUp6'}} AS cfg, 'Server=x;Password=madeUp7;' AS dsn;
+CREATE TABLE settings AS FROM (VALUES ('smtp_password', 'madeUp8'), ('theme', 'dark')) t (name, value);
 CREATE TABLE legacy (id INT, col7 VARCHAR, config VARCHAR, token VARCHAR);
 INSERT INTO legacy VALUES (1, '{HASH}', '{{"host": "a", "clientSecret": "madeUp4"}}', 'madeUp5madeUp5madeUp5'), (2, 'x', '', 'BTC');
 """
@@ -52,6 +59,12 @@ async def rows(app, sql, *roles):
         ),
         ("cards.cvv", "int", True),
         *(
+            (f"t.{name}", "text", True)
+            for name in ("password_hash_v2", "api_key_prod", "totp_seed", "password_hashed")
+        ),
+        *((f"t.{name}", "text", False) for name in ("base_token", "credential", "password_changed")),
+        (f"t.secret_{'1' * 60}_id", "text", False),
+        *(
             (f"t.{name}", "text", False)
             for name in ("password_changed_at", "api_key_id", "secretary", "token_type")
         ),
@@ -80,6 +93,10 @@ async def test_no_way_of_reading_gives_a_credential(make_app, url, roles):
     for sql in (
         "SELECT api_key AS k FROM users",
         "SELECT u FROM users u",
+        "SELECT cfg.* FROM apps",
+        "SELECT cfg.password AS p, dsn FROM apps",
+        "SELECT config ->> 'clientSecret' AS p, token AS t FROM legacy WHERE id = 1",
+        *(f"SELECT * FROM {name}" for name in ("renamed", "starred", "listed", "shadowed", "settings")),
         "SELECT COLUMNS('.*') FROM users",
         "WITH c AS (SELECT * FROM users) SELECT to_json(c) FROM c",
         *(f"SELECT * FROM {name}" for name in ("users", "logins", "nested", "joined", "dumped", "legacy")),
@@ -103,6 +120,8 @@ async def test_what_is_no_credential_is_kept(make_app, url):
     [
         "SELECT count(*) FROM users WHERE password_hash IS NULL",
         "SELECT count(DISTINCT api_key) FROM users",
+        "WITH c AS (SELECT api_key AS k FROM users) SELECT count(k) FROM c",
+        "SELECT count(*) FROM users a JOIN users b USING (api_key)",
         "SELECT api_key, count(*) FROM users GROUP BY 1",
     ],
 )
@@ -124,8 +143,8 @@ async def test_the_asker_is_told_only_when_a_credential_was_selected(make_app, u
     bedrock.script(
         run_sql("SELECT * FROM users"), say("Here."), run_sql("SELECT count(*) FROM users"), say("Here.")
     )
-    assert (await ask(app, "show users")).notes == ["Credentials are hidden in: api_key, password_hash."]
-    assert (await ask(app, "how many users")).notes == []
+    assert notes(await ask(app, "show users")) == ["Credentials are hidden in: password_hash, api_key."]
+    assert notes(await ask(app, "how many users")) == []
 
 
 async def test_a_rule_may_mention_a_credential_column(make_app, url, tmp_path):
@@ -138,14 +157,17 @@ async def test_a_rule_may_mention_a_credential_column(make_app, url, tmp_path):
 async def test_the_team_lifts_a_mask_by_name(make_app, url):
     app = make_app(db=url, unmask=["users.api_key", "legacy.col7"])
     assert await rows(app, "SELECT api_key, password_hash FROM users WHERE id = 1") == [["madeUp2", None]]
+    assert await rows(app, "SELECT api_key AS k, login FROM everything WHERE id = 2") == [["madeUp3", "sso"]]
     assert await rows(app, "SELECT col7 FROM legacy WHERE id = 1") == [[HASH]]
 
 
 def test_doctor_lists_them(genbi, url):
     done = genbi("doctor", db=url, unmask=["users.api_key", "users.*"])
-    assert "masked: dumped.whole, logins.ph, nested.shouted, users.password_hash" in done.stdout
-    assert "redacted: legacy.col7, legacy.config" in done.stdout
-    assert "unmasked: users.api_key" in done.stdout
+    assert (
+        "masked: dumped.whole, everything.password_hash, listed.k, logins.ph, nested.shouted, " in done.stdout
+    )
+    assert "redacted: apps.dsn, legacy.col7, legacy.config, settings.value" in done.stdout
+    assert "unmasked: everything.api_key, users.api_key" in done.stdout
     assert "`users.*` under `unmask` must name one column" in done.stdout
     assert done.returncode == 1
 

@@ -10,7 +10,7 @@ from decimal import Decimal
 import pytest
 
 from agent_core.common.errors import Unavailable
-from agent_core.types.answer import Answer
+from agent_core.types.answer import Answer, Part
 from agent_core.types.result import Result
 from tests.asking import ask
 
@@ -68,15 +68,14 @@ def test_stored_cells_keep_their_types():
         "date",
         ["decimal", "1"],
     ]
-    answer = Answer(
-        id="1", question="q", status="answered", text="", result=Result(columns=list("abcdefghi"), rows=[row])
-    )
-    assert repr(Answer.load(answer.dump()).result.rows) == repr([row])
+    part = Part(sql="SELECT 1", result=Result(columns=list("abcdefghi"), rows=[row]))
+    answer = Answer(id="1", question="q", status="answered", text="", parts=[part])
+    assert repr(Answer.load(answer.dump()).parts[0].result.rows) == repr([row])
 
 
 async def test_state_from_a_newer_release_is_refused_and_left_alone(make_app, tmp_path):
     with pytest.raises(Unavailable, match="newer genbi"):
-        Answer.load(json.dumps({"format": 2, "id": "1", "question": "", "status": "failed", "text": ""}))
+        Answer.load(json.dumps({"format": 99, "id": "1", "question": "", "status": "failed", "text": ""}))
     with closing(sqlite3.connect(tmp_path / "state.db")) as db:
         db.execute("PRAGMA user_version = 2")
     with pytest.raises(Unavailable, match="newer genbi"):

@@ -11,7 +11,7 @@ from tests.doubles.agentcore import HARNESS, RUNTIME
 from tests.doubles.classic_agent import AGENT, ALIAS
 from tests.doubles.knowledge_base import DATA_SOURCE, ID
 
-FOLDER = Path(__file__).parents[2] / "deploy/aws"
+FOLDER = Path(__file__).parents[3] / "deploy/aws"
 HERE = "us-east-1:123456789012"
 _NOTHING = object()
 _PSEUDO = {

@@ -1,6 +1,7 @@
 import pytest
 
 from agent_core.agent.prompts import prompt_text
+from tests.asking import notes
 from tests.doubles.classic_agent import AGENT
 from tests.shop import ACCESS, EU_ROLE
 
@@ -60,7 +61,7 @@ async def test_an_error_in_mid_stream_is_explained_and_ends_the_session(connect,
 @pytest.mark.parametrize("path", ["return_control", "lambda"])
 async def test_an_error_after_the_query_still_gives_its_rows(connect, path):
     answer = await (await connect(path)).ask("how many?", QUERY, ("fail", "throttlingException"))
-    assert (answer.result.rows, answer.notes[0].startswith("I was interrupted")) == ([[8]], True)
+    assert (answer.parts[0].result.rows, notes(answer)[0].startswith("I was interrupted")) == ([[8]], True)
 
 
 async def test_the_trace_becomes_steps_and_the_briefing_lasts_one_turn(connect, classic):
@@ -121,7 +122,7 @@ async def test_a_lambda_with_another_store_is_named(connect, tmp_path):
 
 async def test_the_lambdas_rows_pass_through_redis_and_dont_stay(connect, redis_url):
     route = await connect("lambda", state=redis_url)
-    assert (await route.ask("how many?", *ANSWER)).result.rows == [[8]]
+    assert (await route.ask("how many?", *ANSWER)).parts[0].result.rows == [[8]]
     assert await route.app.store.keys("receipts:") == []
 
 

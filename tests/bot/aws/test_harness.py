@@ -62,7 +62,7 @@ async def test_a_reply_that_ends_badly_runs_nothing(connect, reply, status, says
 async def test_an_unfinished_reply_runs_nothing_and_gets_one_more_try(connect, path, stop_reason):
     route, unfinished = await connect(path), ("raw", [*run_sql("SELECT id FROM orders"), stop_reason])
     answer = await route.ask("how many?", unfinished, ("query", COUNT), ("say", "There are 8."))
-    assert (answer.text, answer.result.rows, answer.usage.model_calls) == ("There are 8.", [[8]], 3)
+    assert (answer.text, answer.parts[0].result.rows, answer.usage.model_calls) == ("There are 8.", [[8]], 3)
     answer = await route.ask("and now?", unfinished, unfinished)
     assert (answer.status, "couldn't finish" in answer.text) == ("failed", True)
     assert not [step for step in answer.steps if step.kind == "query"]

@@ -104,7 +104,9 @@ async def test_each_managed_path_is_allowed_its_calls(connect, lake, calls, agen
     stack = Deployment(**LAKE, Agent=agent)
     model = stack.environment("BotTask")["GENBI_MODEL"]
     route = await connect(AGENTS[agent], model=model)
-    assert (await route.ask("how many?", ("query", COUNT), ("say", "There are 8."))).result.rows == [[8]]
+    assert (await route.ask("how many?", ("query", COUNT), ("say", "There are 8."))).parts[0].result.rows == [
+        [8]
+    ]
     to_agent = {call for call in calls if call[0].startswith(("bedrock-agentcore:", "bedrock:InvokeAgent"))}
     to_model = {call for call in calls if call[0] == "bedrock:InvokeModel"}
     assert to_agent
@@ -122,7 +124,7 @@ async def test_the_own_agent_is_allowed_its_calls(make_app, lake, bedrock, calls
         bedrock={"guardrail": {"id": "abc", "version": 1}, "inference_profile": profile},
     )
     bedrock.script(run_sql(COUNT), say("There are 8."))
-    assert (await app.analyst.answer(Question("how many?", date(2025, 6, 1)))).result.rows == [[8]]
+    assert (await app.analyst.answer(Question("how many?", date(2025, 6, 1)))).parts[0].result.rows == [[8]]
     assert {"bedrock:ApplyGuardrail", "athena:GetWorkGroup"} <= actions(calls)
     assert not denied(stack, "BotRole", calls)
 

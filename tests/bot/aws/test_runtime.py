@@ -11,6 +11,7 @@ import requests
 from agent_core.common.errors import ConfigError
 from agent_core.settings.models import DEFAULT_MODEL
 from agent_core.types.answer import Preview, Progress
+from tests.asking import notes
 from tests.doubles.agentcore import RUNTIME
 from tests.doubles.bedrock import call, error, run_sql, say
 from tests.servers.process import free_port, wait_until
@@ -71,7 +72,7 @@ async def test_a_metrics_recipe_comes_back_for_the_follow_up(connect, knowledge)
         "how busy were we?", ("raw", call("query_metrics", metrics=["orders"])), ("say", "Fairly.")
     )
     answer = await route.ask("by region")
-    assert (answer.trust, answer.usage.model_calls, len(answer.result.rows)) == ("metric", 0, 4)
+    assert (answer.trust, answer.usage.model_calls, len(answer.parts[0].result.rows)) == ("metric", 0, 4)
 
 
 async def test_each_thread_and_role_has_its_session(connect, agentcore):
@@ -95,7 +96,7 @@ async def test_the_models_failure_there_is_told_here(connect):
 async def test_a_break_in_mid_stream_keeps_the_rows_that_came(connect, agentcore):
     agentcore.drops_at = b"Here is the count."
     answer = await (await connect("runtime")).ask("how many?", *ANSWER)
-    assert (answer.result.rows, "broke off its reply" in answer.notes[0]) == ([[8]], True)
+    assert (answer.parts[0].result.rows, "broke off its reply" in notes(answer)[0]) == ([[8]], True)
 
 
 async def test_stopping_the_question_stops_the_query_there(connect, shop_url):

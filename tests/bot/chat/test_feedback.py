@@ -135,3 +135,13 @@ def test_a_correction_does_not_scan_everything_unasked(chat, start, bedrock, rev
     editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
     assert "--full-scan" in chat.submit(editor, by="rita", sql=RIGHT).text
     assert not bot.call(bot.app.verified.all())
+
+
+def test_a_review_closed_from_the_command_line_updates_its_card(chat, start, bedrock, review, genbi):
+    bot = start(review=review)
+    bedrock.script(run_sql(RIGHT), say("Here."))
+    chat.click(chat.say(QUESTION).answer(), "👍")
+    chat.review_thread().answer()
+    (waiting,) = bot.call(bot.app.reviews.queue())
+    assert "no change" in genbi("review", "reject", waiting.id, review=review).stdout
+    assert not chat.review_thread().reply(lambda seen: "no change" in seen.text).buttons

@@ -9,7 +9,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.doubles.bedrock import error, run_sql, say, think
+from tests.servers.process import wait_until
 from tests.shop import ACCESS
+from tests.two_parts import answer_in_two_parts
 
 BY_REGION = (
     "SELECT region, SUM(amount) AS revenue FROM orders WHERE region IS NOT NULL GROUP BY 1 ORDER BY 2 DESC"
@@ -254,3 +256,18 @@ def test_refused_edits_give_the_answer_once(chat, start, bedrock):
     thread = chat.say("revenue by region?")
     bot.settle()
     assert [reply.text for reply in thread.replies] == ["Looking into it…", "US leads."]
+
+
+def test_each_part_of_an_answer_gets_its_own_card_and_files(chat, start, monkeypatch):
+    answer_in_two_parts(monkeypatch)
+    start()
+    thread = chat.say("both", private=True)
+    first = thread.answer()
+    assert ("Orders by status" in first.text, first.table[1], "👍" in first.buttons) == (
+        True,
+        ["paid", "5"],
+        True,
+    )
+    assert thread.file(".png")
+    second = wait_until(lambda: [seen for seen in thread.replies if seen.text == "Every pair"])[0]
+    assert ("15 of 64 rows" in second.notes, "Generated" in second.notes, second.buttons) == (True, True, {})

@@ -2,6 +2,7 @@
 
 import json
 from datetime import date
+from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
@@ -211,3 +212,7 @@ def test_doctor_gives_up_on_a_stalled_model_and_goes_on(genbi, bedrock):
     done = genbi("doctor", "--timeout", "8")
     assert (done.returncode, "✗ Model: No answer in 8 seconds" in done.stdout) == (1, True), done.stdout
     assert "Chat:" in done.stdout
+
+
+def test_version(genbi):
+    assert genbi("--version").stdout == f"genbi {version('genbi')}\n"

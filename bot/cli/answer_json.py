@@ -1,0 +1,62 @@
+"""An answer as `genbi ask --jsonl` prints it."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from agent_core.present.chart_data import chart_data
+from agent_core.present.formats import show_rows
+from agent_core.types.answer import Answer, Part
+
+_NO_PART: dict[str, Any] = {
+    "sql": None,
+    "trust": None,
+    "counted": "",
+    "notes": [],
+    "columns": [],
+    "rows": [],
+    "truncated": False,
+    "chart": None,
+}
+
+
+def as_json(answer: Answer, charts: Sequence[Path | None] = ()) -> dict[str, Any]:
+    """`charts` holds the path of each part's chart. The top-level keys describe the first part."""
+    parts = [_part(part, chart) for part, chart in zip(answer.parts, charts, strict=True)]
+    first = {key: parts[0][key] for key in _NO_PART} if parts else _NO_PART
+    return {
+        **answer.model_dump(include={"status", "text", "steps", "seconds"}),
+        **first,
+        "notes": first["notes"] + answer.notes,
+        "model_calls": answer.usage.model_calls,
+        "parts": parts,
+    }
+
+
+def _part(part: Part, chart: Path | None) -> dict[str, Any]:
+    result = part.result
+    assert result
+    return part.model_dump(include={"title", "sql", "trust", "counted", "notes"}) | {
+        "columns": result.columns,
+        "rows": result.plain_rows(),
+        "truncated": result.truncated,
+        "chart": str(chart) if chart else None,
+        "shown": show_rows(result.rows, part.formats),
+        "drawn": _drawn(part) if chart else None,
+    }
+
+
+def _drawn(part: Part) -> dict[str, Any] | None:
+    if not (data := chart_data(part)):
+        return None
+    return {
+        "kind": data.kind,
+        "title": data.title,
+        "subtitle": data.note,
+        "labels": data.labels or [f"{position:.15g}" for position in data.positions],
+        "series": {
+            name: [None if math.isnan(value) else value for value in values]
+            for name, values in data.series.items()
+        },
+    }

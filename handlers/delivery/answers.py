@@ -1,0 +1,136 @@
+"""Posts one answer to its thread. Each step is recorded, so that a retry repeats none."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+
+from agent_core.common.errors import Refused, Unavailable
+from agent_core.present.charts import Charts
+from agent_core.types.answer import Answer, Part, Preview, Progress
+from handlers.contract import Card, File, Surface, Undeliverable
+from handlers.delivery import cards
+from handlers.delivery.audience import Audience
+from handlers.delivery.live_reply import LiveReply
+from handlers.delivery.records import DeliveryRecord, DeliveryRecords
+from handlers.queue.lease_guard import LeaseGuard
+
+log = logging.getLogger(__name__)
+
+_UPLOAD_RETRY_SECONDS = 30  # the thread's next question waits meanwhile
+_REPLY = "answered"
+
+VisibilityCheck = Callable[[Collection[str] | None], Awaitable[None]]
+"""`require_visible` for the audience as it is now, which can change while a question runs."""
+
+
+class AnswerDelivery:
+    def __init__(
+        self,
+        guard: LeaseGuard,
+        surface: Surface,
+        audience: Audience,
+        require_visible: VisibilityCheck,
+        records: DeliveryRecords,
+        charts: Charts,
+        earlier: DeliveryRecord | None,
+    ) -> None:
+        """`earlier` is the record of an interrupted try."""
+        self._guard = guard
+        self._job = guard.lease.job
+        self._surface = surface
+        self._audience = audience
+        self._require_visible = require_visible
+        self._records = records
+        self._charts = charts
+        self._reply = LiveReply(surface, records, guard, earlier)
+        self._states = dict(earlier.deliveries) if earlier else {}
+        self._drawings: list[tuple[Part, asyncio.Task[bytes | None]]] = []
+
+    @property
+    def has_replied(self) -> bool:
+        """Whether an earlier try posted the answer, so that only files and further parts remain."""
+        return _REPLY in self._states
+
+    def show(self, event: Progress | Preview, *, now: bool = False) -> None:
+        """Shows progress in the reply. A preview also starts drawing its charts."""
+        if isinstance(event, Progress):
+            self._reply.show(cards.working_card(self._job.id, event.text), now=now)
+            return
+        answer = event.answer
+        self._reply.show(
+            cards.preview_card(answer), now=True, check=partial(self._require_visible, answer.rules)
+        )
+        self._drawings = [(part, asyncio.create_task(self._charts.png(part))) for part in answer.parts]
+
+    async def deliver(self, answer: Answer, *, is_new: bool) -> None:
+        """`is_new` is False for the stored answer of an interrupted try."""
+        if is_new or not self.has_replied:
+            answer = await self._as_visible(answer)
+            await self._reply.finish(self._cards(answer)[0])
+        if answer.parts:
+            await self._records.note_delivery(answer.id, _REPLY, "done")
+            try:
+                await self._send_rest(answer)
+            except Refused as refusal:
+                log.warning("The answer's files were withheld: %s", refusal)
+
+    def close(self) -> None:
+        self._reply.abandon()
+
+    async def _as_visible(self, answer: Answer) -> Answer:
+        """Returns the answer, or a refusal in its place if the audience may no longer see it."""
+        try:
+            if not self._audience.refusal:  # otherwise the answer is that refusal
+                await self._require_visible(answer.rules if answer.steps else None)
+        except Refused as refusal:
+            return Answer(id=answer.id, question=answer.question, status="declined", text=str(refusal))
+        return answer
+
+    async def _send_rest(self, answer: Answer) -> None:
+        """Posts the further parts' cards, and each part's chart and files."""
+        failed = []
+        for index, card in enumerate(self._cards(answer)):
+            if index:
+                post = partial(self._surface.post, self._job.place, card)
+                await self._send_once(answer, f"part {index + 1}", post)
+            failed += [
+                file.name for file in await self._files(answer, index) if not await self._share(answer, file)
+            ]
+        if failed:
+            note = f"I couldn't attach {' or '.join(failed)}. Uploads are failing, or are turned off here."
+            await self._require_visible(answer.rules)
+            await self._reply.add_note(self._cards(answer, note)[0], note)
+
+    async def _files(self, answer: Answer, index: int) -> list[File]:
+        part = answer.parts[index]
+        started = (
+            task for shown, task in self._drawings if (shown.sql, shown.chart) == (part.sql, part.chart)
+        )
+        png = await (next(started, None) or self._charts.png(part))
+        files = [cards.chart_file(answer, index, png)] if png else []
+        return files + await asyncio.to_thread(cards.overflow_files, answer, index)
+
+    async def _share(self, answer: Answer, file: File) -> bool:
+        """Returns False if the upload was refused, or has failed for too long."""
+        try:
+            await self._send_once(answer, file.name, partial(self._surface.share, self._job.place, file))
+        except (Undeliverable, Unavailable) as error:
+            if isinstance(error, Unavailable) and self._guard.outage_seconds < _UPLOAD_RETRY_SECONDS:
+                raise
+            log.warning("Couldn't share a file: %s", error)
+            return False
+        return True
+
+    async def _send_once(self, answer: Answer, name: str, send: Callable[..., Awaitable[object]]) -> None:
+        state = self._states.get(name)
+        if state == "done":
+            return
+        await self._require_visible(answer.rules)
+        await self._guard.confirm()
+        await self._records.note_delivery(answer.id, name, "started")
+        await send(again=state is not None)
+        await self._records.note_delivery(answer.id, name, "done")
+
+    def _cards(self, answer: Answer, note: str = "") -> list[Card]:
+        return cards.answer_cards(answer, more_in_private=self._audience.more_in_private, extra_note=note)

@@ -1,0 +1,68 @@
+"""Works out the reply to a message, for every front end: a command, a limit, or the analyst's answer."""
+
+import time
+from dataclasses import dataclass
+
+from agent_core.analyst.analyst import Analyst
+from agent_core.common.durations import HOUR
+from agent_core.history.threads import Threads
+from agent_core.settings.limits import Limits
+from agent_core.store.base import Store
+from agent_core.types.answer import Answer, Listener
+from agent_core.types.question import OPERATOR, Question
+from handlers.features.commands import Command, command_of
+
+_HOW_TO_FOLLOW_UP = "Follow up, as in “now only last year” or “as a pie”, or say “reset” to start afresh."
+_REPLIES: dict[Command, str] = {
+    "reset": "I've forgotten the earlier questions here.",
+    "stop": "Nothing of yours is running here now.",
+    "thanks": "Any time.",
+    "assent": "Any time.",
+    "emoji": "I see no question there. To vote on an answer, use the 👍 or 👎 under it.",
+}
+
+
+@dataclass
+class Responder:
+    analyst: Analyst
+    threads: Threads
+    store: Store
+    limits: Limits
+
+    async def respond(
+        self,
+        question: Question,
+        listener: Listener = lambda event: None,
+        *,
+        asked_at: float | None = None,
+        more_help: str = "",
+    ) -> Answer:
+        """`more_help` is what the front end adds to the reply to “help”."""
+        if question.correction or not question.text.strip():
+            return await self.analyst.answer(question, listener)
+        if command := await command_of(question.text, question.thread, question.id, self.threads):
+            text = await self._run(command, question, more_help)
+            return Answer(id=question.id, question=question.text, status="clarify", text=text)
+        if await self._is_over_hourly_limit(question, asked_at or time.time()):
+            text = f"You've reached the limit of {self.limits.questions_per_hour} questions an hour."
+            return Answer(id=question.id, question=question.text, status="declined", text=text)
+        return await self.analyst.answer(question, listener)
+
+    async def suggestions(self, roles: tuple[str, ...]) -> list[str]:
+        """Returns questions that these roles can ask with no model."""
+        return await (await self.analyst.trusted_queries(roles)).suggestions()
+
+    async def _run(self, command: Command, question: Question, more_help: str) -> str:
+        if command == "help":
+            introduction = await self.analyst.introduction(question.roles)
+            return f"{introduction}\n\n{_HOW_TO_FOLLOW_UP} {more_help}".strip()
+        if command == "reset" and question.thread:
+            await self.threads.forget(question.thread)
+        return _REPLIES[command]
+
+    async def _is_over_hourly_limit(self, question: Question, asked_at: float) -> bool:
+        if question.person == OPERATOR:
+            return False
+        key = f"asked:{question.person}:{int(asked_at // HOUR)}"
+        await self.store.put(key, {question.id: ""}, HOUR)  # by id, so that a retry isn't counted again
+        return len(await self.store.read(key)) > self.limits.questions_per_hour
