@@ -1,1 +1,1 @@
-"""Tells whether two queries answer a question alike, and scores suites of questions with that."""
+"""Decides whether two queries give the same answer to a question, and scores suites of questions."""

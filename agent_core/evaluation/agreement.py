@@ -19,7 +19,7 @@ from agent_core.types.answer import Usage
 
 
 class LabelledPair(BaseModel):
-    """The second name of each field is FLEX's."""
+    """A gold and a candidate query with a known verdict. The FLEX data set's field names work too."""
 
     question: str
     evidence: str = ""
@@ -44,6 +44,8 @@ class LabelledPair(BaseModel):
 
 
 class Miss(BaseModel):
+    """A pair on which the judge's verdict differs from the label."""
+
     question: str
     label: str
     verdict: str
@@ -51,6 +53,8 @@ class Miss(BaseModel):
 
 
 class Agreement(BaseModel):
+    """How well a judge's verdicts agree with the labels."""
+
     accuracy: Share
     kappa: float | None
     """Cohen's, with `unsure` as a third answer that is never right. None where chance alone would be perfect."""
@@ -62,12 +66,13 @@ class Agreement(BaseModel):
 
 
 def read_pairs(path: Path) -> list[LabelledPair]:
-    """Those that have a label, from one JSON object a line. A folder stands for its `pairs.jsonl`."""
+    """Reads the labelled pairs from a JSON Lines file, or from a folder's `pairs.jsonl`."""
     path = path / "pairs.jsonl" if path.is_dir() else path
     pairs = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
-            pairs += [LabelledPair.model_validate_json(line)] if line.strip() else []
+            if line.strip():
+                pairs.append(LabelledPair.model_validate_json(line))
         except ValidationError as error:
             raise ConfigError(f"{path}:{number}: {describe(error)}") from error
     if not (labelled := [pair for pair in pairs if pair.label]):
@@ -78,21 +83,24 @@ def read_pairs(path: Path) -> list[LabelledPair]:
 async def measure(
     judge: Judge, pairs: Sequence[LabelledPair], jobs: int, on_verdict: Callable[[str], None]
 ) -> Agreement:
-    slots = asyncio.Semaphore(jobs)
+    """Judges every pair, `jobs` at a time, and returns the agreement with their labels."""
+    semaphore = asyncio.Semaphore(jobs)
 
     async def decide(pair: LabelledPair) -> Verdict:
-        async with slots:
+        async with semaphore:
             verdict = await judge.decide(pair.judge_input())
         on_verdict(verdict.verdict)
         return verdict
 
     verdicts = await asyncio.gather(*map(decide, pairs))
-    judged = [(str(pair.label), verdict.verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
+    label_verdicts = [
+        (str(pair.label), verdict.verdict) for pair, verdict in zip(pairs, verdicts, strict=True)
+    ]
     return Agreement(
-        accuracy=share([label == finding for label, finding in judged]),
-        kappa=_kappa(judged),
-        passed_wrong=judged.count(("different", "same")),
-        failed_right=judged.count(("same", "different")),
+        accuracy=share([label == verdict for label, verdict in label_verdicts]),
+        kappa=_kappa(label_verdicts),
+        passed_wrong=label_verdicts.count(("different", "same")),
+        failed_right=label_verdicts.count(("same", "different")),
         unsure=sum(verdict.verdict == "unsure" for verdict in verdicts),
         usage=total(verdict.usage for verdict in verdicts),
         misses=[
@@ -105,8 +113,8 @@ async def measure(
     )
 
 
-def _kappa(judged: Sequence[tuple[str, str]]) -> float | None:
-    labels, findings = (Counter(side) for side in zip(*judged, strict=True))
-    observed = sum(label == finding for label, finding in judged) / len(judged)
-    chance = sum(labels[word] * findings[word] for word in labels) / len(judged) ** 2
+def _kappa(label_verdicts: Sequence[tuple[str, str]]) -> float | None:
+    labels, verdicts = (Counter(side) for side in zip(*label_verdicts, strict=True))
+    observed = sum(label == verdict for label, verdict in label_verdicts) / len(label_verdicts)
+    chance = sum(labels[word] * verdicts[word] for word in labels) / len(label_verdicts) ** 2
     return (observed - chance) / (1 - chance) if chance < 1 else None

@@ -1,4 +1,4 @@
-"""When two values are the same answer."""
+"""Decides whether two cell values are equal, allowing for type, rounding and float error."""
 
 import re
 from collections.abc import Callable, Hashable, Sequence
@@ -10,30 +10,31 @@ from agent_core.types.result import Value
 
 FLOAT_NOISE = 1e-11
 NUMBER = re.compile(r"-?\d{1,30}(\.\d+)?")
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 _PERIOD = re.compile(r"\d{4}(-\d\d)?")
-_LEAST_PLACES_OF_A_QUOTIENT = 2
+_MIN_QUOTIENT_PLACES = 2
 
-Reader = Callable[[Value], Hashable]
+Normalizer = Callable[[Value], Hashable]
 
 
 @dataclass(frozen=True)
 class Precision:
-    """How exactly a query gives one of its columns."""
+    """The numeric precision of one of a query's columns."""
 
     places: int | None = None
     """The decimal places that it rounds to."""
     noise: float = FLOAT_NOISE
+    """The relative floating-point error to allow."""
     divides: bool = False
-    """Some engines round a quotient of decimals without being asked."""
+    """Whether it divides. Some engines round a quotient of decimals implicitly."""
 
 
 @dataclass(frozen=True)
 class CellComparator:
-    """Shows a gold column and a candidate column in one form."""
+    """Normalizes the cells of a gold and a candidate column, and compares them within a tolerance."""
 
-    read: Reader
-    slack: float = 0
+    normalize: Normalizer
+    absolute_tolerance: float = 0
     noise: float = 0
 
     @property
@@ -42,7 +43,9 @@ class CellComparator:
 
     def agrees(self, one: Hashable, other: Hashable) -> bool:
         if isinstance(one, float) and isinstance(other, float):
-            return one == other or abs(one - other) <= self.slack + self.noise * max(abs(one), abs(other), 1)
+            return one == other or abs(one - other) <= self.absolute_tolerance + self.noise * max(
+                abs(one), abs(other), 1
+            )
         return one == other
 
 
@@ -61,22 +64,25 @@ class Series:
         places = precision.places
         if places is None and precision.divides and present and isinstance(present[0], Decimal):
             scale = -int(present[0].as_tuple().exponent)
-            places = scale if scale >= _LEAST_PLACES_OF_A_QUOTIENT else None
+            places = scale if scale >= _MIN_QUOTIENT_PLACES else None
         return cls(values, _kind(present), places, precision.noise)
 
 
 def comparator_for(gold: Series, candidate: Series, *, generated: bool) -> CellComparator:
+    """Returns the comparator that suits the two columns. `generated` is true for generated data."""
     kinds = {gold.kind, candidate.kind}
     rounds = gold.places is not None or candidate.places is not None
     if "moment" in kinds:
-        return CellComparator(_moment)
+        return CellComparator(_timestamp)
     if "fraction" in kinds or (rounds and kinds <= {"whole", "digits"}):
-        return CellComparator(_float, _slack(gold, candidate, generated), max(gold.noise, candidate.noise))
+        return CellComparator(
+            _float, _rounding_tolerance(gold, candidate, generated), max(gold.noise, candidate.noise)
+        )
     return CellComparator(_number if "whole" in kinds else _text)
 
 
-def _slack(gold: Series, candidate: Series, generated: bool) -> float:
-    """How far apart rounding alone can put two numbers."""
+def _rounding_tolerance(gold: Series, candidate: Series, generated: bool) -> float:
+    """Returns the largest difference between two numbers that rounding alone explains."""
     gold_step, step = (0 if each.places is None else 10.0**-each.places for each in (gold, candidate))
     if generated:  # made-up numbers often land on a half, which float noise sends either way
         return (gold_step + step) / 2
@@ -93,7 +99,7 @@ def _kind(values: Sequence[Value]) -> str:
         return "fraction"
     if any(isinstance(value, int) for value in values):
         return "whole"
-    if all(isinstance(value, date) or _MOMENT.fullmatch(str(value)) for value in values):
+    if all(isinstance(value, date) or _TIMESTAMP.fullmatch(str(value)) for value in values):
         return "moment"
     return "digits" if all(NUMBER.fullmatch(str(value)) for value in values) else "text"
 
@@ -113,13 +119,13 @@ def _float(value: Value) -> Hashable:
     return float(number) if isinstance(number, int | float | Decimal) else number
 
 
-def _moment(value: Value) -> Hashable:
-    """A year, a month and a day each stand for their first midnight."""
+def _timestamp(value: Value) -> Hashable:
+    """Parses a value as a naive UTC datetime. A year, month or day stands for its first midnight."""
     if value is None:
         return None
     text = str(value)
     try:
-        moment = datetime.fromisoformat(f"{text}-01-01"[:10] if _PERIOD.fullmatch(text) else text)
+        timestamp = datetime.fromisoformat(f"{text}-01-01"[:10] if _PERIOD.fullmatch(text) else text)
     except ValueError:
         return text
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    return timestamp.astimezone(UTC).replace(tzinfo=None) if timestamp.tzinfo else timestamp

@@ -1,4 +1,4 @@
-"""Compares two queries in four steps: trees, execution, counterexamples, judge. The first that is sure decides."""
+"""Compares two queries by syntax tree, execution, counterexample and judge. The first sure step decides."""
 
 import asyncio
 from contextlib import suppress
@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from agent_core.common.errors import FullScan, QueryFailed, QueryTooCostly, Refused
 from agent_core.common.text import pluralize
 from agent_core.evaluation.counterexamples.samples import RowSampler
-from agent_core.evaluation.counterexamples.search import Search, Untestable
+from agent_core.evaluation.counterexamples.search import CounterexampleSearch, Untestable
 from agent_core.evaluation.differences import differences
 from agent_core.evaluation.judge import Judge, JudgeInput, describe_result
 from agent_core.evaluation.mismatch import Mismatch, explain
-from agent_core.evaluation.ordering import Ranking, order_counts
+from agent_core.evaluation.ordering import RankedQuery, order_matters
 from agent_core.evaluation.query import Query
-from agent_core.evaluation.rows import Expected, Match
+from agent_core.evaluation.rows import Expected, RowMatch
 from agent_core.evaluation.trees import same_text, same_tree
 from agent_core.evaluation.verdict import Pair, Verdict
 from agent_core.knowledge.schema_text import tables_with_constraints
@@ -27,8 +27,8 @@ _SAME_TREE = "The queries differ only in aliases and layout."
 
 
 @dataclass
-class _Evidence:
-    """What the steps have learnt, for the later ones."""
+class _ComparisonState:
+    """What the earlier steps have found, for the later ones to use."""
 
     pair: Pair
     gold: Query | None = None
@@ -47,6 +47,7 @@ class _Evidence:
 
 
 async def compare_without_data(pair: Pair, judge: Judge | None) -> Verdict:
+    """Compares a pair with no warehouse: by syntax tree, and then by the judge if there is one."""
     if same_text(pair.gold, pair.candidate):
         return Verdict(verdict="same", reason=_SAME_TREE, decided_by="trees")
     if judge:
@@ -56,6 +57,8 @@ async def compare_without_data(pair: Pair, judge: Judge | None) -> Verdict:
 
 
 class Comparer:
+    """Compares gold and candidate queries on a warehouse, through the gate."""
+
     def __init__(self, gate: Gate, knowledge: KnowledgeService, judge: Judge | None = None) -> None:
         self._gate = gate
         self._knowledge = knowledge
@@ -63,13 +66,15 @@ class Comparer:
         self._sampler = RowSampler(gate)
 
     async def compare(self, pair: Pair) -> Verdict:
-        evidence = _Evidence(pair, gold_result=pair.gold_result, candidate_result=pair.candidate_result)
-        verdict = await self._examine(evidence)
-        if self._judge and (verdict.verdict == "unsure" or evidence.debatable):
-            return await self._judge.decide(evidence.judge_input())
+        """Returns the verdict on a pair. The judge is asked only if the other steps leave it in doubt."""
+        state = _ComparisonState(pair, gold_result=pair.gold_result, candidate_result=pair.candidate_result)
+        verdict = await self._compare_without_judge(state)
+        if self._judge and (verdict.verdict == "unsure" or state.debatable):
+            return await self._judge.decide(state.judge_input())
         return verdict
 
     async def read(self, sql: str, roles: tuple[str, ...]) -> Query:
+        """Checks the SQL with the gate, and returns it as a `Query`."""
         return Query(await self._gate.check(sql, roles), (await self._gate.policy(roles)).catalog)
 
     async def run(self, sql: str, pair: Pair) -> Result:
@@ -77,73 +82,86 @@ class Comparer:
             await self._gate.run(sql, Caller(place="eval", roles=pair.roles, question=pair.question))
         ).result
 
-    async def _examine(self, evidence: _Evidence) -> Verdict:
-        pair, running = evidence.pair, "gold"
+    async def _compare_without_judge(self, state: _ComparisonState) -> Verdict:
+        pair, running = state.pair, "gold"
         await self._gate.policy(pair.roles)  # an unknown role is the caller's mistake, not the gold's
         try:
-            gold = evidence.gold = await self.read(pair.gold, pair.roles)
+            gold = state.gold = await self.read(pair.gold, pair.roles)
             with suppress(Refused):
-                evidence.candidate = await self.read(pair.candidate, pair.roles)
-            if evidence.candidate and _same_trees(gold, evidence.candidate):
+                state.candidate = await self.read(pair.candidate, pair.roles)
+            if state.candidate and _same_trees(gold, state.candidate):
                 return Verdict(verdict="same", reason=_SAME_TREE, decided_by="trees")
-            wanted = evidence.gold_result = pair.gold_result or await self.run(pair.gold, pair)
+            gold_rows = state.gold_result = pair.gold_result or await self.run(pair.gold, pair)
             running = "candidate"
-            candidate = evidence.candidate or await self.read(pair.candidate, pair.roles)
-            got = evidence.candidate_result = pair.candidate_result or await self.run(pair.candidate, pair)
+            candidate = state.candidate or await self.read(pair.candidate, pair.roles)
+            candidate_rows = state.candidate_result = pair.candidate_result or await self.run(
+                pair.candidate, pair
+            )
         except (Refused, QueryFailed) as error:
             at_fault = running == "candidate" and not isinstance(error, QueryTooCostly | FullScan)
             reason = f"The {running} doesn't run: {error}"
             return Verdict(
                 verdict="different" if at_fault else "unsure", reason=reason, decided_by="execution"
             )
-        ordered = order_counts(pair.question, gold, pair.ordered)
-        if mismatch := await self._mismatch(pair, (gold, candidate), wanted, got, ordered):
-            evidence.debatable = mismatch.debatable
+        ordered = order_matters(pair.question, gold, pair.ordered)
+        if mismatch := await self._mismatch(pair, (gold, candidate), gold_rows, candidate_rows, ordered):
+            state.debatable = mismatch.debatable
             reason = f"The candidate {mismatch.reason}.{_causes(gold, candidate, ordered)}"
             return Verdict(verdict="different", reason=reason, decided_by="execution")
-        lead = (
-            "The results are too long to compare" if wanted.truncated or got.truncated else "The rows match"
+        reason_prefix = (
+            "The results are too long to compare"
+            if gold_rows.truncated or candidate_rows.truncated
+            else "The rows match"
         )
-        return await self._try_other_data(pair, gold, candidate, ordered, lead)
+        return await self._search_counterexample(pair, gold, candidate, ordered, reason_prefix)
 
     async def _mismatch(
-        self, pair: Pair, queries: tuple[Query, Query], wanted: Result, got: Result, ordered: bool
+        self,
+        pair: Pair,
+        queries: tuple[Query, Query],
+        gold_rows: Result,
+        candidate_rows: Result,
+        ordered: bool,
     ) -> Mismatch | None:
-        if wanted.truncated or got.truncated:
-            return _mismatch_of_cut(wanted, got)
+        """Returns how the candidate's rows differ from the gold's, or None. Tied rows are interchangeable."""
+        if gold_rows.truncated or candidate_rows.truncated:
+            return _truncated_mismatch(gold_rows, candidate_rows)
         gold, precisions = queries[0], (queries[0].precisions, queries[1].precisions)
-        match = Match(Expected.exactly(wanted, ordered=ordered), got, precisions)
+        match = RowMatch(Expected.exactly(gold_rows, ordered=ordered), candidate_rows, precisions)
         if match.holds():
             return None
-        if len(got.rows) >= len(wanted.rows) and (ranking := Ranking.of(gold, pair.question)):
+        if len(candidate_rows.rows) >= len(gold_rows.rows) and (
+            ranking := RankedQuery.of(gold, pair.question)
+        ):
             with suppress(Refused, QueryFailed):
                 ranked = await self.run(verbatim.generate(ranking.tree, gold.dialect), pair)
-                if Match(ranking.expected(ranked, ordered=ordered), got, precisions).holds():
+                if RowMatch(ranking.expected(ranked, ordered=ordered), candidate_rows, precisions).holds():
                     return None
-        return explain(match, wanted, got)
+        return explain(match, gold_rows, candidate_rows)
 
-    async def _try_other_data(
-        self, pair: Pair, gold: Query, candidate: Query, ordered: bool, lead: str
+    async def _search_counterexample(
+        self, pair: Pair, gold: Query, candidate: Query, ordered: bool, reason_prefix: str
     ) -> Verdict:
         queries = gold.without_views(), candidate.without_views()
         tables = list(dict.fromkeys(table for query in queries for table in query.prepared.tables))
         samples = {table.key: await self._sampler.rows(table, gold.dialect, pair.roles) for table in tables}
         joins = (await self._knowledge.view(pair.roles)).joins
         try:
-            search = Search(*queries, pair.question, ordered=ordered)
+            search = CounterexampleSearch(*queries, pair.question, ordered=ordered)
             counterexample, tried = await asyncio.to_thread(search.run, samples, joins)
         except Untestable as error:
-            reason = f"{lead}, but luck can't be ruled out: {error}"
+            reason = f"{reason_prefix}, but luck can't be ruled out: {error}"
             return Verdict(verdict="unsure", reason=reason, decided_by="counterexamples")
         if counterexample:
-            reason = f"{lead} on this data, but the queries disagree on other data.{_causes(gold, candidate, ordered)}"
+            causes = _causes(gold, candidate, ordered)
+            reason = f"{reason_prefix} on this data, but the queries disagree on other data.{causes}"
             return Verdict(
                 verdict="different",
                 reason=reason,
                 decided_by="counterexamples",
                 counterexample=counterexample,
             )
-        reason = f"{lead}, and the queries agree on {pluralize(tried, 'generated database')}."
+        reason = f"{reason_prefix}, and the queries agree on {pluralize(tried, 'generated database')}."
         return Verdict(verdict="same", reason=reason, decided_by="counterexamples")
 
 
@@ -151,10 +169,10 @@ def _same_trees(gold: Query, candidate: Query) -> bool:
     return bool(gold.lineage and candidate.lineage and same_tree(gold.lineage.tree, candidate.lineage.tree))
 
 
-def _mismatch_of_cut(wanted: Result, got: Result) -> Mismatch | None:
-    """Where a cap has cut a result, only a whole one that is shorter proves anything."""
-    for whole, cut, word in ((got, wanted, "fewer"), (wanted, got, "more")):
-        if not whole.truncated and len(whole.rows) <= len(cut.rows):
+def _truncated_mismatch(gold_rows: Result, candidate_rows: Result) -> Mismatch | None:
+    """Compares row counts when a result is truncated. Only a shorter, complete result is proof."""
+    for complete, other, word in ((candidate_rows, gold_rows, "fewer"), (gold_rows, candidate_rows, "more")):
+        if not complete.truncated and len(complete.rows) <= len(other.rows):
             return Mismatch(f"returns {word} rows than the gold")
     return None
 

@@ -1,4 +1,4 @@
-"""Puts into words how one query differs from another, as a lead for whoever must mend it."""
+"""Describes how a candidate query differs from the gold, to help whoever has to fix it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,15 +8,15 @@ from sqlglot import exp
 
 from agent_core.common.text import clip
 from agent_core.evaluation.lineage import Lineage, Origin
-from agent_core.evaluation.ordering import count_in
+from agent_core.evaluation.ordering import row_count_of
 from agent_core.evaluation.query import Query
 from agent_core.sql.analysis import table_of
 
-_MOST_DIFFERENCES = 3
+_MAX_DIFFERENCES = 3
 
 
 def differences(gold: Query, candidate: Query, *, ordered: bool) -> list[str]:
-    """Phrases whose subject is the candidate, the likeliest cause first."""
+    """Returns phrases that complete "The candidate …", with the likeliest cause first."""
     if not gold.lineage or not candidate.lineage:
         return []
     phrases = []
@@ -32,10 +32,12 @@ def differences(gold: Query, candidate: Query, *, ordered: bool) -> list[str]:
             phrases.append(f"{'also ' if wanted else ''}{aspect.does} {added}")
         elif lacking and aspect.lack_matters:
             phrases.append(f"doesn't {aspect.do} {lacking}")
-    return [clip(phrase, 200) for phrase in phrases[:_MOST_DIFFERENCES]]
+    return [clip(phrase, 200) for phrase in phrases[:_MAX_DIFFERENCES]]
 
 
 class _Aspect(NamedTuple):
+    """One part of a query to compare, with the verb forms that describe it."""
+
     does: str
     do: str
     find: Callable[[Lineage], Iterator[exp.Expr | str]]
@@ -44,17 +46,17 @@ class _Aspect(NamedTuple):
 
 
 def _texts(aspect: _Aspect, lineage: Lineage) -> dict[str, str]:
-    """Each under a key in which '2014' and 2014 are one."""
+    """Returns the aspect's expressions as text, keyed so that '2014' and 2014 are equal."""
     texts = [each if isinstance(each, str) else _text(each, lineage) for each in aspect.find(lineage)]
     return {re.sub(r"'(\d+)'", r"\1", text): text for text in texts}
 
 
 def _text(node: exp.Expr, lineage: Lineage) -> str:
-    """The expression with no trace of the query's aliases."""
+    """Returns the expression's SQL with the query's aliases resolved."""
     copy = exp.Paren(this=node.copy())
-    for column, twin in list(zip(node.find_all(exp.Column), copy.find_all(exp.Column), strict=True)):
+    for column, copied in list(zip(node.find_all(exp.Column), copy.find_all(exp.Column), strict=True)):
         origin, definition = lineage.origin(column), lineage.definition(column)
-        twin.replace(exp.column(origin.column, quoted=False) if origin else _unqualified(definition))
+        copied.replace(exp.column(origin.column, quoted=False) if origin else _unqualified(definition))
     for query in list(copy.find_all(exp.Select, exp.SetOperation)):
         query.replace(exp.var("…"))
     return str(copy.this.sql(lineage.dialect))
@@ -71,20 +73,22 @@ def _conditions(lineage: Lineage) -> Iterator[exp.Expr]:
             yield from condition.flatten() if isinstance(condition, exp.And) else [condition.unnest()]
 
 
-def _joined(condition: exp.Expr, lineage: Lineage) -> list[Origin]:
-    """The two columns that the condition joins, by = or by IN. Empty for a filter."""
+def _joined_columns(condition: exp.Expr, lineage: Lineage) -> list[Origin]:
+    """Returns the two columns that the condition joins by = or IN, or an empty list for a filter."""
     sides = list(condition.iter_expressions()) if isinstance(condition, exp.EQ | exp.In) else []
     origins = [origin for side in sides if (origin := lineage.origin(side))]
     return origins if len(origins) == len(sides) == 2 else []
 
 
 def _filters(lineage: Lineage) -> Iterator[exp.Expr]:
-    return (each for each in _conditions(lineage) if not _joined(each, lineage) and each != exp.true())
+    return (
+        each for each in _conditions(lineage) if not _joined_columns(each, lineage) and each != exp.true()
+    )
 
 
 def _join_keys(lineage: Lineage) -> Iterator[str]:
     for condition in _conditions(lineage):
-        if origins := _joined(condition, lineage):
+        if origins := _joined_columns(condition, lineage):
             yield " = ".join(sorted(f"{origin.table.name}.{origin.column}" for origin in origins))
 
 
@@ -113,7 +117,7 @@ def _distinct(lineage: Lineage) -> Iterator[str]:
 
 
 def _limits(lineage: Lineage) -> Iterator[str]:
-    if (count := count_in(lineage.tree.args.get("limit"))) is not None:
+    if (count := row_count_of(lineage.tree.args.get("limit"))) is not None:
         yield f"LIMIT {count}"
 
 

@@ -1,4 +1,4 @@
-"""A model's opinion on a pair, for what running the queries can't settle."""
+"""Asks a model to judge a pair that running the queries can't settle."""
 
 import asyncio
 import json
@@ -19,13 +19,13 @@ from agent_core.types.result import Result
 if TYPE_CHECKING:
     from agent_core.agent.models.base import ChatModel
 
-_SHAPE = r'\{"reason": "[^"\\\n]{1,240}", "verdict": "(same|different|unsure)"\}'
-_LONGEST_PART = 8_000
+_REPLY_PATTERN = r'\{"reason": "[^"\\\n]{1,240}", "verdict": "(same|different|unsure)"\}'
+_MAX_PART_CHARACTERS = 8_000
 
 
 @dataclass(frozen=True)
 class JudgeInput:
-    """All that a judge sees. What is unknown stays empty."""
+    """Everything that the judge is shown. Unknown parts are empty."""
 
     question: str
     gold: str
@@ -35,7 +35,7 @@ class JudgeInput:
     candidate_result: str = ""
 
     def __str__(self) -> str:
-        parts = {name: clip(text, _LONGEST_PART) for name, text in vars(self).items() if text}
+        parts = {name: clip(text, _MAX_PART_CHARACTERS) for name, text in vars(self).items() if text}
         return "\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in parts.items())
 
 
@@ -45,17 +45,19 @@ class _Reply(BaseModel):
 
 
 class Judge:
+    """Asks a model whether two queries give the same answer to a question."""
+
     def __init__(self, model: "ChatModel", seconds: float) -> None:
         self._model = model
         self._seconds = seconds
 
     async def decide(self, judge_input: JudgeInput) -> Verdict:
-        """A model that fails, or whose reply can't be read, is unsure."""
+        """Returns the model's verdict, or `unsure` if it fails, times out or gives an unreadable reply."""
         usage = Usage()
         try:
             await self._model.load()
             async with asyncio.timeout(self._seconds):
-                reply = _read(await self._ask(str(judge_input), usage))
+                reply = _parse_reply(await self._ask(str(judge_input), usage))
         except GenbiError as error:
             reply = _Reply(verdict="unsure", reason=f"The judge failed. {error}")
         except TimeoutError:
@@ -69,12 +71,13 @@ class Judge:
 
         if isinstance(self._model, LocalModel):
             chat = [("system", prompt_text("judge")), ("user", request)]
-            return (await self._model.complete(chat, usage, pattern=_SHAPE)).text
+            return (await self._model.complete(chat, usage, pattern=_REPLY_PATTERN)).text
         message = ModelRequest([UserPromptPart(request)], instructions=prompt_text("judge"))
         return (await self._model.request([message], usage)).text or ""
 
 
 def describe_result(result: Result) -> str:
+    """Returns a result's row count and first rows, as text for the judge."""
     excerpt = Excerpt.of(result)
     size = f"{'more than ' if result.truncated else ''}{pluralize(excerpt.row_count, 'row')}"
     return "\n".join(
@@ -82,8 +85,8 @@ def describe_result(result: Result) -> str:
     )
 
 
-def _read(text: str) -> _Reply:
-    """The verdict in a reply, which models like to wrap in prose or a code fence."""
+def _parse_reply(text: str) -> _Reply:
+    """Extracts the JSON verdict from a reply, which models often wrap in prose or a code fence."""
     replies = []
     for brace in re.finditer(r"\{", text):
         with suppress(ValueError):

@@ -9,33 +9,37 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from agent_core.sql.analysis import table_of
 from agent_core.types.catalog import Table
 
-_LONGEST_CHAIN = 12  # a recursive CTE's has no end
+_MAX_DEPTH = 12  # a recursive CTE would be followed for ever
 
 
 class Origin(NamedTuple):
+    """The table column that an expression comes from."""
+
     table: Table
     column: str
     """As the catalog spells it."""
 
 
 class Lineage:
+    """Resolves a query's columns through its subqueries, CTEs and aliases."""
+
     def __init__(self, tree: exp.Expr, dialect: str = "") -> None:
         """`tree` is qualified: each column names its table's alias."""
         self.tree = tree
         self.dialect = dialect
         self.scopes = traverse_scope(tree)
-        self._scope_of = {id(scope.expression): scope for scope in self.scopes}
+        self._scopes_by_node = {id(scope.expression): scope for scope in self.scopes}
 
-    def home(self, column: exp.Column) -> Scope | None:
-        """The scope whose FROM holds the column's table."""
-        scope = self._scope_of.get(id(column.find_ancestor(exp.Select, exp.SetOperation)))
+    def scope_of(self, column: exp.Column) -> Scope | None:
+        """Returns the scope whose FROM holds the column's table."""
+        scope = self._scopes_by_node.get(id(column.find_ancestor(exp.Select, exp.SetOperation)))
         while scope and column.table not in dict(scope.references):
             scope = scope.parent
         return scope
 
     def definition(self, node: exp.Expr) -> exp.Expr:
-        """What a column of a subquery, or an alias, stands for. Anything else is its own definition."""
-        for _ in range(_LONGEST_CHAIN):
+        """Returns the expression behind an alias or a subquery's column. Other nodes are returned as is."""
+        for _ in range(_MAX_DEPTH):
             node = node.unalias()
             if isinstance(node, exp.Paren | exp.Subquery):
                 node = node.this
@@ -48,16 +52,16 @@ class Lineage:
         return node
 
     def origin(self, node: exp.Expr) -> Origin | None:
-        """The table's column that this is, unchanged."""
+        """Returns the table column that the node passes on unchanged, or None if it is computed."""
         node = self.definition(node)
-        if not isinstance(node, exp.Column) or not (scope := self.home(node)):
+        if not isinstance(node, exp.Column) or not (scope := self.scope_of(node)):
             return None
         table = table_of(scope.sources.get(node.table))
         column = table and table.column(node.name)
         return Origin(table, column.name) if table and column else None
 
-    def parts(self, node: exp.Expr, depth: int = _LONGEST_CHAIN) -> Iterator[exp.Expr]:
-        """Every node that the value is computed from, leaving out the clauses of its subqueries."""
+    def parts(self, node: exp.Expr, depth: int = _MAX_DEPTH) -> Iterator[exp.Expr]:
+        """Yields every node that the value is computed from, leaving out the clauses of its subqueries."""
         node = self.definition(node)
         yield node
         if depth and not isinstance(node, exp.Column | exp.Query | exp.DataType):
@@ -66,7 +70,7 @@ class Lineage:
 
     def _selected(self, column: exp.Column) -> exp.Expr | None:
         if column.table:
-            scope = self.home(column)
+            scope = self.scope_of(column)
             source = scope.sources.get(column.table) if scope else None
             query = source.expression if isinstance(source, Scope) else None
         else:

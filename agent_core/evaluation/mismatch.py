@@ -1,4 +1,4 @@
-"""Says how a result fails to hold the gold's rows."""
+"""Explains why a candidate's result doesn't match the gold's."""
 
 import math
 from collections import Counter
@@ -6,18 +6,21 @@ from dataclasses import dataclass
 
 from agent_core.common.text import clip, pluralize
 from agent_core.evaluation.cells import Series
-from agent_core.evaluation.rows import Match
+from agent_core.evaluation.rows import RowMatch
 from agent_core.types.result import Result, Value, is_number, to_json_value
 
 
 @dataclass(frozen=True)
 class Mismatch:
+    """Why a result differs, as a phrase that completes "The candidate …"."""
+
     reason: str
     debatable: bool = False
-    """It may be the same answer in another form, which only a reader of the question can tell."""
+    """Whether it may be the same answer in another form, which only the judge can tell."""
 
 
-def explain(match: Match, gold: Result, candidate: Result) -> Mismatch:
+def explain(match: RowMatch, gold: Result, candidate: Result) -> Mismatch:
+    """Returns the most specific reason why the match fails."""
     if not match.same_size:
         return Mismatch(
             f"returns {pluralize(len(candidate.rows), 'row')} where the gold returns {len(gold.rows):,}"
@@ -28,19 +31,24 @@ def explain(match: Match, gold: Result, candidate: Result) -> Mismatch:
     if not missing:
         return Mismatch("returns the right values, but paired up in other rows")
     used = {index for options in match.options for index in options}
-    spare = [column for index, column in enumerate(match.candidate) if index not in used]
+    unmatched = [column for index, column in enumerate(match.candidate) if index not in used]
     name = clip(gold.columns[missing[0]], 60)
-    if not spare:
+    if not unmatched:
         return Mismatch(f"lacks the column {name}", debatable=True)
-    recast = all(any(_is_recast(match.gold[index], column) for column in spare) for index in missing)
-    if len(gold.rows) == len(spare) == 1:
-        got, wanted = _shown(spare[0].values[0]), _shown(gold.rows[0][missing[0]])
-        return Mismatch(f"returns {got} where the gold returns {wanted}", recast)
-    return Mismatch(f"has no column with the values of {name}", recast)
+    reformatted = all(
+        any(_may_be_reformatted(match.gold[index], column) for column in unmatched) for index in missing
+    )
+    if len(gold.rows) == len(unmatched) == 1:
+        got, wanted = _shown(unmatched[0].values[0]), _shown(gold.rows[0][missing[0]])
+        return Mismatch(f"returns {got} where the gold returns {wanted}", reformatted)
+    return Mismatch(f"has no column with the values of {name}", reformatted)
 
 
-def _is_recast(gold: Series, candidate: Series) -> bool:
-    """A share as a percentage, a name joined to another, or a code as a word."""
+def _may_be_reformatted(gold: Series, candidate: Series) -> bool:
+    """Returns whether the columns may hold the same data in different forms.
+
+    Examples are a share as a percentage, two names concatenated, and a code as a word.
+    """
     if all(map(is_number, [*gold.values, *candidate.values])):
         one, other = (sum(abs(float(str(value))) for value in each.values) for each in (gold, candidate))
         return math.isclose(max(one, other), 100 * min(one, other), rel_tol=0.01)

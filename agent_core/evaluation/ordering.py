@@ -1,4 +1,4 @@
-"""Whether the order of rows counts, and which of the gold's rows tie."""
+"""Decides whether row order matters, and finds the gold's tied rows."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from agent_core.evaluation.cells import FLOAT_NOISE
 from agent_core.evaluation.query import Query
-from agent_core.evaluation.rows import Expected, Tier
+from agent_core.evaluation.rows import Expected, TieGroup
 from agent_core.types.result import Result, Value
 
 _EXTREME = (
@@ -43,8 +43,11 @@ _SETTLES_TIES = re.compile(
 )
 
 
-def order_counts(question: str, gold: Query, stated: bool | None) -> bool:
-    """Only where the gold sorts and the question asks for it. With no question, the gold decides."""
+def order_matters(question: str, gold: Query, stated: bool | None) -> bool:
+    """Returns whether row order matters: the gold must sort, and the question must ask for an order.
+
+    `stated` overrides the question's wording. With no question, the gold's ORDER BY decides.
+    """
     if not gold.written().args.get("order"):
         return False
     if stated is not None:
@@ -53,25 +56,26 @@ def order_counts(question: str, gold: Query, stated: bool | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """The gold without its LIMIT and with its sort keys shown, which reveals the rows that tie."""
+class RankedQuery:
+    """The gold query without its LIMIT and with its sort keys selected, so that ties can be seen."""
 
     tree: exp.Expr
     added: int
+    """How many sort keys were appended as columns."""
     keys: list[int]
-    """Each key's column. Those added at the end count from there."""
+    """The column index of each sort key. Appended columns have negative indexes."""
     offset: int
     limit: int | None
 
     @classmethod
-    def of(cls, gold: Query, question: str) -> "Ranking | None":
+    def of(cls, gold: Query, question: str) -> "RankedQuery | None":
         return cls.of_tree(gold.written(), not _SETTLES_TIES.search(question) and _ends_in_tie_breaker(gold))
 
     @classmethod
-    def of_tree(cls, tree: exp.Expr, ignore_last_key: bool = False) -> "Ranking | None":
-        """None where the query neither sorts nor cuts, or can't be rewritten so. Changes the tree."""
+    def of_tree(cls, tree: exp.Expr, ignore_last_key: bool = False) -> "RankedQuery | None":
+        """Rewrites the tree in place. Returns None if it has no ORDER BY or LIMIT, or can't be rewritten."""
         order, limit, offset = (tree.args.get(clause) for clause in ("order", "limit", "offset"))
-        counts = [count_in(clause) for clause in (limit, offset) if clause]
+        counts = [row_count_of(clause) for clause in (limit, offset) if clause]
         if not isinstance(tree, exp.Query) or not (order or limit) or None in counts:
             return None
         keys = [each.this for each in order.expressions[: -1 if ignore_last_key else None]] if order else []
@@ -84,23 +88,24 @@ class Ranking:
         tree.set("limit", None)
         tree.set("offset", None)
         columns = [position for position in positions if position is not None] + [*range(-len(hidden), 0)]
-        return cls(tree, len(hidden), columns, count_in(offset) or 0, count_in(limit))
+        return cls(tree, len(hidden), columns, row_count_of(offset) or 0, row_count_of(limit))
 
     def expected(self, ranked: Result, *, ordered: bool) -> Expected:
+        """Groups this query's result into ties, and returns those within the original OFFSET and LIMIT."""
         width = len(ranked.columns) - self.added
         end = len(ranked.rows) if self.limit is None else self.offset + self.limit
-        tiers, start = [], 0
+        tie_groups, start = [], 0
         while start < min(end, len(ranked.rows)):
             stop = start + 1
             while stop < len(ranked.rows) and self._tie(ranked.rows[start], ranked.rows[stop]):
                 stop += 1
             if (taken := min(stop, end) - max(start, self.offset)) > 0:
-                tiers.append(Tier([row[:width] for row in ranked.rows[start:stop]], taken))
+                tie_groups.append(TieGroup([row[:width] for row in ranked.rows[start:stop]], taken))
             start = stop
-        return Expected(ranked.columns[:width], tiers, ordered, may_keep_ties=bool(self.keys))
+        return Expected(ranked.columns[:width], tie_groups, ordered, may_keep_ties=bool(self.keys))
 
     def ranks_null(self, ranked: Result) -> bool:
-        """Whether a row that is kept has a NULL key. Where those sort is the engine's choice, not the asker's."""
+        """Returns whether a row within the limit has a NULL sort key. Engines sort NULLs differently."""
         kept = ranked.rows if self.limit is None else ranked.rows[: self.offset + self.limit]
         return any(row[key] is None for row in kept for key in self.keys)
 
@@ -108,8 +113,8 @@ class Ranking:
         return all(_equal(one[key], other[key]) for key in self.keys)
 
 
-def count_in(clause: exp.Expr | None) -> int | None:
-    """The number in a LIMIT, FETCH or OFFSET."""
+def row_count_of(clause: exp.Expr | None) -> int | None:
+    """Returns the row count in a LIMIT, FETCH or OFFSET, or None if it isn't a plain integer."""
     count = clause and (clause.args.get("expression") or clause.args.get("count"))
     options = clause and clause.args.get("limit_options")
     plain = not options or not (options.args.get("with_ties") or options.args.get("percent"))
@@ -135,7 +140,7 @@ def _position(key: exp.Expr, query: exp.Query) -> int | None:
 
 
 def _ends_in_tie_breaker(gold: Query) -> bool:
-    """An id, or a label after a measure: it is there to make the gold repeatable."""
+    """Returns whether the last sort key only breaks ties: a primary key, or a label after a measure."""
     lineage = gold.lineage
     order = lineage and lineage.tree.args.get("order")
     if not lineage or not order or len(order.expressions) < 2:

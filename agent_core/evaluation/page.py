@@ -1,4 +1,4 @@
-"""A report as one HTML page that needs no network and runs no script."""
+"""Renders a report as one HTML page that needs no network and runs no script."""
 
 from importlib.resources import files
 

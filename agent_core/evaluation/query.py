@@ -19,11 +19,13 @@ from agent_core.sql.references import Reference, pin_names, resolve
 from agent_core.sql.views import read_view
 from agent_core.types.catalog import Catalog, Table
 
-_DEEPEST_VIEW = 8
+_MAX_VIEW_DEPTH = 8
 
 
 @dataclass(frozen=True)
 class Query:
+    """A checked query with its catalog, from which its tree, lineage and precision are derived."""
+
     prepared: Prepared
     catalog: Catalog
 
@@ -32,7 +34,7 @@ class Query:
         return self.prepared.dialect
 
     def written(self) -> exp.Expr:
-        """A new tree of the query as it was written."""
+        """Returns a new syntax tree of the query as it was written."""
         return verbatim.parse(self.prepared.written, self.dialect)[0]
 
     def references(self, tree: exp.Expr) -> list[Reference]:
@@ -40,7 +42,7 @@ class Query:
 
     @cached_property
     def lineage(self) -> Lineage | None:
-        """None where sqlglot can't follow the query."""
+        """The query's column lineage, or None if sqlglot can't analyse it."""
         tree = self.written()
         if get_dialect(self.dialect).double_quotes_can_be_strings:
             _restore_strings(tree, self.prepared.tables)
@@ -58,15 +60,15 @@ class Query:
         return precisions(self.lineage) if self.lineage else []
 
     def without_views(self) -> "Query":
-        """The same query on the tables behind its views, as far as their definitions are known."""
+        """Returns the query with its views inlined, where their definitions are known."""
         query = self
-        for depth in range(_DEEPEST_VIEW):
+        for depth in range(_MAX_VIEW_DEPTH):
             if not any(table.definition for table in query.prepared.tables):
                 break
-            query = query._open_views(f"view{depth}")
+            query = query._inline_views(f"view{depth}")
         return query
 
-    def _open_views(self, prefix: str) -> "Query":
+    def _inline_views(self, prefix: str) -> "Query":
         tree = self.written()
         references = self.references(tree)
         pin_names(tree, references, self.dialect, prefix)
@@ -81,7 +83,7 @@ class Query:
 
 
 def _restore_strings(tree: exp.Expr, tables: tuple[Table, ...]) -> None:
-    """SQLite reads a double-quoted word as a string when no column has that name."""
+    """Turns each double-quoted word that names no column into a string, as SQLite does."""
     names = {column.name.lower() for table in tables for column in table.columns}
     names |= {alias.alias.lower() for alias in tree.find_all(exp.Alias)}
     names |= {column.name.lower() for alias in tree.find_all(exp.TableAlias) for column in alias.columns}

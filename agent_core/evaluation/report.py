@@ -19,6 +19,8 @@ CaseOutcome = Literal["right", "wrong", "unsure", "refused", "failed", "broken"]
 
 
 class CaseResult(BaseModel):
+    """The graded answer to one case in one run."""
+
     id: str
     thread: str
     """The id of its conversation's first case."""
@@ -58,6 +60,8 @@ class Share(BaseModel):
 
 
 class Summary(BaseModel):
+    """The aggregate figures of an evaluation."""
+
     accuracy: Share
     strict_match: Share
     """Of the cases that expect an answer."""
@@ -74,6 +78,8 @@ class Summary(BaseModel):
 
 
 class Change(BaseModel):
+    """A case's score in the baseline and in this evaluation."""
+
     id: str
     question: str
     before: float
@@ -83,7 +89,7 @@ class Change(BaseModel):
 
 
 class Comparison(BaseModel):
-    """Against an earlier report, on the cases that both hold."""
+    """The changes since a baseline report, on the cases that both hold."""
 
     started: datetime
     shared_cases: int
@@ -92,6 +98,8 @@ class Comparison(BaseModel):
 
 
 class EvaluationReport(BaseModel):
+    """A whole evaluation: its summary, its comparison with a baseline, and every case's result."""
+
     format: Literal[1] = 1
     suite: str
     subject: str

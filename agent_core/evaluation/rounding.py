@@ -1,4 +1,4 @@
-"""Reads off a query how it rounds each column. Rounding is never guessed from the numbers."""
+"""Works out from a query's SQL how it rounds each column. Rounding is never guessed from the values."""
 
 import re
 
@@ -14,6 +14,7 @@ _FIXED_FORMAT = re.compile(r"%\d*\.(\d+)f|\{:\.(\d+)f\}")
 
 
 def precisions(lineage: Lineage) -> list[Precision]:
+    """Returns the precision of each output column."""
     columns = lineage.tree.selects if isinstance(lineage.tree, exp.Query) else []
     return [_precision(column, lineage) for column in columns]
 
@@ -30,10 +31,13 @@ def _precision(column: exp.Expr, lineage: Lineage) -> Precision:
 
 
 def _places(node: exp.Expr, lineage: Lineage) -> int | None:
+    """Returns the decimal places that the expression rounds to, or None if it doesn't."""
     node = lineage.definition(node)
     if isinstance(node, exp.Round):
         decimals = node.args.get("decimals")
-        return 0 if decimals is None else int(decimals.to_py()) if decimals.is_int else None
+        if decimals is None:
+            return 0
+        return int(decimals.to_py()) if decimals.is_int else None
     if isinstance(node, exp.Cast) and node.to.is_type("decimal") and len(node.to.expressions) == 2:
         return int(node.to.expressions[1].name)
     if isinstance(node, exp.Cast | exp.Coalesce | exp.Min | exp.Max):

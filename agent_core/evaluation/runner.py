@@ -1,4 +1,4 @@
-"""Runs a suite: threads side by side, each thread's turns in order."""
+"""Runs a suite: threads concurrently, and each thread's turns in order."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,13 +15,15 @@ from agent_core.evaluation.suites.case import Case, Suite, Thread
 
 @dataclass(frozen=True)
 class Runner:
+    """Asks the subject each case, grades its answers, and checkpoints each finished thread."""
+
     subject: Subject
     comparer: Callable[[Case], Comparer]
     checkpoint: Checkpoint
     on_result: Callable[[CaseResult], None]
 
     async def run(self, suite: Suite, *, repeat: int, jobs: int) -> list[CaseResult]:
-        """The results in the suite's order, run by run."""
+        """Runs the suite `repeat` times, skipping checkpointed threads. Returns results in suite order."""
         work = {(thread[0].id, run): thread for run in range(1, repeat + 1) for thread in suite.threads}
         done = {key: results for key, results in self.checkpoint.finished().items() if key in work}
         for result in (result for results in done.values() for result in results):
@@ -50,6 +52,6 @@ class Runner:
             result.run = run
             results.append(result)
             self.on_result(result)
-        if not any(result.status == "failed" for result in results):  # an outage is worth another try
+        if not any(result.status == "failed" for result in results):  # a resumed run retries failed threads
             self.checkpoint.add(results)
         return results

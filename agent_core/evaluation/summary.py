@@ -1,4 +1,4 @@
-"""The figures of an evaluation."""
+"""Computes and formats an evaluation's aggregate figures."""
 
 import math
 from collections import Counter, defaultdict
@@ -22,14 +22,15 @@ _Z_95 = 1.96
 
 
 def summarise(results: Sequence[CaseResult], repeat: int) -> Summary:
+    """Returns the aggregate figures. Cases whose gold doesn't run aren't scored."""
     scored = [each for each in results if each.outcome != "broken"]
     outcomes = Counter(each.outcome for each in results)
     threads = _grouped(scored, lambda each: (each.thread, each.run))
     runs = _grouped(scored, lambda each: each.id)
     seconds = sorted(each.seconds for each in results)
 
-    def accuracy(some: Iterable[CaseResult]) -> Share:
-        return share([each.outcome == "right" for each in some], repeat)
+    def accuracy(cases: Iterable[CaseResult]) -> Share:
+        return share([each.outcome == "right" for each in cases], repeat)
 
     return Summary(
         accuracy=accuracy(scored),
@@ -54,14 +55,21 @@ def summarise(results: Sequence[CaseResult], repeat: int) -> Summary:
 
 
 def share(hits: Sequence[bool], repeat: int = 1) -> Share:
-    """Wilson's interval. Repeats don't narrow it: they are no evidence about other questions."""
+    """Returns the share of hits, with its 95% Wilson interval.
+
+    Repeats don't narrow the interval, as they are no evidence about other questions.
+    """
     if not hits:
         return Share(count=0, total=0, value=0, low=0, high=1)
     value, weight = fmean(hits), _Z_95**2 * repeat / len(hits)
     centre = (value + weight / 2) / (1 + weight)
-    reach = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)
+    margin = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)
     return Share(
-        count=sum(hits), total=len(hits), value=value, low=max(0, centre - reach), high=min(1, centre + reach)
+        count=sum(hits),
+        total=len(hits),
+        value=value,
+        low=max(0, centre - margin),
+        high=min(1, centre + margin),
     )
 
 
@@ -73,6 +81,7 @@ def total(usages: Iterable[Usage]) -> Usage:
 
 
 def compare_with(baseline: EvaluationReport, results: Sequence[CaseResult]) -> Comparison:
+    """Returns the cases that scored better or worse than in the baseline."""
     before, after = (
         {
             (runs[0].id, runs[0].question): runs
@@ -100,7 +109,7 @@ def compare_with(baseline: EvaluationReport, results: Sequence[CaseResult]) -> C
 
 
 def figures(summary: Summary) -> list[tuple[str, str]]:
-    """Each figure's name and value, as the terminal and the page show them."""
+    """Returns each figure's name and formatted value, for the terminal and the HTML page."""
     lines = {
         "Accuracy": summary.accuracy,
         "Strict execution match": summary.strict_match.total and summary.strict_match,
@@ -115,13 +124,14 @@ def figures(summary: Summary) -> list[tuple[str, str]]:
         "Decided by": ", ".join(f"{stage} {count:,}" for stage, count in summary.decided_by.items()),
         "Latency": summary.p95_seconds
         and f"median {summary.median_seconds:.2f} s, 95th percentile {summary.p95_seconds:.2f} s",
-        "Model": spent(summary.usage),
-        "Judge": spent(summary.judge_usage),
+        "Model": describe_usage(summary.usage),
+        "Judge": describe_usage(summary.judge_usage),
     }
     return [(name, str(value)) for name, value in lines.items() if value]
 
 
-def spent(usage: Usage) -> str:
+def describe_usage(usage: Usage) -> str:
+    """Formats model calls, tokens and cost. Returns an empty string if there were no calls."""
     if not usage.model_calls:
         return ""
     cost = "price unknown" if usage.dollars is None else f"${usage.dollars:,.4f}"

@@ -1,4 +1,4 @@
-"""A query's normal form: the same for queries that differ only in aliases and layout."""
+"""Compares queries by a normal form that ignores aliases and layout."""
 
 from functools import reduce
 
@@ -14,12 +14,12 @@ _MIRRORED: dict[type[exp.Expr], type[exp.Expr]] = {exp.LT: exp.GT, exp.LTE: exp.
 
 
 def same_tree(one: exp.Expr, other: exp.Expr) -> bool:
-    """Both are qualified."""
+    """Returns whether two qualified syntax trees have the same normal form."""
     return _normal_form(one) == _normal_form(other)
 
 
 def same_text(one: str, other: str) -> bool:
-    """As `same_tree`, for queries whose tables are unknown."""
+    """Returns whether two SQL strings have the same normal form, with no schema. False if unparsable."""
     try:
         return same_tree(_qualified(one), _qualified(other))
     except (SqlglotError, RecursionError):
@@ -27,7 +27,7 @@ def same_text(one: str, other: str) -> bool:
 
 
 def _qualified(sql: str) -> exp.Expr:
-    """With no schema, a bare column's table is known only where there is one table."""
+    """Parses and qualifies SQL with no schema. A bare column is resolved only if there is one table."""
     tree = qualify(sqlglot.parse_one(sql), validate_qualify_columns=False)
     if isinstance(tree, exp.Select) and len(sources := list(tree.find_all(exp.Table, exp.Subquery))) == 1:
         for column in tree.find_all(exp.Column):
@@ -42,15 +42,18 @@ def _normal_form(tree: exp.Expr) -> exp.Expr:
     _number_tables(tree)
     _drop_output_names(tree)
     for node in reversed(list(tree.dfs())):
-        _arrange(node)
+        _normalize_node(node)
     return tree
 
 
 def _number_tables(tree: exp.Expr) -> None:
+    """Replaces table aliases with sequential names, in place."""
     lineage = Lineage(tree)
     sources = [(scope, name, node) for scope in lineage.scopes for name, node in scope.references]
     names = {(id(scope), name): f"genbi_{number}" for number, (scope, name, _) in enumerate(sources)}
-    renamed = [(each, names.get((id(lineage.home(each)), each.table))) for each in tree.find_all(exp.Column)]
+    renamed = [
+        (each, names.get((id(lineage.scope_of(each)), each.table))) for each in tree.find_all(exp.Column)
+    ]
     for column, alias in renamed:
         if alias:
             column.set("table", exp.to_identifier(alias))
@@ -63,6 +66,7 @@ def _number_tables(tree: exp.Expr) -> None:
 
 
 def _drop_output_names(tree: exp.Expr) -> None:
+    """Removes the output columns' aliases, inlining those that ORDER BY uses."""
     if not isinstance(tree, exp.Select):
         return
     named = {column.alias: column.unalias() for column in tree.selects}
@@ -74,8 +78,8 @@ def _drop_output_names(tree: exp.Expr) -> None:
     tree.set("expressions", [column.unalias() for column in tree.selects])
 
 
-def _arrange(node: exp.Expr) -> None:
-    """Settle one spelling of the node, whose children are settled already."""
+def _normalize_node(node: exp.Expr) -> None:
+    """Rewrites the node in its canonical form. Its children must already be normalized."""
     if isinstance(node, exp.Paren):
         node.replace(node.this)
     elif isinstance(node, exp.Identifier):

@@ -1,4 +1,4 @@
-"""What is compared, and what comes of it."""
+"""The input and the output of a comparison."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -18,6 +18,8 @@ _CELL_SHOWN = 200
 
 @dataclass(frozen=True)
 class Pair:
+    """A gold query and a candidate query to compare, with the question that they answer."""
+
     question: str
     gold: str
     candidate: str
@@ -52,6 +54,8 @@ class Counterexample(BaseModel):
 
 
 class Verdict(BaseModel):
+    """Whether the two queries give the same answer, why, and which step decided."""
+
     verdict: VerdictKind
     reason: str
     decided_by: Stage

@@ -1,4 +1,4 @@
-"""Reads off two queries where they could part ways: their constants, thresholds and comparisons of columns."""
+"""Extracts the constants, thresholds and column comparisons at which two queries could disagree."""
 
 import operator
 from collections import defaultdict
@@ -12,14 +12,14 @@ from sqlglot import exp
 from agent_core.evaluation.cells import NUMBER
 from agent_core.evaluation.counterexamples.domains import Constant
 from agent_core.evaluation.lineage import Lineage, Origin
-from agent_core.evaluation.ordering import count_in
+from agent_core.evaluation.ordering import row_count_of
 
-Place = tuple[str, str]
+ColumnKey = tuple[str, str]
 """A table's key and a column's name."""
 
 _Operations = dict[type, Callable[[Decimal, Decimal], Decimal]]
 
-_LARGEST_COUNT = 1_000
+_MAX_COUNT = 1_000
 _DIRECTIONS: dict[type, int] = {exp.GT: 1, exp.GTE: 1, exp.LT: -1, exp.LTE: -1}
 _ARITHMETIC: _Operations = {
     exp.Add: operator.add,
@@ -27,7 +27,7 @@ _ARITHMETIC: _Operations = {
     exp.Mul: operator.mul,
     exp.Div: operator.truediv,
 }
-_UNDO: _Operations = {
+_INVERSES: _Operations = {
     exp.Add: operator.sub,
     exp.Sub: operator.add,
     exp.Mul: operator.truediv,
@@ -60,16 +60,18 @@ _TODAY = (exp.CurrentDate, exp.CurrentTimestamp)
 
 @dataclass
 class Boundaries:
-    constants: dict[Place, list[Constant]] = field(default_factory=lambda: defaultdict(list))
-    compared: list[tuple[Place, Place]] = field(default_factory=list)
-    grouped: set[Place] = field(default_factory=set)
+    """What the two queries compare, group and limit by, to guide data generation."""
+
+    constants: dict[ColumnKey, list[Constant]] = field(default_factory=lambda: defaultdict(list))
+    compared: list[tuple[ColumnKey, ColumnKey]] = field(default_factory=list)
+    grouped: set[ColumnKey] = field(default_factory=set)
     counts: list[int] = field(default_factory=list)
-    """What the sizes of groups are compared with."""
+    """The numbers that counts, sums and ranks are compared with."""
     limits: list[int] = field(default_factory=list)
-    unique: set[Place] = field(default_factory=set)
+    unique: set[ColumnKey] = field(default_factory=set)
     """Columns that the gold takes for keys, though the schema doesn't."""
     names: set[str] = field(default_factory=set)
-    """Of every column that either query reads, in lower case."""
+    """The lower-case name of every column that either query reads."""
 
     @classmethod
     def of(cls, gold: Lineage, candidate: Lineage) -> "Boundaries":
@@ -83,14 +85,18 @@ class Boundaries:
             if isinstance(node, exp.Column):
                 self.names.add(node.name.lower())
             elif isinstance(node, exp.Group):
-                self.grouped.update(place for key in node.expressions for place in _places(key, lineage))
+                self.grouped.update(
+                    column_key for key in node.expressions for column_key in _source_columns(key, lineage)
+                )
             elif isinstance(node, exp.Limit | exp.Fetch | exp.Offset):
-                self.limits += [count] if (count := count_in(node)) and count <= _LARGEST_COUNT else []
+                count = row_count_of(node)
+                if count and count <= _MAX_COUNT:
+                    self.limits.append(count)
             for subject, other, direction in _comparisons(node):
-                self._compare(node, subject, other, direction, lineage, is_gold)
-                self._compare(node, other, subject, -direction, lineage, is_gold)
+                self._record_comparison(node, subject, other, direction, lineage, is_gold)
+                self._record_comparison(node, other, subject, -direction, lineage, is_gold)
 
-    def _compare(
+    def _record_comparison(
         self,
         test: exp.Expr,
         subject: exp.Expr,
@@ -99,11 +105,11 @@ class Boundaries:
         lineage: Lineage,
         is_gold: bool,
     ) -> None:
-        places, parts = _places(subject, lineage), [test, *lineage.parts(subject)]
-        self.compared += [(one, two) for one in places for two in _places(other, lineage)]
+        columns, parts = _source_columns(subject, lineage), [test, *lineage.parts(subject)]
+        self.compared += [(one, two) for one in columns for two in _source_columns(other, lineage)]
         texts = list(_constants(other, lineage))
         if any(isinstance(part, (*_COUNTS, exp.Sum)) for part in parts):
-            sizes = [int(text) for text in texts if text.isdecimal() and 1 < int(text) <= _LARGEST_COUNT]
+            sizes = [int(text) for text in texts if text.isdecimal() and 1 < int(text) <= _MAX_COUNT]
             self.counts += sizes
             if any(isinstance(part, _RANKS) for part in parts):
                 self.limits += sizes
@@ -117,30 +123,34 @@ class Boundaries:
                 for more in (0, 1)
             ]
         texts = [*_solutions(texts, parts), *texts]
-        model = Constant(
+        template = Constant(
             "",
             direction,
             is_pattern=any(isinstance(part, _SEARCHES) for part in parts),
             any_case=is_gold and any(isinstance(part, _CASE_FOLDS) for part in parts),
         )
-        for place in places:
+        for column_key in columns:
             # A candidate may spell a value in another case and fold it: real data won't hold both spellings.
-            spelt = {} if is_gold else {each.text.lower(): each.text for each in self.constants[place]}
-            self.constants[place] += [replace(model, text=_respelt(text, spelt)) for text in texts]
+            spellings = (
+                {} if is_gold else {each.text.lower(): each.text for each in self.constants[column_key]}
+            )
+            self.constants[column_key] += [
+                replace(template, text=_use_gold_spelling(text, spellings)) for text in texts
+            ]
 
 
-def place_of(origin: Origin) -> Place:
+def column_key_of(origin: Origin) -> ColumnKey:
     return origin.table.key, origin.column
 
 
-def _respelt(text: str, spellings: dict[str, str]) -> str:
+def _use_gold_spelling(text: str, spellings: dict[str, str]) -> str:
     core = text.strip("%")
     known = {key.strip("%"): value.strip("%") for key, value in spellings.items()}
     return text.replace(core, known.get(core.lower(), core))
 
 
 def _comparisons(node: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr, int]]:
-    """What the node compares with what, and on which side of the second the first must lie."""
+    """Yields each comparison in the node as (subject, other, direction), with `Constant`'s directions."""
     if isinstance(node, exp.Between):
         yield node.this, node.args["low"], 1
         yield node.this, node.args["high"], -1
@@ -162,9 +172,9 @@ def _comparisons(node: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr, int]]:
         yield node.this, node.expression, _DIRECTIONS.get(type(node), 0)
 
 
-def _places(node: exp.Expr, lineage: Lineage) -> list[Place]:
+def _source_columns(node: exp.Expr, lineage: Lineage) -> list[ColumnKey]:
     columns = (part for part in lineage.parts(node) if isinstance(part, exp.Column))
-    return [place_of(origin) for column in columns if (origin := lineage.origin(column))]
+    return [column_key_of(origin) for column in columns if (origin := lineage.origin(column))]
 
 
 def _constants(node: exp.Expr, lineage: Lineage) -> Iterator[str]:
@@ -183,7 +193,7 @@ def _constants(node: exp.Expr, lineage: Lineage) -> Iterator[str]:
 
 
 def _number(node: exp.Expr) -> Decimal | None:
-    """The value of arithmetic on numbers alone."""
+    """Evaluates arithmetic on literals. Returns None for anything else."""
     node = node.unnest()
     if node.is_number or isinstance(node, exp.Boolean):
         return Decimal(node.to_py())
@@ -195,13 +205,13 @@ def _number(node: exp.Expr) -> Decimal | None:
 
 
 def _solutions(targets: list[str], parts: list[exp.Expr]) -> Iterator[str]:
-    """The values of a column at which arithmetic on it, such as `ms / 60000`, may reach a target."""
+    """Yields the column values for which arithmetic on it, such as `ms / 60000`, may equal a target."""
     steps = [part for part in parts if type(part) in _ARITHMETIC]
     for target in filter(NUMBER.fullmatch, targets):
         value = Decimal(target)
         for step in steps:
             if operand := _number(step.expression) or _number(step.this):
-                value = _UNDO[type(step)](value, operand)
+                value = _INVERSES[type(step)](value, operand)
         if steps:
             yield f"{value:.6f}"
         if any(not _number(step.this) and not _number(step.expression) for step in steps):

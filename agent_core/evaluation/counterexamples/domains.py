@@ -1,4 +1,4 @@
-"""The kinds of value that a column can hold: ordinary ones, and those round a constant of a query."""
+"""Generates values for each type of column: ordinary ones, and those around a query's constants."""
 
 import json
 import re
@@ -39,19 +39,23 @@ class Constant:
 
 
 class Domain(ABC):
+    """The values that can be generated for a column."""
+
     sql_type: str
     ordinary: Sequence[Datum]
 
     @abstractmethod
     def nth(self, number: int) -> Datum:
-        """Another value for each number, for when many are needed."""
+        """Returns the nth of a sequence of distinct values, for when many are needed."""
 
     @abstractmethod
     def around(self, constant: Constant) -> list[Datum]:
-        """The values on both sides of the constant. The first is likely to pass the comparison."""
+        """Returns values on both sides of the constant. The first is likely to pass the comparison."""
 
 
-class Numbers(Domain):
+class NumberDomain(Domain):
+    """Integers or decimals, which may be stored as text."""
+
     def __init__(self, sql_type: str, places: int, samples: Sequence[Value]) -> None:
         self.sql_type = sql_type
         self._places = places
@@ -79,7 +83,9 @@ class Numbers(Domain):
         return str(value) if self.sql_type == "TEXT" else value
 
 
-class Moments(Domain):
+class DateTimeDomain(Domain):
+    """Dates or timestamps, as ISO text."""
+
     def __init__(self, sql_type: str, separator: str, samples: Sequence[Value]) -> None:
         """`separator` precedes the time of day. A date has none."""
         self.sql_type = sql_type
@@ -115,7 +121,7 @@ class Moments(Domain):
         ]
 
     def _periods(self, text: str) -> list[tuple[datetime, datetime]]:
-        """The year, month, day or second that the text names. A small number may be a month or a day."""
+        """Returns the year, month, day or second that the text names. 1 to 31 may be a month or day."""
         if match := _PERIOD.match(text):
             return [_period(*(int(part) for part in match.groups() if part))]
         if not text.isdecimal() or not 0 < int(text) <= 31:
@@ -127,7 +133,9 @@ class Moments(Domain):
         return moment.isoformat(self._separator, "seconds") if self._separator else moment.date().isoformat()
 
 
-class Texts(Domain):
+class TextDomain(Domain):
+    """Free text."""
+
     sql_type = "TEXT"
 
     def __init__(self, samples: Sequence[Value]) -> None:
@@ -140,7 +148,7 @@ class Texts(Domain):
         text = constant.text
         values = [text]
         if constant.is_pattern:
-            cores = [_instance(branch) for branch in text.split("|")]
+            cores = [_matching_text(branch) for branch in text.split("|")]
             values = [each for core in cores for each in (core, f"{core}x", f"X{core}", f"X {core} x")]
         elif constant.direction:
             values = [f"{text}x" if constant.direction > 0 else text[:-1] or "A", text]
@@ -151,7 +159,7 @@ class Texts(Domain):
         )
 
 
-class Choices(Domain):
+class ChoiceDomain(Domain):
     """A closed set, or a type of which only the sampled values are known."""
 
     def __init__(self, sql_type: str, values: Sequence[Datum]) -> None:
@@ -166,48 +174,55 @@ class Choices(Domain):
 
 
 def domain_of(column: Column, sampled: Sequence[Value], dialect: str) -> Domain:
-    """Samples overrule the declared type, which SQLite doesn't enforce and lakes often give as text."""
+    """Returns the column's domain, trusting its sampled values over its declared type.
+
+    SQLite doesn't enforce types, and data lakes often declare everything as text.
+    """
     samples = list({str(value): value for value in sampled}.values())
     declared = column.parsed_type
     if declared.kind is TypeKind.ENUM:
-        return Choices("TEXT", list(declared.parameters) or [str(value) for value in samples])
+        return ChoiceDomain("TEXT", list(declared.parameters) or [str(value) for value in samples])
     if samples and all(isinstance(value, str) for value in samples):
-        return _of_text(samples, column.type if declared.kind in _TYPES_READ_AS_TEXT else "")
+        return _text_domain(samples, column.type if declared.kind in _TYPES_READ_AS_TEXT else "")
     if declared.kind is TypeKind.BOOLEAN or (declared.name, declared.parameters) == ("TINYINT", ("1",)):
-        return Choices("BOOLEAN" if get_dialect(dialect).has_boolean_type else "INTEGER", [0, 1])
+        return ChoiceDomain("BOOLEAN" if get_dialect(dialect).has_boolean_type else "INTEGER", [0, 1])
     if declared.kind in (TypeKind.NESTED, TypeKind.JSON, TypeKind.INTERVAL):
-        return Choices(column.type, [json.dumps(value) for value in samples])
+        return ChoiceDomain(column.type, [json.dumps(value) for value in samples])
     numbers = [value for value in samples if isinstance(value, int | float | Decimal)]
     if numbers or column.is_number:
-        return _of_numbers(declared, numbers, dialect)
+        return _number_domain(declared, numbers, dialect)
     if column.is_time:
         dates = [value for value in samples if isinstance(value, date)]
         return (
-            Moments("DATE", "", dates) if declared.kind is TypeKind.DATE else Moments("TIMESTAMP", " ", dates)
+            DateTimeDomain("DATE", "", dates)
+            if declared.kind is TypeKind.DATE
+            else DateTimeDomain("TIMESTAMP", " ", dates)
         )
-    return Texts([])
+    return TextDomain([])
 
 
-def _of_text(samples: Sequence[Value], own_type: str) -> Domain:
+def _text_domain(samples: Sequence[Value], own_type: str) -> Domain:
     texts = [str(value) for value in samples]
     if own_type or set(texts) in _FLAGS:
-        return Choices(own_type or "TEXT", texts)
+        return ChoiceDomain(own_type or "TEXT", texts)
     if all(moments := [_MOMENT.fullmatch(text) for text in texts]):
         with suppress(ValueError):  # MySQL's 0000-00-00
-            return Moments("TEXT", next((each[1] for each in moments if each and each[1]), ""), texts)
+            return DateTimeDomain("TEXT", next((each[1] for each in moments if each and each[1]), ""), texts)
     if all(NUMBER.fullmatch(text) and not re.match(r"0\d", text) for text in texts):
-        return Numbers("TEXT", 2 if any("." in text for text in texts) else 0, texts)
-    return Texts(texts)
+        return NumberDomain("TEXT", 2 if any("." in text for text in texts) else 0, texts)
+    return TextDomain(texts)
 
 
-def _of_numbers(declared: ColumnType, samples: Sequence[Value], dialect: str) -> Domain:
+def _number_domain(declared: ColumnType, samples: Sequence[Value], dialect: str) -> Domain:
     places = 2 if declared.scale is None else min(declared.scale, 6)
     is_decimal = declared.kind is TypeKind.DECIMAL
     fractional = (is_decimal or declared.kind is TypeKind.FLOAT) and places
     if not fractional and all(Decimal(str(value)) % 1 == 0 for value in samples):
-        return Numbers("BIGINT" if is_decimal or declared.name in _WIDE_INTEGERS else "INTEGER", 0, samples)
+        return NumberDomain(
+            "BIGINT" if is_decimal or declared.name in _WIDE_INTEGERS else "INTEGER", 0, samples
+        )
     exact = is_decimal and get_dialect(dialect).has_exact_decimals
-    return Numbers(f"DECIMAL(18, {places})" if exact else "DOUBLE", places or 2, samples)
+    return NumberDomain(f"DECIMAL(18, {places})" if exact else "DOUBLE", places or 2, samples)
 
 
 def _period(year: int, *rest: int) -> tuple[datetime, datetime]:
@@ -218,7 +233,7 @@ def _period(year: int, *rest: int) -> tuple[datetime, datetime]:
     return start, start + (timedelta(days=1) if len(rest) == 2 else timedelta(seconds=1))
 
 
-def _instance(pattern: str) -> str:
-    """A short text that a LIKE, GLOB or regular expression is likely to match."""
+def _matching_text(pattern: str) -> str:
+    """Returns a short text that a LIKE, GLOB or regular expression is likely to match."""
     text = re.sub(r"\[\^?(.)[^\]]*\]", r"\1", pattern.replace("(?i)", "")).replace(r"\d", "1")
     return re.sub(r"[\\^$()]", "", _WILDCARD.sub("", text))

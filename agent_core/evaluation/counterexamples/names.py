@@ -1,20 +1,23 @@
-"""The names that the gold takes to identify a row. Namesakes there would fault the gold, not the candidate."""
+"""Finds the name columns that the gold query assumes are unique.
+
+Generating duplicates in them would expose a flaw in the gold, not in the candidate.
+"""
 
 from collections.abc import Iterator, Mapping
 
 from sqlglot import exp
 
 from agent_core.common.text import name_words
-from agent_core.evaluation.counterexamples.boundaries import Place, place_of
+from agent_core.evaluation.counterexamples.boundaries import ColumnKey, column_key_of
 from agent_core.evaluation.counterexamples.samples import Sample
 from agent_core.evaluation.lineage import Lineage, Origin
 
 
-def identifying_names(gold: Lineage, samples: Mapping[str, Sample]) -> set[Place]:
-    """Name columns that the gold picks or groups rows by, and that the real rows never repeat."""
+def identifying_names(gold: Lineage, samples: Mapping[str, Sample]) -> set[ColumnKey]:
+    """Returns the name columns that the gold filters or groups by, and that the sample never repeats."""
     origins = (origin for node in _identifiers(gold.tree) if (origin := gold.origin(node)))
     return {
-        place_of(origin)
+        column_key_of(origin)
         for origin in origins
         if _is_name(origin)
         and (values := samples.get(origin.table.key, {}).get(origin.column.lower()))
@@ -33,6 +36,6 @@ def _identifiers(tree: exp.Expr) -> Iterator[exp.Expr]:
 
 
 def _is_name(origin: Origin) -> bool:
-    """`name`, `title`, or the table's own word, as in `airlines.airline` and `breeds.breed_name`."""
+    """Returns whether the column is `name`, `title`, or named for its table, like `breeds.breed_name`."""
     own = {word.removesuffix("s") for word in name_words(origin.table.name)}
     return {word.removesuffix("s") for word in name_words(origin.column)} <= own | {"name", "title"}

@@ -1,4 +1,4 @@
-"""The first rows of each table, so that generated values take the form that the real ones have."""
+"""Samples each table's first rows, so that generated values have the same format as real ones."""
 
 from sqlglot import exp
 
@@ -17,6 +17,8 @@ Sample = dict[str, list[Value]]
 
 
 class RowSampler:
+    """Reads a sample of each table through the gate, and caches it for each set of roles."""
+
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
         self._samples: dict[tuple[str, tuple[str, ...]], Sample] = {}
@@ -30,7 +32,7 @@ class RowSampler:
         sql = verbatim.generate(exp.select("*").from_(qualified(table)).limit(_ROWS), dialect)
         try:
             result = (await self._gate.run(sql, Caller(place="eval", roles=roles))).result
-        except (Refused, QueryFailed):  # such as a partitioned table: its declared types must do
+        except (Refused, QueryFailed):  # such as a partitioned table: use its declared types instead
             return {}
         return {
             name.lower(): [value for value in result.column(index) if value is not None]

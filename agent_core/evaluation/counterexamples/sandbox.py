@@ -18,17 +18,17 @@ from sqlglot.errors import SqlglotError
 from agent_core.common.errors import QueryFailed
 from agent_core.dialects import Dialect, get_dialect
 from agent_core.dialects.duckdb import DuckDB
-from agent_core.evaluation.counterexamples.blueprint import Plan
 from agent_core.evaluation.counterexamples.domains import Datum
 from agent_core.evaluation.counterexamples.generate import Database
+from agent_core.evaluation.counterexamples.plans import TablePlan
 from agent_core.evaluation.query import Query
 from agent_core.sql import verbatim
 from agent_core.sql.references import pin_names
 from agent_core.types.result import Result
 
-_MOST_ROWS = 5_000
-_LONGEST_VALUE = 1_000_000
-_SEALED = {
+_MAX_ROWS = 5_000
+_MAX_VALUE_BYTES = 1_000_000
+_DUCKDB_CONFIG = {
     "enable_external_access": "false",
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
@@ -41,12 +41,14 @@ _QUOTING = DuckDB()  # SQLite quotes names in the same way
 
 
 class Sandbox(ABC):
+    """Holds the planned tables in memory, and runs queries on one generated database at a time."""
+
     trials: int
     """How many databases a search can afford."""
     _errors: tuple[type[Exception], ...]
     _db: Any
 
-    def __init__(self, plans: Sequence[Plan], seconds: float) -> None:
+    def __init__(self, plans: Sequence[TablePlan], seconds: float) -> None:
         self._plans = plans
         self._names = {plan.table.key: f"genbi_table_{number}" for number, plan in enumerate(plans)}
         self._deadline = time.monotonic() + seconds
@@ -58,9 +60,10 @@ class Sandbox(ABC):
 
     @contextmanager
     def opened(self) -> Iterator[None]:
+        """Connects and creates the empty tables. A query still running at the deadline is interrupted."""
         self._db = self._connect()
-        watch = threading.Thread(target=self._interrupt_when_late, daemon=True)
-        watch.start()
+        watchdog = threading.Thread(target=self._interrupt_when_late, daemon=True)
+        watchdog.start()
         try:
             for plan in self._plans:
                 types = {name: field.domain.sql_type for name, field in plan.fields.items()}
@@ -72,11 +75,11 @@ class Sandbox(ABC):
             yield
         finally:
             self._closed.set()
-            watch.join()
+            watchdog.join()
             self._db.close()
 
     def translate(self, tree: exp.Expr, query: Query) -> str:
-        """`tree` is the query or a variant of it. The SQL returned reads the generated tables."""
+        """Returns SQL that runs `tree`, the query or a variant of it, on the generated tables."""
         tree = tree.copy()
         references = query.references(tree)
         pin_names(tree, references, query.dialect, "sandbox")
@@ -89,6 +92,7 @@ class Sandbox(ABC):
         return sql if dialect.runs_on_sqlite or dialect.runs_on_duckdb else _for_duckdb(sql, dialect)
 
     def load(self, database: Database) -> None:
+        """Replaces the tables' rows with those of `database`."""
         with suppress(QueryFailed):  # none is open at first, or after some errors
             self._execute("ROLLBACK")  # quicker than deleting the last database's rows
         self._execute("BEGIN")
@@ -100,7 +104,7 @@ class Sandbox(ABC):
 
     def run(self, sql: str) -> Result:
         columns, rows = self._execute(sql)
-        if len(rows) > _MOST_ROWS:
+        if len(rows) > _MAX_ROWS:
             raise QueryFailed("the result is too long")
         return Result.model_construct(columns=columns, rows=[list(row) for row in rows], truncated=False)
 
@@ -110,7 +114,7 @@ class Sandbox(ABC):
     def _execute(self, sql: str) -> tuple[list[str], list[tuple[Any, ...]]]:
         try:
             cursor = self._db.execute(sql)
-            return [column[0] for column in cursor.description or ()], cursor.fetchmany(_MOST_ROWS + 1)
+            return [column[0] for column in cursor.description or ()], cursor.fetchmany(_MAX_ROWS + 1)
         except self._errors as error:
             raise QueryFailed(str(error).partition("\n")[0]) from error
 
@@ -127,14 +131,14 @@ class _SQLite(Sandbox):
         db = sqlite3.connect(":memory:", isolation_level=None)
         db.execute("PRAGMA temp_store = MEMORY")
         db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
         return db
 
 
 class _DuckDB(Sandbox):
     trials = 100
 
-    def __init__(self, plans: Sequence[Plan], seconds: float, dialect: Dialect) -> None:
+    def __init__(self, plans: Sequence[TablePlan], seconds: float, dialect: Dialect) -> None:
         super().__init__(plans, seconds)
         self._dialect = dialect
 
@@ -142,7 +146,7 @@ class _DuckDB(Sandbox):
         import duckdb
 
         self._errors = (duckdb.Error,)
-        db = duckdb.connect(config=dict(_SEALED))
+        db = duckdb.connect(config=dict(_DUCKDB_CONFIG))
         if self._dialect.division_truncates_integers:
             db.execute("SET integer_division = true")
         if self._dialect.text_comparison_ignores_case:
@@ -151,7 +155,7 @@ class _DuckDB(Sandbox):
         return db
 
 
-def sandbox_for(dialect: str, plans: Sequence[Plan], seconds: float) -> Sandbox:
+def sandbox_for(dialect: str, plans: Sequence[TablePlan], seconds: float) -> Sandbox:
     if get_dialect(dialect).runs_on_sqlite:
         return _SQLite(plans, seconds)
     return _DuckDB(plans, seconds, get_dialect(dialect))

@@ -9,7 +9,10 @@ from agent_core.evaluation.suites.case import Suite
 
 
 def read_suite(path: Path, databases: Path | None = None) -> Suite:
-    """A folder stands for its `dev.json`. `databases` holds a benchmark's SQLite files, if they lie elsewhere."""
+    """Reads a suite from a file, or from a folder's `dev.json`.
+
+    `databases` is the folder of a benchmark's SQLite files, if they aren't beside it.
+    """
     path = path / "dev.json" if path.is_dir() else path
     match path.suffix.lower():
         case ".yaml" | ".yml":

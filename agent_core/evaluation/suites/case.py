@@ -12,6 +12,8 @@ Expectation = Literal["answer", "decline", "clarify"]
 
 @dataclass(frozen=True)
 class Case:
+    """One question, with its accepted SQL or the response that is expected instead."""
+
     id: str
     question: str
     gold: tuple[str, ...] = ()
@@ -31,6 +33,8 @@ Thread = tuple[Case, ...]
 
 @dataclass(frozen=True)
 class Suite:
+    """A named set of conversations to evaluate."""
+
     name: str
     threads: tuple[Thread, ...]
 
@@ -40,6 +44,7 @@ class Suite:
 
 
 def read_text(path: Path) -> str:
+    """Reads a UTF-8 file. Raises `ConfigError` if it can't be read."""
     try:
         return path.read_text("utf-8-sig")
     except OSError as error:

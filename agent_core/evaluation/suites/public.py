@@ -1,4 +1,4 @@
-"""Spider, CSpider, SParC and BIRD, as their authors publish them."""
+"""Reads the Spider, CSpider, SParC and BIRD benchmarks in their published formats."""
 
 import re
 from functools import cache
@@ -33,9 +33,9 @@ def read_json(path: Path, databases: Path | None) -> list[Thread]:
     except ValidationError as error:
         mistake = describe(error).partition("\n")[0]
         raise ConfigError(f"{path} isn't in the format of Spider, SParC or BIRD: {mistake}") from error
-    homes = [databases] if databases else [path.parent]
+    roots = [databases] if databases else [path.parent]
     folders = [
-        home / name for home in homes for name in ("", "database", f"{path.stem}_databases", "dev_databases")
+        root / name for root in roots for name in ("", "database", f"{path.stem}_databases", "dev_databases")
     ]
     locate = cache(lambda name: _database(name, folders))
     threads = []
@@ -43,24 +43,24 @@ def read_json(path: Path, databases: Path | None) -> list[Thread]:
         turns = entry.interaction or [entry]
         if not all(turn.question and turn.sql for turn in turns):
             raise ConfigError(f"{path}: entry {number} needs a `question`, and its `query` or `SQL`.")
-        places = range(1, len(turns) + 1) if entry.interaction else [0]
+        turn_numbers = range(1, len(turns) + 1) if entry.interaction else [0]
         threads.append(
             tuple(
-                _case(number, place, turn, locate(entry.database))
-                for place, turn in zip(places, turns, strict=True)
+                _case(number, turn_number, turn, locate(entry.database))
+                for turn_number, turn in zip(turn_numbers, turns, strict=True)
             )
         )
     return threads
 
 
-def _case(number: int, place: int, turn: _Turn, database: Path) -> Case:
-    """`place` is the turn's number in its conversation, or 0."""
+def _case(number: int, turn_number: int, turn: _Turn, database: Path) -> Case:
+    """Builds a case. `turn_number` is 0 for a question that isn't part of a conversation."""
     sql = _SPLIT_OPERATOR.sub(lambda match: match[1] or f"{match[2]}=", turn.sql)  # SParC writes `! =`
-    tags = [turn.difficulty, f"turn {place}" if place else ""]
+    tags = [turn.difficulty, f"turn {turn_number}" if turn_number else ""]
     if CJK.search(turn.question):  # CSpider translates values that its databases hold in English
         tags.append("with text values" if re.search(_STRING, sql) else "without text values")
     return Case(
-        f"{number}.{place}" if place else str(number),
+        f"{number}.{turn_number}" if turn_number else str(number),
         f"{turn.question}\nHint: {turn.evidence}" if turn.evidence.strip() else turn.question,
         gold=(sql,),
         tags=tuple(filter(None, tags)),

@@ -1,4 +1,4 @@
-"""A team's own cases: YAML, CSV, or the queries that it has verified."""
+"""Reads a team's own cases from YAML, CSV or its verified queries."""
 
 import csv
 import io
@@ -30,14 +30,14 @@ _ACCEPTED_ANSWER = re.compile(r"sql[ _]?\d*")
 _DELIMITERS = ",;\t|"
 
 
-def _tidy(text: object) -> object:
-    """Pasted text brings no-break spaces and split accents, which would make it another case."""
+def _normalize_question(text: object) -> object:
+    """Normalizes spaces and accents, so that pasted text gets the same case id."""
     return " ".join(unicodedata.normalize("NFC", text).split()) if isinstance(text, str) else text
 
 
-class _Written(Section):
+class _CaseEntry(Section):
     id: str = ""
-    question: Annotated[str, StringConstraints(min_length=1), BeforeValidator(_tidy)]
+    question: Annotated[str, StringConstraints(min_length=1), BeforeValidator(_normalize_question)]
     sql: Names = []
     expect: Annotated[Expectation, BeforeValidator(lambda word: str(word or "answer").lower())] = "answer"
     thread: str = ""
@@ -62,7 +62,7 @@ class _Written(Section):
 
 
 class _File(Section):
-    cases: list[_Written] = []
+    cases: list[_CaseEntry] = []
 
 
 def read_yaml(path: Path) -> list[Thread]:
@@ -70,7 +70,7 @@ def read_yaml(path: Path) -> list[Thread]:
     if not isinstance(file.data, list):
         return _threads(file.parse(_File).cases)
     try:
-        return _threads(TypeAdapter(list[_Written]).validate_python(file.data))
+        return _threads(TypeAdapter(list[_CaseEntry]).validate_python(file.data))
     except ValidationError as error:
         raise ConfigError(describe(error, file)) from error
 
@@ -81,59 +81,63 @@ def read_csv(path: Path) -> list[Thread]:
         rows = _rows(path, text, delimiter)
         for number, (_, cells) in enumerate(rows):
             if "question" in (header := [cell.lower() for cell in cells]):
-                _refuse_misspelt(path, header)
+                _reject_misspelt_columns(path, header)
                 written = [_from_row(f"{path}:{line}", header, row) for line, row in rows[number + 1 :]]
                 return _threads(written)
     raise ConfigError(f"{path} needs a header row with the columns `question` and `sql`.")
 
 
 def verified_suite(queries: Iterable[tuple[str, str]]) -> Suite:
-    """From pairs of question and SQL. A question verified twice has two accepted answers."""
+    """Builds a suite from question and SQL pairs. A repeated question has several accepted answers."""
     answers = defaultdict(list)
     for question, sql in queries:
         answers[question].append(sql)
     if not answers:
         raise ConfigError("There are no verified queries yet. Verify some, or name a suite: genbi eval FILE.")
     return Suite(
-        "verified", tuple(_threads([_Written(question=each, sql=sql) for each, sql in answers.items()]))
+        "verified", tuple(_threads([_CaseEntry(question=each, sql=sql) for each, sql in answers.items()]))
     )
 
 
 def _rows(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    """Each row that isn't blank, with its line."""
+    """Returns each non-blank row with its line number."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    stripped = ([cell.strip() for cell in row] for row in reader)
     try:
-        return [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
+        return [(reader.line_num, cells) for cells in stripped if any(cells)]
     except csv.Error as error:
         raise ConfigError(f"{path}:{reader.line_num}: {error}") from error
 
 
-def _refuse_misspelt(path: Path, header: list[str]) -> None:
-    """A sheet may have columns of its own, but `roles` must not pass for a case with no role."""
+def _reject_misspelt_columns(path: Path, header: list[str]) -> None:
+    """Raises for a near miss such as `roles`, which would silently drop the case's role.
+
+    Other unknown columns are allowed, since a sheet may have its own.
+    """
     for name in header:
-        known = name in _Written.model_fields or _ACCEPTED_ANSWER.fullmatch(name)
-        if not known and (meant := get_close_matches(name, _Written.model_fields, 1, cutoff=0.8)):
+        known = name in _CaseEntry.model_fields or _ACCEPTED_ANSWER.fullmatch(name)
+        if not known and (meant := get_close_matches(name, _CaseEntry.model_fields, 1, cutoff=0.8)):
             raise ConfigError(f"{path}: the column `{name}` is unknown. Did you mean `{meant[0]}`?")
 
 
-def _from_row(where: str, header: list[str], row: list[str]) -> _Written:
+def _from_row(where: str, header: list[str], row: list[str]) -> _CaseEntry:
     if any(row[len(header) :]):
         raise ConfigError(f"{where}: the row has more cells than the header. Put its SQL in double quotes.")
     cells = [(name, cell) for name, cell in zip(header, row, strict=False) if name and cell]
-    fields: dict[str, Any] = {name: cell for name, cell in cells if name in _Written.model_fields}
+    fields: dict[str, Any] = {name: cell for name, cell in cells if name in _CaseEntry.model_fields}
     fields["sql"] = [cell for name, cell in cells if _ACCEPTED_ANSWER.fullmatch(name)]
     fields["tags"] = [tag.strip() for tag in fields.get("tags", "").split(",") if tag.strip()]
     try:
-        return _Written.model_validate(fields)
+        return _CaseEntry.model_validate(fields)
     except ValidationError as error:
         raise ConfigError(f"{where}: {describe(error)}") from error
 
 
-def _threads(written: Sequence[_Written]) -> list[Thread]:
+def _threads(written: Sequence[_CaseEntry]) -> list[Thread]:
     threads: dict[str | int, list[Case]] = defaultdict(list)
     for number, each in enumerate(written):
         turns = threads[each.thread or number]
-        # Not its position, so that a baseline still knows the case once others are added.
+        # The id depends on content, not position, so that it still matches a baseline after cases are added.
         identity = [
             each.role,
             str(each.today),
