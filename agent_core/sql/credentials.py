@@ -1,6 +1,5 @@
 """Finds the columns that hold passwords, keys and tokens. The gate masks them for everyone."""
 
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,12 +11,24 @@ from agent_core.sql.credential_names import is_credential_name, may_be_credentia
 from agent_core.sql.references import Reference
 from agent_core.sql.views import columns_computed_from, read_view
 from agent_core.types.catalog import Catalog, Column, Table
+from agent_core.types.column_type import TypeKind
 
-_NOT_TEXT = re.compile(r"bool|bit\b|date|time|(tiny|small|big|u)?int|real|double|float|num|decimal", re.I)
+# Any other type, even an unknown one, is taken to be able to hold a secret.
+_NOT_TEXT = {
+    TypeKind.BOOLEAN,
+    TypeKind.BITS,
+    TypeKind.INTEGER,
+    TypeKind.DECIMAL,
+    TypeKind.FLOAT,
+    TypeKind.DATE,
+    TypeKind.TIMESTAMP,
+    TypeKind.TIME_OF_DAY,
+    TypeKind.INTERVAL,
+}
 
 
 class Credentials:
-    """The credential columns of a catalog, less those that `unmask` names."""
+    """The credential columns of a catalog, except those that `unmask` names."""
 
     def __init__(
         self, catalog: Catalog, unmask: Collection[str] = (), functions: Collection[str] = ()
@@ -75,7 +86,7 @@ class Credentials:
         if exempt:
             self.unmasked[view.key] = unmasked | exempt
             self.masked[view.key] -= exempt
-        texts = {column.name for column in view.columns if not _NOT_TEXT.match(column.type)}
+        texts = {column.name for column in view.columns if column.kind not in _NOT_TEXT}
         return self._mask(view, masked & texts) or bool(exempt)
 
 
@@ -84,13 +95,13 @@ class CredentialOutputs:
     """The names, in lower case, under which a query may return credentials."""
 
     masked: frozenset[str] = frozenset()
-    """They read as NULL."""
+    """Columns that read as NULL."""
     nested: frozenset[str] = frozenset()
-    """They hold a struct's field or a JSON key that is named as a credential."""
+    """Columns that hold a struct's field or a JSON key that is named as a credential."""
     possible: frozenset[str] = frozenset()
-    """They come from a column such as `token`, whose values decide."""
+    """Columns derived from an ambiguous name such as `token`, where only the values can tell."""
     exempt: frozenset[str] = frozenset()
-    """They come from a column that `unmask` names."""
+    """Columns derived from one that `unmask` names."""
 
 
 def credential_outputs(
@@ -155,6 +166,6 @@ def _is_plain_output(column: exp.Column) -> bool:
 
 
 def _is_credential(table: Table, column: Column) -> bool:
-    if not is_credential_name(column.name, table.name) or column.type.lower().startswith("bool"):
+    if not is_credential_name(column.name, table.name) or column.kind is TypeKind.BOOLEAN:
         return False
-    return not _NOT_TEXT.match(column.type) or may_be_numeric(column.name)
+    return column.kind not in _NOT_TEXT or may_be_numeric(column.name)

@@ -2,17 +2,15 @@
 
 import asyncio
 import logging
-import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from sqlglot import exp
-
 from agent_core.common.errors import GenbiError, Refused
 from agent_core.common.record import Record
+from agent_core.dialects import get_dialect
 from agent_core.knowledge.values.categories import categories
 from agent_core.knowledge.values.privacy import may_keep, may_name_people, may_sample, names_a_kind
 from agent_core.knowledge.values.shapes import shape_of
@@ -20,6 +18,7 @@ from agent_core.sql.gate import Gate
 from agent_core.sql.policy import Policy
 from agent_core.sql.views import columns_computed_from, read_view
 from agent_core.types.catalog import Column, Table
+from agent_core.types.column_type import TypeKind
 from agent_core.types.question import Caller
 from agent_core.types.result import Result, to_json_value
 
@@ -34,9 +33,7 @@ _VALUES_ON_DEMAND = 10_000
 _EXAMPLES = 3
 _LONGEST_VALUE = 120
 _SECONDS = 10
-_TEXT_TYPE = re.compile(
-    r"(n?(var)?char|character|bpchar|(tiny|medium|long|ci)?text|string|enum)\b(?!.*\[\])|$", re.I
-)
+_TEXT_KINDS = (TypeKind.TEXT, TypeKind.ENUM, TypeKind.UNDECLARED)
 
 
 @dataclass(frozen=True)
@@ -109,12 +106,10 @@ class Sampler:
     async def _count(
         self, table: Table, columns: list[Column], policy: Policy, rows: int | None, groups: int
     ) -> Result | None:
-        def quoted(name: str) -> str:
-            return exp.to_identifier(name, quoted=True).sql(policy.catalog.sources[table.source].dialect)
-
-        names = ", ".join(quoted(column.name) for column in columns)
+        dialect = get_dialect(policy.catalog.sources[table.source].dialect)
+        names = ", ".join(dialect.quote(column.name) for column in columns)
         source = [table.source] if len(policy.catalog.sources) > 1 else []
-        origin = ".".join(quoted(part) for part in (*source, table.catalog, table.schema, table.name) if part)
+        origin = dialect.quote(*source, table.catalog, table.schema, table.name)
         if rows:
             origin = f"(SELECT {names} FROM {origin} LIMIT {rows}) AS first_rows"
         sql = f"SELECT {names}, COUNT(*) FROM {origin} GROUP BY {names} LIMIT {groups}"
@@ -128,10 +123,9 @@ class Sampler:
 
 def _is_readable(table: Table, column: Column, policy: Policy) -> bool:
     # SQLite keeps dates as text, in whatever form they were given.
-    is_loose_date = policy.catalog.sources[table.source].dialect == "sqlite" and "DATE" in column.type.upper()
-    return bool(_TEXT_TYPE.match(column.type) or is_loose_date or column.sampled) and may_sample(
-        table, column
-    )
+    dialect = get_dialect(policy.catalog.sources[table.source].dialect)
+    is_text_date = dialect.stores_dates_as_text and column.parsed_type.name in ("DATE", "DATETIME")
+    return bool(column.kind in _TEXT_KINDS or is_text_date or column.sampled) and may_sample(table, column)
 
 
 def _name_columns(table: Table, policy: Policy) -> set[str]:
