@@ -1,4 +1,4 @@
-"""One file an engine. Only the gate runs queries on them."""
+"""One module for each kind of warehouse. Only the gate runs queries on them."""
 
 from agent_core.common.errors import ConfigError
 from agent_core.common.extras import import_extra
@@ -20,7 +20,7 @@ _ENGINES = {
 
 
 def open_engine(name: str, url: str) -> Engine:
-    """The engine for a URL. It connects at its first use."""
+    """Returns the engine for a URL. It connects when first used."""
     scheme = url.partition("://")[0]
     if "://" not in url or scheme not in _ENGINES:
         schemes = ", ".join(f"{known}://" for known in _ENGINES)

@@ -1,4 +1,4 @@
-"""Reads a warehouse's URL. No message repeats a part of it that could be a password."""
+"""Parses a warehouse's URL. Error messages never repeat a part of it that could be a password."""
 
 from collections.abc import Collection
 from fnmatch import fnmatchcase
@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from agent_core.common.errors import ConfigError
 
 
-class Address:
+class WarehouseUrl:
     def __init__(self, name: str, url: str, form: str, options: Collection[str], required: int = 0) -> None:
-        """`form` shows the URL's shape to whoever gets it wrong. `required` parts of the path must be there."""
+        """Parses the URL. `form` is its expected shape, for error messages; the path needs `required` parts."""
         self.malformed = ConfigError(
             f"The URL of `{name}` must look like {form}, with special characters percent-encoded."
         )
@@ -23,7 +23,8 @@ class Address:
         self.user = unquote(parts.username or "")
         self.password = unquote(parts.password or "")
         self.path = [unquote(part) for part in parts.path.split("/") if part]
-        if not required <= len(self.path) <= form.count("/") - 2 or parts.fragment or "@" in parts.query:
+        max_parts = form.partition("://")[2].count("/")
+        if not required <= len(self.path) <= max_parts or parts.fragment or "@" in parts.query:
             raise self.malformed
         self._name = name
         self.options = read_options(name, url, options)
@@ -38,31 +39,34 @@ class Address:
         return float(text)
 
     def choice(self, option: str, *choices: str) -> str:
-        """The first choice is the default."""
+        """Returns the option's value, which must be one of `choices`. The first is the default."""
         if (text := self.options.get(option, choices[0])) not in choices:
             raise ConfigError(f"`{option}` in the URL of `{self._name}` must be {' or '.join(choices)}.")
         return text
 
-    def scope(self, schema: str = "") -> "Scope":
-        """The schema that the path names and those in `schemas`; with neither, every schema."""
+    def schema_filter(self, schema: str = "") -> "SchemaFilter":
+        """Returns a filter for `schema` and those in the `schemas` option. With neither, it includes every schema."""
         listed = [schema, *self.options.get("schemas", "").split(",")]
-        return Scope([each.strip() for each in listed if each.strip()])
+        return SchemaFilter([each.strip() for each in listed if each.strip()])
 
 
-class Scope:
+class SchemaFilter:
     """The schemas whose tables genbi may read: `sales`, `mart_*`, or `crm.public` in another catalog."""
 
     def __init__(self, patterns: list[str]) -> None:
-        self._patterns = [each.rpartition(".")[::2] for each in patterns]
+        self._patterns: list[tuple[str, str]] = []
+        for pattern in patterns:
+            catalog, _, schema = pattern.rpartition(".")
+            self._patterns.append((catalog, schema))
         if all(catalog for catalog, _ in self._patterns):
             self._patterns.insert(0, ("", "*"))
 
     @property
     def catalogs(self) -> list[str]:
-        """The connection's own is the empty name."""
+        """The catalogs that the patterns name. An empty name is the connection's own catalog."""
         return list(dict.fromkeys(catalog for catalog, _ in self._patterns))
 
-    def holds(self, schema: str, catalog: str = "") -> bool:
+    def includes(self, schema: str, catalog: str = "") -> bool:
         return any(
             catalog == within and fnmatchcase(schema.lower(), pattern.lower())
             for within, pattern in self._patterns

@@ -1,6 +1,7 @@
 """Athena: `athena://WORKGROUP/DATABASE?region=eu-west-1`."""
 
 import logging
+import math
 import re
 import time
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from pyathena.util import RetryConfig
 from agent_core.common.aws import create_client
 from agent_core.common.errors import GenbiError, QueryTooCostly
 from agent_core.engines import aws
-from agent_core.engines.address import Address
+from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.athena_tables import AthenaTables
 from agent_core.engines.base import QueryRun, Stream
 from agent_core.engines.glue import GlueReader
@@ -28,11 +29,11 @@ _OPTIONS = (*aws.OPTIONS, "output", "reuse_minutes", "dollars_per_tb")
 _MB, _TB = 2**20, 2**40
 _WORKGROUP_CACHE_SECONDS = 60
 _PROBE_SECONDS = 60
-_CHANGES_BY_ITSELF = re.compile(
+_NONDETERMINISTIC = re.compile(
     r"\b(current_\w+|localtime\w*|now|rand|random|shuffle|uuid|tablesample)\b", re.I
 )
 
-# It logs a traceback for each error that it raises; we explain those in a line.
+# PyAthena logs a traceback for each error that it raises. We report those in one line instead.
 logging.getLogger("pyathena").setLevel(logging.CRITICAL)
 
 
@@ -40,13 +41,13 @@ class Athena(aws.AwsEngine):
     bills_by_scan = True
 
     def __init__(self, name: str, url: str) -> None:
-        address = Address(name, url, _FORM, _OPTIONS)
+        address = WarehouseUrl(name, url, _FORM, _OPTIONS)
         super().__init__(Source(name, "athena", address.part(0) or "default", "awsdatacatalog"), address)
         self._workgroup = address.exact_host or "primary"
         self._reuse_minutes = int(address.number("reuse_minutes", 5))
         self._price = address.number("dollars_per_tb", 5)
-        scope = address.scope(address.part(0))
-        self._tables = AthenaTables(name, scope, self._workgroup, self._result_columns)
+        schema_filter = address.schema_filter(address.part(0))
+        self._tables = AthenaTables(name, schema_filter, self._workgroup, self._result_columns)
         self._cached_workgroup: tuple[float, dict[str, Any]] | None = None
 
     @contextmanager
@@ -61,28 +62,29 @@ class Athena(aws.AwsEngine):
     @contextmanager
     def _execute(self, sql: str, run: QueryRun) -> Iterator[Any]:
         """Runs a query to its end, and yields the cursor that holds its result."""
-        polls: list[AthenaQueryExecution] = []
+        has_ended = False
 
-        def follow(execution: AthenaQueryExecution) -> None:
-            polls[:] = [execution]
+        def on_poll(execution: AthenaQueryExecution) -> None:
+            nonlocal has_ended
+            has_ended = execution.state in execution.TERMINAL_STATES
             run.bytes_scanned, run.dollars = execution.data_scanned_in_bytes, self._dollars(execution)
             if execution.effective_engine_version not in (None, ATHENA_ENGINE_VERSION_3):
                 self._cached_workgroup = None
                 raise self._unavailable(
                     "has just changed its engine", "Ask again.", execution.effective_engine_version
                 )
-            if execution.state not in execution.TERMINAL_STATES:
+            if not has_ended:
                 run.pause()
 
         try:
             # A workgroup may run DuckDB, whose dialect the guard didn't check for.
             engine = self._workgroup_settings().get("EngineVersion", {}).get("EffectiveEngineVersion")
             connection = self._connection if engine == ATHENA_ENGINE_VERSION_3 else self._pinned_connection
-            with connection.cursor(on_poll=follow) as cursor:
+            with connection.cursor(on_poll=on_poll) as cursor:
                 try:
                     cursor.execute(sql, result_reuse_enable=self._may_reuse(sql))
                 except BaseException:
-                    if cursor.query_id and not (polls and polls[0].state in polls[0].TERMINAL_STATES):
+                    if cursor.query_id and not has_ended:
                         with suppress(pyathena.Error):
                             cursor.cancel()
                     raise
@@ -98,30 +100,26 @@ class Athena(aws.AwsEngine):
             )
             return self._tables.read(glue, self._connection.client)
         except aws.ERRORS as error:
-            raise self._trouble(error) from error
+            raise self._explain_aws_error(error) from error
 
     def warnings(self) -> list[str]:
         try:
             settings = self._read_workgroup()
         except aws.ERRORS as error:
-            raise self._trouble(error) from error
+            raise self._explain_aws_error(error) from error
         has_output = "output" in self._address.options or settings.get("ResultConfiguration", {}).get(
             "OutputLocation"
         )
-        faults = {
-            "has no scan cutoff, so one query can cost any amount. Set BytesScannedCutoffPerQuery.": (
-                not settings.get("BytesScannedCutoffPerQuery")
-            ),
-            "doesn't enforce its settings. Set EnforceWorkGroupConfiguration.": (
-                not settings.get("EnforceWorkGroupConfiguration")
-            ),
-            "has no place for results. Give it one, or add ?output=s3://… to the URL.": (
-                not has_output and not _manages_results(settings)
-            ),
-        }
-        unsafe = [
-            f"The Athena workgroup `{self._workgroup}` {fault}" for fault, found in faults.items() if found
-        ]
+        problems = []
+        if not settings.get("BytesScannedCutoffPerQuery"):
+            problems.append(
+                "has no scan cutoff, so one query can cost any amount. Set BytesScannedCutoffPerQuery."
+            )
+        if not settings.get("EnforceWorkGroupConfiguration"):
+            problems.append("doesn't enforce its settings. Set EnforceWorkGroupConfiguration.")
+        if not has_output and not _manages_results(settings):
+            problems.append("has no place for results. Give it one, or add ?output=s3://… to the URL.")
+        unsafe = [f"The Athena workgroup `{self._workgroup}` {problem}" for problem in problems]
         if self._tables.warnings is None:
             self.tables()
         return unsafe + (self._tables.warnings or [])
@@ -164,17 +162,17 @@ class Athena(aws.AwsEngine):
         return cached[1]
 
     def _may_reuse(self, sql: str) -> bool:
-        """A role's rules are in the text, so no role is given another's result."""
-        if self._reuse_minutes <= 0 or _CHANGES_BY_ITSELF.search(sql):
+        """Returns whether Athena may reuse a cached result. Access rules are in the SQL, so roles never share one."""
+        if self._reuse_minutes <= 0 or _NONDETERMINISTIC.search(sql):
             return False
         return not _manages_results(self._workgroup_settings())
 
     def _dollars(self, execution: AthenaQueryExecution) -> float:
-        """Athena bills whole megabytes, at least ten, and nothing for a query that fails."""
+        """Returns the query's cost. Athena bills whole megabytes, at least ten, and nothing for a failed query."""
         scanned = execution.data_scanned_in_bytes
         if not scanned or execution.state == execution.STATE_FAILED:
             return 0
-        return max(-(-scanned // _MB), 10) * _MB / _TB * self._price
+        return max(math.ceil(scanned / _MB), 10) * _MB / _TB * self._price
 
     def _explain(self, error: Exception, run: QueryRun) -> GenbiError:
         cause = error if isinstance(error, aws.ERRORS) else error.__cause__
@@ -182,7 +180,7 @@ class Athena(aws.AwsEngine):
             reply = getattr(cause, "response", None) or {}
             if reply.get("AthenaErrorCode") == "MALFORMED_QUERY":
                 return run.failure(reply["Error"]["Message"])
-            return self._trouble(cause)
+            return self._explain_aws_error(cause)
         if "bytes scanned limit" in str(error).lower():
             return QueryTooCostly(
                 "Athena cancelled the query at the workgroup's scan cutoff. Read fewer partitions or columns."

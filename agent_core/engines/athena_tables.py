@@ -11,7 +11,7 @@ from botocore.exceptions import ClientError
 
 from agent_core.common.errors import QueryFailed
 from agent_core.dialects import get_dialect
-from agent_core.engines.address import Scope
+from agent_core.engines.address import SchemaFilter
 from agent_core.engines.glue import GlueReader, GlueTable, Skipped, paginate, parse_table
 from agent_core.types.catalog import Column, Table
 
@@ -20,8 +20,9 @@ log = logging.getLogger(__name__)
 _DIALECT = get_dialect("athena")
 _PROBES_AT_ONCE = 4
 _PROBE_CACHE_SECONDS = 3600
-# By how the error's code begins. Any other error may pass, so it fails the listing and the last good one stays.
-_LASTING_ERRORS = {
+# Keyed by the error code's prefix. Other errors may be temporary, so they fail the listing, and the last good one
+# stays.
+_PERMANENT_ERRORS = {
     "AccessDenied": "AWS denied {operation}. Allow it in IAM or Lake Formation",
     "EntityNotFound": "it, or what it links to, doesn't exist. Remove it from Glue",
     "FederationSourceException": "the source behind it refused. Check that source",
@@ -30,21 +31,25 @@ _LASTING_ERRORS = {
 
 class AthenaTables:
     def __init__(
-        self, source: str, scope: Scope, workgroup: str, probe: Callable[[str], tuple[Column, ...]]
+        self,
+        source: str,
+        schema_filter: SchemaFilter,
+        workgroup: str,
+        probe: Callable[[str], tuple[Column, ...]],
     ) -> None:
         """`probe` runs a query and returns its result's columns."""
         self.warnings: list[str] | None = None
         """What the latest listing skipped, and why. None until there has been one."""
         self._source = source
-        self._scope = scope
+        self._schema_filter = schema_filter
         self._workgroup = workgroup
         self._probe = probe
         self._probed: dict[str, tuple[float, tuple[Column, ...]]] = {}
 
     def read(self, glue: GlueReader, athena: Any) -> list[Table]:
         """Returns the tables that can be read. Raises botocore's errors if there are none because of them."""
-        found = [("", each) for each in glue.read(self._scope.holds)]
-        for catalog in filter(None, self._scope.catalogs):
+        found = [("", each) for each in glue.read(self._schema_filter.includes)]
+        for catalog in filter(None, self._schema_filter.catalogs):
             found += [(catalog, each) for each in self._federated(athena, catalog)]
         skipped = [(catalog, each) for catalog, each in found if isinstance(each, Skipped)]
         warnings = [_skip_warning(catalog, each) for catalog, each in skipped]
@@ -84,7 +89,7 @@ class AthenaTables:
             yield Skipped("*", "", error)
             return
         for schema in schemas:
-            if not self._scope.holds(schema, catalog) or schema == "information_schema":
+            if not self._schema_filter.includes(schema, catalog) or schema == "information_schema":
                 continue
             try:
                 for entry in paginate(
@@ -128,9 +133,9 @@ class AthenaTables:
 
 
 def _skip_warning(catalog: str, skipped: Skipped) -> str:
-    """Words why something was skipped. Raises its error if that may pass."""
+    """Returns a warning that says why something was skipped. Raises its error if that may be temporary."""
     code = skipped.error.response.get("Error", {}).get("Code", "")
-    for start, reason in _LASTING_ERRORS.items():
+    for start, reason in _PERMANENT_ERRORS.items():
         if code.startswith(start):
             name = ".".join(filter(None, (catalog, skipped.schema, skipped.name)))
             why = reason.format(operation=skipped.error.operation_name)

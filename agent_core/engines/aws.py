@@ -1,4 +1,4 @@
-"""What Athena and Redshift share: how they reach AWS, and what they say when they can't."""
+"""The base of the Athena and Redshift engines: AWS sessions and error messages."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from botocore import exceptions
 
 from agent_core.common.aws import ClientOptions, create_session
 from agent_core.common.errors import Unavailable
-from agent_core.engines.address import Address
+from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import CONNECT_SECONDS, Engine
 from agent_core.types.catalog import Source
 
@@ -18,7 +18,7 @@ _BUSY = ("Throttling", "TooManyRequests", "ActiveSessionsExceeded", "ActiveState
 
 
 class AwsEngine(Engine):
-    def __init__(self, source: Source, address: Address) -> None:
+    def __init__(self, source: Source, address: WarehouseUrl) -> None:
         super().__init__(source)
         self._address = address
 
@@ -26,7 +26,7 @@ class AwsEngine(Engine):
         options = self._address.options
         return create_session(options.get("region"), options.get("profile"))
 
-    def _trouble(self, error: BaseException) -> Unavailable:
+    def _explain_aws_error(self, error: BaseException) -> Unavailable:
         return self._unavailable(*_cause_and_remedy(error), error)
 
 
@@ -46,7 +46,5 @@ def _cause_and_remedy(error: BaseException) -> tuple[str, str]:
         return f"denied {error.operation_name}", "Allow that action in genbi's IAM policy."
     if code.startswith(_BUSY):
         return "is running too many queries", "Ask again in a minute, or raise its quota."
-    return (
-        f"refused {error.operation_name}: {message.partition(chr(10))[0].rstrip('.') or code}",
-        "Check `db`.",
-    )
+    first_line = message.partition("\n")[0].rstrip(".")
+    return f"refused {error.operation_name}: {first_line or code}", "Check `db`."

@@ -1,4 +1,4 @@
-"""What every engine offers. An engine states only how to connect, run, cancel and describe."""
+"""The interface of engines. Each one implements only connecting, running, cancelling and listing tables."""
 
 import logging
 import math
@@ -21,13 +21,13 @@ _LISTING_SECONDS = 300
 
 
 class QueryRun:
-    """One execution: its deadline, its cost, and the means to cancel it from another thread."""
+    """One execution of a query: its deadline, its cost, and a way to cancel it from another thread."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.cancelled = threading.Event()
         self.bytes_scanned: int | None = None
-        """So far, as a query that is cancelled is still billed."""
+        """Updated while the query runs, because a cancelled query is still billed."""
         self.dollars: float | None = None
         self._started = time.monotonic()
         self._cancel: Callable[[], object] | None = None
@@ -43,18 +43,18 @@ class QueryRun:
 
     @property
     def milliseconds(self) -> int:
-        """The time limit for the server. Never 0, which would mean none."""
+        """The time limit to send to the server. It is never 0, which would mean no limit."""
         return math.ceil(self.seconds * 1000)
 
     def pause(self) -> None:
-        """Wait between two polls: a tenth of the time so far, so that a quick query isn't kept waiting."""
+        """Waits between polls for a tenth of the elapsed time, so that quick queries return quickly."""
         self.cancelled.wait(min(max(self.elapsed / 10, 0.05), 1))
         if self.is_over:
             raise self.timeout()
 
     @contextmanager
     def cancellable(self, cancel: Callable[[], object]) -> Iterator[None]:
-        """Within the block, and never after it, `cancel` is how the server is told to stop."""
+        """Registers `cancel` as the way to stop the query on the server, until the block ends."""
         self._cancel = cancel
         try:
             if self.is_over:
@@ -65,7 +65,7 @@ class QueryRun:
                 self._cancel = None
 
     def cancel(self) -> None:
-        """May block, and may be called again: a cancel that arrives before the query starts is lost."""
+        """Cancels the query, and may block. Callers repeat it, as a cancel sent before the query starts is lost."""
         self.cancelled.set()
         with self._lock:
             if self._cancel:
@@ -77,7 +77,7 @@ class QueryRun:
         )
 
     def failure(self, message: str) -> QueryFailed:
-        """The error to raise for an engine's complaint."""
+        """Returns the error to raise for an engine's message, or a timeout if the run is already over."""
         return self.timeout() if self.is_over else QueryFailed(message)
 
 
@@ -85,13 +85,14 @@ class QueryRun:
 class Stream:
     columns: list[str]
     rows: Iterable[Sequence[Any]]
-    """Fetched as they are read. The reader may stop early."""
+    """Fetched lazily. The caller may stop early."""
 
 
 class Engine(ABC):
-    """Methods block, and are called from several threads at once.
+    """A connection to a warehouse. Its methods block, and are called from several threads at once.
 
-    They raise `QueryFailed` for a statement's fault and `Unavailable` for the warehouse's, never a driver's error.
+    They raise `QueryFailed` for a bad statement and `Unavailable` for a warehouse problem, never a driver's
+    error.
     """
 
     bills_by_scan = False
@@ -101,21 +102,21 @@ class Engine(ABC):
 
     @abstractmethod
     def stream(self, sql: str, run: QueryRun) -> AbstractContextManager[Stream]:
-        """Run one statement in the engine's own read-only mode. Leaving the block ends it on the server."""
+        """Runs one statement in the engine's read-only mode. Leaving the block ends it on the server."""
 
     @abstractmethod
     def tables(self) -> list[Table]:
-        """The user's tables and views, with no system tables. Reads no data."""
+        """Lists the tables and views, without system tables. Reads no data."""
 
     def warnings(self) -> list[str]:
-        """Unsafe settings on the server's side, for `genbi doctor`."""
+        """Returns warnings about unsafe server settings, for `genbi doctor`."""
         return []
 
     def close(self) -> None:  # noqa: B027
-        """Release connections."""
+        """Releases connections."""
 
     def _read(self, sql: str) -> list[Sequence[Any]]:
-        """Every row of one of our own queries on the system tables."""
+        """Runs one of our own queries on the system tables, and returns all of its rows."""
         try:
             with self.stream(sql, QueryRun(_LISTING_SECONDS)) as stream:
                 return list(stream.rows)
@@ -125,7 +126,7 @@ class Engine(ABC):
             ) from error
 
     def _unavailable(self, cause: str, remedy: str, error: object) -> Unavailable:
-        """The driver's own words may name hosts and accounts, so they go only to the log."""
+        """Builds an `Unavailable` error. The driver's message may name hosts and accounts, so it is only logged."""
         log.info("Warehouse %s: %s", self.source.name, error)
         return Unavailable(f"The warehouse `{self.source.name}` {cause}. {remedy}")
 
@@ -140,7 +141,7 @@ class Engine(ABC):
 
 
 def file_in(url: str) -> Path:
-    """The existing file or folder that `scheme:///path` names."""
+    """Returns the file or folder that `scheme:///path` names. Raises `Unavailable` if it doesn't exist."""
     path = Path(url.partition(":///")[2].partition("?")[0]).expanduser()
     if not path.name or not path.exists():
         raise Unavailable(

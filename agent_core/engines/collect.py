@@ -1,4 +1,4 @@
-"""Reads an engine's stream into a Result, under the row and byte caps."""
+"""Reads an engine's stream into a `Result`, within the row and byte limits."""
 
 import json
 import math
@@ -36,28 +36,30 @@ def collect(engine: Engine, sql: str, run: QueryRun, limits: Limits) -> Result:
     )
 
 
-def _cell(value: Any, longest: int) -> Value:
-    """A driver's value as one of the few types that the rest of genbi knows."""
+def _cell(value: Any, max_length: int) -> Value:
+    """Converts a driver's value to one of the types that a `Result` holds, and truncates it if it is too long."""
     if isinstance(value, float | Decimal) and not math.isfinite(value):
         return None if math.isnan(value) else str(float(value))
     if value is None or isinstance(value, int | float | Decimal | date):
         return value
     if isinstance(value, list | tuple | dict):
-        nested = _nested(value, longest)
+        nested = _nested(value, max_length)
         text = json.dumps(nested, ensure_ascii=False)
-        if len(text) <= longest:
+        if len(text) <= max_length:
             return nested
     elif isinstance(value, bytes | bytearray | memoryview):
-        text = f"0x{value[:longest].hex()}"
+        text = f"0x{value[:max_length].hex()}"
     else:
         text = str(value)
-    return text if len(text) <= longest else f"{text[:longest]}… (cut)"
+    return text if len(text) <= max_length else f"{text[:max_length]}… (cut)"
 
 
-def _nested(value: list[Any] | tuple[Any, ...] | dict[Any, Any], longest: int) -> list[Any] | dict[str, Any]:
+def _nested(
+    value: list[Any] | tuple[Any, ...] | dict[Any, Any], max_length: int
+) -> list[Any] | dict[str, Any]:
     if isinstance(value, dict):
-        return {str(key): to_json_value(_cell(item, longest)) for key, item in value.items()}
-    return [to_json_value(_cell(item, longest)) for item in value[:longest]]
+        return {str(key): to_json_value(_cell(item, max_length)) for key, item in value.items()}
+    return [to_json_value(_cell(item, max_length)) for item in value[:max_length]]
 
 
 def _size(value: Value) -> int:

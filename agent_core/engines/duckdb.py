@@ -17,21 +17,21 @@ from agent_core.engines.scratch import ScratchFolder
 from agent_core.types.catalog import Source, Table
 
 _SIZE = re.compile(r"\d+(\.\d+)? ?[KMGT]i?B", re.IGNORECASE)
-# The line quoted is of the rewritten query, and the table suggested may be a hidden one.
-_NOT_FOR_THE_ASKER = re.compile(r"\n\nLINE .*|(?<=does not exist!)\nDid you mean.*", re.DOTALL)
-_OWN = "database_name = current_database()"
+# DuckDB's errors quote the rewritten query, and may suggest a hidden table.
+_PRIVATE_ERROR_DETAILS = re.compile(r"\n\nLINE .*|(?<=does not exist!)\nDid you mean.*", re.DOTALL)
+_IN_THIS_DATABASE = "database_name = current_database()"
 _RELATIONS = f"""
-SELECT schema_name, table_name, comment, false, NULL FROM duckdb_tables() WHERE {_OWN} UNION ALL
-SELECT schema_name, view_name, comment, true, sql FROM duckdb_views() WHERE {_OWN} AND NOT internal
+SELECT schema_name, table_name, comment, false, NULL FROM duckdb_tables() WHERE {_IN_THIS_DATABASE} UNION ALL
+SELECT schema_name, view_name, comment, true, sql FROM duckdb_views() WHERE {_IN_THIS_DATABASE} AND NOT internal
 """
 _COLUMNS = f"""
 SELECT schema_name, table_name, column_name, data_type, comment, is_nullable, false
-FROM duckdb_columns() WHERE {_OWN} AND NOT internal ORDER BY column_index
+FROM duckdb_columns() WHERE {_IN_THIS_DATABASE} AND NOT internal ORDER BY column_index
 """
 _KEYS = f"""
 SELECT schema_name, table_name, constraint_index, constraint_type, unnest(constraint_column_names),
        schema_name, referenced_table, unnest(referenced_column_names)
-FROM duckdb_constraints() WHERE {_OWN} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
+FROM duckdb_constraints() WHERE {_IN_THIS_DATABASE} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
 """
 
 
@@ -50,13 +50,13 @@ class DuckDB(Engine):
     @contextmanager
     def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         try:
-            with POOL.lend() as worker, run.cancellable(worker.kill):
+            with POOL.borrow() as worker, run.cancellable(worker.kill):
                 deadline = threading.Timer(run.seconds - run.elapsed, run.cancel)
                 deadline.start()
                 try:
                     self._open(worker, run)
-                    columns = worker.ask("execute", sql)
-                    yield Stream(columns, chain.from_iterable(iter(lambda: worker.ask("fetch"), [])))
+                    columns = worker.request("execute", sql)
+                    yield Stream(columns, chain.from_iterable(iter(lambda: worker.request("fetch"), [])))
                 finally:
                     deadline.cancel()
         except WorkerError as error:
@@ -64,7 +64,7 @@ class DuckDB(Engine):
                 raise QueryTooCostly(
                     f"The query needs more than its {self._memory_limit} of memory. Narrow it, or aggregate earlier."
                 ) from error
-            raise run.failure(_NOT_FOR_THE_ASKER.sub("", str(error))) from error
+            raise run.failure(_PRIVATE_ERROR_DETAILS.sub("", str(error))) from error
 
     def tables(self) -> list[Table]:
         return assemble(self.source.name, self._read(_RELATIONS), self._read(_COLUMNS), self._read(_KEYS))
@@ -74,7 +74,7 @@ class DuckDB(Engine):
         self._scratch.remove()
 
     def _database(self) -> tuple[Path, dict[str, Any]]:
-        """The file to open, and any settings that it needs."""
+        """Returns the file to open, and the extra settings that it needs."""
         return file_in(self._url), {}
 
     def _open(self, worker: Worker, run: QueryRun) -> None:
@@ -85,7 +85,7 @@ class DuckDB(Engine):
             "max_temp_directory_size": "4GB",
         }
         try:
-            worker.ask("open", str(path.resolve()), settings, str(self._scratch.path))
+            worker.request("open", str(path.resolve()), settings, str(self._scratch.path))
         except WorkerError as error:
             if run.is_over:
                 raise

@@ -1,4 +1,4 @@
-"""Starts, lends and stops the processes that run DuckDB."""
+"""A pool of the worker processes that run DuckDB."""
 
 import atexit
 import pickle
@@ -33,7 +33,8 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, *request: Any) -> Any:
+    def request(self, *request: Any) -> Any:
+        """Sends a request to the process and returns its reply. Raises `WorkerError` if it fails."""
         assert self._process.stdin and self._process.stdout
         try:
             self._process.stdin.write(pickle.dumps(request))
@@ -58,14 +59,14 @@ class Worker:
 
 
 class Pool:
-    """Holds as many processes as there have been queries at once, which the gate limits."""
+    """Keeps idle workers for reuse. It grows to the peak number of concurrent queries, which the gate limits."""
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._lock = threading.Lock()
 
     @contextmanager
-    def lend(self) -> Iterator[Worker]:
+    def borrow(self) -> Iterator[Worker]:
         with self._lock:
             while self._idle and not self._idle[-1].is_alive:
                 self._idle.pop().discard()
@@ -74,7 +75,7 @@ class Pool:
             yield worker
         finally:
             with suppress(WorkerError):
-                worker.ask("finish")
+                worker.request("finish")
             with self._lock:
                 self._idle.append(worker)
 
@@ -82,7 +83,7 @@ class Pool:
         with self._lock:
             for worker in self._idle:
                 with suppress(WorkerError):
-                    worker.ask("close")
+                    worker.request("close")
 
     def stop(self) -> None:
         with self._lock:

@@ -1,7 +1,8 @@
-"""The process in which DuckDB runs. It is started as a script, and imports nothing of genbi's.
+"""The worker process that runs DuckDB. It is started as a script, and imports nothing from genbi.
 
-DuckDB's `memory_limit` and its interrupt don't reach into a function such as repeat() or range(), so one
-short query could take all of the bot's memory. Here the kernel caps it, and a cancel is a kill.
+DuckDB's `memory_limit` and interrupts don't apply inside functions such as repeat() or range(), so one short
+query could use all of the bot's memory. In a separate process the kernel caps the memory, and cancelling kills
+it.
 """
 
 import os
@@ -19,9 +20,9 @@ _BATCH_ROWS = 500
 _IDLE_SECONDS = 2  # then the file is closed, so that a loader can write to it
 _UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 _SPARE_BYTES = 96 * 2**20
-_BYTES_PER_THREAD = 100 * 2**20  # with more threads than that allows, a query fails where it could spill
+_BYTES_PER_THREAD = 100 * 2**20  # with less memory per thread, a query fails instead of spilling to disk
 # Opened read-only, DuckDB would still read any file and let COPY write one.
-_SEALED = """
+_LOCKDOWN = """
 SET enable_external_access = false;
 SET autoinstall_known_extensions = false;
 SET autoload_known_extensions = false;
@@ -32,7 +33,7 @@ SET lock_configuration = true;
 
 
 class Connection:
-    """Each public method is a request. It gives a reply, or raises."""
+    """Handles the parent's requests. Each public method is one kind of request."""
 
     def __init__(self) -> None:
         self._opened: object = None
@@ -51,7 +52,7 @@ class Connection:
             number, unit = self._db.execute("SELECT current_setting('memory_limit')").fetchone()[0].split()
             memory = int(float(number) * _UNITS[unit])
             threads = min(os.cpu_count() or 1, memory // _BYTES_PER_THREAD or 1)
-            self._db.execute(f"SET threads = {threads}; {_SEALED}")
+            self._db.execute(f"SET threads = {threads}; {_LOCKDOWN}")
             _cap_memory(memory * 5 // 4 + _SPARE_BYTES)
             self._opened = wanted
 
@@ -75,18 +76,19 @@ class Connection:
         _cap_memory(None)
 
 
-def _cap_memory(more: int | None) -> None:
+def _cap_memory(extra_bytes: int | None) -> None:
+    """On Linux, limits the process to its current memory plus `extra_bytes`. None lifts the limit."""
     if sys.platform == "linux":
         import resource
 
         highest = resource.getrlimit(resource.RLIMIT_DATA)[1]
         held = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-        cap = held + more if more and highest == resource.RLIM_INFINITY else highest
+        cap = held + extra_bytes if extra_bytes and highest == resource.RLIM_INFINITY else highest
         resource.setrlimit(resource.RLIMIT_DATA, (cap, highest))
 
 
 def _listen(requests: SimpleQueue[Any], scratch_folders: set[str]) -> None:
-    """In a thread of its own, so that the process ends with its parent even in the middle of a query."""
+    """Reads requests in its own thread, so that the process exits with its parent even during a query."""
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))

@@ -20,7 +20,10 @@ _TEXT = (".csv", ".tsv")
 
 
 class Files(DuckDB):
-    """Queries run on a scratch database, built again when a file changes: CSV is copied in, Parquet is not."""
+    """Runs queries on a scratch DuckDB database, which is rebuilt when a file changes.
+
+    CSV files are copied into it. Parquet files are read in place, through views.
+    """
 
     _OPTIONS = (*DuckDB._OPTIONS, *CsvOptions.model_fields)
 
@@ -61,12 +64,12 @@ class Files(DuckDB):
         return path
 
     def tables(self) -> list[Table]:
-        """A Parquet file is a table to its readers, though a view here."""
+        """Lists every file as a table, including Parquet files, which are views internally."""
         return [replace(table, is_view=False, definition="") for table in super().tables()]
 
 
 def _tables_in(root: Path) -> dict[str, list[Path]]:
-    """A table for each file, and one for each subfolder of Parquet files."""
+    """Returns the files of each table. A table is one file, or one subfolder of Parquet files."""
     tables: dict[str, list[Path]] = {}
     for entry in sorted(root.iterdir()) if root.is_dir() else [root]:
         if entry.is_dir():

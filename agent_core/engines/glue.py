@@ -91,7 +91,7 @@ class GlueReader:
             table,
             name=link["Name"],
             description=link.get("Description") or table.description,
-            definition="",  # a linked view's names mean the tables of its own database
+            definition="",  # a linked view's table names refer to its own database
             link_target=(target["DatabaseName"], target["Name"]) if is_local else None,
         )
 

@@ -1,4 +1,4 @@
-"""Turns the rows of an engine's system tables into the catalog's tables."""
+"""Builds catalog tables from the rows of an engine's system tables."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -28,7 +28,7 @@ ORDER BY 1, 2, 3, s.i
 
 
 def assemble(source: str, relations: Rows, columns: Rows, keys: Rows = (), catalog: str = "") -> list[Table]:
-    """Each row starts with a schema and a table's name. Then come, in
+    """Builds tables from three sets of rows. Each row starts with a schema and a table name, followed by:
 
     `relations`: comment, whether it is a view, definition;
     `columns`, in their order: name, type, comment, whether it is nullable, whether it is a partition key;
@@ -67,11 +67,11 @@ def _keys(rows: Rows) -> dict[str, Any]:
     primary: tuple[str, ...] = ()
     unique, foreign = [], []
     for (_, kind), parts in groupby(rows, lambda row: (row[0], row[1])):
-        own, schemas, tables, theirs = zip(*(part[2:] for part in parts), strict=True)
+        own, schemas, tables, referenced = zip(*(part[2:] for part in parts), strict=True)
         if kind == "PRIMARY KEY":
             primary = own
         elif kind == "UNIQUE":
             unique.append(own)
         else:
-            foreign.append(ForeignKey(own, f"{schemas[0]}.{tables[0]}", theirs))
+            foreign.append(ForeignKey(own, f"{schemas[0]}.{tables[0]}", referenced))
     return {"primary_key": primary, "unique_keys": tuple(unique), "foreign_keys": tuple(foreign)}

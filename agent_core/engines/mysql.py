@@ -11,7 +11,7 @@ from pymysql.converters import conversions
 from pymysql.cursors import SSCursor
 
 from agent_core.common.errors import GenbiError
-from agent_core.engines.address import Address
+from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import assemble
 from agent_core.types.catalog import Source, Table
@@ -21,24 +21,25 @@ _OPTIONS = ("schemas", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket")
 _LOGIN_FAULTS = {ER.ACCESS_DENIED_ERROR, ER.HOST_NOT_PRIVILEGED, 1698}
 _DATABASE_FAULTS = {ER.BAD_DB_ERROR, ER.DBACCESS_DENIED_ERROR}
 _SERVER_FAULTS = {0, ER.CON_COUNT_ERROR, ER.SERVER_SHUTDOWN, 1927, *range(2000, 3000)}
-# The guard reads quotes and backslashes as the default mode does. The default caps cut results in silence.
+# The guard assumes the default mode's quotes and backslashes. The default size limits would silently truncate
+# results.
 _SETTINGS = """
 SET SESSION sql_mode = IF(@@sql_mode LIKE '%ONLY_FULL_GROUP_BY%', 'ONLY_FULL_GROUP_BY', ''),
     group_concat_max_len = 16777216, sql_select_limit = 18446744073709551615, {limits}
 """
 _MARIADB_LIMITS = "max_statement_time = {milliseconds} / 1000, max_recursive_iterations = 4294967295"
 _MYSQL_LIMITS = "max_execution_time = {milliseconds}, cte_max_recursion_depth = 4294967295"
-_OWN = "NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')"
+_NOT_SYSTEM = "NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')"
 _RELATIONS = f"""
 SELECT t.table_schema, t.table_name, IF(t.table_type = 'VIEW', '', t.table_comment), t.table_type = 'VIEW',
        v.view_definition
 FROM information_schema.tables t
 LEFT JOIN information_schema.views v ON v.table_schema = t.table_schema AND v.table_name = t.table_name
-WHERE t.table_schema {_OWN} AND t.table_type <> 'SEQUENCE'
+WHERE t.table_schema {_NOT_SYSTEM} AND t.table_type <> 'SEQUENCE'
 """
 _COLUMNS = f"""
 SELECT table_schema, table_name, column_name, column_type, column_comment, is_nullable = 'YES', FALSE
-FROM information_schema.columns WHERE table_schema {_OWN} ORDER BY ordinal_position
+FROM information_schema.columns WHERE table_schema {_NOT_SYSTEM} ORDER BY ordinal_position
 """
 # Not table_constraints, which MariaDB hides from an account that has only SELECT.
 _KEYS = f"""
@@ -46,16 +47,16 @@ SELECT table_schema, table_name, constraint_name,
        CASE WHEN referenced_table_name IS NOT NULL THEN 'FOREIGN KEY'
             WHEN constraint_name = 'PRIMARY' THEN 'PRIMARY KEY' ELSE 'UNIQUE' END,
        column_name, referenced_table_schema, referenced_table_name, referenced_column_name
-FROM information_schema.key_column_usage WHERE table_schema {_OWN} ORDER BY 1, 2, 3, 4, ordinal_position
+FROM information_schema.key_column_usage WHERE table_schema {_NOT_SYSTEM} ORDER BY 1, 2, 3, 4, ordinal_position
 """
-_WRITING = ("ALL PRIVILEGES", "INSERT", "UPDATE", "DELETE", "DROP", "ALTER", "FILE")
+_WRITE_PRIVILEGES = ("ALL PRIVILEGES", "INSERT", "UPDATE", "DELETE", "DROP", "ALTER", "FILE")
 
 
 class MySQL(Engine):
     def __init__(self, name: str, url: str) -> None:
-        address = Address(name, url, _FORM, _OPTIONS, required=1)
+        address = WarehouseUrl(name, url, _FORM, _OPTIONS, required=1)
         super().__init__(Source(name, "mysql", address.part(0)))
-        self._scope = address.scope(address.part(0))
+        self._schema_filter = address.schema_filter(address.part(0))
         self._arguments: dict[str, Any] = {
             "host": address.host,
             "port": address.port or 3306,
@@ -87,12 +88,12 @@ class MySQL(Engine):
             raise self._explain(error, run) from error
 
     def tables(self) -> list[Table]:
-        relations = [row for row in self._read(_RELATIONS) if self._scope.holds(row[0])]
+        relations = [row for row in self._read(_RELATIONS) if self._schema_filter.includes(row[0])]
         return assemble(self.source.name, relations, self._read(_COLUMNS), self._read(_KEYS))
 
     def warnings(self) -> list[str]:
         rights = " ".join(row[0].partition(" ON ")[0] for row in self._read("SHOW GRANTS"))
-        return self._warning_if_writable(any(right in rights for right in _WRITING))
+        return self._warning_if_writable(any(right in rights for right in _WRITE_PRIVILEGES))
 
     def _connect(self, seconds: float) -> "pymysql.Connection[Any]":
         return pymysql.connect(**self._arguments, read_timeout=seconds + CONNECT_SECONDS)
@@ -102,7 +103,7 @@ class MySQL(Engine):
             other.query(f"KILL QUERY {db.thread_id()}")  # type: ignore[no-untyped-call]
 
     def _finish(self, db: "pymysql.Connection[Any]", cursor: SSCursor) -> None:
-        """Closing a cursor reads all its rows, so a query that has more is stopped first."""
+        """Closes the cursor. That would read all remaining rows, so an unfinished query is killed first."""
         with suppress(pymysql.Error):
             if cursor.fetchone():
                 self._kill(db)

@@ -8,7 +8,7 @@ import psycopg
 from psycopg.types.string import TextLoader
 
 from agent_core.common.errors import GenbiError, Unavailable
-from agent_core.engines.address import Address
+from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import PG_KEYS, assemble
 from agent_core.types.catalog import Source, Table
@@ -16,13 +16,13 @@ from agent_core.types.catalog import Source, Table
 _FORM = "postgresql://USER@HOST:5432/DATABASE"
 _OPTIONS = {"schemas", *(option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults())}
 _SERVER_FAULTS = ("08", "57P", "53300")  # a lost connection, a shutdown, too many connections
-# The guard reads a backslash as standard strings do, and a view's definition as relative to `public`.
+# The guard assumes standard-conforming strings, and view definitions that are relative to `public`.
 _SETTINGS = """
 SET LOCAL statement_timeout = {milliseconds};
 SET LOCAL standard_conforming_strings = on;
 SET LOCAL search_path = public
 """
-# A partition is left out: it would be a way round its parent's access rules.
+# Partitions are left out, as reading one would bypass its parent's access rules.
 _READABLE = """
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace {join}
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'
@@ -50,9 +50,9 @@ SELECT 1 {_READABLE.format(join="")} AND has_table_privilege(c.oid, 'INSERT, UPD
 
 class Postgres(Engine):
     def __init__(self, name: str, url: str) -> None:
-        address = Address(name, url, _FORM, _OPTIONS)
+        address = WarehouseUrl(name, url, _FORM, _OPTIONS)
         super().__init__(Source(name, "postgres", "public", address.part(0)))
-        self._scope = address.scope()
+        self._schema_filter = address.schema_filter()
         given = {
             "host": address.host,
             "port": address.port,
@@ -78,7 +78,7 @@ class Postgres(Engine):
             raise self._explain(error, run) from error
 
     def tables(self) -> list[Table]:
-        relations = [row for row in self._read(_RELATIONS) if self._scope.holds(row[0])]
+        relations = [row for row in self._read(_RELATIONS) if self._schema_filter.includes(row[0])]
         return assemble(self.source.name, relations, self._read(_COLUMNS), self._read(PG_KEYS))
 
     def warnings(self) -> list[str]:
@@ -88,13 +88,13 @@ class Postgres(Engine):
         try:
             db = psycopg.connect(**self._arguments)
         except psycopg.Error as error:
-            raise self._refusal(error) from error
+            raise self._connection_error(error) from error
         db.read_only = True
         db.adapters.register_loader("interval", TextLoader)  # as a timedelta, a month would become 30 days
         return db
 
-    def _refusal(self, error: psycopg.Error) -> Unavailable:
-        """A failure to connect has no error code, only words."""
+    def _connection_error(self, error: psycopg.Error) -> Unavailable:
+        """Explains a failure to connect. These have no error code, so it goes by the message."""
         if any(words in str(error) for words in ("password", "role ", "pg_hba.conf")):
             return self._unavailable(
                 "refused the login", "Check the user in `db`, and the password there or in PGPASSWORD.", error
@@ -112,7 +112,7 @@ class Postgres(Engine):
 
 
 def _column_names(db: psycopg.Connection, sql: str) -> list[str]:
-    """Asked for apart, because a stream with no rows has no description."""
+    """Fetches the column names separately, because a stream with no rows has no description."""
     prepared = db.pgconn.prepare(b"", sql.encode())
     if prepared.status == psycopg.pq.ExecStatus.FATAL_ERROR:
         raise psycopg.errors.error_from_result(prepared)

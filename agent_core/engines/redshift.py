@@ -10,7 +10,7 @@ from typing import Any
 
 from agent_core.common.aws import create_client
 from agent_core.engines import aws
-from agent_core.engines.address import Address
+from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import QueryRun, Stream
 from agent_core.engines.listing import PG_KEYS, assemble
 from agent_core.types.catalog import Source, Table
@@ -24,19 +24,21 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "timestamp": datetime.fromisoformat,
     "timestamptz": datetime.fromisoformat,
 }
-_OWN = "table_catalog = current_database() AND table_schema !~ '^(pg_|information_schema$|catalog_history$)'"
-_RELATIONS = f"SELECT table_schema, table_name, remarks, table_type FROM svv_tables WHERE {_OWN}"
+_USER_TABLES = (
+    "table_catalog = current_database() AND table_schema !~ '^(pg_|information_schema$|catalog_history$)'"
+)
+_RELATIONS = f"SELECT table_schema, table_name, remarks, table_type FROM svv_tables WHERE {_USER_TABLES}"
 _VIEWS = "SELECT schemaname, viewname, definition FROM pg_catalog.pg_views WHERE schemaname !~ '^pg_'"
 _COLUMNS = f"""
 SELECT table_schema, table_name, column_name, data_type, remarks, lower(is_nullable) NOT IN ('no', 'false')
-FROM svv_columns WHERE {_OWN} ORDER BY ordinal_position
+FROM svv_columns WHERE {_USER_TABLES} ORDER BY ordinal_position
 """
 _PARTITIONS = "SELECT schemaname, tablename, columnname FROM svv_external_columns WHERE part_key > 0"
 
 
 class Redshift(aws.AwsEngine):
     def __init__(self, name: str, url: str) -> None:
-        address = Address(name, url, _FORM, (*aws.OPTIONS, "kind", "secret_arn"), required=1)
+        address = WarehouseUrl(name, url, _FORM, (*aws.OPTIONS, "kind", "secret_arn"), required=1)
         super().__init__(Source(name, "redshift", "public", address.part(0)), address)
         if not address.host or address.password:
             raise address.malformed
@@ -57,7 +59,7 @@ class Redshift(aws.AwsEngine):
             started = self._client.batch_execute_statement(
                 Sqls=batch, ExecutionMode="AUTO_COMMIT", StatementName="genbi", **self._target
             )
-            statement = self._await(started["Id"], run)["SubStatements"][-2]
+            statement = self._wait_for(started["Id"], run)["SubStatements"][-2]
             pages = iter(self._client.get_paginator("get_statement_result").paginate(Id=statement["Id"]))
             first = next(pages)
             kinds = [column["typeName"] for column in first["ColumnMetadata"]]
@@ -66,16 +68,17 @@ class Redshift(aws.AwsEngine):
                 (list(map(_value, row, kinds)) for page in chain([first], pages) for row in page["Records"]),
             )
         except aws.ERRORS as error:
-            raise self._trouble(error) from error
+            raise self._explain_aws_error(error) from error
 
     def tables(self) -> list[Table]:
-        scope = self._address.scope()
+        schema_filter = self._address.schema_filter()
         views = {(schema, name): definition for schema, name, definition in self._read(_VIEWS)}
         partitions = set(map(tuple, self._read(_PARTITIONS)))
         relations = [
             (schema, name, comment, "VIEW" in (kind or "").upper(), views.get((schema, name)))
             for schema, name, comment, kind in self._read(_RELATIONS)
-            if scope.holds(schema) and not name.startswith("mv_tbl__")  # the store of a materialized view
+            if schema_filter.includes(schema)
+            and not name.startswith("mv_tbl__")  # a materialized view's backing table
         ]
         columns = [(*row, tuple(row[:3]) in partitions) for row in self._read(_COLUMNS)]
         return assemble(self.source.name, relations, columns, self._read(PG_KEYS))
@@ -84,7 +87,7 @@ class Redshift(aws.AwsEngine):
     def _client(self) -> Any:
         return create_client("redshift-data", aws.CLIENT_OPTIONS, session=self._session())
 
-    def _await(self, batch: str, run: QueryRun) -> Any:
+    def _wait_for(self, batch: str, run: QueryRun) -> Any:
         try:
             while (state := self._client.describe_statement(Id=batch))["Status"] not in _ENDED:
                 run.pause()
@@ -110,6 +113,6 @@ def _value(field: dict[str, Any], kind: str) -> Any:
         return None
     (value,) = (value for key, value in field.items() if key != "isNull")
     if isinstance(value, str) and kind in _PARSERS:
-        with suppress(ValueError):  # infinity, or a year before Christ
+        with suppress(ValueError):  # infinity, or a BC date
             return _PARSERS[kind](value)
     return value

@@ -1,4 +1,4 @@
-"""Temporary folders that don't outlive their process, even one that is killed. They hold copies of data."""
+"""Temporary folders for copies of data. They are removed even if their process is killed."""
 
 import shutil
 import tempfile
@@ -14,7 +14,10 @@ _PREFIX = "genbi-scratch-"
 
 
 class ScratchFolder:
-    """Its owner holds a lock beside it. The system frees that when the owner dies, and the next start sweeps up."""
+    """A temporary folder with a lock file beside it.
+
+    The system releases the lock when the owner dies, and the next `ScratchFolder` removes unlocked folders.
+    """
 
     def __init__(self) -> None:
         root = Path(tempfile.gettempdir())
@@ -36,7 +39,7 @@ def _remove_abandoned(root: Path) -> None:
 
 
 def _is_old(lock_file: Path) -> bool:
-    """A new lock file with no folder belongs to a process that is just starting."""
+    """Returns whether the lock file is over a minute old. A newer one may belong to a process that is starting."""
     return time.time() - lock_file.stat().st_mtime > 60
 
 

@@ -10,8 +10,13 @@ from agent_core.engines.address import read_options
 from agent_core.engines.base import Engine, QueryRun, Stream, file_in
 from agent_core.types.catalog import Column, ForeignKey, Source, Table
 
-_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
-_LONGEST_VALUE = 20_000_000
+_READ_ACTIONS = {
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+}
+_MAX_VALUE_BYTES = 20_000_000
 _STEPS_BETWEEN_CHECKS = 20_000
 
 
@@ -24,13 +29,13 @@ class SQLite(Engine):
     @contextmanager
     def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
         with closing(self._connect()) as db:
-            # Their first use declares a virtual table, which the authorizer would take for a write.
+            # The first use of these functions declares a virtual table, which the authorizer would deny as a write.
             db.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')").fetchall()
             # A read-only connection would still let ATTACH and VACUUM INTO create files.
             db.set_authorizer(
-                lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+                lambda action, *_: sqlite3.SQLITE_OK if action in _READ_ACTIONS else sqlite3.SQLITE_DENY
             )
-            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
             db.set_progress_handler(lambda: run.is_over, _STEPS_BETWEEN_CHECKS)
             try:
                 cursor = db.execute(sql)
@@ -95,5 +100,5 @@ def _foreign_keys(db: sqlite3.Connection, table: str) -> Iterator[ForeignKey]:
         [table],
     ).fetchall()
     for (_, target), pairs in groupby(rows, lambda row: row[:2]):
-        own, theirs = zip(*(pair[2:] for pair in pairs), strict=True)
-        yield ForeignKey(own, f"main.{target}", theirs if all(theirs) else _primary_key(db, target))
+        own, referenced = zip(*(pair[2:] for pair in pairs), strict=True)
+        yield ForeignKey(own, f"main.{target}", referenced if all(referenced) else _primary_key(db, target))

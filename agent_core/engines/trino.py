@@ -14,7 +14,7 @@ from trino.constants import HEADER_STARTED_TRANSACTION
 
 from agent_core.common.errors import GenbiError, QueryTooCostly
 from agent_core.dialects import get_dialect
-from agent_core.engines.address import Address
+from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import assemble
 from agent_core.types.catalog import Source, Table
@@ -43,15 +43,16 @@ FROM {catalog}.information_schema.columns WHERE table_schema IN {schemas} ORDER 
 
 class Trino(Engine):
     def __init__(self, name: str, url: str) -> None:
-        self._address = address = Address(name, url, _FORM, _OPTIONS, required=1)
+        self._address = address = WarehouseUrl(name, url, _FORM, _OPTIONS, required=1)
         super().__init__(Source(name, "trino", address.part(1), address.part(0)))
-        self._scope = address.scope(address.part(1))
+        self._schema_filter = address.schema_filter(address.part(1))
         password, token = address.password or os.environ.get("TRINO_PASSWORD"), os.environ.get("TRINO_TOKEN")
         self._auth: Any = token and JWTAuthentication(token)
         if password:
             self._auth = BasicAuthentication(address.user, password)
         wants_tls = self._auth or address.port in (443, 8443) or "ca" in address.options
-        self._tls = address.choice("tls", *(("on", "off") if wants_tls else ("off", "on"))) == "on"
+        tls_choices = ("on", "off") if wants_tls else ("off", "on")
+        self._tls = address.choice("tls", *tls_choices) == "on"
         self._transactions = address.choice("transactions", "on", "off") == "on"
         if not address.host:
             raise address.malformed
@@ -63,9 +64,9 @@ class Trino(Engine):
                 request = self._request(stack.enter_context(requests.Session()), run)
                 if self._transactions:
                     list(TrinoQuery(request, "START TRANSACTION READ ONLY").execute())
-                    stack.callback(_quietly, lambda: list(TrinoQuery(request, "ROLLBACK").execute()))
+                    stack.callback(_ignore_errors, lambda: list(TrinoQuery(request, "ROLLBACK").execute()))
                 query = TrinoQuery(request, sql)
-                stack.callback(_quietly, query.cancel)
+                stack.callback(_ignore_errors, query.cancel)
                 with run.cancellable(query.cancel):
                     rows = query.execute()
                     yield Stream([column["name"] for column in query.columns or ()], rows)
@@ -75,7 +76,7 @@ class Trino(Engine):
             raise self._explain(error, run) from error
 
     def tables(self) -> list[Table]:
-        return [table for catalog in self._scope.catalogs for table in self._tables_in(catalog)]
+        return [table for catalog in self._schema_filter.catalogs for table in self._tables_in(catalog)]
 
     def _tables_in(self, catalog: str) -> list[Table]:
         name = catalog or self.source.own_catalog
@@ -83,7 +84,7 @@ class Trino(Engine):
         schemas = [
             schema
             for (schema,) in self._read(f"SELECT schema_name FROM {quoted}.information_schema.schemata")
-            if self._scope.holds(schema, catalog) and schema != "information_schema"
+            if self._schema_filter.includes(schema, catalog) and schema != "information_schema"
         ]
         if not schemas:
             return []
@@ -107,7 +108,7 @@ class Trino(Engine):
         )
 
         def join_transaction(response: requests.Response, **_: Any) -> None:
-            """The client joins only a transaction that it starts itself, and those aren't read-only."""
+            """Joins our read-only transaction. The client only joins its own, which are writable."""
             session.transaction_id = response.headers.get(HEADER_STARTED_TRANSACTION, session.transaction_id)
 
         http.hooks["response"].append(join_transaction)
@@ -136,7 +137,7 @@ class Trino(Engine):
         return self._unreachable(error)
 
 
-def _quietly(tidy: Any) -> None:
-    """What fails to be tidied up, the server's own time limits end."""
+def _ignore_errors(cleanup: Any) -> None:
+    """Runs a cleanup step and ignores its failure. The server's time limits end whatever is left."""
     with suppress(*_ERRORS):
-        tidy()
+        cleanup()

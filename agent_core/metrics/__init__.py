@@ -1,1 +1,1 @@
-"""Metrics and dimensions, from the knowledge folder or from dbt, compiled to the same SQL each time."""
+"""Compiles metrics and dimensions, from the knowledge folder or from dbt, to deterministic SQL."""

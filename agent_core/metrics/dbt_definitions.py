@@ -1,4 +1,4 @@
-"""The metrics of a synced dbt project, which MetricFlow reads as they are."""
+"""Compiles the metrics of a synced dbt project, which MetricFlow reads unchanged."""
 
 import re
 from collections import Counter
@@ -11,12 +11,12 @@ from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.dimensions import dbt_model_table
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.query import SPINE, DimensionTerm, MetricQuery, MetricTerm
-from agent_core.metrics.tidy import shorten_names
+from agent_core.metrics.query import TIME_SPINE, DimensionTerm, MetricQuery, MetricTerm
+from agent_core.metrics.simplify import shorten_names
 from agent_core.types.catalog import Table
 
 if TYPE_CHECKING:
-    from agent_core.metrics.flow import Flow
+    from agent_core.metrics.flow import MetricFlowCompiler
 
 _OTHER_GRAIN = re.compile("second|minute|hour|week|month|quarter|year", re.IGNORECASE)
 
@@ -36,16 +36,17 @@ class DbtDefinitions:
             if self._is_visible(id) and not metric["type_params"].get("is_private")
         }
         self.dimensions: dict[str, DimensionTerm] = {}
-        self._homes: dict[str, tuple[str, str]] = {}
+        self._dimension_origins: dict[str, tuple[str, str]] = {}
         self._add_dimensions()
 
     def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
-        names = {name: self._path(query.metrics, name) for name in (*query.by, *query.where)}
-        tree = self._flow.compile(query, query.metrics, names)
+        names = {name: self._dimension_path(query.metrics, name) for name in (*query.by, *query.where)}
+        tree = self._compiler.compile(query, query.metrics, names)
         for node in [node for node in tree.find_all(exp.Table) if node.db]:
-            if node.name == SPINE and not query.grain:  # MetricFlow would add up each day's running total
+            # Without a grain, MetricFlow would add up each day's running total.
+            if node.name == TIME_SPINE and not query.grain:
                 raise Refused("For a period, this metric needs a grain.")
-            table = self._spine if node.name == SPINE else self._tables.get(node.name)
+            table = self._spine if node.name == TIME_SPINE else self._tables.get(node.name)
             if not table:
                 raise Refused("This metric needs a table that isn't available here.")
             real = self._dialect.table_node(table, self._view.catalog)
@@ -53,10 +54,11 @@ class DbtDefinitions:
             node.replace(real)
         shorten_names(tree)
         if not self._dialect.metricflow_engine:
-            self._respell_time(tree)
+            self._rewrite_dates(tree)
         return tree, self._dialect
 
-    def _respell_time(self, tree: exp.Select) -> None:
+    def _rewrite_dates(self, tree: exp.Select) -> None:
+        """Rewrites DuckDB's date expressions for a dialect that MetricFlow doesn't support."""
         for node in reversed(list(tree.find_all(exp.DateTrunc, exp.TimestampTrunc, exp.Sub))):
             day, interval = node.this.sql(self._dialect.sqlglot_name), node.expression
             if not isinstance(node, exp.Sub):
@@ -69,8 +71,15 @@ class DbtDefinitions:
             if cast.is_type("date") and cast.this.is_string and self._dialect.stores_dates_as_text:
                 cast.replace(cast.this)
 
-    def _path(self, metrics: list[str], name: str) -> str:
-        paths = sorted(self._flow.paths_to(metrics, *self._homes[name]), key=lambda path: path.count("__"))
+    def _dimension_path(self, metrics: list[str], name: str) -> str:
+        """Returns MetricFlow's name for the dimension, by the shortest join path.
+
+        Refuses if there is none, or a tie.
+        """
+        paths = sorted(
+            self._compiler.paths_to(metrics, *self._dimension_origins[name]),
+            key=lambda path: path.count("__"),
+        )
         if not paths or (len(paths) > 1 and paths[0].count("__") == paths[1].count("__")):
             raise Refused(f"`{name}` has {'several meanings' if paths else 'no meaning'} for these metrics.")
         return paths[0]
@@ -87,7 +96,7 @@ class DbtDefinitions:
             table, own = self._tables[model], dimension["name"]
             name, value = own if uses[own] == 1 else f"{model}_{own}", dimension.get("expr") or own
             if not _reads_masked(value, table):
-                self._homes[name] = model, own
+                self._dimension_origins[name] = model, own
                 column = value if table.column(value) else ""
                 self.dimensions[name] = DimensionTerm(
                     name, _labels(dimension), dimension.get("description") or "", table, column
@@ -108,22 +117,24 @@ class DbtDefinitions:
         spines = (
             table
             for table in self._view.catalog
-            if SPINE in table.name.lower() and table.columns and not _OTHER_GRAIN.search(table.name)
+            if TIME_SPINE in table.name.lower() and table.columns and not _OTHER_GRAIN.search(table.name)
         )
         return min(spines, key=lambda table: len(table.name), default=None)
 
     @cached_property
-    def _flow(self) -> "Flow":
-        from agent_core.metrics.flow import Flow
+    def _compiler(self) -> "MetricFlowCompiler":
+        from agent_core.metrics.flow import MetricFlowCompiler
 
         columns = self._spine.columns if self._spine else ()
         days = sorted(columns, key=lambda each: (bool(_OTHER_GRAIN.search(each.name)), not each.is_time))
         column = days[0].name if days else "date_day"
-        return Flow(list(self._models.values()), list(self._metrics.values()), column, self._dialect)
+        return MetricFlowCompiler(
+            list(self._models.values()), list(self._metrics.values()), column, self._dialect
+        )
 
 
 def _metric_term(metric: dict[str, Any], aggregations: dict[str, str]) -> MetricTerm:
-    """`aggregations` is by measure, which is where dbt kept them in its older format."""
+    """Describes a dbt metric. `aggregations` is keyed by measure, where dbt's older format keeps them."""
     parameters = metric["type_params"]
     agg = (parameters.get("metric_aggregation_params") or {}).get("agg")
     agg = agg or aggregations.get((parameters.get("measure") or {}).get("name", ""))

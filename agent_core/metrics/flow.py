@@ -1,4 +1,4 @@
-"""The only file that knows MetricFlow, which calls its own API unstable."""
+"""Wraps MetricFlow. Its API is declared unstable, so no other module imports it."""
 
 import json
 import logging
@@ -22,8 +22,8 @@ from sqlglot import exp
 from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect
 from agent_core.dialects.duckdb import DuckDB
-from agent_core.metrics.query import SPINE, MetricQuery
-from agent_core.metrics.tidy import flatten
+from agent_core.metrics.query import TIME_SPINE, MetricQuery
+from agent_core.metrics.simplify import flatten
 
 log = logging.getLogger(__name__)
 
@@ -34,12 +34,15 @@ _RENDERERS: dict[SqlEngine, Any] = {
     SqlEngine.REDSHIFT: RedshiftSqlPlanRenderer,
     SqlEngine.TRINO: TrinoSqlPlanRenderer,
 }
-_ONE_AT_A_TIME = threading.Lock()  # it numbers its aliases from shared state
+_LOCK = threading.Lock()  # MetricFlow numbers its aliases from shared state
 _DAY = "{{ TimeDimension('metric_time', 'day') }}"
 
 
-class Flow:
-    """Its SQL reads each semantic model from a table of the model's name, for the caller to replace."""
+class MetricFlowCompiler:
+    """Compiles metric queries.
+
+    The SQL reads each semantic model from a placeholder table, which the caller replaces.
+    """
 
     def __init__(
         self,
@@ -52,7 +55,7 @@ class Flow:
         self._dialect = dialect if dialect and dialect.metricflow_engine else DuckDB()
         kind = SqlEngine[self._dialect.metricflow_engine]
         spine = {
-            "node_relation": _relation(SPINE),
+            "node_relation": _relation(TIME_SPINE),
             "primary_column": {"name": spine_column, "time_granularity": "day"},
         }
         manifest = {
@@ -62,7 +65,7 @@ class Flow:
         }
         client: Any = SimpleNamespace(sql_engine_type=kind, sql_plan_renderer=_RENDERERS[kind]())
         try:
-            with _ONE_AT_A_TIME:
+            with _LOCK:
                 parsed = parse_manifest_from_dbt_generated_manifest(json.dumps(manifest))
                 self._engine = MetricFlowEngine(SemanticManifestLookup(parsed), client)
         except Exception as error:  # it raises anything from KeyError to its own classes
@@ -70,8 +73,8 @@ class Flow:
             raise Refused("The metric definitions can't be loaded. genbi's log has the reason.") from error
 
     def paths_to(self, metrics: Sequence[str], model: str, dimension: str) -> list[str]:
-        """Each way to reach a dimension from all of these metrics with no fan-out."""
-        with _ONE_AT_A_TIME:
+        """Returns each join path that reaches the dimension from all of these metrics without fan-out."""
+        with _LOCK:
             reachable = self._engine.simple_dimensions_for_metrics(list(metrics))
         return [
             each.dunder_name
@@ -84,25 +87,27 @@ class Flow:
     def compile(
         self, query: MetricQuery, metrics: Sequence[str], dimensions: Mapping[str, str]
     ) -> exp.Select:
-        """`dimensions` gives MetricFlow's name for each. One with no `__` in it is an entity."""
-        groups = [
-            *([f"metric_time__{query.grain}"] if query.grain else []),
-            *map(dimensions.__getitem__, query.by),
-        ]
-        # Conditions are Jinja templates, so values go into the tree afterwards and never through them.
+        """Returns the query's SELECT. `dimensions` maps our names to MetricFlow's; one without `__` is an entity."""
+        groups = [dimensions[name] for name in query.by]
+        if query.grain:
+            groups.insert(0, f"metric_time__{query.grain}")
+        # Conditions are Jinja templates, so values are put into the tree afterwards and never rendered.
         values: dict[str, exp.Expr] = {}
 
-        def stand_in(value: exp.Expr) -> str:
-            values[name := f"genbi_value_{len(values)}"] = value
+        def placeholder(value: exp.Expr) -> str:
+            name = f"genbi_value_{len(values)}"
+            values[name] = value
             return name
 
         conditions = [
-            f"{_template(dimensions[name])} IN ({', '.join(stand_in(exp.Literal.string(each)) for each in wanted)})"
+            f"{_template(dimensions[name])} IN ({', '.join(placeholder(exp.Literal.string(each)) for each in wanted)})"
             for name, wanted in query.where.items()
         ]
         for operator, day in ((">=", query.start), ("<", query.end)):
             if day:
-                conditions.append(f"{_DAY} {operator} {stand_in(exp.cast(exp.Literal.string(day), 'DATE'))}")
+                conditions.append(
+                    f"{_DAY} {operator} {placeholder(exp.cast(exp.Literal.string(day), 'DATE'))}"
+                )
         tree = sqlglot.parse_one(
             self._explain(metrics, groups, conditions), dialect=self._dialect.sqlglot_name
         )
@@ -119,7 +124,7 @@ class Flow:
             metric_names=metrics, group_by_names=groups, where_constraints=conditions
         )
         try:
-            with _ONE_AT_A_TIME:
+            with _LOCK:
                 return self._engine.explain(request).sql_statement.without_descriptions.sql
         except Exception as error:
             log.info("MetricFlow refused a query: %s", error)  # its suggestions may name hidden columns
@@ -133,4 +138,5 @@ def _relation(name: str) -> dict[str, str]:
 
 
 def _template(name: str) -> str:
-    return f"{{{{ {'Dimension' if '__' in name else 'Entity'}('{name}') }}}}"
+    kind = "Dimension" if "__" in name else "Entity"
+    return f"{{{{ {kind}('{name}') }}}}"

@@ -1,4 +1,4 @@
-"""Every metric that one audience may use, and the SQL for a query of them."""
+"""Lists the metrics that an audience may use, and compiles queries of them."""
 
 import asyncio
 import re
@@ -22,25 +22,26 @@ class MetricLayer:
     def __init__(self, view: KnowledgeView) -> None:
         self._view = view
         team, dbt = TeamDefinitions(view), DbtDefinitions(view)
-        self._origins: list[Definitions] = [team, dbt]
+        self._definitions: list[Definitions] = [team, dbt]
         self.metrics = dbt.metrics | team.metrics
         self.dimensions = dbt.dimensions | team.dimensions
         self.mistakes = team.mistakes
-        """For operators only."""
+        """Errors in the team's definitions. They may name hidden tables, so only operators see them."""
         self._compiled = lru_cache(500)(self._compile)
 
     async def sql(self, query: MetricQuery) -> str:
-        """Raises `Refused`, with the reason."""
+        """Compiles the query to SQL. Raises `Refused`, with the reason, if it can't."""
         return await asyncio.to_thread(self._compiled, query.model_dump_json())
 
     def describe(self, question: str = "") -> str:
-        """For a prompt. Of a long list, the entries nearest to the question."""
+        """Lists the metrics and dimensions for a prompt.
+
+        A long list is cut to the entries most similar to the question.
+        """
         if not self.metrics:
             return ""
-        metrics, dimensions = (
-            self._lines(self.metrics.values(), question),
-            self._lines(self.dimensions.values(), question),
-        )
+        metrics = self._lines(self.metrics.values(), question)
+        dimensions = self._lines(self.dimensions.values(), question)
         return "\n".join(
             ["Metrics, for query_metrics:", *metrics, "Their dimensions:", *(dimensions or ["none"])]
         )
@@ -64,18 +65,20 @@ class MetricLayer:
         query.metrics, query.by = list(dict.fromkeys(query.metrics)), list(dict.fromkeys(query.by))
         if not all(query.where.values()):
             raise Refused("Give each dimension in `where` at least one value.")
-        tree, dialect = self._origin(query).compile(query)
+        tree, dialect = self._definitions_for(query).compile(query)
         drop_rows_of_hidden_parents(tree, self._view.policy)
-        names = [*([query.grain] if query.grain else []), *query.by, *query.metrics]
+        names = [*query.by, *query.metrics]
+        if query.grain:
+            names.insert(0, query.grain)
         aliases = [
             dialect.identifier(re.sub(r"\W+", "_", name).strip("_").lower() or "value") for name in names
         ]
         outputs = zip(tree.selects, aliases, strict=True)
         tree.set("expressions", [exp.Alias(this=each.unalias(), alias=alias) for each, alias in outputs])
-        _order(tree, query, aliases)
+        _add_order(tree, query, aliases)
         return tree.sql(dialect.sqlglot_name)
 
-    def _origin(self, query: MetricQuery) -> Definitions:
+    def _definitions_for(self, query: MetricQuery) -> Definitions:
         dimensions = {*query.by, *query.where}
         for kind, wanted, known in (
             ("metric", query.metrics, self.metrics),
@@ -83,19 +86,21 @@ class MetricLayer:
         ):
             if unknown := set(wanted) - known.keys():
                 raise Refused(f"There is no {kind} `{min(unknown)}`.")
-        origin = next(each for each in self._origins if query.metrics[0] in each.metrics)
-        if set(query.metrics) - origin.metrics.keys() or dimensions - origin.dimensions.keys():
+        definitions = next(each for each in self._definitions if query.metrics[0] in each.metrics)
+        if set(query.metrics) - definitions.metrics.keys() or dimensions - definitions.dimensions.keys():
             raise Refused("dbt's metrics and dimensions can't be mixed with the knowledge folder's.")
-        return origin
+        return definitions
 
 
-def _order(tree: exp.Select, query: MetricQuery, aliases: list[exp.Identifier]) -> None:
-    """Fully, so that ties come out the same each time."""
+def _add_order(tree: exp.Select, query: MetricQuery, aliases: list[exp.Identifier]) -> None:
+    """Adds ORDER BY on every group, so that ties always come out in the same order, and LIMIT for `top`."""
     groups = aliases[: -len(query.metrics)]
     if not groups:
         return
     keys = [exp.Ordered(this=exp.Column(this=alias.copy())) for alias in groups]
-    ranking = exp.Ordered(this=exp.Column(this=aliases[len(groups)].copy()), desc=not query.lowest or None)
+    ranking = exp.Ordered(
+        this=exp.Column(this=aliases[len(groups)].copy()), desc=None if query.lowest else True
+    )
     if query.top or not query.grain:
         keys.insert(0, ranking)
     tree.set("order", exp.Order(expressions=keys))

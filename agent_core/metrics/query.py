@@ -1,4 +1,4 @@
-"""A question put in terms of metrics, and the terms that it can use."""
+"""The types of a metric query, and of the metrics and dimensions that it can name."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field, PositiveInt
 from sqlglot import exp
 
 from agent_core.dialects import Dialect
-from agent_core.metrics import facts
+from agent_core.metrics import binding
 from agent_core.types.catalog import Table
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
-SPINE = "time_spine"
+TIME_SPINE = "time_spine"
 """The table of days that cumulative and offset metrics join to."""
 
 
@@ -36,13 +36,13 @@ class MetricTerm:
     description: str
     definition: str = ""
     counts: bool = False
-    """Whether “how many” asks for it."""
+    """Whether it answers a “how many” question."""
     dated: bool = False
-    """Known to take a period and a grain."""
+    """Whether it is known to accept a period and a grain."""
     totals: bool = True
     """False for an average, an extreme or a ratio."""
-    times: tuple[facts.Field, ...] = ()
-    """The columns that date it, where they are known."""
+    times: tuple[binding.Field, ...] = ()
+    """Its time columns, if they are known."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,14 @@ class DimensionTerm:
     description: str
     table: Table
     column: str
-    """Empty for one that is an expression."""
+    """Empty if the dimension is an expression."""
 
 
 class Definitions(Protocol):
-    """One origin's terms, as far as an audience may use them."""
+    """The metrics and dimensions that an audience may use from one origin: the knowledge folder, or dbt."""
 
     metrics: dict[str, MetricTerm]
     dimensions: dict[str, DimensionTerm]
 
     def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
-        """The tree and its dialect. It selects the grain, the dimensions and the metrics, in that order."""
+        """Returns the query's tree and dialect. It selects the grain, the dimensions and the metrics, in that order."""

@@ -1,4 +1,4 @@
-"""Keeps a metric's outer joins from showing the rows that belong to a role's hidden rows."""
+"""Stops a metric's outer joins from counting rows whose parent row is hidden by a role's filter."""
 
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
@@ -23,25 +23,25 @@ def drop_rows_of_hidden_parents(tree: exp.Expr, policy: Policy) -> None:
         for join in select.args.get("joins") or ():
             parent = join.this.alias_or_name
             pairs = _key_pairs(join, parent)
-            if join.side != "LEFT" or not pairs or _is_summary(scope.sources.get(parent)):
+            if join.side != "LEFT" or not pairs or _is_aggregate(scope.sources.get(parent)):
                 continue
-            if any(pointer.table in filtered for _, pointer in pairs):
+            if any(foreign_key.table in filtered for _, foreign_key in pairs):
                 filtered.add(parent)
             elif parent in filtered:
                 is_matched = pairs[0][0].is_(exp.null()).not_()
-                points_nowhere = [pointer.is_(exp.null()) for _, pointer in pairs]
-                select.where(exp.paren(exp.or_(is_matched, *points_nowhere)), copy=False)
+                has_no_parent = [foreign_key.is_(exp.null()) for _, foreign_key in pairs]
+                select.where(exp.paren(exp.or_(is_matched, *has_no_parent)), copy=False)
 
 
 def _key_pairs(join: exp.Join, parent: str) -> list[tuple[exp.Expr, exp.Column]]:
-    """Each key of the joined table, with a column that points to it."""
+    """Returns each key of the joined table, with the column that refers to it."""
     pairs = []
     for test in conjuncts(join.args.get("on")):
         sides = [test.left, test.right] if isinstance(test, exp.EQ) else []
         for key, other in zip(sides, reversed(sides), strict=True):
-            own, pointer = key.find(exp.Column), other.find(exp.Column)
-            if own and pointer and own.table == parent != pointer.table:
-                pairs.append((key, pointer))
+            own, foreign_key = key.find(exp.Column), other.find(exp.Column)
+            if own and foreign_key and own.table == parent != foreign_key.table:
+                pairs.append((key, foreign_key))
     return pairs
 
 
@@ -51,6 +51,6 @@ def _is_filtered(source: exp.Table | Scope, policy: Policy) -> bool:
     return any(map(policy.filters_rows, policy.catalog.find([part.name for part in source.parts])))
 
 
-def _is_summary(source: exp.Table | Scope | None) -> bool:
-    """A calendar is joined to a metric's totals, and must keep its empty days."""
+def _is_aggregate(source: exp.Table | Scope | None) -> bool:
+    """Returns whether the source is an aggregate. A calendar that is joined to one must keep its empty days."""
     return isinstance(source, Scope) and bool(source.expression.find(exp.AggFunc))

@@ -1,7 +1,7 @@
-"""The knowledge folder's metrics, as a manifest for MetricFlow.
+"""Compiles the knowledge folder's metrics, by building a MetricFlow manifest from them.
 
-MetricFlow follows two joins at most and can't take time from a joined table, so it is given one wide stand-in
-for each table and time column. `grounding` then puts in the joins that a query needs.
+MetricFlow follows at most two joins and can't take time from a joined table. So it gets one wide placeholder
+table for each table and time column, and `placeholders.py` then adds the joins that a query needs.
 """
 
 from collections.abc import Iterator
@@ -15,13 +15,13 @@ from agent_core.common.errors import ConfigError, Refused
 from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.team import Metric
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.facts import Field, Measure, bind_field, bind_measure
-from agent_core.metrics.grounding import MOMENT, Grounding
+from agent_core.metrics.binding import Field, Measure, bind_field, bind_measure
+from agent_core.metrics.placeholders import TIME_PLACEHOLDER, PlaceholderReplacer
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.present.formats import is_money
 
 if TYPE_CHECKING:
-    from agent_core.metrics.flow import Flow
+    from agent_core.metrics.flow import MetricFlowCompiler
 
 
 class TeamDefinitions:
@@ -34,10 +34,10 @@ class TeamDefinitions:
         self._fields: dict[str, Field] = {}
         self._parts: dict[str, list[str]] = {}
         for name, metric in sorted(view.team.metrics.items(), key=lambda pair: not pair[1].agg):
-            with self._noting("metrics", name):
+            with self._record_mistake("metrics", name):
                 self._add_metric(name, metric)
         for name, dimension in view.team.dimensions.items():
-            with self._noting("dimensions", name):
+            with self._record_mistake("dimensions", name):
                 field = self._fields[name] = bind_field(dimension.column, view.catalog)
                 self.dimensions[name] = DimensionTerm(
                     name, tuple(dimension.synonyms), dimension.description, field.table, field.column.name
@@ -56,7 +56,7 @@ class TeamDefinitions:
         sources = {measure.table.source for measure in measures.values()}
         if len(sources) > 1:
             raise Refused("One query can read only one source, and these metrics are in several.")
-        tree = self._flow.compile(
+        tree = self._compiler.compile(
             query, [self._metric_ids[name] for name in query.metrics], self._dimension_ids
         )
         meanings: dict[str, Measure | Field] = {
@@ -65,7 +65,7 @@ class TeamDefinitions:
         meanings |= {f"{self._metric_ids[name]}_value": measure for name, measure in measures.items()}
         for table in list(tree.find_all(exp.Table)):
             if table.db and (select := table.parent_select):
-                Grounding(
+                PlaceholderReplacer(
                     select, self._facts[table.name], meanings, self._view.catalog, self._view.joins
                 ).apply()
         return tree, get_dialect(self._view.catalog.sources[sources.pop()].dialect)
@@ -95,16 +95,16 @@ class TeamDefinitions:
         )
 
     @contextmanager
-    def _noting(self, section: str, name: str) -> Iterator[None]:
-        """What doesn't fit this audience's catalog is left out."""
+    def _record_mistake(self, section: str, name: str) -> Iterator[None]:
+        """Records the error of a definition that doesn't fit this audience's catalog, and skips the definition."""
         try:
             yield
         except (ConfigError, Refused) as error:
             self.mistakes.append(f"{self._view.team.origins.get((section, name), name)}: {error}")
 
     @cached_property
-    def _flow(self) -> "Flow":
-        from agent_core.metrics.flow import Flow
+    def _compiler(self) -> "MetricFlowCompiler":
+        from agent_core.metrics.flow import MetricFlowCompiler
 
         models = [
             {
@@ -112,25 +112,31 @@ class TeamDefinitions:
                 "primary_entity": f"{fact}_row",
                 # Unlike a dimension, an entity has the same name in every model, so metrics can share it.
                 "entities": [{"name": id, "type": "foreign"} for id in self._dimension_ids.values()],
-                "dimensions": [{"name": MOMENT, "type": "time", "type_params": {"time_granularity": "day"}}],
-                "defaults": {"agg_time_dimension": MOMENT},
+                "dimensions": [
+                    {"name": TIME_PLACEHOLDER, "type": "time", "type_params": {"time_granularity": "day"}}
+                ],
+                "defaults": {"agg_time_dimension": TIME_PLACEHOLDER},
             }
             for fact in self._facts
         ]
-        return Flow(models, [self._manifest_entry(name) for name in self.metrics], "day")
+        return MetricFlowCompiler(models, [self._manifest_entry(name) for name in self.metrics], "day")
 
     def _manifest_entry(self, name: str) -> dict[str, Any]:
         id = self._metric_ids[name]
         if measure := self._measures.get(name):
             fact = self._fact_ids[_fact_key(measure)]
-            how = {"semantic_model": fact, "agg": measure.agg, "agg_time_dimension": MOMENT}
+            aggregation = {"semantic_model": fact, "agg": measure.agg, "agg_time_dimension": TIME_PLACEHOLDER}
             return {
                 "name": id,
                 "type": "simple",
-                "type_params": {"expr": f"{id}_value", "metric_aggregation_params": how},
+                "type_params": {"expr": f"{id}_value", "metric_aggregation_params": aggregation},
             }
-        above, below = ({"name": self._metric_ids[part]} for part in self._parts[name])
-        return {"name": id, "type": "ratio", "type_params": {"numerator": above, "denominator": below}}
+        numerator, denominator = ({"name": self._metric_ids[part]} for part in self._parts[name])
+        return {
+            "name": id,
+            "type": "ratio",
+            "type_params": {"numerator": numerator, "denominator": denominator},
+        }
 
 
 def _fact_key(measure: Measure) -> tuple[str, ...]:

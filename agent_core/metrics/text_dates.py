@@ -1,4 +1,4 @@
-"""Dates that are stored as text are compared as text, which is right only for YYYY-MM-DD."""
+"""Checks the format of dates that are stored as text. They compare correctly only as YYYY-MM-DD."""
 
 import re
 
@@ -7,7 +7,7 @@ from sqlglot import exp
 from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.facts import Field
+from agent_core.metrics.binding import Field
 from agent_core.sql.gate import Gate
 from agent_core.types.question import Caller
 
@@ -21,7 +21,7 @@ class TextDates:
         self._is_iso: dict[tuple[str, str], bool] = {}
 
     async def check(self, time: Field) -> None:
-        """Raises `Refused` for a column whose first values are in another form."""
+        """Raises `Refused` if the column is text and its first values aren't YYYY-MM-DD."""
         key = (time.table.key, time.column.name)
         dialect = get_dialect(self._view.catalog.sources[time.table.source].dialect)
         if not dialect.is_text_date(time.column):

@@ -1,1 +1,1 @@
-"""The gate, and the passes that a statement goes through in it."""
+"""The gate, and the checks and rewrites that it applies to each statement."""

@@ -1,4 +1,4 @@
-"""A query as sqlglot understands it, for reading its meaning. Nothing here decides what may run."""
+"""Resolves a query's columns with sqlglot, for code that inspects its meaning. Nothing here decides what may run."""
 
 from typing import Any
 
@@ -15,9 +15,10 @@ from agent_core.types.catalog import Catalog, Table
 
 
 def analyse(query: Prepared, catalog: Catalog, *, strict: bool = False) -> exp.Expr:
-    """The typed tree, with each column tied to its table's alias. `table_of` gives a table node's catalog entry.
+    """Returns the query's tree with each column qualified by its table's alias, and all names in lower case.
 
-    Names come out in lower case. Raises sqlglot's errors; with `strict`, for an unknown column too.
+    `table_of` gives a table node's catalog entry. Raises sqlglot's errors; with `strict`, also for an unknown
+    column.
     """
     dialect = get_dialect(query.dialect).sqlglot_name
     tree = sqlglot.parse_one(query.written, dialect=dialect)
@@ -40,11 +41,12 @@ def analyse(query: Prepared, catalog: Catalog, *, strict: bool = False) -> exp.E
 
 
 def table_of(node: object) -> Table | None:
+    """Returns the catalog entry of a table node in a tree from `analyse`."""
     return node.meta.get("table") if isinstance(node, exp.Table) else None
 
 
 def find_name_mistake(query: Prepared, catalog: Catalog) -> str | None:
-    """A column that is unknown or ambiguous, found without the engine."""
+    """Returns a message about an unknown or ambiguous column, if there is one, without running the query."""
     try:
         analyse(query, catalog, strict=True)
     except OptimizeError as error:

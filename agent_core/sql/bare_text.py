@@ -1,7 +1,7 @@
-"""Refuses text that would be printed outside quotes and could be read there as more SQL.
+"""Refuses text that would be printed without quotes, where the engine could read it as more SQL.
 
-sqlglot takes the quotes off in places: `EXTRACT("a FROM b) + f(" FROM c)` would come out as a call that the
-guard never saw. And a name can hold an invisible character that the engine reads as a space.
+sqlglot drops the quotes in some positions: `EXTRACT("a FROM b) + f(" FROM c)` would be printed as a call that
+the guard never saw. A name can also hold an invisible character that the engine reads as a space.
 """
 
 import re
@@ -21,14 +21,18 @@ _TAKING_KEYWORDS = (exp.MatchRecognize, exp.WindowSpec, exp.JSONExtract, exp.JSO
 
 def check_bare_text(node: exp.Expr) -> None:
     for text in node.args.values():
-        if type(text) is str and not (text.isascii() and text.isidentifier()) and (form := _form(node)):
+        if (
+            type(text) is str
+            and not (text.isascii() and text.isidentifier())
+            and (pattern := _required_pattern(node))
+        ):
             spaced = text.replace("\n", " ").replace("\t", " ").replace("\r", " ")
-            if not (form.fullmatch(spaced) and spaced.isprintable()):
+            if not (pattern.fullmatch(spaced) and spaced.isprintable()):
                 raise Refused(f"Only a plain word can stand where {text[:40]!r} does.")
 
 
-def _form(node: exp.Expr) -> re.Pattern[str] | None:
-    """What the node's text must look like, unless it is printed in quotes."""
+def _required_pattern(node: exp.Expr) -> re.Pattern[str] | None:
+    """Returns the pattern that the node's text must match, or None if it is printed in quotes."""
     if node.args.get("quoted") or node.args.get("is_string") or isinstance(node, _IN_QUOTES):
         return None
     if isinstance(node, exp.Var) and isinstance(node.parent, _TAKING_KEYWORDS):

@@ -1,18 +1,19 @@
-"""Keeps a query from reading or returning more than it needs."""
+"""Limits a query's cost, by requiring partition filters and adding a LIMIT."""
 
 from sqlglot import exp
 
 from agent_core.common.errors import FullScan
 from agent_core.sql.references import Reference
 
-_NARROWING = (exp.EQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.In, exp.Between, exp.Like)
+_PRUNING_OPERATORS = (exp.EQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.In, exp.Between, exp.Like)
 
 
 def require_partition_filters(tree: exp.Expr, references: list[Reference]) -> None:
+    """Raises `FullScan` if the query reads a partitioned table with no filter on a partition column."""
     for reference in references:
         table = reference.table
         if table.partitions and not any(
-            _narrows(each, reference) for each in _conditions_over(reference, tree)
+            _filters_partitions(each, reference) for each in _pruning_conditions(reference, tree)
         ):
             raise FullScan(
                 f"{table.name} is partitioned by {', '.join(table.partitions)}, and this query would scan all of "
@@ -22,16 +23,19 @@ def require_partition_filters(tree: exp.Expr, references: list[Reference]) -> No
 
 
 def limit_rows(tree: exp.Expr, rows: int) -> None:
-    """Let the server stop early. A summary is left alone: a LIMIT saves it nothing, and bars Athena's reuse."""
+    """Adds a LIMIT so that the server can stop early.
+
+    An aggregate query is left alone: a LIMIT saves it no work, and stops Athena from reusing its result.
+    """
     if (
         isinstance(tree, exp.Select | exp.SetOperation)
         and not tree.args.get("limit")
-        and not _summarises(tree)
+        and not _aggregates(tree)
     ):
         tree.set("limit", exp.Limit(expression=exp.Literal.number(rows + 1)))
 
 
-def _summarises(tree: exp.Expr) -> bool:
+def _aggregates(tree: exp.Expr) -> bool:
     calls = (call for column in tree.expressions for call in column.find_all(exp.Anonymous))
     return bool(tree.args.get("group")) or any(
         issubclass(exp.FUNCTION_BY_NAME.get(call.name.upper(), exp.Func), exp.AggFunc)
@@ -40,8 +44,8 @@ def _summarises(tree: exp.Expr) -> bool:
     )
 
 
-def _conditions_over(reference: Reference, tree: exp.Expr) -> list[exp.Expr]:
-    """The conditions that can prune the table: its own SELECT's, and those of a SELECT that reads from that."""
+def _pruning_conditions(reference: Reference, tree: exp.Expr) -> list[exp.Expr]:
+    """Returns the conditions that can prune the table: those of its SELECT, and of the SELECTs that read from it."""
     conditions, select, seen = [], reference.node.parent_select, set()
     while select and id(select) not in seen:
         seen.add(id(select))
@@ -62,18 +66,18 @@ def _conditions_over(reference: Reference, tree: exp.Expr) -> list[exp.Expr]:
 
 
 def _can_drop_rows(join: exp.Join, reference: Reference) -> bool:
-    """An outer join reads every row of the side that it keeps."""
+    """Returns whether the join's condition filters the table. An outer join reads all of its preserved side."""
     is_joined = any(node is reference.node for node in join.this.walk())
     return join.side in ("", "LEFT" if is_joined else "RIGHT")
 
 
-def _narrows(condition: exp.Expr, reference: Reference) -> bool:
+def _filters_partitions(condition: exp.Expr, reference: Reference) -> bool:
     if isinstance(condition, exp.Paren):
-        return _narrows(condition.this, reference)
+        return _filters_partitions(condition.this, reference)
     if isinstance(condition, exp.And | exp.Or):
-        parts = [_narrows(part, reference) for part in condition.flatten()]
+        parts = [_filters_partitions(part, reference) for part in condition.flatten()]
         return any(parts) if isinstance(condition, exp.And) else all(parts)
-    if not isinstance(condition, _NARROWING):
+    if not isinstance(condition, _PRUNING_OPERATORS):
         return False
     select = condition.parent_select
     columns = [column for column in condition.find_all(exp.Column) if column.parent_select is select]

@@ -1,4 +1,7 @@
-"""Refuses a function or a table that is dressed as a column or a method, where the guard can't tell by shape."""
+"""Refuses function calls and table reads that are written like columns or methods.
+
+The guard can't recognize these from the syntax alone, so these checks use the catalog.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,9 +26,9 @@ def check_dotted_calls(
         case DottedCalls.FIELD_SYNTAX:
             _check_fields(tree, references, rules)
         case DottedCalls.METHOD_SYNTAX:
-            _check_receivers(tree, references)
+            _check_method_calls(tree, references)
         case DottedCalls.UNNEST_SYNTAX:
-            _check_nested_data(tree, references, everything)
+            _check_unnests(tree, references, everything)
         case DottedCalls.NONE:
             pass
         case unhandled:
@@ -33,7 +36,7 @@ def check_dotted_calls(
 
 
 def _check_fields(tree: exp.Expr, references: list[Reference], dialect: Dialect) -> None:
-    """PostgreSQL reads `(x).f` and `t.f` as `f(x)` and `f(t)` when there is no such field."""
+    """Refuses unknown fields, because PostgreSQL then reads `(x).f` as `f(x)` and `t.f` as `f(t)`."""
     tables = {id(each.node): each.table for each in references}
     sources = defaultdict(list)
     for source in tree.find_all(exp.Table, exp.Lateral, exp.Unnest, exp.Subquery):
@@ -49,15 +52,15 @@ def _check_fields(tree: exp.Expr, references: list[Reference], dialect: Dialect)
         if not (qualifier := node.text("table")):
             continue
         name = dialect.normalize_name(node.this)
-        in_reach = [each for each in sources[qualifier.lower()] if _reaches(each, node)]
-        unnamed = [each for each in in_reach if name not in _own_names(each, dialect)]
+        in_scope = [each for each in sources[qualifier.lower()] if _is_in_scope(each, node)]
+        unnamed = [each for each in in_scope if name not in _declared_columns(each, dialect)]
         lacking = [each for each in unnamed if id(each) in tables and not tables[id(each)].column(name)]
-        if any(map(_is_generator, unnamed)) or 0 < len(lacking) == len(in_reach):
+        if any(map(_is_generator, unnamed)) or 0 < len(lacking) == len(in_scope):
             raise Refused(f"`{qualifier}` has no column `{node.name}`.")
 
 
-def _check_receivers(tree: exp.Expr, references: list[Reference]) -> None:
-    """In DuckDB, `a.f()` is `f(a)` if `a` is a value, but a schema's own macro if it is a schema."""
+def _check_method_calls(tree: exp.Expr, references: list[Reference]) -> None:
+    """Refuses `a.f()` unless `a` is a value. If `a` is a schema, DuckDB calls that schema's macro."""
     for dot in tree.find_all(exp.Dot):
         if isinstance(dot.expression, exp.Anonymous) and isinstance(dot.this, exp.Identifier | exp.Column):
             values = {column.name.lower() for each in references for column in each.table.columns}
@@ -67,8 +70,8 @@ def _check_receivers(tree: exp.Expr, references: list[Reference]) -> None:
                 raise Refused(f"`{dot.this.name}` isn't a column. Call {dot.name}() without a qualifier.")
 
 
-def _check_nested_data(tree: exp.Expr, references: list[Reference], everything: Catalog) -> None:
-    """In Redshift, `FROM t a, a.b` unnests the column `b`, or else reads the table `b` of the schema `a`."""
+def _check_unnests(tree: exp.Expr, references: list[Reference], everything: Catalog) -> None:
+    """Refuses `FROM t a, a.b` unless `b` is a column of `t`. Otherwise Redshift reads table `b` of schema `a`."""
     for unnest in tree.find_all(exp.Unnest):
         path = unnest.expressions[0] if unnest.expressions else unnest
         column = path.find(exp.Column)
@@ -76,7 +79,7 @@ def _check_nested_data(tree: exp.Expr, references: list[Reference], everything: 
         holders = [
             each.table
             for each in references
-            if parts[:1] == [each.node.alias_or_name.lower()] and _reaches(each.node, unnest)
+            if parts and parts[0] == each.node.alias_or_name.lower() and _is_in_scope(each.node, unnest)
         ]
         is_column = len(parts) > 1 and holders and all(table.column(parts[1]) for table in holders)
         if not is_column or everything.find(parts):
@@ -85,19 +88,19 @@ def _check_nested_data(tree: exp.Expr, references: list[Reference], everything: 
             )
 
 
-def _reaches(source: exp.Expr, node: exp.Expr) -> bool:
-    """Whether the node is in the source's own SELECT, at any depth."""
+def _is_in_scope(source: exp.Expr, node: exp.Expr) -> bool:
+    """Returns whether the node is inside the source's SELECT, at any depth."""
     select, outer = source.parent_select, node.parent_select
     while outer and outer is not select:
         outer = outer.parent_select
     return outer is select
 
 
-def _own_names(source: exp.Expr, dialect: Dialect) -> Iterator[str]:
-    """The columns that the query itself gives to a source. A lone function's column is named like its alias."""
+def _declared_columns(source: exp.Expr, dialect: Dialect) -> Iterator[str]:
+    """Yields the column names that the query declares for a source. A function's only column is named by its alias."""
     alias = source.args.get("alias")
     names = [alias.this, *alias.columns] if alias else []
-    for holder in (source, source.this):  # sqlglot keeps the column of WITH ORDINALITY apart
+    for holder in (source, source.this):  # sqlglot stores the WITH ORDINALITY column separately
         names.append(holder.args.get("offset") if isinstance(holder, exp.Unnest) else None)
     for name in names:
         if isinstance(name, exp.Expr):
@@ -109,7 +112,7 @@ def _is_generator(source: exp.Expr) -> bool:
 
 
 def _alias(source: exp.Expr) -> str:
-    """With none of its own, a function goes by its name."""
+    """Returns the source's alias. A function without one is known by its own name."""
     if source.alias:
         return source.alias.lower()
     named = source.find(exp.Unnest, exp.Anonymous) if _is_generator(source) else source

@@ -74,9 +74,8 @@ class Gate:
         if key not in self._policies or self._policies[key].everything is not catalog:
             rules = {name: self._roles[name] for name in key}
             credentials = await asyncio.to_thread(self._credentials, catalog)
-            if (
-                key not in self._policies or self._policies[key].everything is not catalog
-            ):  # nobody was quicker
+            # Another task may have built it in the meantime.
+            if key not in self._policies or self._policies[key].everything is not catalog:
                 self._policies[key] = Policy(rules, catalog, credentials, self._functions)
         return self._policies[key]
 

@@ -1,4 +1,4 @@
-"""Lets through one query made only of known node kinds and ordinary functions."""
+"""Accepts only a single read-only query, made of allowed node types and allowed functions."""
 
 from collections.abc import Callable, Collection
 from functools import cache
@@ -13,7 +13,7 @@ from agent_core.sql import verbatim
 from agent_core.sql.bare_text import check_bare_text
 
 MAX_DEPTH = 400
-LONGEST_MADE_VALUE = 1_000_000
+MAX_GENERATED_LENGTH = 1_000_000
 
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot, exp.Summarize)
 _ROW_GENERATORS = {
@@ -25,8 +25,8 @@ _ROW_GENERATORS = {
 }
 # These take the name of another function as text.
 _DISPATCHERS = {"list_aggregate", "list_aggr", "array_aggregate", "array_aggr", "aggregate"}
-# These make a value as long as a number says.
-_MULTIPLIERS = {"repeat", "replicate", "lpad", "rpad", "space", "list_resize"}
+# These build a value whose length is given by an argument.
+_SIZED_FUNCTIONS = {"repeat", "replicate", "lpad", "rpad", "space", "list_resize"}
 _PLAIN_TYPES = {'"char"', "cidr", "citext", "jsonpath", "macaddr", "tsquery", "tsvector", "varbit"}
 _READ_ONLY = "Only one read-only SELECT statement can run"
 _REASONS: dict[type[exp.Expr], str] = {
@@ -39,35 +39,36 @@ _REASONS: dict[type[exp.Expr], str] = {
 }
 
 
-def parse_query(sql: str, dialect: str, own_functions: Collection[str] = ()) -> exp.Expr:
-    """The statement's tree, if it can do nothing but read the tables that it names."""
+def parse_query(sql: str, dialect: str, extra_functions: Collection[str] = ()) -> exp.Expr:
+    """Parses one statement and returns its tree. Raises `Refused` if it could do more than read the tables it names."""
     statements = verbatim.parse(sql, dialect)
     if len(statements) != 1:
         raise Refused(f"{_READ_ONLY}; this text holds {len(statements)}.")
-    check_query(statements[0], dialect, own_functions)
+    check_query(statements[0], dialect, extra_functions)
     return statements[0]
 
 
-def check_query(tree: exp.Expr, dialect_name: str, own_functions: Collection[str] = ()) -> None:
+def check_query(tree: exp.Expr, dialect_name: str, extra_functions: Collection[str] = ()) -> None:
     """Raises `Refused` unless the tree is a query made of allowed node types and functions."""
     dialect = get_dialect(dialect_name)
     if not isinstance(tree, _QUERIES):
         raise Refused(f"{_READ_ONLY}. genbi never changes data or settings.")
-    kinds = _node_kinds()
+    kinds = _allowed_node_types()
     pending = [(tree, 0)]
     while pending:
         node, depth = pending.pop()
         if depth > MAX_DEPTH:
             raise Refused(f"The query is nested more than {MAX_DEPTH} levels deep. Simplify it.")
         if type(node).__name__ not in kinds:
-            raise Refused(_reason(node))
+            raise Refused(_refusal_reason(node))
         check_bare_text(node)
         if isinstance(node, exp.Anonymous):
-            _check_call(node, dialect, own_functions)
+            _check_call(node, dialect, extra_functions)
         elif check := _CHECKS.get(type(node)):
             check(node, dialect)
-        # A long chain of AND, OR or UNION is a list to its writer, though it is a deep tree.
-        pending += [(child, depth + (type(child) is not type(node))) for child in node.iter_expressions()]
+        # A long chain of AND, OR or UNION parses as a deep tree, but doesn't count as nesting.
+        for child in node.iter_expressions():
+            pending.append((child, depth if type(child) is type(node) else depth + 1))
 
 
 def _check_call(call: exp.Anonymous, dialect: Dialect, own: Collection[str]) -> None:
@@ -95,13 +96,16 @@ def _generates_rows(call: exp.Anonymous) -> bool:
 
 
 def _check_arguments(call: exp.Anonymous, name: str, qualifier: str, ordinary: Collection[str]) -> None:
-    if name in _MULTIPLIERS:
-        sizes = (each.unnest() for each in call.expressions[0 if qualifier or name == "space" else 1 :][:1])
-        numbers = (each.this if isinstance(each, exp.Cast) else each for each in sizes)
-        if any(each.is_number and each.to_py() > LONGEST_MADE_VALUE for each in numbers):
-            raise Refused(f"{name}() would make a value of more than {LONGEST_MADE_VALUE:,} characters.")
+    if name in _SIZED_FUNCTIONS:
+        position = 0 if qualifier or name == "space" else 1  # a method call's receiver is its first argument
+        size = call.expressions[position].unnest() if position < len(call.expressions) else None
+        if isinstance(size, exp.Cast):
+            size = size.this
+        if size and size.is_number and size.to_py() > MAX_GENERATED_LENGTH:
+            raise Refused(f"{name}() would make a value of more than {MAX_GENERATED_LENGTH:,} characters.")
     if name in _DISPATCHERS:
-        called = next(iter(call.expressions[0 if qualifier else 1 :]), None)
+        position = 0 if qualifier else 1
+        called = call.expressions[position] if position < len(call.expressions) else None
         if not (called and called.is_string and called.name.lower() in ordinary):
             raise Refused(f"{name}() must name an ordinary aggregate function in quotes.")
 
@@ -134,12 +138,13 @@ def _check_select(select: exp.Select, dialect: Dialect) -> None:
 
 
 def _check_summary(summary: exp.Summarize, dialect: Dialect) -> None:
-    if not isinstance(summary.this, exp.Table | exp.Query):  # a string would be a file's name
+    if not isinstance(summary.this, exp.Table | exp.Query):  # a string would name a file
         raise Refused("Read only the tables of the schema, by their names.")
 
 
 def _check_lateral(lateral: exp.Lateral, dialect: Dialect) -> None:
-    if lateral.this.find(exp.Query, exp.Values, exp.Func, exp.Table) is None:  # a name that no rule would see
+    # A bare name would bypass the access rules.
+    if lateral.this.find(exp.Query, exp.Values, exp.Func, exp.Table) is None:
         raise Refused("LATERAL takes a subquery or a function. Join a table without it.")
 
 
@@ -149,7 +154,7 @@ def _check_in(test: exp.In, dialect: Dialect) -> None:
 
 
 def _check_type(kind: exp.DataType, dialect: Dialect) -> None:
-    # A table is a type too, and a cast to it would show its columns.
+    # A table is also a row type, and a cast to it would reveal its columns.
     if (
         kind.this == exp.DType.USERDEFINED
         and (name := kind.sql().lower()) not in _PLAIN_TYPES
@@ -169,7 +174,7 @@ _CHECKS: dict[type[exp.Expr], Callable[[Any, Dialect], None]] = {
 }
 
 
-def _reason(node: exp.Expr) -> str:
+def _refusal_reason(node: exp.Expr) -> str:
     if isinstance(node, exp.DML | exp.DDL | exp.Command):
         return f"{_READ_ONLY}. genbi never changes data or settings."
     return _REASONS.get(
@@ -178,6 +183,6 @@ def _reason(node: exp.Expr) -> str:
 
 
 @cache
-def _node_kinds() -> frozenset[str]:
+def _allowed_node_types() -> frozenset[str]:
     lines = (files(__package__) / "allowed_nodes.txt").read_text("utf-8").splitlines()
     return frozenset(word for line in lines for word in line.partition("#")[0].split())

@@ -1,4 +1,4 @@
-"""Small questions about a query's conditions."""
+"""Helpers that inspect a query's conditions."""
 
 from sqlglot import exp
 
@@ -7,7 +7,7 @@ _CONSTANT_PARTS = (exp.Literal, exp.Cast, exp.DataType, exp.Neg, exp.Boolean)
 
 
 def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
-    """The parts that AND joins, in a condition or in its WHERE or HAVING clause."""
+    """Splits a condition, or a WHERE or HAVING clause, into the parts that AND joins."""
     pending, found = [condition] if condition else [], []
     while pending:
         node = pending.pop()
@@ -21,7 +21,7 @@ def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
 
 
 def constant_test(condition: exp.Expr) -> exp.Column | None:
-    """The column, if the condition only compares it with values that are written out."""
+    """Returns the column that the condition compares with constants, or None for any other condition."""
     subject: exp.Expr = condition.this
     if not isinstance(condition, _COMPARISONS):
         return None

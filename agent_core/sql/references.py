@@ -1,4 +1,4 @@
-"""Tells which names in a query are its own CTEs and which are tables, then leaves the engine no other reading."""
+"""Resolves each table name in a query to a CTE or a catalog table, and rewrites the names to be unambiguous."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from agent_core.types.catalog import Catalog, Table
 
 
 class UnknownTable(Refused):
-    """Not in the catalog. A hidden table gets the very same words."""
+    """The table isn't in the catalog. A hidden table gets the same message, so that its existence isn't revealed."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Reference:
 
 
 def table_nodes(tree: exp.Expr, dialect: str) -> Iterator[tuple[exp.Table, exp.CTE | None]]:
-    """Each name that the query reads from, with the CTE that it means, if any."""
+    """Yields each table name that the query reads, with the CTE that it refers to, if any."""
     for node in list(tree.find_all(exp.Table)):
         if isinstance(node.this, exp.Func) or node.args.get("rows_from") or node.arg_key == "indexed":
             continue  # a row generator, which the guard has checked
@@ -30,22 +30,22 @@ def table_nodes(tree: exp.Expr, dialect: str) -> Iterator[tuple[exp.Table, exp.C
             continue
         if not all(isinstance(part, exp.Identifier) for part in node.parts):
             raise Refused("Read only the tables of the schema, by their names.")
-        yield node, _cte_meant(node, get_dialect(dialect))
+        yield node, _find_cte(node, get_dialect(dialect))
 
 
 def resolve(tree: exp.Expr, catalog: Catalog, source: str, dialect: str) -> list[Reference]:
-    """The catalog's table for each name that isn't a CTE."""
+    """Returns the catalog's table for each name that isn't a CTE."""
     return [
-        Reference(node, _find(node, catalog, source, get_dialect(dialect)))
+        Reference(node, _find_table(node, catalog, source, get_dialect(dialect)))
         for node, cte in table_nodes(tree, dialect)
         if not cte
     ]
 
 
 def pin_names(tree: exp.Expr, references: list[Reference], dialect: str, prefix: str = "genbi") -> None:
-    """Qualify each table in full and give each CTE a name of ours.
+    """Fully qualifies each table, and gives each CTE a generated name.
 
-    Should the engine scope a name otherwise than we did, the query now fails instead of reading something else.
+    If the engine scopes a name differently than we did, the query then fails instead of reading another table.
     """
     found = list(tree.find_all(exp.CTE, exp.Column))
     ctes = [node for node in found if isinstance(node, exp.CTE)]
@@ -81,7 +81,7 @@ def _is_dummy_table(node: exp.Table, dialect: Dialect) -> bool:
     return node.name.lower() == dialect.dummy_table and not node.this.args.get("quoted")
 
 
-def _cte_meant(node: exp.Table, dialect: Dialect) -> exp.CTE | None:
+def _find_cte(node: exp.Table, dialect: Dialect) -> exp.CTE | None:
     if len(node.parts) > 1:
         return None
     name = dialect.normalize_name(node.this)
@@ -95,15 +95,15 @@ def _cte_meant(node: exp.Table, dialect: Dialect) -> exp.CTE | None:
             visible = clause.expressions
         for cte in visible:
             if dialect.normalize_name(cte.args["alias"].this) == name and (
-                cte is not child or _recurs(node, cte)
+                cte is not child or _is_recursive_use(node, cte)
             ):
                 return cte
         child = parent
     return None
 
 
-def _recurs(node: exp.Table, cte: exp.CTE) -> bool:
-    """A CTE can read itself only after its first branch."""
+def _is_recursive_use(node: exp.Table, cte: exp.CTE) -> bool:
+    """Returns whether the node is a valid self-reference. A CTE can read itself only after its first branch."""
     body = cte.this.unnest()
     return (
         isinstance(body, exp.SetOperation)
@@ -115,13 +115,13 @@ def _recurs(node: exp.Table, cte: exp.CTE) -> bool:
     )
 
 
-def _find(node: exp.Table, catalog: Catalog, source: str, dialect: Dialect) -> Table:
+def _find_table(node: exp.Table, catalog: Catalog, source: str, dialect: Dialect) -> Table:
     parts = [
         dialect.normalize_name(part) if dialect.quoted_names_are_case_sensitive else part.name
         for part in node.parts
     ]
     if parts[:-1] == ["public"] and dialect.name != catalog.sources[source].dialect:
-        del parts[0]  # checked for another engine, whose default schema has that name
+        del parts[0]  # the query is being checked for another engine, whose default schema is `public`
     found = catalog.find(parts, source)
     if len(found) == 1:
         return found[0]
@@ -137,20 +137,20 @@ def _find(node: exp.Table, catalog: Catalog, source: str, dialect: Dialect) -> T
 
 
 def _keep_alias(node: exp.Table) -> None:
-    """Columns go on naming the table as it was written."""
+    """Aliases the table to its written name, so that qualified columns still resolve after it is renamed."""
     if not node.alias:
         columns = node.args["alias"].columns if node.args.get("alias") else None
         node.set("alias", exp.TableAlias(this=exp.Identifier(**node.this.args), columns=columns))
 
 
 def _drop_schemas(columns: list[exp.Column], references: list[Reference]) -> None:
-    """`main.orders.id` becomes `orders.id`, as an alias has no schema."""
+    """Rewrites `main.orders.id` as `orders.id`, because an alias has no schema."""
     unaliased = [each for each in references if not each.node.alias]
     for column in columns:
         for each in unaliased:
             schemas = (each.table.schema.lower(), each.node.db.lower())
             if column.table.lower() == each.table.name.lower() and column.db.lower() in schemas:
-                if sum(
+                if any(
                     other.table.name == each.table.name for other in unaliased if other.table != each.table
                 ):
                     raise Refused(f"Two tables are named {each.table.name}. Give each an alias.")

@@ -1,4 +1,4 @@
-"""Puts, in place of each restricted table, a subquery that holds only what the audience may see."""
+"""Replaces each restricted table with a subquery that returns only what the audience may see."""
 
 from collections.abc import Iterator
 
@@ -14,36 +14,41 @@ from agent_core.types.catalog import Column, Table
 from agent_core.types.column_type import TypeKind
 
 # These stay outside the subquery. Anything else, such as time travel, is refused on a restricted table.
-_CARRIED = ("alias", "joins", "laterals", "pivots", "sample")
-_NAME = ("this", "db", "catalog")
+_OUTER_ARGS = ("alias", "joins", "laterals", "pivots", "sample")
+_NAME_ARGS = ("this", "db", "catalog")
 
 
 def restrict(references: list[Reference], policy: Policy, dialect: str, *, in_view: bool = False) -> None:
-    """Inside a view, credentials stay readable: the view may test them, and its own columns are masked."""
+    """Applies the policy's row filters and masks to the referenced tables, in place.
+
+    Inside a view, credentials stay readable: the view may filter on them, and its own columns are masked.
+    """
     credentials = {} if in_view else policy.credentials.masked
     restricted = [
         each for each in references if policy.restricts(each.table) or each.table.key in credentials
     ]
     if row_ids := get_dialect(dialect).row_id_columns:
         _refuse_row_ids(restricted, row_ids)
-    # Read before any table is replaced, and innermost first, so that no replacement is thrown away.
-    plans = [(each, list(_harmless_conditions(each, policy))) for each in restricted]
+    # Collect conditions before any table is replaced. Replace the innermost first, so that none is discarded.
+    plans = [(each, list(_safe_pushdown_conditions(each, policy))) for each in restricted]
     for reference, conditions in sorted(plans, key=lambda plan: -plan[0].node.depth):
         node = reference.node
-        if extra := [key for key, value in node.args.items() if value and key not in _CARRIED + _NAME]:
+        if extra := [
+            key for key, value in node.args.items() if value and key not in _OUTER_ARGS + _NAME_ARGS
+        ]:
             raise Refused(
                 f"Access rules apply to {reference.table.name}, so it can't be read with `{extra[0]}`."
             )
         table = policy.everything.tables[reference.table.key]
         masked = policy.masks.get(table.key, set()) | credentials.get(table.key, set())
-        visible = _visible_part(table, masked, policy, dialect, conditions)
+        visible = _visible_rows(table, masked, policy, dialect, conditions)
         if not get_dialect(dialect).can_sample_subquery and (sample := node.args.pop("sample", None)):
             visible.args["from_"].this.set("sample", sample)
-        node.replace(exp.Subquery(this=visible, **{key: node.args.get(key) for key in _CARRIED}))
+        node.replace(exp.Subquery(this=visible, **{key: node.args.get(key) for key in _OUTER_ARGS}))
 
 
 def _refuse_row_ids(restricted: list[Reference], row_ids: tuple[str, ...]) -> None:
-    """SQLite gives NULL for a subquery's rowid, with no error."""
+    """Refuses an implicit row id of a restricted table, which would silently read as NULL from the subquery."""
     for each in restricted:
         for column in (each.node.parent_select or each.node).find_all(exp.Column):
             is_own = column.table.lower() in ("", each.node.alias.lower())
@@ -53,7 +58,7 @@ def _refuse_row_ids(restricted: list[Reference], row_ids: tuple[str, ...]) -> No
                 )
 
 
-def _visible_part(
+def _visible_rows(
     table: Table, masked: set[str], policy: Policy, dialect: str, conditions: list[exp.Expr]
 ) -> exp.Select:
     columns = [_masked(each.name) if each.name in masked else _column(each.name) for each in table.columns]
@@ -82,12 +87,15 @@ def _column(name: str) -> exp.Column:
 
 
 def _masked(name: str) -> exp.Expr:
-    """NULL, of the column's own type."""
+    """Returns a NULL that has the column's own type and name."""
     return exp.case().when("1 = 0", _column(name)).as_(name, quoted=True)
 
 
-def _harmless_conditions(reference: Reference, policy: Policy) -> Iterator[exp.Expr]:
-    """The asker's plain tests of this table against constants, repeated inside the fence so that indexes work."""
+def _safe_pushdown_conditions(reference: Reference, policy: Policy) -> Iterator[exp.Expr]:
+    """Yields the asker's comparisons of this table's columns with constants.
+
+    They can't fail on a hidden row, so they are repeated inside the fence, where indexes can serve them.
+    """
     node, select = reference.node, reference.node.parent_select
     if not select or not isinstance(node.parent, exp.From | exp.Join) or node.parent.parent is not select:
         return
@@ -103,14 +111,14 @@ def _harmless_conditions(reference: Reference, policy: Policy) -> Iterator[exp.E
         column = constant_test(condition)
         own = column and (column.table == node.alias or (not column.table and not joins))
         known = reference.table.column(column.name) if column and own else None
-        if known and known.name not in masked and not _may_convert(known, condition):
+        if known and known.name not in masked and not _may_cast(known, condition):
             copy = condition.copy()
             next(copy.find_all(exp.Column)).replace(_column(known.name))
             yield copy
 
 
-def _may_convert(column: Column, condition: exp.Expr) -> bool:
-    """Text that is compared with a number or a date is cast, which can fail on a hidden row."""
+def _may_cast(column: Column, condition: exp.Expr) -> bool:
+    """Returns whether the column may be text that the comparison casts. A cast could fail on a hidden row."""
     return column.kind in (TypeKind.TEXT, TypeKind.NESTED, TypeKind.OTHER) and not all(
         each.is_string for each in condition.iter_expressions() if each is not condition.this
     )

@@ -19,16 +19,16 @@ from agent_core.dialects.syntax import Printer
 
 # Calls with keywords between their arguments, which need a parser of their own.
 _KEYWORD_CALLS = {"CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION", "OVERLAY"}
-_UNSENDABLE = re.compile(r"[\x00\ud800-\udfff]")
+_INVALID_CHARACTERS = re.compile(r"[\x00\ud800-\udfff]")
 _TOO_DEEP = "The query is nested too deeply. Flatten it with WITH."
 
 
-def _suffix(words: str) -> Printer:
+def _print_with_suffix(words: str) -> Printer:
     return lambda generator, node: f"{generator.sql(node, 'this')} {words}"
 
 
-def _negation(generator: Generator, node: exp.Not) -> str:
-    """`x IS NOT NULL` and `x NOT IN` as people write them. A leading NOT would bind differently."""
+def _print_not(generator: Generator, node: exp.Not) -> str:
+    """Prints `x IS NOT NULL` and `x NOT IN` as they were written. A leading NOT would bind differently."""
     inner = node.this
     if isinstance(inner, exp.Is) and not inner.args.get("negate"):
         return f"{generator.sql(inner, 'this')} IS NOT {generator.sql(inner, 'expression')}"
@@ -39,8 +39,8 @@ def _negation(generator: Generator, node: exp.Not) -> str:
     return generator.not_sql(node)
 
 
-def _approximate(parser: Parser) -> exp.Expr | None:
-    """Redshift's APPROXIMATE before an aggregate. Without one, the word is a column's name."""
+def _parse_approximate(parser: Parser) -> exp.Expr | None:
+    """Parses Redshift's APPROXIMATE before an aggregate. With no aggregate, the word is a column name."""
     start = parser._index - 1
     if call := parser._parse_function():
         return exp.ApproxDistinct(this=call)
@@ -48,32 +48,32 @@ def _approximate(parser: Parser) -> exp.Expr | None:
     return None
 
 
-_AS_WRITTEN: dict[type[exp.Expr], Printer] = {
+_PRINTERS: dict[type[exp.Expr], Printer] = {
     exp.Extract: lambda generator, node: (
         f"EXTRACT({generator.sql(node, 'this')} FROM {generator.sql(node, 'expression')})"
     ),
     exp.Select: Generator.select_sql,
     exp.Filter: Generator.filter_sql,
     exp.WithinGroup: Generator.withingroup_sql,
-    exp.IgnoreNulls: _suffix("IGNORE NULLS"),
-    exp.RespectNulls: _suffix("RESPECT NULLS"),
-    exp.Not: _negation,
+    exp.IgnoreNulls: _print_with_suffix("IGNORE NULLS"),
+    exp.RespectNulls: _print_with_suffix("RESPECT NULLS"),
+    exp.Not: _print_not,
 }
-_BARE_WORDS = {"dual", "utc_date", "utc_time", "utc_timestamp"}  # quoted, MySQL would take them for names
+_BARE_WORDS = {"dual", "utc_date", "utc_time", "utc_timestamp"}  # MySQL would read these as names if quoted
 _JSON_WRAPPERS = [
     f"{when} {what}".split()
     for when in ("", "CONDITIONAL", "UNCONDITIONAL")
     for what in ("WRAPPER", "ARRAY WRAPPER")
 ]
 
-# It warns of each statement that it can't parse; we refuse those with a message of our own.
+# sqlglot warns about each statement that it can't parse. We refuse those with our own message.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 def parse(sql: str, dialect: str) -> list[exp.Expr]:
-    """Each statement in the text."""
+    """Returns the tree of each statement in the text. Raises `Refused` if it can't be parsed."""
     grammar, parser, _ = _sqlglot_classes(get_dialect(dialect))
-    if _UNSENDABLE.search(sql):
+    if _INVALID_CHARACTERS.search(sql):
         raise Refused("The statement holds a NUL or a broken character. Remove it.")
     try:
         tokens = grammar.tokenize(sql)
@@ -95,7 +95,7 @@ def parse(sql: str, dialect: str) -> list[exp.Expr]:
 
 
 def generate(tree: exp.Expr, dialect: str, *, pretty: bool = False, copy: bool = True) -> str:
-    """SQL without comments, since MySQL runs some of those. Without `copy`, the tree may be spoilt."""
+    """Prints the tree as SQL, without comments, since MySQL runs some. With `copy=False`, the tree may be modified."""
     grammar, _, generator = _sqlglot_classes(get_dialect(dialect))
     try:
         printer = generator(
@@ -105,7 +105,8 @@ def generate(tree: exp.Expr, dialect: str, *, pretty: bool = False, copy: bool =
             normalize_functions=False,
             unsupported_level=ErrorLevel.RAISE,
         )
-        # Redshift would get \', which ends the string on a server that takes backslashes as they are.
+        # sqlglot would write \' for Redshift, which ends the string on a server that doesn't treat backslashes as
+        # escapes.
         printer._escaped_quote_end = "''"
         return printer.generate(tree, copy=copy)
     except RecursionError as error:
@@ -129,7 +130,7 @@ def _sqlglot_classes(dialect: Dialect) -> tuple[sqlglot.Dialect, type[Parser], t
             name: call for name, call in parser.FUNCTION_PARSERS.items() if name in keyword_calls
         },
         "NO_PAREN_FUNCTION_PARSERS": {
-            name: _approximate if name == "APPROXIMATE" else call
+            name: _parse_approximate if name == "APPROXIMATE" else call
             for name, call in parser.NO_PAREN_FUNCTION_PARSERS.items()
             if name != "IF"
         },
@@ -139,7 +140,7 @@ def _sqlglot_classes(dialect: Dialect) -> tuple[sqlglot.Dialect, type[Parser], t
         "JOINS_HAVE_EQUAL_PRECEDENCE": False,  # or a comma becomes CROSS JOIN, which fixes SQLite's join order
     }
     generating = {
-        "TRANSFORMS": {**generator.TRANSFORMS, **_AS_WRITTEN, **dialect.printers},
+        "TRANSFORMS": {**generator.TRANSFORMS, **_PRINTERS, **dialect.printers},
         "TYPE_MAPPING": {**generator.TYPE_MAPPING, **dialect.type_names},
         "MULTI_ARG_DISTINCT": True,
         "SINGLE_STRING_INTERVAL": generator.SINGLE_STRING_INTERVAL

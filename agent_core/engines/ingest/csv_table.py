@@ -1,4 +1,4 @@
-"""Loads a CSV file, as spreadsheets save them, into a table. DuckDB reads it; we find its layout and types."""
+"""Loads a CSV file, as spreadsheets save them, into a table. We detect its layout and types, and DuckDB reads it."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from agent_core.common.errors import ConfigError, UnreadableFile
 from agent_core.dialects import get_dialect
-from agent_core.engines.ingest.csv_columns import Ambiguous, is_missing, typed
+from agent_core.engines.ingest.csv_columns import CsvError, is_missing, typed_expression
 from agent_core.types.result import is_number
 
 _DIALECT = get_dialect("duckdb")
@@ -53,39 +53,42 @@ def load_csv(db: duckdb.DuckDBPyConnection, name: str, file: Path, options: CsvO
         _refuse_footer(db, headings)
         _refuse_subtotals(db, headings)
         columns = [
-            f"{typed(db, cell, heading, options.decimal, options.dates)} AS {_DIALECT.quote(heading)}"
+            f"{typed_expression(db, cell, heading, options.decimal, options.dates)} AS {_DIALECT.quote(heading)}"
             for cell, heading in headings.items()
         ]
         db.execute(
             f"CREATE TABLE {_DIALECT.quote(name)} AS SELECT {', '.join(columns)} FROM cells ORDER BY rowid"
         )
-        _refuse_bare_sum(db, _DIALECT.quote(name))
-    except Ambiguous as error:
+        _refuse_unlabeled_total(db, _DIALECT.quote(name))
+    except CsvError as error:
         raise UnreadableFile(f"Can't read `{file.name}`: {error}") from error
 
 
 def _read_cells(db: duckdb.DuckDBPyConnection, file: Path, options: CsvOptions) -> None:
-    path = re.sub(r"[*?\[]", r"[\g<0>]", str(file))  # or it would be a pattern
+    path = re.sub(r"[*?\[]", r"[\g<0>]", str(file))  # escapes glob characters
     try:
         separator, width = _layout(file, options.encoding)
         _refuse_open_quote(file, options.encoding, separator)
-        # One column more, so that a row that is too long is seen.
+        # One extra column reveals rows that are too long.
         columns = {f"cell{number}": "VARCHAR" for number in range(width + 1)}
         db.execute(
             _READ, {"path": path, "encoding": options.encoding, "separator": separator, "columns": columns}
         )
     except (duckdb.InvalidInputException, UnicodeError, csv.Error) as error:
         if isinstance(error, UnicodeError) or re.search(r"Invalid unicode|not \S+ encoded", str(error)):
-            raise Ambiguous(
+            raise CsvError(
                 f"it isn't {options.encoding} text. Save it as CSV UTF-8, or add ?encoding=latin-1 or "
                 "?encoding=utf-16 to the URL."
             ) from error
-        raise Ambiguous("its quotes, line ends or row lengths are uneven. Save it again as CSV.") from error
+        raise CsvError("its quotes, line ends or row lengths are uneven. Save it again as CSV.") from error
     db.execute("DELETE FROM cells WHERE rowid IN (SELECT rowid FROM cells WHERE COLUMNS(*) IS NULL)")
 
 
 def _layout(file: Path, encoding: str) -> tuple[str, int]:
-    """The separator that splits the most rows alike, and the longest row. A title would mislead DuckDB's guess."""
+    """Returns the separator that gives the most rows the same width, and the greatest width.
+
+    A title row would mislead DuckDB's own detection.
+    """
     with file.open(encoding=encoding, newline="") as text:
         lines = list(islice(text, _SAMPLE_LINES))
     widths = {
@@ -96,52 +99,56 @@ def _layout(file: Path, encoding: str) -> tuple[str, int]:
 
 
 def _refuse_open_quote(file: Path, encoding: str, separator: str) -> None:
-    """DuckDB would drop the rest of the file, with no error."""
+    """Raises if a quote is never closed. DuckDB would silently drop the rest of the file."""
     with file.open(encoding=encoding, newline="") as text:
         last = deque(csv.reader(chain(text, ["end"]), delimiter=separator), maxlen=1)
     if last[0] != ["end"]:
-        raise Ambiguous("a value opens a quote that never closes. Close it, or save the file again as CSV.")
+        raise CsvError("a value opens a quote that never closes. Close it, or save the file again as CSV.")
 
 
 def _take_header(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
-    """Each column's heading. The header is the first row that is mostly filled; the rows above it are titles."""
+    """Removes the header and any titles above it, and returns each column's heading.
+
+    The header is the first row that is mostly filled.
+    """
     top = db.execute(f"SELECT rowid, * FROM cells ORDER BY rowid LIMIT {_HEADER_WITHIN}").fetchall()
     cells = [column[0] for column in db.description[1:]]
     if not top:
-        raise Ambiguous("it is empty.")
+        raise CsvError("it is empty.")
     filled = [sum(value is not None for value in row[1:]) for row in top]
-    at = next(number for number, count in enumerate(filled) if count > max(filled) / 2)
-    if _heads_numbers([row[1:] for row in top[at + 1 :]]):
-        if filled[at] >= filled[at + 1]:
-            raise Ambiguous(
-                f"either row {top[at][0] + 1} or row {top[at + 1][0] + 1} could hold the headings. "
+    header_index = next(number for number, count in enumerate(filled) if count > max(filled) / 2)
+    if _starts_with_headings([row[1:] for row in top[header_index + 1 :]]):
+        if filled[header_index] >= filled[header_index + 1]:
+            raise CsvError(
+                f"either row {top[header_index][0] + 1} or row {top[header_index + 1][0] + 1} could hold the headings. "
                 "Remove the title, or correct the text that stands above the numbers."
             )
-        at += 1
-    line, *headings = top[at]
+        header_index += 1
+    line, *headings = top[header_index]
     written = list(filter(None, headings))
     if all(each.isdigit() or _VALUE.fullmatch(each) for each in written) or _VALUE.fullmatch(written[0]):
-        raise Ambiguous("its first row holds values. Add a row of headings above it.")
+        raise CsvError("its first row holds values. Add a row of headings above it.")
     db.execute("DELETE FROM cells WHERE rowid <= ?", [line])
     counts = db.execute("SELECT count(COLUMNS(*)) FROM cells").fetchall()[0]
     named: dict[str, str] = {}
     for number, (cell, heading, count) in enumerate(zip(cells, headings, counts, strict=True), 1):
         if heading is None and count:
-            raise Ambiguous(
+            raise CsvError(
                 f"column {number} has values but no heading. Give it one, or put quotes round a value that "
                 "holds the separator."
             )
         if heading and heading.lower() in map(str.lower, named.values()):
-            raise Ambiguous(f"two columns are headed `{heading}`. Rename one, or add a header row.")
+            raise CsvError(f"two columns are headed `{heading}`. Rename one, or add a header row.")
         if heading:
             named[cell] = " ".join(heading.split())
-    repeats = " AND ".join(f"{cell} = ?" for cell in named)  # where files were joined, or pages printed
+    # Headers repeat in concatenated or paginated files.
+    repeats = " AND ".join(f"{cell} = ?" for cell in named)
     db.execute(f"DELETE FROM cells WHERE {repeats}", written)
     return named
 
 
-def _heads_numbers(rows: list[tuple[str | None, ...]]) -> bool:
-    """Whether the first row is all words, and one of them has only numbers or dates below it."""
+def _starts_with_headings(rows: list[tuple[str | None, ...]]) -> bool:
+    """Returns whether the first row is all words, and one of them has only numbers or dates below it."""
     if len(rows) < 3 or any(_AMOUNT.fullmatch(cell) for cell in rows[0] if cell):
         return False
     return any(
@@ -154,21 +161,21 @@ def _refuse_footer(db: duckdb.DuckDBPyConnection, headings: dict[str, str]) -> N
     rows = db.execute("SELECT * FROM cells ORDER BY rowid DESC LIMIT 1").fetchall()
     last = [value for row in rows for value in row if value is not None]
     if last and re.fullmatch(_TOTAL, last[0]):
-        raise Ambiguous(f"its last row, `{last[0]}`, would be counted as data. Remove that row.")
+        raise CsvError(f"its last row, `{last[0]}`, would be counted as data. Remove that row.")
     if len(last) == 1 and len(headings) > 2 and not last[0].isdigit():
-        raise Ambiguous("its last row holds one value, like a footnote. Remove that row, or fill it in.")
+        raise CsvError("its last row holds one value, like a footnote. Remove that row, or fill it in.")
 
 
 def _refuse_subtotals(db: duckdb.DuckDBPyConnection, headings: dict[str, str]) -> None:
-    """Higher up, only a row with gaps counts: Total may be somebody's name."""
+    """Raises for a subtotal row. It must have empty cells to count as one, since Total may be a name."""
     label, gaps = f"coalesce({', '.join(headings)})", " OR ".join(f"{cell} IS NULL" for cell in headings)
     sql = f"SELECT rowid + 1, {label} FROM cells WHERE regexp_full_match({label}, ?) AND ({gaps}) LIMIT 1"
     if found := db.execute(sql, [_TOTAL]).fetchone():
-        raise Ambiguous(f"row {found[0]}, `{found[1]}`, would be counted as data. Remove such rows.")
+        raise CsvError(f"row {found[0]}, `{found[1]}`, would be counted as data. Remove such rows.")
 
 
-def _refuse_bare_sum(db: duckdb.DuckDBPyConnection, table: str) -> None:
-    """AutoSum leaves a last row with no label."""
+def _refuse_unlabeled_total(db: duckdb.DuckDBPyConnection, table: str) -> None:
+    """Raises if the last row is an unlabeled sum of the rows above, as AutoSum leaves."""
     last = db.execute(f"FROM {table} ORDER BY rowid DESC LIMIT 1").fetchone() or ()
     names = [column[0] for column in db.description]
     filled = {name: value for name, value in zip(names, last, strict=False) if value is not None}
@@ -179,6 +186,6 @@ def _refuse_bare_sum(db: duckdb.DuckDBPyConnection, table: str) -> None:
             f"SELECT sum({_DIALECT.quote(name)}), count({_DIALECT.quote(name)}) FROM {table}"
         ).fetchall()[0]
         if value and count > 2 and total == 2 * value:
-            raise Ambiguous(
+            raise CsvError(
                 f"its last row is the sum of `{name}`, and would be counted as data. Remove that row."
             )

@@ -25,7 +25,7 @@ class Measure:
     agg: Aggregation
     value: exp.Expr
     filter: exp.Expr | None
-    """In both, each column node has its `Field` in `meta`."""
+    """Each column node in `value` and `filter` has its `Field` in `meta`."""
     time: Field | None
 
 
@@ -55,8 +55,11 @@ def bind_measure(metric: Metric, catalog: Catalog, joins: Sequence[Join]) -> Mea
         _expression(metric.filter, table, catalog) if metric.filter else None,
         time,
     )
-    for field in [*fields_in(measure.value), *fields_in(measure.filter), *filter(None, [time])]:
-        path(table, field.table, joins)
+    fields = fields_in(measure.value) + fields_in(measure.filter)
+    if time:
+        fields.append(time)
+    for field in fields:
+        join_path(table, field.table, joins)  # raises if the field's table can't be joined
     return measure
 
 
@@ -64,8 +67,11 @@ def fields_in(expression: exp.Expr | None) -> list[Field]:
     return [column.meta["field"] for column in expression.find_all(exp.Column)] if expression else []
 
 
-def path(start: Table, goal: Table, joins: Sequence[Join]) -> list[Join]:
-    """The one shortest chain of declared joins. Each goes from many to one, so no row is ever counted twice."""
+def join_path(start: Table, goal: Table, joins: Sequence[Join]) -> list[Join]:
+    """Returns the shortest chain of declared joins. Raises `Refused` if there is none, or a tie.
+
+    Each join is many-to-one, so no row is counted twice.
+    """
     paths: list[tuple[str, list[Join]]] = [(start.key, [])]
     visited: set[str] = set()
     while paths:

@@ -1,4 +1,4 @@
-"""Rewrites MetricFlow's nested SQL as a person would have written it. No pass changes a row."""
+"""Simplifies MetricFlow's nested SQL so that people can read it, without changing which rows it returns."""
 
 from sqlglot import exp
 from sqlglot.optimizer.merge_subqueries import merge_subqueries
@@ -6,6 +6,7 @@ from sqlglot.optimizer.scope import traverse_scope
 
 
 def flatten(tree: exp.Expr) -> exp.Select:
+    """Merges subqueries into one SELECT where possible, and simplifies its counts and conditions."""
     for scope in traverse_scope(tree):
         if isinstance(scope.expression, exp.Select) and len(scope.selected_sources) == 1:
             (source,) = scope.selected_sources
@@ -16,8 +17,8 @@ def flatten(tree: exp.Expr) -> exp.Select:
         select.set(
             "expressions", [exp.alias_(each, each.alias_or_name, copy=False) for each in select.selects]
         )
-    flat = merge_subqueries(tree).transform(_count_plainly, copy=False)
-    for rewrite in (_compare_time_itself, _equal_one_value, _drop_brackets):
+    flat = merge_subqueries(tree).transform(_sum_of_ones_to_count, copy=False)
+    for rewrite in (_drop_day_truncation, _single_in_to_equals, _drop_brackets):
         for node in reversed(list(flat.walk())):
             rewrite(node)
     assert isinstance(flat, exp.Select)
@@ -25,7 +26,7 @@ def flatten(tree: exp.Expr) -> exp.Select:
 
 
 def shorten_names(tree: exp.Expr) -> None:
-    """Numbered aliases go, and so does the table's name before each column where there is only one."""
+    """Removes generated table aliases, and column qualifiers where a SELECT reads only one table."""
     for scope in traverse_scope(tree):
         names: dict[str, str] = {}
         for alias, (node, _) in scope.selected_sources.items():
@@ -43,8 +44,8 @@ def shorten_names(tree: exp.Expr) -> None:
             alias_node.replace(alias_node.this)
 
 
-def _count_plainly(node: exp.Expr) -> exp.Expr:
-    """MetricFlow counts by summing ones, which also gives NULL rather than 0 for no rows."""
+def _sum_of_ones_to_count(node: exp.Expr) -> exp.Expr:
+    """Rewrites MetricFlow's sum of ones as COUNT, which also gives 0 instead of NULL for no rows."""
     summed = node.this if isinstance(node, exp.Sum) else None
     if isinstance(summed, exp.Literal) and summed.name == "1":
         return exp.Count(this=exp.Star())
@@ -56,15 +57,15 @@ def _count_plainly(node: exp.Expr) -> exp.Expr:
     return node
 
 
-def _compare_time_itself(node: exp.Expr) -> None:
-    """A bound is a whole day, so truncating is needless, and it would hide a partition column from the engine."""
+def _drop_day_truncation(node: exp.Expr) -> None:
+    """Removes truncation to the day from a comparison with a date. It is redundant, and prevents partition pruning."""
     if isinstance(node, exp.GTE | exp.LT) and isinstance(node.this, exp.DateTrunc | exp.TimestampTrunc):
         bound = node.expression
         if node.this.text("unit").upper() == "DAY" and isinstance(bound, exp.Cast) and bound.is_type("date"):
             node.set("this", node.this.this)
 
 
-def _equal_one_value(node: exp.Expr) -> None:
+def _single_in_to_equals(node: exp.Expr) -> None:
     if isinstance(node, exp.In) and len(node.expressions) == 1:
         node.replace(exp.EQ(this=node.this, expression=node.expressions[0]))
 

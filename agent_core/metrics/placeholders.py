@@ -1,4 +1,4 @@
-"""Replaces the stand-in table and columns that MetricFlow planned with by the warehouse's own."""
+"""Replaces the placeholder tables and columns in MetricFlow's SQL with the warehouse's real ones."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,16 +6,16 @@ from sqlglot import exp
 
 from agent_core.dialects import get_dialect
 from agent_core.knowledge.joins import Join
-from agent_core.metrics.facts import Field, Measure, fields_in, path
+from agent_core.metrics.binding import Field, Measure, fields_in, join_path
 from agent_core.sql import verbatim
 from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Catalog, Table
 
-MOMENT = "moment"
+TIME_PLACEHOLDER = "moment"
 
 
-class Grounding:
-    """For one SELECT that reads one stand-in table."""
+class PlaceholderReplacer:
+    """Rewrites one SELECT that reads one placeholder table, and adds the joins that its columns need."""
 
     def __init__(
         self,
@@ -30,9 +30,11 @@ class Grounding:
         self._catalog = catalog
         self._dialect = get_dialect(catalog.sources[fact.table.source].dialect)
         columns = list(select.find_all(exp.Column))
-        self._uses = [(column, meanings[column.name]) for column in columns if column.name != MOMENT]
-        self._moments = [column for column in columns if column.name == MOMENT]
-        fields = [fact.time] if self._moments and fact.time else []
+        self._uses = [
+            (column, meanings[column.name]) for column in columns if column.name != TIME_PLACEHOLDER
+        ]
+        self._time_columns = [column for column in columns if column.name == TIME_PLACEHOLDER]
+        fields = [fact.time] if self._time_columns and fact.time else []
         for _, meaning in self._uses:
             fields += (
                 [meaning]
@@ -40,7 +42,7 @@ class Grounding:
                 else fields_in(meaning.value) + fields_in(meaning.filter)
             )
         self._joins = {
-            join.one.key: join for field in fields for join in path(fact.table, field.table, joins)
+            join.one.key: join for field in fields for join in join_path(fact.table, field.table, joins)
         }
 
     def apply(self) -> None:
@@ -50,9 +52,9 @@ class Grounding:
             if isinstance(meaning, Field):
                 column.replace(self._column(meaning))
             else:
-                column.replace(exp.Var(this=self._measured(meaning, filtered=not shared)))
-        for column in self._moments:
-            self._place_time(column)
+                column.replace(exp.Var(this=self._measure_sql(meaning, filtered=not shared)))
+        for column in self._time_columns:
+            self._replace_time(column)
         if shared:
             self._select.where(exp.Var(this=shared), copy=False)
         if where := self._select.args.get("where"):
@@ -61,11 +63,14 @@ class Grounding:
         for join in self._joins.values():
             pairs = zip(join.columns, join.references, strict=True)
             on = exp.and_(
-                *(self._named(join.one, one).eq(self._named(join.many, many)) for many, one in pairs)
+                *(
+                    self._column_named(join.one, one).eq(self._column_named(join.many, many))
+                    for many, one in pairs
+                )
             )
             self._select.append("joins", exp.Join(this=self._table(join.one), side="LEFT", on=on))
 
-    def _measured(self, measure: Measure, *, filtered: bool) -> str:
+    def _measure_sql(self, measure: Measure, *, filtered: bool) -> str:
         value = self._sql(measure.value)
         if measure.agg == "average" and self._dialect.average_truncates_integers:
             value = f"1.0 * ({value})"
@@ -73,7 +78,7 @@ class Grounding:
             return f"CASE WHEN {self._sql(measure.filter)} THEN {value} END"
         return "*" if (measure.agg, value) == ("count", "1") else value
 
-    def _place_time(self, column: exp.Column) -> None:
+    def _replace_time(self, column: exp.Column) -> None:
         time, parent = self._fact.time, column.parent
         assert time and parent
         real, is_text = self._column(time), self._dialect.is_text_date(time.column)
@@ -86,7 +91,7 @@ class Grounding:
             parent.set("expression", parent.expression.this)
 
     def _sql(self, expression: exp.Expr | None) -> str:
-        """The team's own words go in as text, so that nothing translates them."""
+        """Prints one of the team's expressions. It is inserted as text, so that sqlglot doesn't translate it."""
         if expression is None:
             return ""
         holder = exp.Paren(this=expression.copy())
@@ -97,9 +102,9 @@ class Grounding:
         )
 
     def _column(self, field: Field) -> exp.Column:
-        return self._named(field.table, field.column.name)
+        return self._column_named(field.table, field.column.name)
 
-    def _named(self, table: Table, name: str) -> exp.Column:
+    def _column_named(self, table: Table, name: str) -> exp.Column:
         column = table.column(name)
         owner = self._dialect.identifier(self._alias(table)) if self._joins else None
         return exp.Column(this=self._dialect.identifier(column.name if column else name), table=owner)
