@@ -33,6 +33,8 @@ _DEFINITIONS = {
 
 
 class ToolAgent:
+    """An agent that calls a chat model in a loop, and runs the tools that it asks for."""
+
     def __init__(self, model: ChatModel, limits: Limits) -> None:
         self._model = model
         self._limits = limits
@@ -54,7 +56,7 @@ class ToolAgent:
             except UnfinishedReply:
                 note_retry(run)
                 response = await self._request(messages, tools, run)
-            outcome = await _act(response, run)
+            outcome = await _handle_response(response, run)
             if isinstance(outcome, Reply):
                 return outcome
             messages.append(response)
@@ -73,12 +75,15 @@ class ToolAgent:
         return response
 
 
-async def _act(response: ModelResponse, run: AgentRun) -> Reply | list[ModelRequestPart]:
+async def _handle_response(response: ModelResponse, run: AgentRun) -> Reply | list[ModelRequestPart]:
+    """Runs a response's tool calls. Returns the final reply, or the parts of the next request."""
     text = (response.text or "").strip()
     if response.finish_reason == "content_filter":
         return Reply("declined", text or "The model's safety rules blocked this question.")
-    for thought in filter(None, (response.thinking, response.tool_calls and text)):
-        run.state.steps.append(Step(kind="reasoning", text=str(thought)))
+    if response.thinking:
+        run.state.steps.append(Step(kind="reasoning", text=response.thinking))
+    if response.tool_calls and text:
+        run.state.steps.append(Step(kind="reasoning", text=text))
     returns: list[ModelRequestPart] = []
     for call in response.tool_calls:
         outcome = await call_tool(call.tool_name, call.args, run)

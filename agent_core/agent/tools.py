@@ -22,7 +22,7 @@ class Tool(BaseModel):
 
     @abstractmethod
     async def run(self, run: AgentRun) -> str | Reply:
-        """Text for the model, or a reply that ends the question."""
+        """Returns text for the model, or a reply that ends the question."""
 
 
 class RunSql(Tool):
@@ -115,7 +115,7 @@ def tools_for(run: AgentRun) -> list[type[Tool]]:
 
 
 async def call_tool(name: str, arguments: str | dict[str, Any] | None, run: AgentRun) -> str | Reply:
-    """Whatever a model got wrong comes back as text that it can act on."""
+    """Validates the arguments and runs the tool. A model's mistake is returned as text for it to fix."""
     if name not in TOOLS:
         return f"Error: there is no tool `{name}`. Use one of: {', '.join(TOOLS)}."
     try:

@@ -15,6 +15,8 @@ _SHARE_OF_TIME_FOR_TRIES = 0.9
 
 
 class VotingAgent:
+    """Runs an agent several times at once, and answers with the majority's result."""
+
     def __init__(self, agent: Agent, candidates: int, question_seconds: float) -> None:
         self._agent = agent
         self._candidates = candidates
@@ -39,10 +41,12 @@ class VotingAgent:
         majority = max(([other for other in replies if _agree(one, other)] for one in replies), key=len)
         run.state.steps.append(Step(kind="check", text=f"{len(majority)} of {len(tries)} tries agreed"))
         if len(majority) * 2 <= len(replies):
-            readings = dict.fromkeys(
-                _reading(proposal.executed.query) for each, _ in replies for proposal in each.state.proposals
+            interpretations = dict.fromkeys(
+                _interpretation(proposal.executed.query)
+                for each, _ in replies
+                for proposal in each.state.proposals
             )
-            choices = "".join(f"\n• {reading}" for reading in readings)
+            choices = "".join(f"\n• {interpretation}" for interpretation in interpretations)
             return Reply(
                 "clarify", f"My {len(tries)} tries disagree. Can you say more about what to count?{choices}"
             )
@@ -76,7 +80,7 @@ class VotingAgent:
             return Reply("failed", str(error))
 
 
-def _reading(query: Prepared) -> str:
+def _interpretation(query: Prepared) -> str:
     return f"{what_was_measured(query)} {what_was_counted(query)}".strip()
 
 
@@ -91,7 +95,7 @@ def _agree(one: tuple[AgentRun, Reply], other: tuple[AgentRun, Reply]) -> bool:
 
 
 def _same_rows(first: Result, second: Result) -> bool:
-    """Ignores names, extra columns, the order of rows and the last digits."""
+    """Whether two results match, ignoring names, extra columns, row order and the last digits."""
     fewer, more = sorted((first, second), key=lambda result: len(result.columns))
     narrow, wide = _columns(fewer), _columns(more)
     matched = [next((each for each in wide if sorted(each) == sorted(column)), None) for column in narrow]

@@ -1,4 +1,4 @@
-"""A sum or an average over rows that a join has repeated."""
+"""Detects a sum or an average over rows that a join has repeated."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -15,14 +15,14 @@ def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[CheckIssue]
     for outer in traverse_scope(tree):
         reported = set()
         for total in outer.find_all(exp.Sum, exp.Avg):
-            scope, columns = _origin(outer, list(_summed(total.this)))
+            scope, columns = _origin(outer, list(_summed_columns(total.this)))
             if not isinstance(scope.expression, exp.Select) or len(scope.selected_sources) < 2:
                 continue
             owners = {column.table for column in columns} & scope.selected_sources.keys()
-            repeaters = [_repeater(owner, scope, joins) for owner in sorted(owners)]
-            if repeaters and all(repeaters) and repeaters[0] not in reported:
-                reported.add(repeaters[0])
-                own, other = _name(min(owners), scope), _name(str(repeaters[0]), scope)
+            fan_out_sources = [_fan_out_source(owner, scope, joins) for owner in sorted(owners)]
+            if fan_out_sources and all(fan_out_sources) and fan_out_sources[0] not in reported:
+                reported.add(fan_out_sources[0])
+                own, other = _name(min(owners), scope), _name(str(fan_out_sources[0]), scope)
                 yield CheckIssue(
                     "fan_out",
                     f"{total.sql()} counts a row of {own} once for each matching row of {other}. Aggregate "
@@ -44,21 +44,24 @@ def _origin(scope: Scope, columns: list[exp.Column]) -> tuple[Scope, list[exp.Co
         names = {column.name for column in columns}
         scope = source
         columns = [
-            column for each in select.selects if each.alias_or_name in names for column in _summed(each)
+            column
+            for each in select.selects
+            if each.alias_or_name in names
+            for column in _summed_columns(each)
         ]
     return scope, columns
 
 
-def _summed(value: exp.Expr) -> Iterable[exp.Column]:
-    """The columns that give the amount. Those that only pick the rows don't."""
+def _summed_columns(value: exp.Expr) -> Iterable[exp.Column]:
+    """Returns the columns that supply the amount, leaving out those that only select rows."""
     if isinstance(value, exp.Distinct):
         return []
     walk = value.walk(prune=lambda node: isinstance(node, exp.Predicate | exp.Query))
     return [node for node in walk if isinstance(node, exp.Column)]
 
 
-def _repeater(owner: str, scope: Scope, joins: Sequence[Join]) -> str | None:
-    """A source that is known to have several rows for one of the owner's."""
+def _fan_out_source(owner: str, scope: Scope, joins: Sequence[Join]) -> str | None:
+    """Returns the alias of a source known to have several rows for each row of `owner`, if any."""
     select = scope.expression
     conditions = [select.args.get("where"), *(join.args.get("on") for join in select.args.get("joins", ()))]
     tests = [test for condition in conditions for test in conjuncts(condition) if isinstance(test, exp.EQ)]
@@ -101,12 +104,12 @@ def _keys(alias: str, scope: Scope, joins: Sequence[Join]) -> list[set[str]]:
 
 
 def _has_many(alias: str, fixed: set[str], keys: list[set[str]], scope: Scope, joins: Sequence[Join]) -> bool:
-    """Joined on less than its key or, with no key known, on a column that points to another table."""
+    """Whether a source is joined on less than its key or, with no known key, on a foreign key."""
     table = table_of(scope.selected_sources[alias][1])
-    pointers = [
+    foreign_keys = [
         {name.lower() for name in join.columns} for join in joins if table and join.many.key == table.key
     ]
-    return bool(fixed) and (bool(keys) or fixed in pointers)
+    return bool(fixed) and (bool(keys) or fixed in foreign_keys)
 
 
 def _name(alias: str, scope: Scope) -> str:

@@ -1,4 +1,4 @@
-"""A period that the question names and the SQL doesn't."""
+"""Detects a period that the question names and the SQL doesn't."""
 
 import re
 from datetime import date, timedelta
@@ -33,7 +33,7 @@ def missing_periods(question: str, sql: str, today: date) -> list[CheckIssue]:
 
 
 def _is_in(sql: str, period: Period, today: date) -> bool:
-    """Its year must be there, and for part of a year something that can pick that part."""
+    """Whether the SQL has the period's year and, for part of a year, something that can select that part."""
     if not any(str(year) in sql for year in _years(period)):
         return False
     start, end = period.start, period.end

@@ -1,4 +1,4 @@
-"""Finds a number in a model's sentence that the results don't bear out."""
+"""Finds a number in a model's sentence that the results don't support."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,28 +21,33 @@ _MOST_PAIRED = 12
 
 
 def unfounded_number(sentence: str, results: Sequence[Result], context: str) -> str | None:
-    """`context` is the question, the SQL and today's date, whose numbers may be repeated."""
-    # A query's dates bear out other dates, but the 4 of 2025-04-01 doesn't bear out “4 orders”.
+    """Returns the first number in the sentence that the results don't support, if any.
+
+    `context` is the question, the SQL and today's date, whose numbers may be repeated.
+    """
+    # A query's dates support other dates, but the 4 of 2025-04-01 doesn't support “4 orders”.
     days = {float(part) for date in _DATE.findall(context) for part in date[1:] if part} | _ANY_YEARS_DAYS
     context = _DATE.sub(r"\1", context)
     texts = [context, *(name for result in results for name in result.columns)]
     texts += [str(cell) for result in results for row in result.rows for cell in row if not is_number(cell)]
     quoted = {float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", " ".join(texts), re.ASCII)}
-    quoted |= {value for match in _NUMBER.finditer(context) for value, _ in _readings(match[1])}
+    quoted |= {value for match in _NUMBER.finditer(context) for value, _ in _parse_number(match[1])}
     amounts = [abs(value) for result in results for value in _amounts(result)]
     shares = [abs(value) for result in results for value in _shares(result)]
     for match in _NUMBER.finditer(sentence):
         unit = (match[2] or "").lower()
         scale, is_share = _SCALES.get(unit, 1), unit in ("%", "％")
-        # The 12 of a date doesn't bear out 12%.
+        # The 12 of a date doesn't support 12%.
         repeated = (
             match[0] in context
             if is_share
-            else any(value * scale in quoted for value, _ in _readings(match[1]))
+            else any(value * scale in quoted for value, _ in _parse_number(match[1]))
         )
         facts = shares if is_share else amounts
         computed = any(
-            abs(fact / scale - value) <= slack for value, slack in _readings(match[1]) for fact in facts
+            abs(fact / scale - value) <= tolerance
+            for value, tolerance in _parse_number(match[1])
+            for fact in facts
         )
         is_a_day = match[0].strip().isdigit() and float(match[1]) in days and _is_in_a_date(sentence, match)
         if not (repeated or computed or is_a_day):
@@ -56,8 +61,8 @@ def _is_in_a_date(sentence: str, match: re.Match[str]) -> bool:
     return bool(_MONTH.search(near)) or any(match.start() in span for span in spans)
 
 
-def _readings(digits: str) -> Iterator[tuple[float, float]]:
-    """With a decimal point and with a decimal comma, each with the error that its rounding allows."""
+def _parse_number(digits: str) -> Iterator[tuple[float, float]]:
+    """Yields the value and rounding tolerance, read with a decimal point and with a decimal comma."""
     for point, group in ((".", ","), (",", ".")):
         whole, _, fraction = re.sub(r"['\u202f\u00a0]", group, digits).partition(point)
         if re.fullmatch(rf"\d+|\d{{1,3}}(\{group}\d{{2,3}})*\{group}\d{{3}}", whole) and re.fullmatch(
@@ -73,7 +78,7 @@ def _columns(result: Result) -> list[list[float]]:
 
 
 def _pairs(result: Result) -> Iterator[tuple[float, float]]:
-    """What a reader would compare: rows of one column, or cells of one row."""
+    """Yields the pairs that a reader would compare: rows of one column, or cells of one row."""
     for column in _columns(result):
         notable = {*column[:2], *column[-2:], max(column), min(column)}
         yield from permutations(column if len(column) <= _MOST_PAIRED else notable, 2)

@@ -1,4 +1,4 @@
-"""A filter on a value that its column doesn't hold."""
+"""Detects a filter on a value that its column doesn't hold."""
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase

@@ -35,7 +35,7 @@ class UsageLog:
     async def add(self, question: Question, answer: Answer) -> None:
         if question.place == "eval":
             return
-        asked = UsageRecord(
+        record = UsageRecord(
             **answer.model_dump(include={"id", "status", "rules", "usage", "seconds"}),
             trust=answer.trust,
             person=question.person,
@@ -43,10 +43,10 @@ class UsageLog:
             question=clip(question.text, 500),
             reason="" if answer.status == "answered" else clip(answer.text, 300),
         )
-        await self._store.put(f"usage:{asked.at.date()}", {asked.id: asked.dump()}, self._ttl)
+        await self._store.put(f"usage:{record.at.date()}", {record.id: record.dump()}, self._ttl)
 
     async def since(self, day: date = date.min) -> list[UsageRecord]:
-        """Oldest first."""
+        """Returns the records from `day` onwards, oldest first."""
         keys = [key for key in await self._store.keys("usage:") if key >= f"usage:{day}"]
         found = [UsageRecord.load(text) for key in keys for text in (await self._store.read(key)).values()]
-        return sorted(found, key=lambda asked: asked.at)
+        return sorted(found, key=lambda record: record.at)

@@ -27,7 +27,7 @@ class Charts:
 
     def start(self) -> None:
         workers = min(4, os.cpu_count() or 1)
-        self._pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+        self._pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _init_worker)
         for _ in range(workers):
             self._pool.submit(_draw, _SAMPLE)
 
@@ -61,8 +61,8 @@ def _draw(data: ChartData) -> bytes:
     return draw(data)
 
 
-def _follow_parent() -> None:
-    """A worker ends with its parent, even one that is killed, and leaves Ctrl-C to it."""
+def _init_worker() -> None:
+    """Makes a worker exit with its parent, even a killed one, and leave Ctrl-C to the parent."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -42,12 +42,12 @@ def what_was_counted(query: Prepared) -> str:
     if not query.tables:
         return ""
     tables = f"From {', '.join(table.name for table in query.tables)}"
-    if not (tree := _read(query)):
+    if not (tree := _parse(query)):
         return f"{tables}."
     # A filter of one branch or one subquery must not read as a filter of the whole.
     selects = [each for each in tree.find_all(exp.Select) if not each.find_ancestor(exp.In, exp.Exists)]
     filters = {id(select): _filters(select) for select in selects}
-    overall = [text for select in _spine(tree) for text in filters.pop(id(select), [])]
+    overall = [text for select in _main_selects(tree) for text in filters.pop(id(select), [])]
     parts = [" and ".join(texts) for texts in filters.values() if texts] + list(_aggregate_filters(tree))
     clauses = [f"where {'; '.join(dict.fromkeys(overall))}"] if overall else []
     clauses += [f"partly where {part}" for part in dict.fromkeys(parts)]
@@ -56,7 +56,7 @@ def what_was_counted(query: Prepared) -> str:
 
 
 def what_was_measured(query: Prepared) -> str:
-    tree = _read(query)
+    tree = _parse(query)
     totals = [
         f"{total.key} of {'rows' if total.this.is_star else _words(total.this)}".replace(
             "avg of", "average of"
@@ -67,8 +67,8 @@ def what_was_measured(query: Prepared) -> str:
     return f"The {', '.join(dict.fromkeys(totals))}." if totals else ""
 
 
-def _read(query: Prepared) -> exp.Expr | None:
-    """Notes on the tree what `_words` needs: the dialect, and the table of a column that has a namesake."""
+def _parse(query: Prepared) -> exp.Expr | None:
+    """Parses the query, and annotates it for `_words` with the dialect and ambiguous columns' tables."""
     try:
         tree = sqlglot.parse_one(query.written, dialect=get_dialect(query.dialect).sqlglot_name)
     except SqlglotError:
@@ -84,8 +84,8 @@ def _read(query: Prepared) -> exp.Expr | None:
     return tree
 
 
-def _spine(tree: exp.Expr) -> Iterator[exp.Select]:
-    """The outer query, and each that is the only source of the one before."""
+def _main_selects(tree: exp.Expr) -> Iterator[exp.Select]:
+    """Yields the outer SELECT, then each one that is the only source of the one before."""
     ctes = {cte.alias: cte.this for cte in tree.find_all(exp.CTE)}
     node: exp.Expr | None = tree
     while isinstance(node, exp.Select):
@@ -108,7 +108,7 @@ def _filters(select: exp.Expr) -> list[str]:
     tests = [test for test in tests if not (may_link and _links_tables(test)) and test != exp.true()]
     tests += [test for join, test in joined if not join.side]
     return [
-        *_with_ranges(tests),
+        *_describe_conditions(tests),
         *(f"joined only if {_condition(test)}" for join, test in joined if join.side),
         *(
             f"there is {_MATCHES[join.kind]} match in {join.this.name}"
@@ -121,14 +121,16 @@ def _filters(select: exp.Expr) -> list[str]:
 def _aggregate_filters(tree: exp.Expr) -> Iterator[str]:
     for node in tree.find_all(exp.Filter, exp.If, exp.CountIf):
         if isinstance(node, exp.Filter):
-            yield " and ".join(_with_ranges(conjuncts(node.expression)))
+            yield " and ".join(_describe_conditions(conjuncts(node.expression)))
         elif isinstance(node, exp.CountIf) or node.find_ancestor(exp.AggFunc):
             subject = node.parent.this if isinstance(node.parent, exp.Case) else None
-            yield " and ".join(_with_ranges(conjuncts(subject.eq(node.this) if subject else node.this)))
+            yield " and ".join(
+                _describe_conditions(conjuncts(subject.eq(node.this) if subject else node.this))
+            )
 
 
-def _with_ranges(tests: list[exp.Expr]) -> list[str]:
-    """Both bounds of a period read as one, with its last day rather than the day after."""
+def _describe_conditions(tests: list[exp.Expr]) -> list[str]:
+    """Describes the conditions, merging a period's two bounds into one range that ends on its last day."""
     starts, ends = (
         {test.this.sql(): day for test in tests if isinstance(test, kind) and (day := _day(test.expression))}
         for kind in (exp.GTE, exp.LT)
@@ -201,7 +203,8 @@ def _limits(tree: exp.Expr) -> Iterator[str]:
         clause, order, offset = (query.args.get(key) for key in ("limit", "order", "offset"))
         skipping = f" after skipping {_words(offset.expression)}" if offset else ""
         if not clause:
-            yield from [skipping.strip()] if offset else []
+            if offset:
+                yield skipping.strip()
             continue
         count = _words(clause.args.get("expression") or clause.args.get("count") or exp.Literal.number(1))
         if not order:

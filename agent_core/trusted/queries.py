@@ -1,4 +1,4 @@
-"""What the data team has settled, as one audience may use it: metrics and verified queries."""
+"""The data team's metrics and verified queries, as one audience may use them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class TrustedQueries:
         self._questions = MetricQuestions(view, self.metrics)
 
     async def shortcut(self, question: Question, turns: Sequence[Turn]) -> TrustedQuery | None:
-        """The query for a question that needs no model."""
+        """Returns the trusted query that answers the question without a model, if there is one."""
         if question.correction:
             try:
                 await self._check(question.correction)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def open_managed(settings: "Settings", store: "Store") -> "Agent":
-    """The agent that `settings.model` names. It connects at its first use."""
+    """Returns the AWS-run agent that `settings.model` names. It connects on first use."""
     kind, _, name = settings.model.partition(":")
     if kind == CLASSIC:
         from agent_core.backends.aws.classic import ClassicAgent

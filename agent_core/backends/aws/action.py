@@ -1,4 +1,7 @@
-"""The `executeSql` action, the same in the Lambda and by return of control. The Lambda needs this light."""
+"""The `executeSql` action, shared by the Lambda and by return of control.
+
+Keep its imports light, because the Lambda loads it.
+"""
 
 import json
 from typing import Annotated, Any, Literal, Self
@@ -31,18 +34,18 @@ class Attributes(BaseModel):
     roles: Annotated[tuple[str, ...], _FROM_JSON] = ()
     full_scan: bool = False
     ticket: str = ""
-    """Under which to leave each outcome in the store. Only the bot sets this and what follows."""
+    """The id of the `ResultMailbox` for the results. Only the bot sets this field and those below."""
     rules: Annotated[list[str], _FROM_JSON] = []
-    """Its `Policy.marks`."""
+    """The bot's `Policy.marks`."""
     warehouses: str = ""
-    """Its `warehouses_digest`."""
+    """The bot's `warehouses_digest`."""
 
     @property
     def caller(self) -> Caller:
         return Caller(self.person, self.place, self.roles, self.question)
 
     def as_text(self) -> dict[str, str]:
-        """Bedrock takes nothing else."""
+        """Returns the attributes as strings, the only type that Bedrock accepts."""
         return {name: value if isinstance(value, str) else json.dumps(value) for name, value in self}
 
 
@@ -63,12 +66,15 @@ class ActionResult(Record):
 
     @classmethod
     def of_error(cls, error: GenbiError, sql: str = "", final: bool = True) -> Self:
+        status: Literal["refused", "failed", "unavailable"]
+        if isinstance(error, Refused):
+            status = "refused"
+        elif isinstance(error, QueryFailed):
+            status = "failed"
+        else:
+            status = "unavailable"
         return cls(
-            status="refused"
-            if isinstance(error, Refused)
-            else "failed"
-            if isinstance(error, QueryFailed)
-            else "unavailable",
+            status=status,
             sql=sql,
             final=final,
             reason=str(error),
@@ -81,8 +87,8 @@ class ActionResult(Record):
         return FullScan(self.reason) if self.wants_full_scan else Refused(self.reason)
 
     def body(self, advice: str = "") -> str:
-        """What the agent is told."""
-        data, cuts = _fitted(self.result) if self.result else (None, [])
+        """Returns the JSON response body for the agent, cut to Bedrock's size limit."""
+        data, cuts = _truncate(self.result) if self.result else (None, [])
         message = clip(" ".join(filter(None, [*cuts, self.reason, advice])), _MESSAGE_CHARACTERS)
         body = {"status": self.status, "data": data, "message": message}
         return json.dumps({name: value for name, value in body.items() if value}, ensure_ascii=False)
@@ -91,6 +97,7 @@ class ActionResult(Record):
 async def execute_sql(
     gate: Gate, caller: Caller, full_scan: bool, path: str, properties: list[dict[str, str]]
 ) -> ActionResult:
+    """Runs one call of the action through the gate. A refusal or failure is returned, not raised."""
     if path != PATH:
         return ActionResult(status="refused", reason=f"The only action is POST {PATH}.", final=False)
     try:
@@ -105,13 +112,13 @@ async def execute_sql(
 
 
 def properties_of(call: dict[str, Any]) -> list[dict[str, str]]:
-    """A Lambda's event and a return of control hold them in the same place."""
+    """Returns a call's arguments, from either a Lambda event or a return of control."""
     content = (call.get("requestBody") or {}).get("content", {})
     return list(content.get("application/json", {}).get("properties", ()))
 
 
-def _fitted(result: Result) -> tuple[dict[str, Any], list[str]]:
-    """As much of the result as a reply can hold, and a word on each kind of cut."""
+def _truncate(result: Result) -> tuple[dict[str, Any], list[str]]:
+    """Returns as much of the result as fits in a response, and a note for each kind of truncation."""
     whole = [result.columns, *result.model_copy(update={"rows": result.rows[:_ROWS]}).plain_rows()]
     lines, size = [], 0
     for line in whole:
@@ -122,7 +129,7 @@ def _fitted(result: Result) -> tuple[dict[str, Any], list[str]]:
         lines.append(clipped)
     rows, cuts = lines[1:], []
     if result.truncated or len(rows) < len(result.rows):
-        total = f"{'more than ' * result.truncated}{len(result.rows):,}"
+        total = f"more than {len(result.rows):,}" if result.truncated else f"{len(result.rows):,}"
         cuts.append(f"Cut: you see the first {len(rows)} of {total} rows, so claim nothing about the rest.")
     if lines != whole[: len(lines)]:
         cuts.append("Cut: long cells end in …")

@@ -25,11 +25,13 @@ _NAME = re.compile(r"(?P<agentId>[0-9A-Za-z]{10})/(?P<agentAliasId>[0-9A-Za-z]{1
 
 
 def instructions() -> str:
-    """What the agent is created with."""
+    """Returns the instructions that the Bedrock agent is created with."""
     return f"{prompt_text('analyst')}\n\n{prompt_text('classic')}"
 
 
 class ClassicAgent:
+    """Answers through a Bedrock agent, whose SQL runs in the Lambda or by return of control."""
+
     def __init__(self, name: str, settings: Settings, store: Store) -> None:
         if not (match := _NAME.fullmatch(name)):
             raise ConfigError(
@@ -46,20 +48,20 @@ class ClassicAgent:
 
     async def solve(self, run: AgentRun) -> Reply:
         trace = ClassicTrace(run, self._store, self._settings)
-        state = {"sessionAttributes": trace.attributes.as_text()} | await self._knowledge(run)
+        state = {"sessionAttributes": trace.attributes.as_text()} | await self._prompt_state(run)
         run.context.listener(Progress("Writing a query"))
         async with session_for(run, self._store) as session:
             message: dict[str, Any] = {"inputText": run.context.question.text}
             while True:
                 check_budget(run, self._settings.limits)
                 request = message | {"sessionState": state | message.get("sessionState", {})}
-                stop = await self._invoke(trace, self._agent | request | {"sessionId": session})
-                text = stop.words.decode(errors="replace").strip()
-                if stop.blocked:
+                end = await self._invoke(trace, self._agent | request | {"sessionId": session})
+                text = end.words.decode(errors="replace").strip()
+                if end.blocked:
                     return Reply("declined", text or "The agent's guardrail blocked this question.")
-                if stop.calls:
-                    message = {"sessionState": await trace.carry_out(stop.calls)}
-                elif stop.asks:
+                if end.calls:
+                    message = {"sessionState": await trace.carry_out(end.calls)}
+                elif end.asks:
                     return Reply("clarify", text)
                 elif objection := trace.take_advice() or challenge(run, text):
                     message = {"inputText": objection}
@@ -67,16 +69,19 @@ class ClassicAgent:
                     return conclude(run, text)
 
     async def _invoke(self, trace: ClassicTrace, request: dict[str, Any]) -> InvocationEnd:
-        stop = InvocationEnd()
+        end = InvocationEnd()
         async with aclosing(self._service.events(partial(_completion, request))) as events:
             async for event in events:
-                await trace.follow(event, stop)
-        if not (stop.words.strip() or stop.calls or stop.blocked):
+                await trace.follow(event, end)
+        if not (end.words.strip() or end.calls or end.blocked):
             raise self._service.cut_short()
-        return stop
+        return end
 
-    async def _knowledge(self, run: AgentRun) -> dict[str, Any]:
-        """The briefing lasts one turn, so it doesn't pile up in the session."""
+    async def _prompt_state(self, run: AgentRun) -> dict[str, Any]:
+        """Returns the session state that carries the prompt and any Knowledge Base filter.
+
+        A prompt attribute lasts one turn, so prompts don't pile up in the session.
+        """
         prompt = await build_prompt(run, self._settings.limits.history_tokens)
         schema = prompt.instructions.removeprefix(prompt_text("analyst")).strip()
         state: dict[str, Any] = {"promptSessionAttributes": {"briefing": f"{schema}\n\n{prompt.request}"}}

@@ -1,4 +1,4 @@
-"""Follows a Bedrock agent through one question: its trace becomes steps, and its queries the finding."""
+"""Turns a Bedrock agent's trace into steps, and its queries into proposed results."""
 
 import logging
 from dataclasses import dataclass, field
@@ -32,40 +32,42 @@ class InvocationEnd:
 
 
 class ClassicTrace:
+    """Applies a Bedrock agent's streamed events to the run of one question."""
+
     def __init__(self, run: AgentRun, store: Store, settings: Settings) -> None:
-        question, ticket = run.context.question, uuid4().hex
+        question, mailbox_id = run.context.question, uuid4().hex
         self.attributes = Attributes(
             **vars(question.caller),
             full_scan=question.full_scan,
-            ticket=ticket,
+            ticket=mailbox_id,
             rules=run.context.view.policy.marks,
             warehouses=warehouses_digest(settings),
         )
         self._run = run
         self._limits = settings.limits
-        self._mailbox = ResultMailbox(store, ticket)
+        self._mailbox = ResultMailbox(store, mailbox_id)
         self._lambda_calls = 0
         self._advice = ""
 
-    async def follow(self, event: dict[str, Any], stop: InvocationEnd) -> None:
+    async def follow(self, event: dict[str, Any], end: InvocationEnd) -> None:
         match event:
             case {"chunk": {"bytes": words}}:
-                stop.words += words
+                end.words += words
             case {"returnControl": calls}:
-                stop.calls = calls
+                end.calls = calls
             case {"trace": {"trace": {"guardrailTrace": {"action": "INTERVENED"}}}}:
-                stop.blocked = True
+                end.blocked = True
             case {"trace": {"trace": {"failureTrace": failure}}}:
                 log.warning(
                     "The Bedrock agent failed: %s", before_any_quotation(failure.get("failureReason"))
                 )
             case {"trace": {"trace": phases}}:
                 for part in phases.values():
-                    self._note(part)
-                    await self._observe(part.get("observation", {}), stop)
+                    self._record_trace(part)
+                    await self._observe(part.get("observation", {}), end)
 
     async def carry_out(self, calls: dict[str, Any]) -> dict[str, Any]:
-        """The session state that answers a return of control."""
+        """Runs the calls in a return of control, and returns the session state with their results."""
         run, results = self._run, []
         for each in calls["invocationInputs"]:
             if not (call := each.get("apiInvocationInput")):
@@ -80,18 +82,21 @@ class ClassicTrace:
                 call["apiPath"],
                 properties_of(call),
             )
-            await self._adopt(outcome)
+            await self._record_outcome(outcome)
             echoed = {name: call[name] for name in ("actionGroup", "apiPath", "httpMethod")}
             body = {"TEXT": {"body": outcome.body(self.take_advice())}}
             results.append({"apiResult": echoed | {"httpStatusCode": 200, "responseBody": body}})
         return {"invocationId": calls["invocationId"], "returnControlInvocationResults": results}
 
     def take_advice(self) -> str:
-        """Why a check sent the latest query back. The Lambda runs no checks, so the agent has yet to hear it."""
+        """Returns and clears the reason why a check sent the latest query back.
+
+        The Lambda runs no checks, so the agent hasn't been told yet.
+        """
         advice, self._advice = self._advice, ""
         return advice
 
-    def _note(self, part: dict[str, Any]) -> None:
+    def _record_trace(self, part: dict[str, Any]) -> None:
         run = self._run
         match part:
             case {"modelInvocationInput": _}:
@@ -109,10 +114,10 @@ class ClassicTrace:
                 run.context.listener(Progress("Running a query"))
                 self._lambda_calls += call.get("apiPath") == PATH
 
-    async def _observe(self, observation: dict[str, Any], stop: InvocationEnd) -> None:
+    async def _observe(self, observation: dict[str, Any], end: InvocationEnd) -> None:
         match observation:
             case {"type": "ASK_USER"}:
-                stop.asks = True
+                end.asks = True
             case {"knowledgeBaseLookupOutput": {"retrievedReferences": [_, *_]}} if self.attributes.rules:
                 self._run.state.proposals = []
                 raise ConfigError(
@@ -125,9 +130,9 @@ class ClassicTrace:
                     raise ConfigError(
                         "The agent's Lambda left no result. Give it the same `state` as the bot."
                     )
-                await self._adopt(outcome)
+                await self._record_outcome(outcome)
 
-    async def _adopt(self, outcome: ActionResult) -> None:
+    async def _record_outcome(self, outcome: ActionResult) -> None:
         run, result = self._run, outcome.result
         if outcome.final:
             run.state.proposals, self._advice = [], ""

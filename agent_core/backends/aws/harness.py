@@ -33,6 +33,8 @@ _BLOCKED = ("content_filtered", "guardrail_intervened", "hook_stopped")
 
 
 class HarnessAgent:
+    """Answers through an AgentCore harness, and runs the tools that it calls."""
+
     def __init__(self, arn: str, settings: Settings) -> None:
         if not (match := _ARN.fullmatch(arn)):
             raise ConfigError(
@@ -56,28 +58,28 @@ class HarnessAgent:
 
     async def _solve_in_new_session(self, run: AgentRun) -> Reply:
         prompt, tools = await build_prompt(run, self._limits.history_tokens), tools_for(run)
-        # The briefing recaps the thread, so neither a session nor an actor's memory need outlive the question.
+        # The prompt recaps the thread, so neither a session nor an actor's memory need outlive the question.
         session = str(uuid4())
         request = {
             "harnessArn": self._arn,
             "runtimeSessionId": session,
             "actorId": session,
             "systemPrompt": [{"text": prompt.instructions}],
-            "tools": [_inline(tool) for tool in tools],
+            "tools": [_inline_tool(tool) for tool in tools],
             "allowedTools": [f"@{tool.name}" for tool in tools],  # leaves out the shell and the files
             "timeoutSeconds": math.ceil(self._limits.question_seconds),
         }
         run.context.listener(Progress("Writing a query"))
-        outcome: Reply | list[dict[str, Any]] = [_said(prompt.request)]
+        outcome: Reply | list[dict[str, Any]] = [_user_message(prompt.request)]
         while not isinstance(outcome, Reply):
             check_budget(run, self._limits)
             calls_left = self._limits.model_calls - run.state.usage.model_calls
             message = await self._invoke(request | {"messages": outcome, "maxIterations": calls_left}, run)
-            outcome = await _act(message, run)
+            outcome = await _handle_message(message, run)
         return outcome
 
     async def _invoke(self, request: dict[str, Any], run: AgentRun) -> StreamedMessage:
-        """The model's last message."""
+        """Invokes the harness, records its usage, and returns the model's last message."""
         message = StreamedMessage()
         async with aclosing(self._service.events(partial(_stream, request))) as events:
             async for event in events:
@@ -97,7 +99,8 @@ class HarnessAgent:
         return message
 
 
-async def _act(message: StreamedMessage, run: AgentRun) -> Reply | list[dict[str, Any]]:
+async def _handle_message(message: StreamedMessage, run: AgentRun) -> Reply | list[dict[str, Any]]:
+    """Runs a message's tool calls. Returns the final reply, or the messages to send next."""
     if message.stop_reason in _OVER_BUDGET:
         raise OverBudget
     if message.stop_reason in _UNFINISHED:
@@ -117,7 +120,7 @@ async def _act(message: StreamedMessage, run: AgentRun) -> Reply | list[dict[str
     if results:  # the harness doesn't keep a call until it has the result, so both are sent
         return [{"role": "assistant", "content": message.content}, {"role": "user", "content": results}]
     if objection := challenge(run, message.text):
-        return [_said(objection)]
+        return [_user_message(objection)]
     return conclude(run, message.text if message.stop_reason == "end_turn" else "")
 
 
@@ -126,11 +129,11 @@ def _stream(request: dict[str, Any], client: Any) -> Generator[dict[str, Any]]:
         yield from events
 
 
-def _said(text: str) -> dict[str, Any]:
+def _user_message(text: str) -> dict[str, Any]:
     return {"role": "user", "content": [{"text": text}]}
 
 
-def _inline(tool: type[Tool]) -> dict[str, Any]:
+def _inline_tool(tool: type[Tool]) -> dict[str, Any]:
     function = {"description": tool.__doc__, "inputSchema": tool.model_json_schema()}
     return {"type": "inline_function", "name": tool.name, "config": {"inlineFunction": function}}
 

@@ -21,7 +21,7 @@ class Block:
             self.reasoning[name] = self.reasoning[name] + piece if name in self.reasoning else piece
 
     def whole(self) -> dict[str, Any] | None:
-        """None for a blank one, which Bedrock sends and then refuses to take back."""
+        """Returns the content block, or None for a blank one, which Bedrock sends but rejects as input."""
         if self.tool:
             arguments = {}
             with suppress(ValueError):  # the tool's own result tells the model of the mistake

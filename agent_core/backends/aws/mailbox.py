@@ -1,4 +1,4 @@
-"""How the Lambda's rows reach the bot: through the store, whole, and never by way of the agent."""
+"""Passes the Lambda's full results to the bot through the store, never through the agent."""
 
 import time
 
@@ -9,15 +9,17 @@ _KEPT_SECONDS = 600
 
 
 class ResultMailbox:
-    def __init__(self, store: Store, ticket: str) -> None:
+    """A short-lived queue of one question's action results."""
+
+    def __init__(self, store: Store, mailbox_id: str) -> None:
         self._store = store
-        self._key = f"receipts:{ticket}"
+        self._key = f"receipts:{mailbox_id}"
 
     async def leave(self, outcome: ActionResult) -> None:
         await self._store.put(self._key, {str(time.time_ns()): outcome.dump()}, _KEPT_SECONDS)
 
     async def collect(self) -> ActionResult | None:
-        """The oldest, which is then gone."""
+        """Removes and returns the oldest result, if there is one."""
         if not (waiting := await self._store.read(self._key)):
             return None
         oldest = min(waiting)

@@ -21,6 +21,8 @@ _DATA = b"data:"
 
 
 class RuntimeAgent:
+    """Sends a question to the AgentCore runtime, and applies its streamed events to the run."""
+
     def __init__(self, arn: str, settings: Settings) -> None:
         if not (match := _ARN.fullmatch(arn)):
             raise ConfigError("`model` must look like agentcore:arn:aws:bedrock-agentcore:…:runtime/ID.")
@@ -35,7 +37,7 @@ class RuntimeAgent:
 
     async def solve(self, run: AgentRun) -> Reply:
         question, policy = run.context.question, run.context.view.policy
-        assignment = RuntimeRequest(
+        runtime_request = RuntimeRequest(
             question=question, turns=run.context.turns, rules=policy.marks, warehouses=self._warehouses
         )
         # A session is only a warm machine. It remembers no turn, as each request brings its own.
@@ -45,24 +47,24 @@ class RuntimeAgent:
             "runtimeSessionId": sha256(audience.encode()).hexdigest(),
             "contentType": "application/json",
             "accept": "text/event-stream",
-            "payload": assignment.dump().encode(),
+            "payload": runtime_request.dump().encode(),
         }
-        async with aclosing(self._service.events(partial(_updates, request))) as updates:
-            async for update in updates:
-                if update.work:
-                    await update.work.copy_to(run)
-                if update.failure:
-                    raise Unavailable(update.failure)
-                if update.reply:
-                    return update.reply
-                if update.progress:
-                    run.context.listener(Progress(update.progress))
-                elif update.work:
+        async with aclosing(self._service.events(partial(_events, request))) as events:
+            async for event in events:
+                if event.work:
+                    await event.work.copy_to(run)
+                if event.failure:
+                    raise Unavailable(event.failure)
+                if event.reply:
+                    return event.reply
+                if event.progress:
+                    run.context.listener(Progress(event.progress))
+                elif event.work:
                     run.context.preview(run)
         raise self._service.cut_short()
 
 
-def _updates(request: dict[str, Any], client: Any) -> Generator[RuntimeEvent]:
+def _events(request: dict[str, Any], client: Any) -> Generator[RuntimeEvent]:
     # Entering gives urllib3's response, whose lines come as they arrive; `iter_lines` waits for a full block.
     with client.invoke_agent_runtime(**request)["response"] as lines:
         for line in lines:

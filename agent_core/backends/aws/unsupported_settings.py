@@ -6,7 +6,7 @@ from agent_core.settings.root import Settings
 
 
 def refuse_unsupported_settings(settings: Settings) -> None:
-    """A guardrail that is set must not go unapplied in silence."""
+    """Raises `ConfigError` for settings, such as a guardrail, that would be silently ignored."""
     if settings.bedrock != BedrockSettings() or settings.candidates > 1:
         raise ConfigError(
             "`bedrock` and `candidates` don't apply to an agent that AWS runs. "

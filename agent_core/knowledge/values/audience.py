@@ -49,7 +49,7 @@ class AudienceValues:
         await asyncio.to_thread(add_all)
 
     async def sample(self, tables: Iterable[Table], wait_seconds: float | None) -> None:
-        """Bring these tables into the index. Those that take longer than `patience` seconds arrive later."""
+        """Samples these tables into the index. Any that take over `wait_seconds` are added later."""
         due = [table for table in tables if not self._samples.is_fresh(self.index.samples.get(table.key))]
         tasks = {table.key: self._samples.take(table, self._policy, self.index.add) for table in due}
         # A slow table delays one question, not each.

@@ -47,24 +47,27 @@ class ValueIndex:
         self.samples: dict[str, Sample] = {}
         self.revision = 0
         self._is_schema_word = is_schema_word
-        self._holders: dict[str, list[tuple[Table, str, str]]] = {}
+        self._locations: dict[str, list[tuple[Table, str, str]]] = {}
         # A typo seldom hits the first letter, so only a sliver of the index is compared.
-        self._alike: dict[tuple[str, int], list[str]] = defaultdict(list)
+        self._by_initial_and_length: dict[tuple[str, int], list[str]] = defaultdict(list)
 
     def add(self, table: Table, sample: Sample) -> None:
         if earlier := self.samples.get(table.key):
             for key in {key for key, _, _ in _entries(earlier)}:
-                self._holders[key] = [each for each in self._holders[key] if each[0].key != table.key]
+                self._locations[key] = [each for each in self._locations[key] if each[0].key != table.key]
         self.samples[table.key] = sample
         self.revision += 1
         for key, column, value in _entries(sample):
-            if key not in self._holders:
-                self._alike[key[0], len(key)].append(key)
-            self._holders.setdefault(key, []).append((table, column, value))
+            if key not in self._locations:
+                self._by_initial_and_length[key[0], len(key)].append(key)
+            self._locations.setdefault(key, []).append((table, column, value))
 
     def find(self, text: str) -> list[ValueMatch]:
-        """Exact matches first, and longer ones before shorter. Each word counts towards one phrase at most."""
-        tokens = list(_TOKEN.finditer(text))[:_LONGEST_QUESTION] if self._holders else []
+        """Returns the stored values that the text mentions: exact matches first, then longer first.
+
+        Each word counts towards one phrase at most.
+        """
+        tokens = list(_TOKEN.finditer(text))[:_LONGEST_QUESTION] if self._locations else []
         parts = [folded(token[0]) for token in tokens]
         spans = [
             range(start, start + length)
@@ -83,27 +86,29 @@ class ValueIndex:
 
     def _matches(self, written: str, parts: list[str]) -> list[ValueMatch]:
         key = "".join(parts)
-        holders = self._holders.get(key, [])
+        locations = self._locations.get(key, [])
         if STOP_WORDS.issuperset(parts) or (len(key) == 1 and key.isascii()):  # "in" isn't India
-            holders = [each for each in holders if each[2] == written]
-        elif not holders and self._may_be_misspelt(parts):
-            near = (each for close in self._closest(key) for each in self._holders[close])
+            locations = [each for each in locations if each[2] == written]
+        elif not locations and self._may_be_misspelt(parts):
+            near = (each for close in self._closest(key) for each in self._locations[close])
             return [ValueMatch(*each, written, exact=False) for each in near]
-        return [ValueMatch(*each, written, exact=True) for each in holders]
+        return [ValueMatch(*each, written, exact=True) for each in locations]
 
     def _may_be_misspelt(self, parts: list[str]) -> bool:
         """Not a word of the schema, nor a stored value with a stray word beside it."""
         if len(parts) == 1:
             return not self._is_schema_word(stem(parts[0]))
         trimmed = ("".join(parts[1:]), "".join(parts[:-1]))
-        return parts[-1] not in STOP_WORDS and not any(map(self._holders.get, trimmed))
+        return parts[-1] not in STOP_WORDS and not any(map(self._locations.get, trimmed))
 
     def _closest(self, key: str) -> list[str]:
         if not (edits := _typos_allowed(key)):
             return []
         lengths = range(len(key) - edits, len(key) + edits + 1)
-        candidates = [each for length in lengths for each in self._alike.get((key[0], length), ())]
-        return _nearest(key, [each for each in candidates if self._holders[each]])
+        candidates = [
+            each for length in lengths for each in self._by_initial_and_length.get((key[0], length), ())
+        ]
+        return _nearest(key, [each for each in candidates if self._locations[each]])
 
 
 def _typos_allowed(key: str) -> int:

@@ -73,7 +73,7 @@ def may_name_people(table: Table, column: Column) -> bool:
 
 
 def may_keep(column: Column, values: Collection[str]) -> bool:
-    """One such value rules the column out, as the others are likely of its kind."""
+    """Whether the values may be indexed. One sensitive value rules out the column, as others are likely."""
     return bool(column.sampled) or not any(_SENSITIVE_VALUE.search(value[:500]) for value in values)
 
 

@@ -62,14 +62,14 @@ class Sampler:
         self._slots = asyncio.Semaphore(3)  # leaves the warehouse's other slots to questions
 
     def columns(self, table: Table, policy: Policy) -> list[Column]:
-        """Those worth a place in the index."""
+        """Returns the table's columns that are worth indexing."""
         if not self._is_affordable(table, policy):
             return []
         wanted = [column for column in table.columns if _is_readable(table, column, policy)]
         return sorted(wanted, key=lambda column: not column.sampled)[:_COLUMNS]
 
     async def sample(self, table: Table, policy: Policy) -> Sample:
-        """One query, over the table's first rows. A column with many values keeps only the commonest."""
+        """Samples the table's first rows in one query. A column with many values keeps the commonest."""
         columns = self.columns(table, policy)
         rows = _ROWS_READ_IF_BILLED if self._bills_by_scan(table.source) else _ROWS_READ
         async with self._slots:
@@ -86,7 +86,7 @@ class Sampler:
         return Sample(taken=time.time(), columns=kept, credentials=result.hidden_credentials)
 
     async def distinct(self, table: Table, column: Column, policy: Policy) -> StoredValues | None:
-        """Over every row, except where scans are billed."""
+        """Returns a column's distinct values, from every row unless scans are billed."""
         if not (self._is_affordable(table, policy) and _is_readable(table, column, policy)):
             return None
         rows = _ROWS_READ_IF_BILLED if self._bills_by_scan(table.source) else None

@@ -30,7 +30,7 @@ class Samples:
         self._taking: dict[str, asyncio.Task[Sample]] = {}
 
     async def stored(self, tables: Iterable[Table], policy: Policy) -> list[tuple[Table, Sample]]:
-        """What has been sampled already. Reads no warehouse."""
+        """Returns the stored samples and deletes expired ones, without querying a warehouse."""
         texts = await self._store.read(self._key) if self.enabled else {}
 
         def parse() -> tuple[list[tuple[Table, Sample]], list[str]]:
@@ -53,7 +53,7 @@ class Samples:
     def take(
         self, table: Table, policy: Policy, then: Callable[[Table, Sample], None]
     ) -> asyncio.Task[Sample]:
-        """Goes on in the background, however long the caller waits for it."""
+        """Starts sampling a table in the background, and calls `then` even if the caller stops waiting."""
         name = self._name(table, policy)
         if name not in self._taking:
             self._taking[name] = asyncio.create_task(self._take(name, table, policy))
@@ -81,7 +81,7 @@ class Samples:
         return sample
 
     def _name(self, table: Table, policy: Policy) -> str:
-        """Audiences share a sample only where no rule of theirs changes what the table holds."""
+        """Returns a sample's field in the store. Audiences share it only if their rules give the same rows."""
         columns = [(column.name, column.sampled) for column in self.sampler.columns(table, policy)]
         definition = policy.everything.tables[table.key].definition
         rules = policy.marks if policy.restricts(table) else []
