@@ -35,14 +35,14 @@ async def test_metrics_agree_on_every_engine(make_app, shop_on, tmp_path, knowle
 
 async def test_the_sql_is_flat_and_the_same_each_time(make_app, knowledge):
     answers = [await ask(make_app(knowledge=knowledge), "top 2 regions by revenue in 2025") for _ in range(2)]
-    assert answers[0].sql == answers[1].sql
-    assert " ".join(answers[0].sql.split()) == (
+    assert answers[0].parts[0].sql == answers[1].parts[0].sql
+    assert " ".join(answers[0].parts[0].sql.split()) == (
         "SELECT region AS region, SUM(amount) AS revenue FROM orders "
         "WHERE ordered_on >= CAST('2025-01-01' AS DATE) AND ordered_on < CAST('2026-01-01' AS DATE) AND status = 'paid' "
         "GROUP BY region ORDER BY revenue DESC, region LIMIT 2"
     )
     assert (
-        answers[0].counted
+        answers[0].parts[0].counted
         == "From orders, where ordered on is 2025-01-01 to 2025-12-31; status is paid; top 2 by revenue."
     )
 
