@@ -1,1 +1,1 @@
-"""The agent for a model too small for tool calls. It writes one query; code does the rest of the checking."""
+"""The agent for a model too small for tool calls. The model writes one query, and code repairs and checks it."""

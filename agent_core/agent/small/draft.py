@@ -1,81 +1,31 @@
-"""One query that the model wrote, and what came of mending and running it."""
+"""Reads the SQL out of the model's reply, and measures how unsure the model was."""
 
 import re
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate
 
-from sqlglot import exp
-from sqlglot.errors import SqlglotError
-
 from agent_core.agent.models.local import Completion
-from agent_core.agent.small.mend import mended
-from agent_core.agent.small.request import Request
-from agent_core.agent.small.suspicion import suspicions
-from agent_core.answer import Step
-from agent_core.errors import QueryFailed, Refused
-from agent_core.sql.gate import Executed
 
-# Allowed to write a change, the model shows that one was asked for; the gate would never run it.
-# Denied its fence, its line breaks or its own ending, it pads the query instead.
-SHAPE = r"(```sql\n)?(SELECT\s[^;`]+(;|```)?|UPDATE|DELETE|INSERT|DROP|ALTER)"
-_MOST_DOUBT = 7.0  # set on the tuning questions
+# Forced to write a SELECT, the model would answer a request to change data with one. So it may start another
+# statement, which is declined. Without its code fence and its own ending, it pads the query.
+REPLY_PATTERN = r"(```sql\n)?(SELECT\s[^;`]+(;|```)?|UPDATE|DELETE|INSERT|DROP|ALTER)"
+_MAX_SURPRISAL = 7.0
 _WRAPPING = re.compile(r"```(sql)?|;|<\|\w+\|>")
 _ALIAS = re.compile(r"\WAS\W\w+", re.IGNORECASE | re.ASCII)
 
 
-@dataclass
-class Draft:
-    completion: Completion
-    prompted: str
-    """The question with its hints and examples."""
-    objections: list[str] = field(default_factory=list)
-
-    @property
-    def sql(self) -> str:
-        return _WRAPPING.sub("", self.completion.text).strip()
-
-    @property
-    def changes_data(self) -> bool:
-        return not self.sql.startswith("SELECT")
-
-    @cached_property
-    def doubt(self) -> float:
-        """The summed negative log-probability of its tokens, but for those that only open it or name a column."""
-        tokens = self.completion.tokens
-        whole = "".join(text for text, _ in tokens)
-        idle = {at for alias in _ALIAS.finditer(whole) for at in range(*alias.span())}
-        idle |= set(range(whole.find("SELECT") + len("SELECT")))
-        ends = accumulate(len(text) for text, _ in tokens)
-        return -sum(logprob for end, (_, logprob) in zip(ends, tokens, strict=True) if end - 1 not in idle)
-
-    async def run(self, request: Request) -> Executed | None:
-        """None where it can't be trusted. `objections` then holds what the model could act on."""
-        inquiry, sql = request.inquiry, self.sql
-        inquiry.steps.append(Step(kind="reasoning", text="The model's draft, before mending", sql=sql))
-        # Cut short, it may still parse, without its last filter.
-        if self.completion.is_truncated or self.doubt > _MOST_DOUBT:
-            inquiry.steps.append(Step(kind="check", text="The model hesitated too much."))
-            return None
-        try:
-            tree = await mended(sql, request)
-            if doubts := suspicions(tree, request, self.prompted):
-                inquiry.steps += [Step(kind="check", text=text) for text in doubts]
-                self.objections = doubts
-                return None
-            executed = await inquiry.execute(tree.sql(request.dialect))
-        except SqlglotError:
-            return None
-        except (Refused, QueryFailed) as error:
-            self.objections = [str(error)]
-            return None
-        checked = await inquiry.check(executed)
-        self.objections = [doubt.advice for doubt in checked if doubt.kind != "empty" or _may_miss_rows(tree)]
-        return None if self.objections else executed
+def draft_sql(completion: Completion) -> str:
+    return _WRAPPING.sub("", completion.text).strip()
 
 
-def _may_miss_rows(tree: exp.Expr) -> bool:
-    """With no text to misspell and no join to get wrong, an empty result is an answer."""
-    return bool(tree.find(exp.Join, exp.Subquery)) or any(
-        each.is_string for each in tree.find_all(exp.Literal)
-    )
+def is_confident(completion: Completion) -> bool:
+    """Whether the reply is whole, and its tokens' summed negative log-probability is low.
+
+    The opening and the aliases don't count, as they can be written many ways.
+    """
+    text = "".join(token for token, _ in completion.tokens)
+    ignored = {position for alias in _ALIAS.finditer(text) for position in range(*alias.span())}
+    ignored |= set(range(text.find("SELECT") + len("SELECT")))
+    ends = accumulate(len(token) for token, _ in completion.tokens)
+    scored = zip(ends, completion.tokens, strict=True)
+    surprisal = -sum(logprob for end, (_, logprob) in scored if end - 1 not in ignored)
+    return not completion.is_truncated and surprisal <= _MAX_SURPRISAL

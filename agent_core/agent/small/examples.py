@@ -1,111 +1,72 @@
-"""Worked examples made from the schema and the metrics. A small model copies a pattern better than it obeys a rule."""
+"""Builds example questions and queries. A small model copies a pattern better than it follows an instruction."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
-from agent_core.agent.small.request import Request
 from agent_core.errors import Refused
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.knowledge.words import phrase
 from agent_core.metrics.layer import MetricLayer
-from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
+from agent_core.metrics.query import MetricQuery
 from agent_core.metrics.spelling import identifier
 from agent_core.text import name_words
 
-Pair = tuple[str, str]
+Example = tuple[str, str]
+"""A question and its SQL."""
 
-_METRICS_SHOWN = 5
 
-
-def schema_examples(tables: Sequence[Table], view: KnowledgeView) -> Iterator[Pair]:
+def schema_examples(tables: Sequence[Table], view: KnowledgeView) -> Iterator[Example]:
+    """Yield a count, a ranking, an anti-join and a grouped join, as far as the tables allow."""
     keys = {table.key for table in tables}
     joins = [join for join in view.joins if {join.many.key, join.one.key} <= keys and join.many != join.one]
-    linking = {name for join in joins for name in (*join.columns, *join.references)}
+    join_columns = {name for join in joins for name in (*join.columns, *join.references)}
     name = view.catalog.short_name
 
-    def column(table: Table, text: str) -> str:
-        return identifier(text, view.catalog.sources[table.source].dialect).sql()
+    def quote(table: Table, column: str) -> str:
+        return identifier(column, view.catalog.sources[table.source].dialect).sql()
 
-    for table in tables[:1]:
-        yield f"How many {_words(table.name)} are there?", f"SELECT COUNT(*) FROM {name(table)}"
-    ranked = ((table, _label(table), amount) for table in tables for amount in _amounts(table, linking))
-    for table, label, amount in [*ranked][:1]:
+    if tables:
+        yield f"How many {_words(tables[0].name)} are there?", f"SELECT COUNT(*) FROM {name(tables[0])}"
+    if measures := [(table, column) for table in tables for column in _measures(table, join_columns)]:
+        table, measure = measures[0]
+        label = _label_column(table)
         yield (
-            f"What is the {_words(label)} of the {_words(table.name)} with the lowest {_words(amount)}?",
-            f"SELECT {column(table, label)} FROM {name(table)} ORDER BY {column(table, amount)} ASC LIMIT 1",
+            f"What is the {_words(label)} of the {_words(table.name)} with the lowest {_words(measure)}?",
+            f"SELECT {quote(table, label)} FROM {name(table)} ORDER BY {quote(table, measure)} ASC LIMIT 1",
         )
-    for join in [join for join in joins if len(join.columns) == 1][:1]:
-        one, many, label = name(join.one), name(join.many), column(join.one, _label(join.one))
-        key, pointer = column(join.one, join.references[0]), column(join.many, join.columns[0])
+    if join := next((join for join in joins if len(join.columns) == 1), None):
+        one, many, label = name(join.one), name(join.many), quote(join.one, _label_column(join.one))
+        key, foreign_key = quote(join.one, join.references[0]), quote(join.many, join.columns[0])
         yield (
             f"Which {_words(join.one.name)} have no {_words(join.many.name)}?",
-            f"SELECT {label} FROM {one} WHERE {key} NOT IN (SELECT {pointer} FROM {many})",
+            f"SELECT {label} FROM {one} WHERE {key} NOT IN (SELECT {foreign_key} FROM {many})",
         )
         yield (
             f"Which {_words(join.one.name)} has the most {_words(join.many.name)}?",
-            f"SELECT a.{label} FROM {one} a JOIN {many} b ON a.{key} = b.{pointer} "
+            f"SELECT a.{label} FROM {one} a JOIN {many} b ON a.{key} = b.{foreign_key} "
             f"GROUP BY a.{key}, a.{label} ORDER BY COUNT(*) DESC LIMIT 1",
         )
 
 
-async def metric_definitions(layer: MetricLayer) -> list[Pair]:
-    pairs = [
-        (name, await _compiled(layer, MetricQuery(metrics=[name])))
-        for name in [*layer.metrics][:_METRICS_SHOWN]
-    ]
-    return [(name, sql) for name, sql in pairs if sql]
-
-
-async def metric_example(request: Request) -> Pair | None:
-    """As much of the question as a metric query can say."""
-    layer = request.inquiry.expertise.metrics
-    if not (metrics := _named(layer.metrics.values(), request)):
-        return None
-    metric, by, grain = metrics[0], _named(layer.dimensions.values(), request)[:1], request.grain
-    words, period = next(iter(request.periods.items()), ("", None))
-    query = MetricQuery(metrics=[metric], by=by, grain=grain, **vars(period) if period else {})
-    asked = " by ".join(filter(None, [metric, *by, grain]))
-    for text, each in ((f"{asked} {words}".strip(), query), (metric, MetricQuery(metrics=[metric]))):
-        if sql := await _compiled(layer, each):
-            return text, sql
-    return None
-
-
-def _named(terms: Iterable[MetricTerm | DimensionTerm], request: Request) -> list[str]:
-    """The longest first. “Rev” counts for revenue."""
-
-    def is_named(name: str) -> bool:
-        shortened = any(
-            2 < len(word) < len(name) / 2 and name.startswith(word) and " " not in name
-            for word in request.stems
-        )
-        return shortened or set(phrase(name)) <= request.stems
-
-    found = {term.name: len(name) for term in terms for name in (term.name, *term.synonyms) if is_named(name)}
-    return sorted(found, key=found.__getitem__, reverse=True)
-
-
-async def _compiled(layer: MetricLayer, query: MetricQuery) -> str:
-    try:
-        return await layer.sql(query)
-    except Refused:
-        return ""
+async def metric_examples(layer: MetricLayer, names: Iterable[str]) -> list[Example]:
+    """Return each metric's name with its SQL, leaving out those that don't compile."""
+    examples = []
+    for name in names:
+        with suppress(Refused):
+            examples.append((name, await layer.sql(MetricQuery(metrics=[name]))))
+    return examples
 
 
 def _words(name: str) -> str:
     return " ".join(name_words(name))
 
 
-def _label(table: Table) -> str:
+def _label_column(table: Table) -> str:
     names = [column.name for column in table.columns if not column.masked] or ["*"]
     return next((name for name in names if re.search("name|title", name, re.IGNORECASE)), names[0])
 
 
-def _amounts(table: Table, linking: set[str]) -> list[str]:
-    return [
-        column.name
-        for column in table.columns
-        if column.is_number
-        and not (column.masked or column.name in linking or _words(column.name).endswith("id"))
-    ]
+def _measures(table: Table, join_columns: set[str]) -> list[str]:
+    numbers = [column.name for column in table.columns if column.is_number and not column.masked]
+    return [name for name in numbers if name not in join_columns and not _words(name).endswith("id")]

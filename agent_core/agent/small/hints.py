@@ -1,117 +1,63 @@
-"""Notes that follow the question: what code can look up, a small model shouldn't have to guess."""
+"""Hints that follow the question in the prompt: its periods, its stored values and the joins between its tables."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-from sqlglot import exp, parse_one
-from sqlglot.errors import SqlglotError
-
-from agent_core.agent.small.paths import connect
-from agent_core.agent.small.request import Request
+from agent_core.agent.inquiry import Inquiry
+from agent_core.agent.small.join_paths import find_join_path
 from agent_core.knowledge.catalog import Table
 from agent_core.knowledge.schema_text import literal
-from agent_core.knowledge.search.chinese import translations
+from agent_core.knowledge.view import Context, Join, ValueMatch
 from agent_core.knowledge.words import keywords, phrase
-from agent_core.store.threads import Turn
+from agent_core.shortcut.periods import find_periods
+from agent_core.shortcut.tokens import plain
 
-_VALUES_SHOWN = 4
-_NAMES_A_ROW = re.compile(
-    r"(?:#|\bno\.? ?|\bnumber )(\d)\b|\b(he|she|him|his|her|that one|the (first|top) one)\b|第一",
-    re.IGNORECASE,
-)
+_MAX_VALUES = 4
 
 
-def hints(request: Request, measured: Sequence[Table]) -> list[str]:
-    """`measured` holds the tables of the metrics that the question names."""
-    tables = _tables_meant(request, measured)
-    return [
-        *_thread(request),
-        *_time(request, tables),
-        *_values(request, tables),
-        *_bridges(request, tables),
-        *_both(request),
+def build_hints(question: str, inquiry: Inquiry, context: Context) -> list[str]:
+    # A short word such as “on” is often some row's title too.
+    values = [match for match in context.values if len(match.written) > 2 or match.written.isupper()]
+    tables = _mentioned_tables(question, context, values)
+    has_dates = any(column.is_time for table in context.tables for column in table.columns)
+    periods = _period_hints(question, inquiry) if has_dates else []
+    return [*periods, *_value_hints(values, tables), *_join_hints(tables, inquiry.view.joins)]
+
+
+def _mentioned_tables(question: str, context: Context, values: list[ValueMatch]) -> list[Table]:
+    """Return the tables that the question names, and those that alone hold one of its values."""
+    words = set(keywords(question))
+    named = [table for table in context.tables if set(phrase(table.name)) <= words]
+    match_counts = Counter(match.written for match in values)
+    holders = [match.table for match in values if match_counts[match.written] == 1]
+    return list({table.key: table for table in (*named, *holders)}.values())
+
+
+def _period_hints(question: str, inquiry: Inquiry) -> list[str]:
+    """Give each period's bounds. A bare month or quarter belongs to the year that the thread last named."""
+    today, text = inquiry.question.today, plain(question)
+    earlier = [each.period for turn in inquiry.turns for each in find_periods(plain(turn.question), today)]
+    year = earlier[-1].start.year if earlier and earlier[-1].start else None
+    hints = []
+    for mention in find_periods(text, today, year):
+        bounds = {">=": mention.period.start, "<": mention.period.end}
+        tests = [f"{operator} '{day}'" for operator, day in bounds.items() if day]
+        hints.append(f"{text[mention.at]} is {' AND '.join(tests)}")
+    return hints
+
+
+def _value_hints(values: list[ValueMatch], tables: list[Table]) -> list[str]:
+    """Name one column for each value, preferring `tables`. Given two columns, the model filters on both."""
+    ranked = sorted(values, key=lambda match: match.table not in tables)
+    best = list({match.written: match for match in reversed(ranked)}.values())[-_MAX_VALUES:]
+    return [f"{literal(match.value)} is in {match.table.name}.{match.column}" for match in best]
+
+
+def _join_hints(tables: list[Table], joins: list[Join]) -> list[str]:
+    """Spell out the joins where the tables connect only through a table that the question doesn't name."""
+    path = find_join_path(tables, joins) if tables else None
+    if not path or len(path) < len(tables):
+        return []
+    conditions = [
+        f"{join.many.name}.{join.columns[0]} = {join.one.name}.{join.references[0]}" for _, join in path
     ]
-
-
-def _tables_meant(request: Request, measured: Sequence[Table]) -> list[Table]:
-    view, last = request.inquiry.view, request.builds_on
-    earlier = [
-        view.catalog.tables[key] for key in (last.tables if last else ()) if key in view.catalog.tables
-    ]
-    stems = request.stems | {
-        word for senses in translations(request.text) for word in keywords(" ".join(senses))
-    }
-    named = [table for table in request.context.tables if set(phrase(table.name)) <= stems]
-    # “Rep” names the table that `support_rep_id` points to.
-    pointed_to = [
-        join.one
-        for join in view.joins
-        if join.many != join.one
-        and set(phrase(join.columns[0])[-2:-1]) & request.stems - set(phrase(join.one.name))
-    ]
-    holders = Counter(match.written for match in request.values)
-    holding = [match.table for match in request.values if holders[match.written] == 1]
-    return list({table.key: table for table in (*measured, *earlier, *named, *pointed_to, *holding)}.values())
-
-
-def _thread(request: Request) -> Iterator[str]:
-    turns = request.inquiry.turns
-    if turns and (named := _NAMES_A_ROW.search(request.text)):
-        for turn in turns[::-1][:2]:
-            rows = turn.first_rows[int(named[1] or 1) - 1 :]
-            cells = zip(_outputs(turn, request), rows[0] if rows else (), strict=False)
-            if labels := [f"{name} = {literal(cell)}" for name, cell in cells if not cell[:1].isdigit()]:
-                yield f"“{named[0]}” is {' AND '.join(labels)}"
-                return
-    if request.builds_on:
-        yield "change the last query, and keep its measure and filters unless this replaces them"
-        if request.builds_on.sql and re.search(r"\beach\W*$", request.text):
-            yield f"group by {_outputs(request.builds_on, request)[0]}"
-
-
-def _outputs(turn: Turn, request: Request) -> list[str]:
-    """The turn's columns, with their tables where the SQL names them."""
-    with suppress(SqlglotError):
-        tree = parse_one(turn.sql or "", dialect=request.dialect)
-        if isinstance(tree, exp.Select) and not tree.is_star:
-            return [each.unalias().sql(request.dialect) for each in tree.selects]
-    return turn.columns
-
-
-def _time(request: Request, tables: list[Table]) -> Iterator[str]:
-    view = request.inquiry.view
-    if any(column.is_time for table in request.context.tables for column in table.columns):
-        for words, period in request.periods.items():
-            bounds = zip((">=", "<"), (period.start, period.end), strict=True)
-            yield f"{words} is {' AND '.join(f'{sign} {literal(str(day))}' for sign, day in bounds if day)}"
-    parents = [join.one for table in tables for join in view.joins if join.many.key == table.key]
-    dated = [(table, column) for table in (*tables, *parents) for column in table.columns if column.is_time]
-    if dated and (grain := request.grain):
-        table, column = dated[0]
-        yield f"select and group by {grain.upper()}({table.name}.{column.name})"
-
-
-def _values(request: Request, tables: list[Table]) -> Iterator[str]:
-    """One holder for each. Told of two columns, it filters on both."""
-    holders = sorted(request.values, key=lambda match: match.table not in tables)
-    for match in list({match.written: match for match in reversed(holders)}.values())[-_VALUES_SHOWN:]:
-        yield f"{literal(match.value)} is in {match.table.name}.{match.column}"
-
-
-def _bridges(request: Request, tables: list[Table]) -> Iterator[str]:
-    """Left alone, it joins tables directly that meet only through others."""
-    steps = (
-        connect(tables[0], [table.key for table in tables], request.inquiry.view.joins) if tables else None
-    )
-    if steps and len(steps) >= len(tables):
-        links = (
-            f"{join.many.name}.{join.columns[0]} = {join.one.name}.{join.references[0]}" for _, join in steps
-        )
-        yield f"join on {', '.join(links)}"
-
-
-def _both(request: Request) -> Iterator[str]:
-    if re.search(r"\bboth\b", request.text, re.IGNORECASE):
-        yield "for “both”, write one SELECT for each value and INTERSECT them"
+    return [f"join on {', '.join(conditions)}"]
