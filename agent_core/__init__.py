@@ -1,1 +1,5 @@
-"""Question in, Answer out. Knows no chat platform."""
+"""A Question in, an Answer out. Knows no chat platform. `__init__.pyi` lists the public names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

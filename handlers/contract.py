@@ -8,8 +8,7 @@ from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import BaseModel, Discriminator, Field, Tag, TypeAdapter
 
-from agent_core.common.errors import GenbiError, Unavailable
-from agent_core.common.record import Record
+from agent_core import GenbiError, Record, Unavailable
 
 Action = Literal[
     "stop", "up", "down", "comment", "steps", "csv", "private", "full_scan", "inspect", "verify", "reject"
@@ -61,7 +60,7 @@ class Message(BaseJob):
     kind: Literal["message"] = "message"
     text: str
     timezone: str = ""
-    """The asker's, where the event tells it."""
+    """The asker's time zone, if the event gives it."""
     full_scan: bool = False
 
 
@@ -110,6 +109,7 @@ def load_job(text: str) -> Job:
 
 
 def message_id(*parts: str) -> str:
+    """Returns a stable id derived from the parts, so that a repeated event gets the same one."""
     return sha256("\n".join(parts).encode()).hexdigest()[:32]
 
 
@@ -135,6 +135,8 @@ class Grid:
 
 @dataclass(frozen=True)
 class Button:
+    """A button on a card or a dialog."""
+
     action: Action
     label: str
 
@@ -144,7 +146,7 @@ class Card:
     """One message, already small enough for every platform."""
 
     id: str
-    """What its buttons act on."""
+    """The id of the answer or review that its buttons act on."""
     text: str
     grid: Grid | None = None
     notes: Sequence[str] = ()
@@ -154,8 +156,10 @@ class Card:
 
 @dataclass(frozen=True)
 class File:
+    """An attachment to an answer: a chart, a CSV or its SQL."""
+
     id: str
-    """Of the answer that it belongs to."""
+    """The id of the answer that it belongs to."""
     name: str
     title: str
     content: bytes
@@ -165,6 +169,8 @@ class File:
 
 @dataclass(frozen=True)
 class Input:
+    """A text field in a dialog."""
+
     name: str
     label: str
     value: str = ""
@@ -172,7 +178,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Dialog:
-    """Shown only to the person who clicked. Submitting it is a click on `submit`, with its inputs."""
+    """A form or panel shown only to the person who clicked. Submitting it is a click on `submit`."""
 
     id: str
     title: str
@@ -183,6 +189,8 @@ class Dialog:
 
 @dataclass(frozen=True)
 class Click:
+    """A press of a button, or the submission of a dialog."""
+
     action: Action
     id: str
     person: str

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from opentelemetry import trace
 from prometheus_client import Counter, Gauge, Histogram
 
-from agent_core.types.answer import Answer
+from agent_core import Answer
 from handlers.contract import BaseJob
 
 log = logging.getLogger(__name__)
@@ -30,6 +30,7 @@ WAITING = Gauge("genbi_inbox_messages", "Waiting or in progress, on all replicas
 
 @contextmanager
 def working_on(job: BaseJob) -> Iterator[None]:
+    """Opens a trace span for the job, and counts it as in progress."""
     question_id.set(job.id)
     span = trace.get_tracer("genbi").start_as_current_span(
         "question",

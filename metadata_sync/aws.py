@@ -2,7 +2,7 @@ from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from agent_core.common.aws import ClientOptions, create_client
+from agent_core import ClientOptions, create_client
 
 AWS_ERRORS = (BotoCoreError, ClientError)
 CALLS_AT_ONCE = 16

@@ -5,15 +5,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from agent_core.common.digest import digest
-from agent_core.common.text import clip, estimate_tokens
-from agent_core.dialects import Dialect, get_dialect
-from agent_core.knowledge.joins import Join
-from agent_core.knowledge.schema_text import column_definition, create_statement, literal
-from agent_core.knowledge.search.knowledge_base import TABLE_ATTRIBUTE
-from agent_core.knowledge.values.audience import ShownValues
-from agent_core.knowledge.view import KnowledgeView
-from agent_core.types.catalog import Column, Table
+from agent_core import (
+    TABLE_ATTRIBUTE,
+    Column,
+    Dialect,
+    Join,
+    KnowledgeView,
+    ShownValues,
+    Table,
+    clip,
+    column_definition,
+    create_statement,
+    digest,
+    estimate_tokens,
+    get_dialect,
+    sql_literal,
+)
 
 _DOCUMENT_FORMAT = 1
 _SUFFIX = ".table.md"
@@ -78,7 +85,7 @@ def _notes(column: Column, shown: ShownValues) -> str:
     notes = [
         clip(" ".join(column.description.split()), 1000),
         f"Also called {', '.join(column.synonyms)}." if column.synonyms else "",
-        f"Samples: {', '.join(map(literal, sorted(shown.values[:_SAMPLES])))}" if shown.values else "",
+        f"Samples: {', '.join(map(sql_literal, sorted(shown.values[:_SAMPLES])))}" if shown.values else "",
         f"Shape: {shown.shape}" if shown.shape and not shown.values else "",
     ]
     return f"- {column.name}: {' '.join(filter(None, notes))}".removesuffix(": ")

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from agent_core.common.errors import ConfigError
-from agent_core.common.text import pluralize
+from agent_core import ConfigError, pluralize
 from metadata_sync.documents import is_ours
 
 

@@ -7,11 +7,7 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
-from agent_core.common.digest import digest
-from agent_core.common.errors import Unavailable
-from agent_core.common.text import pluralize
-from agent_core.settings.catalogs import KnowledgeBaseSettings
-from agent_core.store.base import Store
+from agent_core import KnowledgeBaseSettings, Store, Unavailable, digest, pluralize
 from metadata_sync.aws import AWS_ERRORS, CALLS_AT_ONCE, aws_client, error_code
 from metadata_sync.documents import is_ours
 from metadata_sync.report import ProgressCallback, SyncReport

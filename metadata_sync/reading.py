@@ -4,12 +4,18 @@ import asyncio
 import threading
 from collections.abc import Mapping
 
-from agent_core.catalog.cache import CatalogCache
-from agent_core.catalog.snapshots import CatalogSnapshot, WarehouseSnapshot
-from agent_core.common.errors import ConfigError, GenbiError, Unavailable
-from agent_core.common.text import pluralize
-from agent_core.settings.catalogs import AnyCatalog, SyncSettings
-from agent_core.types.catalog import Table
+from agent_core import (
+    AnyCatalog,
+    CatalogCache,
+    CatalogSnapshot,
+    ConfigError,
+    GenbiError,
+    SyncSettings,
+    Table,
+    Unavailable,
+    WarehouseSnapshot,
+    pluralize,
+)
 from metadata_sync.report import ProgressCallback, SyncReport, abbreviate_names
 from metadata_sync.sources import read_catalog
 from metadata_sync.sources.base import MALFORMED, Entry, ReadContext, Semantics, Unreadable

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from agent_core.common.text import pluralize
+from agent_core import pluralize
 
 ProgressCallback = Callable[[str], None]
 

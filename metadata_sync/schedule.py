@@ -3,11 +3,7 @@
 import asyncio
 import logging
 
-from agent_core.catalog.cache import CatalogCache
-from agent_core.common.errors import GenbiError
-from agent_core.knowledge.service import KnowledgeService
-from agent_core.settings.root import Settings
-from agent_core.store.base import Store
+from agent_core import CatalogCache, GenbiError, KnowledgeService, Settings, Store
 from metadata_sync.lease import Busy
 from metadata_sync.sync import Sync
 

@@ -4,16 +4,19 @@ import asyncio
 from collections import Counter
 from pathlib import Path
 
-from agent_core.catalog.cache import CatalogCache
-from agent_core.catalog.patterns import matches
-from agent_core.common.digest import digest
-from agent_core.common.errors import ConfigError
-from agent_core.knowledge.search.semantic import texts_to_embed
-from agent_core.knowledge.service import KnowledgeService
-from agent_core.knowledge.view import KnowledgeView
-from agent_core.settings.root import Settings, warehouses_digest
-from agent_core.sql.policy import BrokenRules
-from agent_core.store.base import Store
+from agent_core import (
+    BrokenRules,
+    CatalogCache,
+    ConfigError,
+    KnowledgeService,
+    KnowledgeView,
+    Settings,
+    Store,
+    digest,
+    matches_pattern,
+    texts_to_embed,
+    warehouses_digest,
+)
 from metadata_sync.documents import documents
 from metadata_sync.folder import write_folder
 from metadata_sync.lease import lease
@@ -92,7 +95,7 @@ class Sync:
             *(table for each in self._catalog_cache.listings.values() for table in each.tables),
         ]
         for pattern in self._settings.sync.include + self._settings.sync.exclude:
-            if not any(matches(table, pattern) for table in known):
+            if not any(matches_pattern(table, pattern) for table in known):
                 report.warnings.append(
                     f"`{pattern}` matches no table that a warehouse lists. A whole schema is written `schema.*`."
                 )

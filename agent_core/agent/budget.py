@@ -6,6 +6,8 @@ from agent_core.settings.limits import Limits
 
 
 class OverBudget(GenbiError):
+    """The question has used up its model calls or tokens."""
+
     def __init__(self) -> None:
         super().__init__(
             "I couldn't work this out within my budget. Try a narrower question, or split it up."

@@ -16,6 +16,8 @@ _TABLES_NAMED = 12
 
 @dataclass(frozen=True)
 class Prompt:
+    """The text that a model gets for one question."""
+
     instructions: str
     """The same from one question to the next, so that it is cached."""
     request: str
@@ -45,6 +47,7 @@ async def examples_for(run: AgentRun) -> list[VerifiedQuery]:
 
 
 async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
+    """Builds the prompt, with what rarely changes in the instructions and the rest in the request."""
     context, question = await look_up(run), run.context.question
     sources = ", ".join(
         f"{each.name} ({each.dialect} SQL)" for each in run.context.view.catalog.sources.values()
@@ -57,18 +60,18 @@ async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
         prompt_text("analyst"),
         f"Sources: {sources}",
         context.stable,
-        stable_metrics and metrics.describe(),
+        metrics.describe() if stable_metrics else "",
     ]
     request = [
         context.specific,
-        not stable_metrics and metrics.describe(question.text),
-        examples and "\n\n".join(["Queries that the data team has verified:", *examples]),
-        earlier and "\n\n".join(["Earlier in this thread:", *earlier]),
+        "" if stable_metrics else metrics.describe(question.text),
+        "\n\n".join(["Queries that the data team has verified:", *examples]) if examples else "",
+        "\n\n".join(["Earlier in this thread:", *earlier]) if earlier else "",
         f"Today is {question.today:%A}, {question.today}.",
-        question.full_scan and "The asker has confirmed a scan of every partition.",
+        "The asker has confirmed a scan of every partition." if question.full_scan else "",
         f"Question: {question.text}",
     ]
-    return Prompt(*("\n\n".join(str(part) for part in parts if part) for parts in (instructions, request)))
+    return Prompt("\n\n".join(filter(None, instructions)), "\n\n".join(filter(None, request)))
 
 
 def recent(turns: list[Turn], tokens: int) -> list[Turn]:

@@ -56,7 +56,7 @@ class RunState:
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     results: list[Result] = field(default_factory=list)
-    """Of every query that ran."""
+    """The result of every query that ran."""
     proposals: list[ProposedResult] = field(default_factory=list)
     """The parts of the answer as it now stands."""
     sent_back: list[Result] = field(default_factory=list)
@@ -97,6 +97,8 @@ class RunContext:
 
 @dataclass(frozen=True)
 class AgentRun:
+    """One question's context and state, with the actions that an agent may take."""
+
     context: RunContext
     state: RunState = field(default_factory=RunState)
 
@@ -160,6 +162,8 @@ class AgentRun:
 
 
 class Agent(Protocol):
+    """Anything that can work out a question: genbi's loop, the embedded model or an agent on AWS."""
+
     async def prepare(self) -> None:
         """Loads what is slow to load. It is outside the question's time limit, and quick once done."""
 

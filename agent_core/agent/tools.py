@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from agent_core.agent.result_text import result_for_model
 from agent_core.agent.run import AgentRun, ProposedResult, Reply
 from agent_core.common.errors import QueryFailed, Refused
-from agent_core.common.yaml_file import describe
+from agent_core.common.yaml_file import describe_errors
 from agent_core.metrics.query import MetricQuery
 from agent_core.types.answer import Progress, Step
 from agent_core.types.chart import ChartWish
@@ -126,7 +126,7 @@ async def call_tool(name: str, arguments: str | dict[str, Any] | None, run: Agen
             else kind.model_validate(arguments or {})
         )
     except ValidationError as error:
-        return f"Error in the arguments: {describe(error)}"
+        return f"Error in the arguments: {describe_errors(error)}"
     try:
         return await tool.run(run)
     except (Refused, QueryFailed) as error:

@@ -27,6 +27,8 @@ _NAMES_LISTED = 12
 
 @dataclass
 class Analyst:
+    """Turns a `Question` into an `Answer`, and records the turn, the usage and the audit entry."""
+
     gate: Gate
     knowledge: KnowledgeService
     verified_store: VerifiedQueryStore
@@ -60,6 +62,7 @@ class Analyst:
         return answer
 
     async def trusted_queries(self, roles: tuple[str, ...] = ()) -> TrustedQueries:
+        """Returns the trusted queries for these roles, cached until their view of the knowledge changes."""
         view = await self.knowledge.view(roles)
         known = self._trusted_queries.get(view.policy.roles)
         if not known or known.view is not view:
@@ -124,9 +127,9 @@ class Analyst:
         return Reply("failed", problem)
 
     async def _without_model(self, run: AgentRun) -> Reply | None:
-        if not (
-            trusted := await run.context.trusted_queries.shortcut(run.context.question, run.context.turns)
-        ):
+        """Answers from a trusted query. Returns None if the question needs the agent."""
+        trusted = await run.context.trusted_queries.shortcut(run.context.question, run.context.turns)
+        if not trusted:
             return None
         run.state.steps.append(Step(kind="lookup", text=trusted.step_text))
         try:

@@ -9,15 +9,15 @@ from agent_core.settings.catalogs import SyncSettings
 from agent_core.types.catalog import Table
 
 
-def matches(table: Table, pattern: str) -> bool:
+def matches_pattern(table: Table, pattern: str) -> bool:
     parts = [part.lower() for part in (table.name, table.schema, table.catalog, table.source) if part]
     wanted = pattern.lower().split(".")[::-1]
     return len(wanted) <= len(parts) and all(map(fnmatchcase, parts, wanted))
 
 
 def is_wanted(table: Table, settings: SyncSettings) -> bool:
-    included = not settings.include or any(matches(table, pattern) for pattern in settings.include)
-    return included and not any(matches(table, pattern) for pattern in settings.exclude)
+    included = not settings.include or any(matches_pattern(table, pattern) for pattern in settings.include)
+    return included and not any(matches_pattern(table, pattern) for pattern in settings.exclude)
 
 
 def may_want_schema(source: str, catalog: str, schema: str, settings: SyncSettings) -> bool:

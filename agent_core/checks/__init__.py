@@ -21,6 +21,7 @@ _EMPTY = CheckIssue(
 async def check_query(
     executed: Executed, question: str, today: date, view: KnowledgeView
 ) -> list[CheckIssue]:
+    """Returns the likely mistakes in a query that ran: missing periods, fan-out, unknown values or no rows."""
     issues = missing_periods(question, executed.query.written, today)
     try:
         tree = analyse(executed.query, view.catalog)

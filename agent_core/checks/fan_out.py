@@ -12,6 +12,7 @@ from agent_core.sql.predicates import conjuncts
 
 
 def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[CheckIssue]:
+    """Yields an issue for each SUM or AVG over rows that a join is known to repeat."""
     for outer in traverse_scope(tree):
         reported = set()
         for total in outer.find_all(exp.Sum, exp.Avg):
@@ -32,7 +33,7 @@ def inflated_sums(tree: exp.Expr, joins: Sequence[Join]) -> Iterator[CheckIssue]
 
 
 def _origin(scope: Scope, columns: list[exp.Column]) -> tuple[Scope, list[exp.Column]]:
-    """Follows the columns into a CTE or subquery that hands its rows on as they are."""
+    """Follows the columns into a CTE or subquery that passes its rows on unchanged."""
     while len(scope.selected_sources) == 1:
         ((_, source),) = scope.selected_sources.values()
         if not isinstance(source, Scope) or not isinstance(select := source.expression, exp.Select):
@@ -78,6 +79,7 @@ def _fan_out_source(owner: str, scope: Scope, joins: Sequence[Join]) -> str | No
 
 
 def _fixed_columns(alias: str, settled: set[str], tests: Sequence[exp.EQ]) -> set[str]:
+    """Returns the source's columns that are equated to constants or to columns of the `settled` sources."""
     return {
         own.name
         for test in tests
@@ -88,6 +90,7 @@ def _fixed_columns(alias: str, settled: set[str], tests: Sequence[exp.EQ]) -> se
 
 
 def _keys(alias: str, scope: Scope, joins: Sequence[Join]) -> list[set[str]]:
+    """Returns the sets of columns that are known to be unique in a source."""
     source = scope.selected_sources[alias][1]
     if table := table_of(source):
         referred = [join.references for join in joins if join.one.key == table.key]

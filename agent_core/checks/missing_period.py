@@ -14,6 +14,7 @@ _PART_OF_A_YEAR = re.compile(r"mon|quarter|qtr|week|day|period|%[mdwj]|mm|\bq[1-
 
 
 def missing_periods(question: str, sql: str, today: date) -> list[CheckIssue]:
+    """Returns an issue for each period in the question that the SQL doesn't seem to filter on."""
     text, clock = normalize(question), _CLOCK.search(sql)
     missing = [
         text[mention.at]

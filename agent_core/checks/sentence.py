@@ -87,6 +87,7 @@ def _pairs(result: Result) -> Iterator[tuple[float, float]]:
 
 
 def _amounts(result: Result) -> Iterator[float]:
+    """Yields the numbers that a sentence may state: cells, counts, sums, averages, differences and ratios."""
     yield len(result.rows)
     yield from range(min(len(result.rows), 5))  # “the top 3”
     for index in range(len(result.columns)):
@@ -101,6 +102,7 @@ def _amounts(result: Result) -> Iterator[float]:
 
 
 def _shares(result: Result) -> Iterator[float]:
+    """Yields the percentages that a sentence may state: cells, shares of a total, ratios and changes."""
     for column in _columns(result):
         yield from column
         yield from (100 * value for value in column if abs(value) < 10)

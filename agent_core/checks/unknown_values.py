@@ -20,6 +20,7 @@ _LIKE_AS_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": 
 
 
 async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> list[CheckIssue]:
+    """Returns an issue for each compared text that is missing from its column's complete list of values."""
     issues = []
     for table, name, literal in _compared_values(tree):
         stored, column = await view.stored_values(table, name), table.column(name)
@@ -38,7 +39,7 @@ async def unknown_values(tree: exp.Expr, view: KnowledgeView, dialect: str) -> l
 
 
 def _suggestions(written: str, stored: Sequence[str], shown: Sequence[str]) -> str:
-    """Other spellings of the written value, then the nearest of the values that a prompt may show."""
+    """Returns a hint with other spellings of the value, then the nearest values that a prompt may show."""
     nearest = process.extract(written, shown, processor=utils.default_process, limit=_SUGGESTED)
     values = dict.fromkeys([*spellings_of(written, stored)[:_SUGGESTED], *(value for value, _, _ in nearest)])
     if not values:
@@ -57,7 +58,7 @@ def _is_among(literal: exp.Literal, values: Sequence[str], dialect: str) -> bool
 
 
 def _compared_values(tree: exp.Expr) -> Iterator[tuple[Table, str, exp.Literal]]:
-    """Each text that a column of an analysed query is tested for."""
+    """Yields the table, column name and literal of each comparison with a text."""
     for scope in traverse_scope(tree):
         for column in scope.columns:
             test, table = column.parent, table_of(scope.sources.get(column.table))

@@ -59,7 +59,7 @@ class YamlFile:
         try:
             return model.model_validate(self.data or {})
         except ValidationError as error:
-            raise ConfigError(describe(error, self)) from error
+            raise ConfigError(describe_errors(error, self)) from error
 
     def where(self, keys: Sequence[str | int]) -> str:
         """Returns `file:line` of the value at the key path, or of its deepest ancestor that exists."""
@@ -75,7 +75,7 @@ class YamlFile:
         return f"{self.path}:{line + 1}"
 
 
-def describe(error: ValidationError, file: YamlFile | None = None) -> str:
+def describe_errors(error: ValidationError, file: YamlFile | None = None) -> str:
     """Formats a validation error, one line per mistake. Values are left out, as they may be secrets."""
     lines = []
     for mistake in error.errors():

@@ -1,1 +1,5 @@
-"""Decides whether two queries give the same answer to a question, and scores suites of questions."""
+"""Compares queries, and scores suites of questions. `__init__.pyi` lists the public names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
 from agent_core.common.errors import ConfigError
-from agent_core.common.yaml_file import describe
+from agent_core.common.yaml_file import describe_errors
 from agent_core.evaluation.judge import Judge, JudgeInput
 from agent_core.evaluation.report import Share
 from agent_core.evaluation.suites.case import read_text
@@ -74,7 +74,7 @@ def read_pairs(path: Path) -> list[LabelledPair]:
             if line.strip():
                 pairs.append(LabelledPair.model_validate_json(line))
         except ValidationError as error:
-            raise ConfigError(f"{path}:{number}: {describe(error)}") from error
+            raise ConfigError(f"{path}:{number}: {describe_errors(error)}") from error
     if not (labelled := [pair for pair in pairs if pair.label]):
         raise ConfigError(f"{path} holds no labelled pairs.")
     return labelled

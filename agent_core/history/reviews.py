@@ -25,12 +25,16 @@ _UNCONFIRMED_SCAN = (
 
 
 class Vote(Record):
+    """One person's thumbs up or down on an answer."""
+
     up: bool
     comment: str = ""
     at: float = Field(default_factory=time.time)
 
 
 class ReviewedPart(BaseModel):
+    """What a review keeps of one part of an answer."""
+
     title: str = ""
     sql: str
     trust: Trust
@@ -71,6 +75,8 @@ class Review(Record):
 
 
 class Reviews:
+    """Stores votes and the review queue, and turns a review into a verified query."""
+
     def __init__(self, store: Store, verified_store: VerifiedQueryStore, gate: Gate, days: float) -> None:
         self._store = store
         self._verified_store = verified_store

@@ -12,6 +12,8 @@ _TURNS_KEPT = 30
 
 
 class Threads:
+    """Stores the recent turns of each thread."""
+
     def __init__(self, store: Store, days: float) -> None:
         self._store = store
         self._ttl = days * DAY

@@ -13,6 +13,8 @@ from agent_core.types.question import Question
 
 
 class UsageRecord(Record):
+    """Who asked one question, how it ended, and what it cost."""
+
     id: str
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     person: str
@@ -28,6 +30,8 @@ class UsageRecord(Record):
 
 
 class UsageLog:
+    """Stores usage records by day."""
+
     def __init__(self, store: Store, days: float) -> None:
         self._store = store
         self._ttl = days * DAY

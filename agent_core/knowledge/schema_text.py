@@ -20,7 +20,7 @@ _LEAST_TOKENS = 100
 _DATE = re.compile(r"'\d{4}-\d\d")
 
 
-def literal(value: str) -> str:
+def sql_literal(value: str) -> str:
     escaped = value.replace("'", "''").replace("\n", "\\n").replace("\r", "\\r")
     return f"'{escaped}'"
 
@@ -176,13 +176,13 @@ class SchemaText:
 
 
 def _values(shown: ShownValues, examples: int) -> str:
-    listed = ", ".join(map(literal, shown.values[:_VALUES_LISTED]))
+    listed = ", ".join(map(sql_literal, shown.values[:_VALUES_LISTED]))
     if 0 < len(shown.values) <= _VALUES_LISTED and len(listed) <= 160 and not _DATE.match(listed):
         return f"one of {listed}" if shown.complete else f"e.g. {listed}"
     if not examples:
         return ""
     if short := [value for value in shown.values[:20] if len(value) <= 30][:examples]:
-        return f"e.g. {', '.join(map(literal, short))}"
+        return f"e.g. {', '.join(map(sql_literal, short))}"
     return f"shape {shown.shape}" if shown.shape else ""
 
 

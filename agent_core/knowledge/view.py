@@ -12,7 +12,7 @@ from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
 from agent_core.knowledge.notes import Notes, redact_table
 from agent_core.knowledge.redactor import Redactor
-from agent_core.knowledge.schema_text import SchemaText, literal
+from agent_core.knowledge.schema_text import SchemaText, sql_literal
 from agent_core.knowledge.search.knowledge_base import KnowledgeBase
 from agent_core.knowledge.search.retriever import TableRetriever
 from agent_core.knowledge.search.vectors import Vectors
@@ -174,7 +174,7 @@ class KnowledgeView:
 
     def _value_lines(self, matches: list[ValueMatch]) -> str:
         lines = [
-            f"{self._text.name(match.table, match.column)} = {literal(match.value)}" for match in matches
+            f"{self._text.name(match.table, match.column)} = {sql_literal(match.value)}" for match in matches
         ]
         return "\n".join(["Stored values that the question may mean:", *lines]) if lines else ""
 

@@ -17,6 +17,8 @@ _MOST_SLICES = 8
 
 @dataclass(frozen=True)
 class ChartData:
+    """The labels and series that a chart plots."""
+
     kind: ChartKind
     title: str
     note: str
@@ -35,10 +37,11 @@ def chart_data(part: Part) -> ChartData | None:
 
 
 def arrange(spec: ChartSpec, result: Result, formats: list[Format]) -> ChartData:
+    """Pivots a result into labels and series, keeping only as many as a chart can show."""
     rows = result.rows
     if spec.over_time:
         dated = [row for row in rows if all(row[index] is not None for index in spec.x)]
-        rows = sorted(dated, key=lambda row: [_in_order(row[index]) for index in spec.x])
+        rows = sorted(dated, key=lambda row: [_natural_sort_key(row[index]) for index in spec.x])
     names = [heading(name) for name in result.columns]
     title = f"{', '.join(names[i] for i in spec.y)} by {' and '.join(_axis_names(spec, names))}"
     if spec.kind == "scatter":
@@ -100,8 +103,8 @@ def _number(value: Value) -> float:
     return float(str(value)) if is_number(value) else math.nan
 
 
-def _in_order(value: Value) -> list[str]:
-    """Sorts month 10 after month 9."""
+def _natural_sort_key(value: Value) -> list[str]:
+    """Returns a sort key that puts month 10 after month 9."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", str(value))]
 
 

@@ -35,7 +35,7 @@ _PERIOD_TEXT = re.compile(r"(19|20)\d\d([-/ ]?(\d\d|[QWH]\d\d?)([-/]\d\d)?)?")
 
 
 def wish_in(question: str) -> tuple[ChartWish, str]:
-    """The chart that the question asks for, and the question without those words."""
+    """Returns the kind of chart that the question asks for, and the question without those words."""
     for wish, pattern in _WISHES.items():
         rest, found = re.subn(pattern, " ", question, flags=re.IGNORECASE)
         if found:
@@ -44,22 +44,25 @@ def wish_in(question: str) -> tuple[ChartWish, str]:
 
 
 def choose_chart(result: Result, formats: list[Format], wish: ChartWish = "auto") -> ChartSpec | None:
+    """Returns the chart that suits the result and the asker's wish, or None if a table is better."""
     measures = [index for index, form in enumerate(formats) if form.kind in MEASURES]
     labels = [index for index in range(len(formats)) if index not in measures]
     if wish == "none" or len(result.rows) < 2 or not measures:
         return None
-    if len(measures) > 1 and (wish == "scatter" or (not labels and _repeats(result, measures[:1]))):
+    if len(measures) > 1 and (wish == "scatter" or (not labels and _has_duplicates(result, measures[:1]))):
         return ChartSpec(kind="scatter", x=measures[:1], y=measures[1:2])
     if not labels:
         labels, measures = measures[:1], measures[1:]
-    if not measures or _repeats(result, labels) or (wish == "auto" and len(labels) > 3):
+    if not measures or _has_duplicates(result, labels) or (wish == "auto" and len(labels) > 3):
         return None  # a listing of records, not a summary
     times = [index for index in labels if _is_time(result, formats, index)]
-    if len(labels) > len(times) and not _repeats(result, [index for index in labels if index not in times]):
+    if len(labels) > len(times) and not _has_duplicates(
+        result, [index for index in labels if index not in times]
+    ):
         times = []  # each row is a thing with a date, not a point in time
     x, series = _axes(result, formats, labels, times)
     y = _comparable(result, formats, measures)[: 1 if series is not None else 4]
-    if wish == "pie" and series is None and _are_parts(result, y[0]):
+    if wish == "pie" and series is None and _fits_a_pie(result, y[0]):
         return ChartSpec(kind="pie", x=x, y=y[:1])
     points = len({tuple(str(row[index]) for index in x) for row in result.rows})
     if wish == "auto" and not times and points > 4 * MOST_BARS:
@@ -71,11 +74,16 @@ def choose_chart(result: Result, formats: list[Format], wish: ChartWish = "auto"
 def _axes(
     result: Result, formats: list[Format], labels: list[int], times: list[int]
 ) -> tuple[list[int], int | None]:
+    """Returns the columns for the x axis, and the column that splits the series, if any."""
     named = [index for index in labels if index not in times and formats[index].kind != "id"]
-    others = named if named and not _repeats(result, named + times) else [i for i in labels if i not in times]
+    others = (
+        named
+        if named and not _has_duplicates(result, named + times)
+        else [i for i in labels if i not in times]
+    )
     if times:
-        return times, others[-1] if others and _repeats(result, times) else None
-    if len(others) == 2 and all(_repeats(result, [index]) for index in others):
+        return times, others[-1] if others and _has_duplicates(result, times) else None
+    if len(others) == 2 and all(_has_duplicates(result, [index]) for index in others):
         series = min(reversed(others), key=lambda index: _distinct(result, index))
         cells = _distinct(result, others[0]) * _distinct(result, others[1])
         if _distinct(result, series) <= MOST_SERIES and len(result.rows) * 2 > cells:
@@ -84,7 +92,7 @@ def _axes(
 
 
 def _comparable(result: Result, formats: list[Format], measures: list[int]) -> list[int]:
-    """The main measure, with those that can share its axis. A ranking's main measure is the one it is sorted by."""
+    """Returns the main measure and those that can share its axis. In a ranking, the main one is the sort key."""
 
     def size(index: int) -> float:
         return max(map(abs, result.numbers(index)), default=0)
@@ -112,7 +120,7 @@ def _is_time(result: Result, formats: list[Format], index: int) -> bool:
     return formats[index].kind == "text" and bool(values) and all(map(_PERIOD_TEXT.fullmatch, values))
 
 
-def _are_parts(result: Result, index: int) -> bool:
+def _fits_a_pie(result: Result, index: int) -> bool:
     values = result.numbers(index)
     return min(values) >= 0 and sum(values) > 0 and not result.truncated
 
@@ -121,5 +129,5 @@ def _distinct(result: Result, index: int) -> int:
     return len(set(map(str, result.column(index))))
 
 
-def _repeats(result: Result, columns: list[int]) -> bool:
+def _has_duplicates(result: Result, columns: list[int]) -> bool:
     return len({tuple(str(row[index]) for index in columns) for row in result.rows}) < len(result.rows)

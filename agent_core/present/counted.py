@@ -39,6 +39,7 @@ _MATCHES = {"SEMI": "a", "ANTI": "no"}
 
 
 def what_was_counted(query: Prepared) -> str:
+    """Returns a sentence that names the query's tables, filters and limit."""
     if not query.tables:
         return ""
     tables = f"From {', '.join(table.name for table in query.tables)}"
@@ -56,6 +57,7 @@ def what_was_counted(query: Prepared) -> str:
 
 
 def what_was_measured(query: Prepared) -> str:
+    """Returns a sentence that names the query's aggregates, or "" if it has none."""
     tree = _parse(query)
     totals = [
         f"{total.key} of {'rows' if total.this.is_star else _words(total.this)}".replace(

@@ -63,7 +63,8 @@ def draw(data: ChartData) -> bytes:
         axes = figure.add_axes(
             (left / _WIDTH, bottom / height, (_WIDTH - left - 50) / _WIDTH, 1 - (top + bottom) / height)
         )
-        (_ranking if ranking else _PAINTERS[data.kind])(axes, data)
+        paint = _ranking if ranking else _PAINTERS[data.kind]
+        paint(axes, data)
         figure.text(0.02, 1 - 34 / height, _label(data.title, 80), size=13)
         figure.text(0.02, 12 / height, data.note, size=9, color=_FAINT)
         if legend_rows:
@@ -81,7 +82,7 @@ def draw(data: ChartData) -> bytes:
 
 @cache
 def cjk_fonts() -> list[str]:
-    """The best installed font for Chinese, Japanese and Korean, if there is one."""
+    """Returns the best installed font for Chinese, Japanese and Korean, as a list of at most one."""
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return [name for name in _CJK_FONTS if name in installed][:1]
 
@@ -148,7 +149,7 @@ _PAINTERS = {"line": _line, "bar": _columns, "pie": _pie, "scatter": _scatter}
 
 
 def _label_axes(axes: Axes, data: ChartData) -> None:
-    """Label as many points as fit without touching."""
+    """Labels as many points as fit without touching."""
     labels = [_label(label, 20) for label in data.labels]
     span = data.positions[-1] - data.positions[0]
     room = span * (max(map(_width, labels)) + 3) * _CHARACTER_PIXELS / (_WIDTH - 200)
@@ -191,6 +192,10 @@ def _label(text: str, longest: int = 32) -> str:
 
 
 def _width(text: str) -> float:
-    return sum(
-        1.9 if unicodedata.east_asian_width(char) in "WF" else 1.25 if char.isupper() else 1 for char in text
-    )
+    return sum(map(_character_width, text))
+
+
+def _character_width(char: str) -> float:
+    if unicodedata.east_asian_width(char) in "WF":
+        return 1.9
+    return 1.25 if char.isupper() else 1

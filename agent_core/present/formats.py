@@ -51,6 +51,7 @@ _EXACT = Context(prec=400)
 
 
 def choose_formats(result: Result, sql: str = "", currency: str = "") -> list[Format]:
+    """Returns a format for each column, chosen from its name, its values and the SQL."""
     if any(_OTHER_CURRENCY.search(" ".join(name_words(name))) for name in result.columns):
         currency = ""
     return [
@@ -69,7 +70,7 @@ def is_money(name: str) -> bool:
 
 
 def heading(name: str) -> str:
-    """`total_revenue` as `Total revenue`. An expression or a phrase stays as it is."""
+    """Returns a column's heading, as `Total revenue` for `total_revenue`. An expression or phrase is kept."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or (name.isupper() and len(name) <= 4):
         return name
     words = [{"id": "ID", "pct": "%", "aov": "AOV"}.get(word, word) for word in name_words(name)]

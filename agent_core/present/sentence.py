@@ -25,6 +25,7 @@ _CHINESE = {
 
 
 def plain_sentence(question: str, result: Result, formats: list[Format]) -> str:
+    """Returns a sentence about the result: its only row, its highest or lowest row, or its row count."""
     words, count = _CHINESE if CJK.search(question) else _ENGLISH, f"{len(result.rows):,}"
     if not result.rows or result.rows == [[None] * len(formats)]:
         return words["none"]

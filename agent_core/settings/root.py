@@ -16,7 +16,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from agent_core.common.digest import digest
 from agent_core.common.errors import ConfigError
 from agent_core.common.section import Names, Section
-from agent_core.common.yaml_file import YamlFile, describe
+from agent_core.common.yaml_file import YamlFile, describe_errors
 from agent_core.settings.access import Access
 from agent_core.settings.bedrock import BedrockSettings
 from agent_core.settings.catalogs import SearchSettings, SyncSettings
@@ -84,7 +84,7 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
         return Settings(**_deep_merge(from_file, EnvSettingsSource(Settings)()) | flag_values)
     except ValidationError as error:
         in_file = all(mistake["loc"][0] in file_values for mistake in error.errors())
-        raise ConfigError(describe(error, file if in_file else None)) from error
+        raise ConfigError(describe_errors(error, file if in_file else None)) from error
 
 
 def _deep_merge(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from agent_core.common.record import Record
 from agent_core.store.base import Store
 
 AuditOutcome = Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined"]
-OUTCOMES = get_args(AuditOutcome)
+AUDIT_OUTCOMES = get_args(AuditOutcome)
 
 
 class AuditRecord(Record):

@@ -29,6 +29,8 @@ class QuerySpec(BaseModel):
 
 @dataclass(frozen=True)
 class TrustedQuery:
+    """SQL that comes from a metric, a verified query or a reviewer's correction."""
+
     sql: str
     trust: Trust
     spec: QuerySpec
@@ -42,6 +44,8 @@ class TrustedQuery:
 
 
 class TrustedQueries:
+    """Matches questions to the metrics and verified queries that one audience may use."""
+
     def __init__(self, view: KnowledgeView, verified_store: VerifiedQueryStore, gate: Gate) -> None:
         self.view = view
         self.metrics = MetricLayer(view)
@@ -80,6 +84,7 @@ class TrustedQueries:
             return None
 
     async def compile(self, query: MetricQuery) -> TrustedQuery:
+        """Compiles a metric query to SQL. Raises `Refused` if this audience may not run it."""
         sql = await self.metrics.sql(query)
         await self._check(sql)
         if query.grain or query.start or query.end:
@@ -98,13 +103,14 @@ class TrustedQueries:
         return nearest(question.text, await self.verified_index.entries(question.withheld_sql))
 
     async def suggestions(self) -> list[str]:
-        """Questions that are sure to work."""
+        """Returns example questions that need no model."""
         entries = await self.verified_index.entries()
         verified = [entry.verified.question for entry in entries if entry.quotable and entry.template]
         metrics = [f"{name} by month" for name, metric in self.metrics.metrics.items() if metric.dated]
         return [*metrics[:2], *verified[:3]]
 
     def _may_build_on(self, last: Turn, text: str) -> bool:
+        """Whether the text may depend on the last turn in a way that only the agent can resolve."""
         if "previous" in text.lower():  # to today's period, or to the thread's?
             return True
         # Only the agent knows what its own question or query meant.

@@ -75,6 +75,8 @@ _PART_FIELDS_V1 = ("sql", "source", "tables", "result", "formats", "chart", "tru
 
 
 class Answer(Record):
+    """The outcome of a question: its status, its text, its parts, and the steps taken."""
+
     format: int = 2
     upgrades = {1: lambda data: nest(data, "parts", _PART_FIELDS_V1)}
 

@@ -10,6 +10,8 @@ ChartWish = Literal["auto", "none", "line", "bar", "pie", "scatter"]
 
 
 class ChartSpec(BaseModel):
+    """A chart's kind, and the positions of the result columns that it plots."""
+
     kind: ChartKind
     x: list[int]
     """The columns that together label a point."""

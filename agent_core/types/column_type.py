@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class TypeKind(Enum):
+    """The broad family of a column's type."""
+
     INTEGER = auto()
     DECIMAL = auto()
     FLOAT = auto()
@@ -32,6 +34,8 @@ class TypeKind(Enum):
 
 @dataclass(frozen=True)
 class ColumnType:
+    """A column's declared type, parsed."""
+
     kind: TypeKind
     name: str = ""
     """sqlglot's name for the type, such as BIGINT for `int8`."""

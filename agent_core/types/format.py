@@ -26,6 +26,8 @@ _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 class Format(BaseModel):
+    """Formats the values of one column as text."""
+
     kind: Kind
     places: int = 0
     symbol: str = ""
@@ -54,7 +56,7 @@ class Format(BaseModel):
 
 
 def as_moment(value: Value) -> datetime | None:
-    """SQLite has no date type, so ISO text counts too."""
+    """Returns the value as a datetime, or None. ISO text counts too, as SQLite has no date type."""
     if isinstance(value, datetime):
         return value
     if isinstance(value, date):

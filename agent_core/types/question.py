@@ -20,6 +20,8 @@ class Caller:
 
 @dataclass(frozen=True)
 class Question:
+    """A question, with who asked it, where and when."""
+
     text: str
     today: date
     """In the asker's time zone."""

@@ -35,6 +35,8 @@ Cell = Annotated[Value, PlainValidator(_untag), PlainSerializer(_tag, when_used=
 
 
 class Result(BaseModel):
+    """A query's columns and rows, with its duration and cost."""
+
     columns: list[str]
     rows: list[list[Cell]]
     truncated: bool = False
@@ -49,11 +51,11 @@ class Result(BaseModel):
         return [row[index] for row in self.rows]
 
     def numbers(self, index: int) -> list[float]:
-        """Without the column's NULLs and text."""
+        """Returns the column's numbers, leaving out NULLs and text."""
         return [float(str(value)) for value in self.column(index) if is_number(value)]
 
     def plain_rows(self) -> list[list[Any]]:
-        """The rows for JSON that others read: decimals as exact text, dates in ISO form."""
+        """Returns the rows as plain JSON values: decimals as exact text, dates in ISO form."""
         return [[to_json_value(value) for value in row] for row in self.rows]
 
 

@@ -14,6 +14,8 @@ _CELL_KEPT = 60
 
 
 class TurnPart(BaseModel):
+    """A summary of one part of an answer: its SQL and first rows."""
+
     title: str = ""
     sql: str
     tables: list[str] = []
@@ -41,6 +43,8 @@ def _upgrade_v1(data: dict[str, Any]) -> dict[str, Any]:
 
 
 class Turn(Record):
+    """One question and its answer, summarised for follow-ups."""
+
     format: int = 2
     upgrades = {1: _upgrade_v1}
 

@@ -1,17 +1,17 @@
-"""Keeps a part that is deployed on its own from reading other data, or under other rules, than the bot."""
+"""Checks that a separately deployed component reads the same data, under the same rules, as the bot."""
 
-from agent_core.common.errors import ConfigError
-from agent_core.settings.root import warehouses_digest
+from agent_core import ConfigError, warehouses_digest
 from bot.wiring.app import App
 
 _REMEDY = "Deploy both with the same settings."
 
 
 async def check_agreement(
-    app: App, part: str, warehouses: str, roles: tuple[str, ...], marks: list[str]
+    app: App, component: str, warehouses: str, roles: tuple[str, ...], marks: list[str]
 ) -> None:
+    """Raises `ConfigError` if this component's warehouses or access rules differ from the bot's."""
     if warehouses != warehouses_digest(app.settings):
-        raise ConfigError(f"The {part}'s `db` differs from the bot's. {_REMEDY}")
+        raise ConfigError(f"The {component}'s `db` differs from the bot's. {_REMEDY}")
     known = app.settings.access.roles if app.settings.access else {}
     if not known.keys() >= set(roles) or (await app.gate.policy(roles)).marks != marks:
-        raise ConfigError(f"The {part}'s access rules differ from the bot's. {_REMEDY}")
+        raise ConfigError(f"The {component}'s access rules differ from the bot's. {_REMEDY}")

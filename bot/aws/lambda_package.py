@@ -10,12 +10,13 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import agent_core
 import bot
-from agent_core.common.errors import ConfigError
+from agent_core import ConfigError
 
 PYTHON = "3.13"
 LIBRARIES = (
     "boto3",
     "filelock",
+    "lazy-loader",
     "pyathena",
     "pydantic-settings",
     "pytz",
@@ -30,13 +31,14 @@ _MOST_BYTES = 250 * 2**20  # Lambda's limit, unzipped
 
 
 def build(out: Path, config: Path, drivers: Sequence[str]) -> int:
-    """Gives the size unzipped."""
+    """Installs the libraries and writes the zip. Returns its unzipped size in bytes."""
     with tempfile.TemporaryDirectory() as folder:
         _install([*LIBRARIES, *drivers], Path(folder))
         return assemble(out, config, Path(folder) / "libraries")
 
 
 def assemble(out: Path, config: Path, libraries: Path) -> int:
+    """Zips the code, the settings and already installed libraries. Returns the unzipped size in bytes."""
     files = {"genbi.yaml": config, **dict(_files(libraries, libraries))}
     for package in (agent_core, bot):
         folder = Path(package.__path__[0])
@@ -60,7 +62,7 @@ def _files(folder: Path, root: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _install(requirements: list[str], folder: Path) -> None:
-    """Lambda's wheels, at the versions that are installed here."""
+    """Installs wheels for Lambda's platform, at the versions that are installed here."""
     pins = folder / "pins.txt"
     pins.write_text("".join(f"{each.name}=={each.version}\n" for each in metadata.distributions()))
     command = [

@@ -10,21 +10,19 @@ from bedrock_agentcore.runtime import BedrockAgentCoreApp
 from pydantic import ValidationError
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from agent_core.agent.run import Agent, AgentRun, RunContext
-from agent_core.backends.aws.runtime_wire import RunSnapshot, RuntimeEvent, RuntimeRequest
-from agent_core.common.errors import ConfigError, GenbiError
-from agent_core.settings.models import is_managed
-from agent_core.types.answer import Preview, Progress
+from agent_core import Agent, AgentRun, ConfigError, GenbiError, Preview, Progress, RunContext, is_managed
+from agent_core.backends.aws import RunSnapshot, RuntimeEvent, RuntimeRequest
 from bot.aws.agreement import check_agreement
 from bot.wiring.app import App
 
 log = logging.getLogger(__name__)
 
 _HEARTBEAT_SECONDS = 1
-"""The bot can hang up, which stops the work, only when an event arrives."""
+"""The bot can disconnect, which cancels the question, only when an event arrives."""
 
 
 def runtime_server(app: App, host: str, port: int) -> uvicorn.Server:
+    """Returns the HTTP server that runs the agent for each `RuntimeRequest`."""
     if is_managed(app.settings.model) or not (agent := app.agent):
         raise ConfigError("The runtime needs a model of its own. Set GENBI_MODEL=bedrock:ID for it.")
     sdk = BedrockAgentCoreApp()
@@ -33,32 +31,34 @@ def runtime_server(app: App, host: str, port: int) -> uvicorn.Server:
     @sdk.entrypoint
     def invoke(payload: Any) -> Response:
         try:
-            assignment = RuntimeRequest.model_validate(payload)
+            request = RuntimeRequest.model_validate(payload)
         except ValidationError:
             return JSONResponse({"error": "This runtime takes requests only from genbi."}, 400)
-        return StreamingResponse(_events(app, agent, assignment), media_type="text/event-stream")
+        return StreamingResponse(_events(app, agent, request), media_type="text/event-stream")
 
     return uvicorn.Server(uvicorn.Config(sdk, host, port, log_config=None, access_log=False))
 
 
-async def _events(app: App, agent: Agent, assignment: RuntimeRequest) -> AsyncIterator[str]:
-    updates: asyncio.Queue[RuntimeEvent] = asyncio.Queue()
-    working = asyncio.create_task(_work(app, agent, assignment, updates.put_nowait))
+async def _events(app: App, agent: Agent, request: RuntimeRequest) -> AsyncIterator[str]:
+    """Yields the server-sent events of one request, with heartbeats while the agent is busy."""
+    events: asyncio.Queue[RuntimeEvent] = asyncio.Queue()
+    task = asyncio.create_task(_run_agent(app, agent, request, events.put_nowait))
     try:
-        while not (working.done() and updates.empty()):
+        while not (task.done() and events.empty()):
             try:
-                update = await asyncio.wait_for(updates.get(), _HEARTBEAT_SECONDS)
+                event = await asyncio.wait_for(events.get(), _HEARTBEAT_SECONDS)
             except TimeoutError:
-                update = RuntimeEvent()
-            yield f"data: {update.dump()}\n\n"
+                event = RuntimeEvent()
+            yield f"data: {event.dump()}\n\n"
     finally:
-        working.cancel()
+        task.cancel()
 
 
-async def _work(
-    app: App, agent: Agent, assignment: RuntimeRequest, send: Callable[[RuntimeEvent], None]
+async def _run_agent(
+    app: App, agent: Agent, request: RuntimeRequest, send: Callable[[RuntimeEvent], None]
 ) -> None:
-    question, run = assignment.question, None
+    """Runs the agent, and sends its progress, its previews and finally its reply or failure."""
+    question, run = request.question, None
 
     def listen(event: Progress | Preview) -> None:
         if isinstance(event, Progress):
@@ -68,9 +68,9 @@ async def _work(
         send(RuntimeEvent(work=RunSnapshot.of(run.state)))
 
     try:
-        await check_agreement(app, "runtime", assignment.warehouses, question.roles, assignment.rules)
+        await check_agreement(app, "runtime", request.warehouses, question.roles, request.rules)
         trusted_queries = await app.analyst.trusted_queries(question.roles)
-        run = AgentRun(RunContext(question, trusted_queries, assignment.turns, app.gate, listen, preview))
+        run = AgentRun(RunContext(question, trusted_queries, request.turns, app.gate, listen, preview))
         await agent.prepare()
         async with asyncio.timeout(app.settings.limits.question_seconds):
             last = RuntimeEvent(reply=await agent.solve(run))

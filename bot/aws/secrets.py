@@ -5,14 +5,13 @@ import re
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from agent_core.common.aws import create_client
-from agent_core.common.errors import ConfigError
+from agent_core import ConfigError, create_client
 
 _SECRET_ARN = re.compile(r"arn:[\w-]+:secretsmanager:(?P<region>[a-z0-9-]+):")
 
 
 def resolve_secrets() -> None:
-    """Replace each `GENBI_*` variable that is a secret's ARN with the secret."""
+    """Replaces each `GENBI_*` variable that is a secret's ARN with the secret."""
     for name, value in list(os.environ.items()):
         if name.startswith("GENBI_") and (arn := _SECRET_ARN.match(value)):
             try:

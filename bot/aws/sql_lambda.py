@@ -6,16 +6,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execute_sql, properties_of
-from agent_core.backends.aws.mailbox import ResultMailbox
-from agent_core.common.errors import GenbiError
-from agent_core.settings.root import load_settings
+from agent_core import GenbiError, load_settings
+from agent_core.backends.aws import PATH, ActionResult, Attributes, ResultMailbox, execute_sql, properties_of
 from bot.aws.agreement import check_agreement
 from bot.aws.secrets import resolve_secrets
 from bot.wiring.app import App
 
 
 class SqlAction:
+    """Runs an `executeSql` event through the gate, and builds the response for Bedrock."""
+
     def __init__(self, app: App) -> None:
         self._app = app
 
@@ -25,7 +25,7 @@ class SqlAction:
         except ValidationError:
             outcome = ActionResult(status="refused", reason="The session's attributes can't be read.")
         else:
-            outcome = await self._outcome(event, attributes)
+            outcome = await self._execute(event, attributes)
             # The bot collects one for each query, so any other would be taken for the next query's.
             if attributes.ticket and event.get("apiPath") == PATH:
                 await ResultMailbox(self._app.store, attributes.ticket).leave(outcome)
@@ -33,7 +33,7 @@ class SqlAction:
         body = {"application/json": {"body": outcome.body()}}
         return {"messageVersion": "1.0", "response": echoed | {"httpStatusCode": 200, "responseBody": body}}
 
-    async def _outcome(self, event: dict[str, Any], attributes: Attributes) -> ActionResult:
+    async def _execute(self, event: dict[str, Any], attributes: Attributes) -> ActionResult:
         gate = self._app.gate
         if self._app.settings.access and not attributes.roles:
             return ActionResult(
@@ -52,12 +52,13 @@ class SqlAction:
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
-    runner, action = _started()
+    """The Lambda's entry point."""
+    runner, action = _initialize()
     return runner.run(action.reply_to(event))
 
 
 @cache
-def _started() -> tuple[asyncio.Runner, SqlAction]:
-    """One loop for every invocation, as the catalog and the connections belong to it."""
+def _initialize() -> tuple[asyncio.Runner, SqlAction]:
+    """Returns the event loop and the action. All invocations share them, as connections belong to a loop."""
     resolve_secrets()
     return asyncio.Runner(), SqlAction(App(load_settings()))

@@ -4,9 +4,7 @@ from typing import Protocol
 
 from aiohttp import web
 
-from agent_core.common.extras import import_extra
-from agent_core.settings.root import Settings
-from agent_core.store.base import Store
+from agent_core import Settings, Store, import_extra
 from bot.chat.teams.account import read_account
 from handlers.contract import Surface
 from handlers.service import ChatService

@@ -5,7 +5,7 @@ import random
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from agent_core.common.errors import GenbiError, Unavailable
+from agent_core import GenbiError, Unavailable
 from handlers.contract import SignInRejected
 from handlers.queue.lease_guard import confirm_current_lease
 

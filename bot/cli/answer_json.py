@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from agent_core.present.chart_data import chart_data
-from agent_core.present.formats import show_rows
-from agent_core.types.answer import Answer, Part
+from agent_core import Answer, Part, chart_data, show_rows
 
 _NO_PART: dict[str, Any] = {
     "sql": None,
@@ -22,7 +20,10 @@ _NO_PART: dict[str, Any] = {
 
 
 def as_json(answer: Answer, charts: Sequence[Path | None] = ()) -> dict[str, Any]:
-    """`charts` holds the path of each part's chart. The top-level keys describe the first part."""
+    """Returns the answer as a JSON object whose top-level keys describe the first part.
+
+    `charts` holds the path of each part's chart.
+    """
     parts = [_part(part, chart) for part, chart in zip(answer.parts, charts, strict=True)]
     first = {key: parts[0][key] for key in _NO_PART} if parts else _NO_PART
     return {

@@ -1,4 +1,4 @@
-"""Options that several commands take, and the way they start."""
+"""Options and helpers that several commands share."""
 
 import json
 import sys
@@ -29,9 +29,10 @@ Jsonl = Annotated[
 
 
 def with_app(work: Callable[["App"], Awaitable[T]], config: Path | None, **flags: Any) -> T:
+    """Builds an `App` from the settings file and the flags, runs `work` with it, and closes it."""
     import asyncio
 
-    from agent_core.settings.root import load_settings
+    from agent_core import load_settings
     from bot.wiring.app import App
 
     async def run() -> T:
@@ -52,13 +53,16 @@ async def answer_lines(
     handle: Callable[[Request], Awaitable[dict[str, Any]]],
     failure: Callable[[str], dict[str, Any]],
 ) -> None:
-    """One result for each line of standard input, in order. `kind` is a dataclass; other keys are ignored."""
+    """Reads a JSON request from each line of standard input, and prints one result for each, in order.
+
+    `kind` is the request's dataclass; keys that it lacks are ignored. `failure` builds the result for an
+    error.
+    """
     import asyncio
 
     from pydantic import TypeAdapter, ValidationError
 
-    from agent_core.common.errors import GenbiError
-    from agent_core.common.yaml_file import describe
+    from agent_core import GenbiError, describe_errors
 
     reader = TypeAdapter(kind)
     while line := await asyncio.to_thread(sys.stdin.buffer.readline):
@@ -66,15 +70,15 @@ async def answer_lines(
             try:
                 result = await handle(reader.validate_json(text))
             except ValidationError as error:
-                result = failure(f"The request can't be read: {describe(error)}")
+                result = failure(f"The request can't be read: {describe_errors(error)}")
             except GenbiError as error:
                 result = failure(str(error))
-            except Exception as error:  # each line is owed its result
+            except Exception as error:  # every input line must get a result
                 traceback.print_exc()
                 result = failure(f"genbi failed unexpectedly ({type(error).__name__}).")
             print(json.dumps(result, default=str), flush=True)
 
 
 def roles_of(*choices: str | None) -> tuple[str, ...]:
-    """The roles named by a flag and by a request. Both apply."""
+    """Returns the roles named by a flag and by a request. Both apply."""
     return tuple({role for role in choices if role is not None})

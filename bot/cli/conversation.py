@@ -12,8 +12,7 @@ from uuid import uuid4
 from rich.padding import Padding
 from rich.syntax import Syntax
 
-from agent_core.types.answer import Answer, Listener, Part, Progress
-from agent_core.types.question import Question
+from agent_core import Answer, Listener, Part, Progress, Question
 from bot.cli.terminal import console, literal, show_grid
 from bot.wiring.app import App
 from handlers.delivery.layout import Section, TableLimits, lay_out, step_line
@@ -24,6 +23,8 @@ _TABLE_LIMITS = TableLimits(rows=25)
 
 @dataclass
 class Conversation:
+    """Asks questions in one thread, and prints the answers in the terminal."""
+
     app: App
     thread: str | None = None
     roles: tuple[str, ...] = ()

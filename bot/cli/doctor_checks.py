@@ -8,16 +8,18 @@ from datetime import date
 from functools import partial
 from typing import Literal
 
-from agent_core.common.errors import GenbiError
-from agent_core.common.extras import import_extra
-from agent_core.common.text import pluralize
-from agent_core.engines.base import Engine
-from agent_core.knowledge.unfiltered import unfiltered_children
-from agent_core.metrics.query import MetricQuery
-from agent_core.settings.models import is_embedded
-from agent_core.sql.policy import BrokenRules
-from agent_core.types.catalog import Catalog
-from agent_core.types.question import Question
+from agent_core import (
+    BrokenRules,
+    Catalog,
+    Engine,
+    GenbiError,
+    MetricQuery,
+    Question,
+    import_extra,
+    is_embedded,
+    pluralize,
+    unfiltered_children,
+)
 from bot.chat.platforms import open_platforms
 from bot.wiring.app import App
 
@@ -30,31 +32,33 @@ CheckLines = AsyncIterator[tuple[Level, str]]
 
 @dataclass(frozen=True)
 class CheckResult:
+    """One line of the doctor's report. `stalled` means that the check timed out."""
+
     subject: str
     level: Level
     text: str
     stalled: bool = False
 
 
-async def examine(app: App, seconds: float) -> AsyncIterator[CheckResult]:
-    """Each check has `seconds` to finish."""
+async def run_checks(app: App, seconds: float) -> AsyncIterator[CheckResult]:
+    """Runs every check, and yields its results. Each check has `seconds` to finish."""
     checks: dict[str, Callable[[], CheckLines]] = {"State": partial(_state, app)}
     checks |= {f"Warehouse `{name}`": partial(_warehouse, engine) for name, engine in app.engines.items()}
     checks |= {"Access": partial(_access, app), "Credentials": partial(_credentials, app)}
     checks |= {"Knowledge": partial(_knowledge, app)}
     checks |= {"Model": partial(_model, app), "Chat": partial(_chat, app), "Charts": _fonts}
-    said = set()
+    reported = set()
     for subject, check in checks.items():
         lines: list[tuple[Level, str]] = []
         running = asyncio.create_task(_collect(check(), lines))
         # Not asyncio.timeout, which would wait for a call that blocks in a thread.
         _, stalled = await asyncio.wait([running], timeout=seconds)
         for level, text in lines:
-            is_repeat = level == "failed" and text in said
+            is_repeat = level == "failed" and text in reported
             yield CheckResult(
                 f"{subject}:", level, "Not checked, for the reason above." if is_repeat else text
             )
-            said.add(text)
+            reported.add(text)
         if stalled:
             running.cancel()
             text = f"No answer in {seconds:g} seconds. Check the network and the service, or raise --timeout."
@@ -172,7 +176,7 @@ async def _chat(app: App) -> CheckLines:
 
 
 async def _fonts() -> CheckLines:
-    from agent_core.present.draw import cjk_fonts
+    from agent_core import cjk_fonts
 
     if not cjk_fonts():
         yield (

@@ -7,18 +7,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from agent_core.common.errors import ConfigError
-from agent_core.evaluation.checkpoint import Checkpoint
-from agent_core.evaluation.compare import Comparer
-from agent_core.evaluation.page import render_page
-from agent_core.evaluation.report import EvaluationReport
-from agent_core.evaluation.runner import Runner
-from agent_core.evaluation.subjects import LiveAgent, Predictions, Subject
-from agent_core.evaluation.suites import read_suite
-from agent_core.evaluation.suites.case import Case, Suite
-from agent_core.evaluation.suites.predictions import read_predictions
-from agent_core.evaluation.suites.team import verified_suite
-from agent_core.evaluation.summary import compare_with, summarise
+from agent_core import ConfigError
+from agent_core.evaluation import (
+    Case,
+    Checkpoint,
+    Comparer,
+    EvaluationReport,
+    LiveAgent,
+    Predictions,
+    Runner,
+    Subject,
+    Suite,
+    compare_with,
+    read_predictions,
+    read_suite,
+    render_page,
+    summarise,
+    verified_suite,
+)
 from bot.cli.evaluation_text import progress
 from bot.cli.judging import default_jobs, judge_name, open_judge
 from bot.wiring.app import App
@@ -26,6 +32,8 @@ from bot.wiring.app import App
 
 @dataclass(frozen=True)
 class Options:
+    """The command-line options of `genbi eval`."""
+
     suite: Path | None
     databases: Path | None
     predictions: Path | None
@@ -39,7 +47,7 @@ class Options:
 
 
 async def evaluate(app: App, options: Options) -> tuple[EvaluationReport, Path]:
-    """The report, and its JSON file. The HTML page lies beside that."""
+    """Runs the suite, and returns the report and the path of its JSON file. An HTML page is written beside it."""
     started = datetime.now(UTC)
     baseline = EvaluationReport.read(options.baseline) if options.baseline else None
     suite = await _suite(app, options)
@@ -92,7 +100,7 @@ async def _suite(app: App, options: Options) -> Suite:
 
 
 def _sampled(suite: Suite, size: int | None) -> Suite:
-    """The same threads every time, in the suite's order."""
+    """Returns a sample of the suite's threads: the same ones every time, in the suite's order."""
     if not size or size >= len(suite.threads):
         return suite
     chosen = sorted(Random(0).sample(range(len(suite.threads)), size))
@@ -115,7 +123,7 @@ def _folder(out: Path) -> Path:
 
 
 def _knowledge_files(app: App) -> list[tuple[Path, float]]:
-    """Answers given before the team's knowledge changed must not be carried on from."""
+    """Returns each knowledge file with its modification time, so that an edit invalidates the checkpoint."""
     folder = app.settings.knowledge
     return (
         sorted((path, path.stat().st_mtime) for path in folder.rglob("*") if path.is_file()) if folder else []

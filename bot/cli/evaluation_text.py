@@ -10,11 +10,16 @@ from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from agent_core.common.text import pluralize
-from agent_core.evaluation.agreement import Agreement
-from agent_core.evaluation.report import Comparison, EvaluationReport
-from agent_core.evaluation.summary import describe_usage, figures
-from agent_core.evaluation.verdict import Excerpt, Verdict
+from agent_core import pluralize
+from agent_core.evaluation import (
+    Agreement,
+    Comparison,
+    EvaluationReport,
+    Excerpt,
+    Verdict,
+    describe_usage,
+    figures,
+)
 from bot.cli.terminal import console, literal
 
 _COLOURS = {"same": "green", "different": "red", "unsure": "yellow"}
@@ -65,7 +70,7 @@ def show_agreement(agreement: Agreement) -> None:
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[str], None]]:
-    """Gives a function to call with each outcome. A terminal gets a bar, and a log a line now and then."""
+    """Yields a function to call with each outcome. It draws a bar on a terminal, and otherwise logs lines."""
     errors, outcomes = Console(stderr=True, highlight=False), Counter[str]()
     columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from agent_core.evaluation.judge import Judge
+    from agent_core.evaluation import Judge
     from bot.wiring.app import App
 
 JudgeModel = Annotated[
@@ -22,15 +22,18 @@ Jobs = Annotated[
 
 
 def judge_name(app: "App", chosen: str | None) -> str:
-    """The embedded model judges only when it is named: it is too weak and slow to be trusted unasked."""
-    from agent_core.settings.models import is_embedded
+    """Returns the name of the judge's model, or "none".
+
+    The embedded model is too weak and slow to be a default, so it judges only when it is named.
+    """
+    from agent_core import is_embedded
 
     return chosen or ("none" if is_embedded(app.settings.model) else app.settings.model)
 
 
 def open_judge(app: "App", chosen: str | None) -> "Judge | None":
-    from agent_core.backends import open_model
-    from agent_core.evaluation.judge import Judge
+    from agent_core import open_model
+    from agent_core.evaluation import Judge
 
     name = judge_name(app, chosen)
     model = app.model if name == app.settings.model else open_model(name, app.settings)
@@ -38,7 +41,10 @@ def open_judge(app: "App", chosen: str | None) -> "Judge | None":
 
 
 def default_jobs(*models: str) -> int:
-    """The embedded model answers one prompt at a time, and waiting for it would count as latency."""
-    from agent_core.settings.models import is_embedded
+    """Returns how many cases to run at once.
+
+    The embedded model answers one prompt at a time, and waiting for it would count as latency.
+    """
+    from agent_core import is_embedded
 
     return 1 if any(map(is_embedded, models)) else 4

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from agent_core.common.errors import GenbiError
+from agent_core import GenbiError
 from bot.cli import commands
 
 cli = typer.Typer(

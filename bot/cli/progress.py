@@ -12,7 +12,7 @@ from bot.cli.terminal import literal
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
-    """It appears at the first report, and is wiped at the end."""
+    """Yields a function that shows a status line. The line appears on first use, and is erased at the end."""
     live = Live(console=Console(stderr=True), transient=True, redirect_stdout=False)
 
     def show(text: str) -> None:

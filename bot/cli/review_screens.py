@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich import box
 from rich.table import Table
 
-from agent_core.types.question import Caller
+from agent_core import Caller
 from bot.cli.terminal import console, literal
 from bot.wiring.app import App
 from handlers.features.review_channel import review_card
@@ -33,16 +33,16 @@ async def show_verified(app: App) -> None:
             entry.verified.id,
             entry.verified.question,
             entry.verified.reviewer or "knowledge folder",
-            f"suspended: {entry.problem}" if entry.problem else entry.verified.caveat or "in use",
+            f"suspended: {entry.problem}" if entry.problem else (entry.verified.caveat or "in use"),
         )
         for entry in await (await app.analyst.trusted_queries()).verified_index.entries()
     ]
     _table(["Id", "Question", "From", "State"], rows, "No query is verified yet.")
 
 
-def _table(headings: list[str], rows: Sequence[Iterable[str]], otherwise: str) -> None:
+def _table(headings: list[str], rows: Sequence[Iterable[str]], empty_message: str) -> None:
     table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False)
     table.columns[0].no_wrap = True
     for row in rows:
         table.add_row(*map(literal, row))
-    console.print(table if rows else otherwise)
+    console.print(table if rows else empty_message)

@@ -7,9 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from agent_core.present.formats import choose_formats, show_rows
-from agent_core.types.format import MEASURES
-from agent_core.types.result import Result
+from agent_core import MEASURES, Result, choose_formats, show_rows
 from handlers.contract import Grid
 
 console = Console(highlight=False)
@@ -17,6 +15,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def literal(text: str, style: str = "") -> Text:
+    """Returns the text with control characters replaced, in a form that Rich won't read as markup."""
     return Text(_CONTROL.sub("\ufffd", text), style)
 
 

@@ -7,15 +7,16 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agent_core.common.errors import NoWarehouse
-from agent_core.evaluation.report import REPORTS
-from agent_core.settings.root import Settings
+from agent_core import NoWarehouse, Settings
+from agent_core.evaluation import REPORTS
 from bot.wiring.app import App
 
 T = TypeVar("T")
 
 
 class Backend:
+    """Runs the `App` on a background event loop, to which page threads submit coroutines."""
+
     def __init__(self, settings: Settings, config: Path | None) -> None:
         self.config = config
         self.reports = (config.parent if config else Path()) / REPORTS
@@ -35,7 +36,7 @@ class Backend:
 
 
 async def _open(settings: Settings) -> App:
-    """Builds the service now, and with it each part that a page uses, so that no two threads race to."""
+    """Builds the app and its service up front, so that page threads don't race to build them."""
     if not settings.sources:
         raise NoWarehouse
     app = App(settings)

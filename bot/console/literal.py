@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import streamlit as st
 from jinja2 import Template
 
-from agent_core.common.text import clip, pluralize
+from agent_core import clip, pluralize
 from handlers.delivery.layout import Table, TableLimits
 
 _MOST_ROWS = 200

@@ -5,8 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from agent_core.present.spreadsheet import to_csv
-from agent_core.types.answer import Answer
+from agent_core import Answer, to_csv
 from bot.console import literal
 from bot.console.session import Session
 from handlers.delivery.layout import Section, lay_out, step_line
@@ -14,6 +13,8 @@ from handlers.delivery.layout import Section, lay_out, step_line
 
 @dataclass
 class ShownAnswer:
+    """An answer on the page, with its charts and the viewer's vote."""
+
     answer: Answer
     charts: list[bytes | None] = field(default_factory=list)
     """One for each part."""
@@ -100,5 +101,7 @@ def _show_thanks(session: Session, reply: ShownAnswer) -> None:
 def _vote(session: Session, reply: ShownAnswer, up: bool, comment: str | None = None) -> None:
     voting = session.service.feedback.vote(reply.answer, session.caller.person, up, comment or "")
     thanks = session.backend.run(voting)
-    reply.vote, reply.thanks = up, thanks if up or comment is not None else ""
+    awaits_comment = not up and comment is None
+    reply.vote = up
+    reply.thanks = "" if awaits_comment else thanks
     st.rerun()

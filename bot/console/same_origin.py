@@ -11,6 +11,8 @@ _POLICY = "frame-ancestors 'none'; img-src 'self' data: blob:"
 
 
 class SameOrigin:
+    """ASGI middleware that rejects requests from other origins, and sets a content security policy."""
+
     def __init__(self, app: ASGIApp, public_origin: str | None) -> None:
         """`public_origin` is None where nobody signs in."""
         self._app = app

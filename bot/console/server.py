@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from agent_core.settings.root import Settings
+from agent_core import Settings
 from bot.console.backend import Backend
 from bot.console.same_origin import SameOrigin
 from bot.console.sign_in import SignIn
@@ -38,7 +38,7 @@ def run_console(
     port: int,
     ready: Callable[[], None],
 ) -> None:
-    """Returns when the process is told to stop."""
+    """Serves the console until the process is told to stop."""
     backend = Backend(settings, config)
 
     def site() -> None:

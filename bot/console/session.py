@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent_core.sql.policy import Policy
-from agent_core.types.question import Caller
+from agent_core import Caller, Policy
 from bot.console.backend import Backend
 from bot.wiring.app import App
 from handlers.delivery.audience import fold_account
@@ -14,6 +13,8 @@ PLACE = "console"
 
 @dataclass(frozen=True)
 class Session:
+    """The viewer of a page, with access to the backend."""
+
     backend: Backend
     caller: Caller
     is_reviewer: bool

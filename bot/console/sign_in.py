@@ -1,4 +1,4 @@
-"""The OpenID Connect provider that people sign in with, as the environment gives it."""
+"""Reads the OpenID Connect settings from the environment, and checks a signed-in person's claims."""
 
 import os
 import time
@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from agent_core.common.durations import HOUR
-from agent_core.common.errors import ConfigError, Refused
+from agent_core import HOUR, ConfigError, Refused
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 VARIABLES = tuple(
@@ -22,6 +21,8 @@ _SESSION_SECONDS = 12 * HOUR  # Streamlit's cookie would outlast a closed accoun
 
 @dataclass(frozen=True)
 class SignIn:
+    """The OpenID Connect provider's settings."""
+
     issuer: str
     client_id: str
     client_secret: str = field(repr=False)
@@ -47,7 +48,10 @@ class SignIn:
 
 
 def read_sign_in(host: str) -> SignIn | None:
-    """None only on loopback, where whoever connects is the operator."""
+    """Returns the sign-in settings. Raises `ConfigError` if they are incomplete or invalid.
+
+    Returns None only on loopback with none set, where whoever connects is the operator.
+    """
     values = {name: os.environ.get(name, "").strip() for name in VARIABLES}
     if host in LOOPBACK and not any(values.values()):
         return None
@@ -67,12 +71,14 @@ def read_sign_in(host: str) -> SignIn | None:
 
 
 def is_current(claims: Mapping[str, Any]) -> bool:
+    """Whether the person is signed in, and did so recently enough."""
     return bool(claims.get("is_logged_in") and time.time() - claims.get("iat", 0) < _SESSION_SECONDS)
 
 
 def verified_email(claims: Mapping[str, Any]) -> str:
+    """Returns the e-mail address in the claims. Raises `Refused` unless the provider has verified it."""
     # Entra ID has no `email_verified`, and says `xms_edov` instead.
-    vouched = any(claims.get(name) in (True, "true") for name in ("email_verified", "xms_edov"))
-    if not (vouched and claims.get("email")):
+    is_verified = any(claims.get(name) in (True, "true") for name in ("email_verified", "xms_edov"))
+    if not (is_verified and claims.get("email")):
         raise Refused("Your sign-in has no verified e-mail address, so the console can't tell who you are.")
     return str(claims["email"])

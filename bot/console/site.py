@@ -1,10 +1,10 @@
-"""Every page view: who is there, which pages they get, and then the page."""
+"""Handles each page view: identifies the viewer, lists their pages, and draws the chosen one."""
 
 from functools import partial
 
 import streamlit as st
 
-from agent_core.common.errors import GenbiError
+from agent_core import GenbiError
 from bot.console import literal
 from bot.console.backend import Backend
 from bot.console.pages import ask, catalog, evaluations, review, usage

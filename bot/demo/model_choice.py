@@ -5,9 +5,7 @@ import sys
 
 import typer
 
-from agent_core.backends.local.model import LocalModel
-from agent_core.common.extras import import_extra
-from agent_core.settings.models import DEFAULT_MODEL
+from agent_core import DEFAULT_MODEL, LocalModel, import_extra
 
 _MENU = """
 Questions that no metric or verified query answers need a model. Which one?

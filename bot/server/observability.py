@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from opentelemetry import trace
 
-from agent_core.common.extras import import_extra
+from agent_core import import_extra
 from handlers.telemetry import question_id
 
 _SECRET = re.compile(

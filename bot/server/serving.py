@@ -11,8 +11,7 @@ from importlib import import_module
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from agent_core.common.errors import GenbiError, StateUnavailable
-from agent_core.store.base import Store
+from agent_core import GenbiError, StateUnavailable, Store
 from bot.chat.platforms import Platform
 from bot.wiring.app import App
 from handlers.service import ChatService

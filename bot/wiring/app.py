@@ -4,33 +4,29 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from agent_core.backends.aws import open_managed
-from agent_core.catalog.cache import CatalogCache
-from agent_core.engines import open_engine
-from agent_core.engines.base import Engine
-from agent_core.settings.models import is_managed
-from agent_core.settings.root import Settings
-from agent_core.sql.gate import Gate
-from agent_core.store import open_store
-from agent_core.store.audit import AuditLog
+from agent_core import AuditLog, CatalogCache, Engine, Gate, Settings, open_engine, open_store
 
 if TYPE_CHECKING:
-    from agent_core.agent.models.base import ChatModel
-    from agent_core.agent.run import Agent
-    from agent_core.analyst.analyst import Analyst
-    from agent_core.history.reviews import Reviews
-    from agent_core.history.threads import Threads
-    from agent_core.history.usage import UsageLog
-    from agent_core.knowledge.service import KnowledgeService
-    from agent_core.knowledge.team import TeamKnowledge
-    from agent_core.present.charts import Charts
-    from agent_core.trusted.verified.store import VerifiedQueryStore
+    from agent_core import (
+        Agent,
+        Analyst,
+        Charts,
+        ChatModel,
+        KnowledgeService,
+        Reviews,
+        TeamKnowledge,
+        Threads,
+        UsageLog,
+        VerifiedQueryStore,
+    )
     from handlers.contract import Surface
     from handlers.queue.inbox.base import Inbox
     from handlers.service import ChatService
 
 
 class App:
+    """Holds the application's services, each built from the settings on first use."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.store = open_store(settings.state)
@@ -56,19 +52,19 @@ class App:
 
     @cached_property
     def knowledge(self) -> "KnowledgeService":
-        from agent_core.knowledge.service import KnowledgeService
+        from agent_core import KnowledgeService
 
         return KnowledgeService(self.gate, self.catalog_cache, self.store, self.settings)
 
     @cached_property
     def threads(self) -> "Threads":
-        from agent_core.history.threads import Threads
+        from agent_core import Threads
 
         return Threads(self.store, self.settings.retention.thread_days)
 
     @cached_property
     def analyst(self) -> "Analyst":
-        from agent_core.analyst.analyst import Analyst
+        from agent_core import Analyst
 
         return Analyst(
             self.gate,
@@ -83,19 +79,19 @@ class App:
 
     @cached_property
     def charts(self) -> "Charts":
-        from agent_core.present.charts import Charts
+        from agent_core import Charts
 
         return Charts()
 
     @cached_property
     def usage(self) -> "UsageLog":
-        from agent_core.history.usage import UsageLog
+        from agent_core import UsageLog
 
         return UsageLog(self.store, self.settings.retention.audit_days)
 
     @cached_property
     def verified(self) -> "VerifiedQueryStore":
-        from agent_core.trusted.verified.store import VerifiedQueryStore
+        from agent_core import VerifiedQueryStore
 
         async def team() -> "TeamKnowledge":
             return (await self.knowledge.view()).team
@@ -104,27 +100,15 @@ class App:
 
     @cached_property
     def reviews(self) -> "Reviews":
-        from agent_core.history.reviews import Reviews
+        from agent_core import Reviews
 
         return Reviews(self.store, self.verified, self.gate, self.settings.retention.audit_days)
 
     @cached_property
     def agent(self) -> "Agent | None":
-        if is_managed(self.settings.model):
-            return open_managed(self.settings, self.store)
-        if not self.model:
-            return None
-        from agent_core.agent.loop import ToolAgent
-        from agent_core.agent.voting import VotingAgent
-        from agent_core.backends.local.agent import SmallAgent
-        from agent_core.backends.local.model import LocalModel
+        from agent_core import open_agent
 
-        if isinstance(self.model, LocalModel):
-            return SmallAgent(self.model)
-        agent = ToolAgent(self.model, self.settings.limits)
-        if self.settings.candidates > 1:
-            return VotingAgent(agent, self.settings.candidates, self.settings.limits.question_seconds)
-        return agent
+        return open_agent(self.model, self.settings, self.store)
 
     @cached_property
     def inbox(self) -> "Inbox":
@@ -143,13 +127,13 @@ class App:
         return build_chat_service(self, surfaces)
 
     def for_database(self, url: str) -> "App":
-        """An App on another warehouse, as a benchmark needs. It shares this one's model, which may be large."""
+        """Returns an App on another warehouse, for a benchmark. It shares this one's model, which may be large."""
         other = App(self.settings.model_copy(update={"db": url, "knowledge": None, "access": None}))
         other.model = self.model
         return other
 
     @cached_property
     def model(self) -> "ChatModel | None":
-        from agent_core.backends import open_model
+        from agent_core import open_model
 
         return open_model(self.settings.model, self.settings)

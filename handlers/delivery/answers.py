@@ -5,9 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 
-from agent_core.common.errors import Refused, Unavailable
-from agent_core.present.charts import Charts
-from agent_core.types.answer import Answer, Part, Preview, Progress
+from agent_core import Answer, Charts, Part, Preview, Progress, Refused, Unavailable
 from handlers.contract import Card, File, Surface, Undeliverable
 from handlers.delivery import cards
 from handlers.delivery.audience import Audience
@@ -25,6 +23,8 @@ VisibilityCheck = Callable[[Collection[str] | None], Awaitable[None]]
 
 
 class AnswerDelivery:
+    """Shows one question's progress, and then posts its answer's cards and files."""
+
     def __init__(
         self,
         guard: LeaseGuard,
@@ -45,7 +45,7 @@ class AnswerDelivery:
         self._charts = charts
         self._reply = LiveReply(surface, records, guard, earlier)
         self._states = dict(earlier.deliveries) if earlier else {}
-        self._drawings: list[tuple[Part, asyncio.Task[bytes | None]]] = []
+        self._chart_tasks: list[tuple[Part, asyncio.Task[bytes | None]]] = []
 
     @property
     def has_replied(self) -> bool:
@@ -61,10 +61,10 @@ class AnswerDelivery:
         self._reply.show(
             cards.preview_card(answer), now=True, check=partial(self._require_visible, answer.rules)
         )
-        self._drawings = [(part, asyncio.create_task(self._charts.png(part))) for part in answer.parts]
+        self._chart_tasks = [(part, asyncio.create_task(self._charts.png(part))) for part in answer.parts]
 
     async def deliver(self, answer: Answer, *, is_new: bool) -> None:
-        """`is_new` is False for the stored answer of an interrupted try."""
+        """Posts the answer and its files. `is_new` is False for the stored answer of an interrupted try."""
         if is_new or not self.has_replied:
             answer = await self._as_visible(answer)
             await self._reply.finish(self._cards(answer)[0])
@@ -105,7 +105,7 @@ class AnswerDelivery:
     async def _files(self, answer: Answer, index: int) -> list[File]:
         part = answer.parts[index]
         started = (
-            task for shown, task in self._drawings if (shown.sql, shown.chart) == (part.sql, part.chart)
+            task for shown, task in self._chart_tasks if (shown.sql, shown.chart) == (part.sql, part.chart)
         )
         png = await (next(started, None) or self._charts.png(part))
         files = [cards.chart_file(answer, index, png)] if png else []
@@ -123,6 +123,7 @@ class AnswerDelivery:
         return True
 
     async def _send_once(self, answer: Answer, name: str, send: Callable[..., Awaitable[object]]) -> None:
+        """Calls `send` unless an earlier try completed it, after checking visibility and the lease."""
         state = self._states.get(name)
         if state == "done":
             return

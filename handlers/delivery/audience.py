@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 
-from agent_core.common.errors import GenbiError, Refused
-from agent_core.settings.access import Access
+from agent_core import Access, GenbiError, Refused
 from handlers.contract import Identity, Place, Surface, Undeliverable
 
 _NO_ROLE = "The data team hasn't given {} access to the data yet. Please ask them."
@@ -19,6 +18,8 @@ def fold_account(email: str) -> str:
 
 @dataclass(frozen=True)
 class Audience:
+    """The roles that apply to everyone who can read a reply."""
+
     roles: tuple[str, ...] = ()
     refusal: str = ""
     """Set if nothing may be shown."""
@@ -28,6 +29,8 @@ class Audience:
 
 
 class Audiences:
+    """Works out audiences from the access settings and what the platform knows of a person."""
+
     def __init__(self, access: Access | None, surfaces: Mapping[str, Surface]) -> None:
         self._access = access
         self._surfaces = surfaces

@@ -2,9 +2,7 @@
 
 import re
 
-from agent_core.common.text import clip
-from agent_core.present.spreadsheet import to_csv
-from agent_core.types.answer import Answer
+from agent_core import Answer, clip, to_csv
 from handlers.contract import Button, Card, Dialog, File, message_id
 from handlers.delivery.layout import Section, TableLimits, lay_out, step_line
 
@@ -17,8 +15,8 @@ _MOST_STEPS = 25
 _STOP = Button("stop", "Stop")
 
 
-def working_card(id: str, doing: str) -> Card:
-    return Card(id, f"{doing}…", buttons=[_STOP])
+def working_card(id: str, progress_text: str) -> Card:
+    return Card(id, f"{progress_text}…", buttons=[_STOP])
 
 
 def preview_card(answer: Answer) -> Card:

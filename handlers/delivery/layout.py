@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass
 
-from agent_core.common.text import clip, pluralize
-from agent_core.present.formats import heading, show_rows
-from agent_core.types.answer import TRUST_LABELS, Answer, Part, Step
-from agent_core.types.format import MEASURES, Format
-from agent_core.types.result import Result
+from agent_core import (
+    MEASURES,
+    TRUST_LABELS,
+    Answer,
+    Format,
+    Part,
+    Result,
+    Step,
+    clip,
+    heading,
+    pluralize,
+    show_rows,
+)
 from handlers.contract import Grid
 
 
@@ -23,6 +31,8 @@ class TableLimits:
 
 @dataclass(frozen=True)
 class Table:
+    """A result's formatted cells, cut to a surface's limits."""
+
     grid: Grid
     cut: str
     """How much is shown, as in "15 of 40 rows". Empty if nothing is left out."""
@@ -42,6 +52,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Layout:
+    """An answer's text, with one section for each part."""
+
     text: str
     sections: list[Section]
     notes: list[str]
@@ -56,6 +68,7 @@ def lay_out(answer: Answer, limits: TableLimits) -> Layout:
 
 
 def lay_out_table(result: Result, formats: list[Format], limits: TableLimits) -> Table:
+    """Formats as much of the result as the limits allow."""
     formats = formats[: limits.columns]
     headings = [_cell(heading(name), limits) for name in result.columns[: limits.columns]]
     rows: list[list[str]] = []

@@ -5,14 +5,14 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from agent_core.common.errors import GenbiError
+from agent_core import GenbiError
 from handlers.contract import Card, Surface, Undeliverable, message_id
 from handlers.delivery.records import DeliveryRecord, DeliveryRecords
 from handlers.queue.lease_guard import LeaseGuard
 
 log = logging.getLogger(__name__)
 
-# Edits are rationed by the platforms, so progress is shown only on a slow question.
+# The platforms rate-limit edits, so progress is shown only on a slow question.
 _PROGRESS_SECONDS = 3
 _REFUSED = "I have an answer, but this chat won't take it. Try a narrower question."
 
@@ -20,6 +20,8 @@ Check = Callable[[], Awaitable[None]]
 
 
 class LiveReply:
+    """Posts one message, and edits it with progress and then with the answer."""
+
     def __init__(
         self, surface: Surface, records: DeliveryRecords, guard: LeaseGuard, earlier: DeliveryRecord | None
     ) -> None:
@@ -52,7 +54,7 @@ class LiveReply:
             await self._send(card)
         except Undeliverable as error:
             log.warning("The reply was refused, so it is sent afresh: %s", error)
-            await self._send_afresh(card)
+            await self._post_as_new(card)
 
     async def add_note(self, card: Card, note: str) -> None:
         """Edits the finished reply to `card`, which holds the note. If that is refused, posts the note alone."""
@@ -81,7 +83,7 @@ class LiveReply:
             except GenbiError as error:
                 log.warning("Couldn't show progress: %s", error)
 
-    async def _send_afresh(self, card: Card) -> None:
+    async def _post_as_new(self, card: Card) -> None:
         if self._id:  # it was an edit that was refused
             self._id, self._maybe_posted = None, False
             with suppress(Undeliverable):

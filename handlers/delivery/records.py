@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agent_core.common.durations import DAY
-from agent_core.store.base import Store
-from agent_core.types.answer import Answer
+from agent_core import DAY, Answer, Store
 from handlers.contract import BaseJob, Correction, Message, Place, ReviewUpdate, load_job
 
 _ROWS_DAYS = 1
@@ -13,6 +11,8 @@ _ROWS_DAYS = 1
 
 @dataclass(frozen=True)
 class DeliveryRecord:
+    """A question's message, reply and answer, and what has been delivered so far."""
+
     message: Message | Correction
     reply: str | None
     """The platform's id of our reply."""
@@ -23,6 +23,8 @@ class DeliveryRecord:
 
 
 class DeliveryRecords:
+    """Stores delivery records, so that a retry or a click can find the answer."""
+
     def __init__(self, store: Store, days: float) -> None:
         self._store = store
         self._ttl = days * DAY

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from agent_core.common.errors import Refused
-from agent_core.sql.gate import Gate
+from agent_core import Gate, Refused
 from handlers.delivery.audience import Audience
 
 _MORE_ACCESS = "That answer was made with more access than you have here."

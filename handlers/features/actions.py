@@ -4,11 +4,7 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from agent_core.common.errors import Refused
-from agent_core.common.text import clip
-from agent_core.history.threads import Threads
-from agent_core.sql.gate import Gate
-from agent_core.types.answer import Answer
+from agent_core import Answer, Gate, Refused, Threads, clip
 from handlers.contract import (
     Button,
     Card,
@@ -37,6 +33,8 @@ _LONGEST_INPUT = 3_000
 
 @dataclass
 class ActionRouter:
+    """Handles button clicks, dialog submissions and reactions."""
+
     surfaces: Mapping[str, Surface]
     audiences: Audiences
     records: DeliveryRecords
@@ -53,11 +51,13 @@ class ActionRouter:
             case "inspect" | "verify" | "reject":
                 return await self._review(click)
             case "stop" | "full_scan":
-                return await self._as_asker(click, (await self._record(click.id)).message)
+                return await self._stop_or_scan(click, (await self._record(click.id)).message)
             case "private":
                 return await self._ask_in_private(click.person, (await self._record(click.id)).message)
             case "steps":
-                return cards.steps_dialog(await self._visible(await self._record(click.id), click.person))
+                return cards.steps_dialog(
+                    await self._visible_answer(await self._record(click.id), click.person)
+                )
             case "csv":
                 return await self._send_csv(click.person, await self._record(click.id))
             case "up" | "down" | "comment":
@@ -76,8 +76,11 @@ class ActionRouter:
         record = await self.records.find(id) if id else None
         if not record or not record.answer or not record.answer.steps:
             return None
-        answer = await self._visible(record, person)
-        await (self.feedback.vote if added else self.feedback.withdraw)(answer, person, up)
+        answer = await self._visible_answer(record, person)
+        if added:
+            await self.feedback.vote(answer, person, up)
+        else:
+            await self.feedback.withdraw(answer, person, up)
         return Click("down", answer.id, person, record.message.place) if added and not up else None
 
     async def _record(self, id: str) -> DeliveryRecord:
@@ -85,7 +88,7 @@ class ActionRouter:
             raise Refused(_EXPIRED)
         return record
 
-    async def _visible(self, record: DeliveryRecord, person: str) -> Answer:
+    async def _visible_answer(self, record: DeliveryRecord, person: str) -> Answer:
         if not record.answer:
             raise Refused(_EXPIRED)
         audience = await self.audiences.of(person, record.message.place)
@@ -93,16 +96,19 @@ class ActionRouter:
         return record.answer
 
     async def _vote(self, click: Click) -> str | Dialog:
-        answer = await self._visible(await self._record(click.id), click.person)
+        answer = await self._visible_answer(await self._record(click.id), click.person)
         thanks = await self.feedback.vote(
             answer, click.person, click.action == "up", click.inputs.get("comment", "")
         )
         if click.action == "down":
-            asking = Input("comment", "What was wrong, or what did you expect?")
-            return Dialog(answer.id, "What was wrong?", inputs=[asking], submit=Button("comment", "Send"))
+            comment_input = Input("comment", "What was wrong, or what did you expect?")
+            return Dialog(
+                answer.id, "What was wrong?", inputs=[comment_input], submit=Button("comment", "Send")
+            )
         return thanks
 
-    async def _as_asker(self, click: Click, message: Message | Correction) -> str:
+    async def _stop_or_scan(self, click: Click, message: Message | Correction) -> str:
+        """Stops a question or confirms its full scan, which only the asker may do."""
         if click.person != message.person:
             raise Refused("Only the person who asked can do that.")
         if click.action == "stop":

@@ -6,9 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from agent_core.common.errors import ConfigError
-from agent_core.common.record import Record
-from agent_core.store.base import Store
+from agent_core import ConfigError, Record, Store
 from handlers.contract import Job
 from handlers.queue.inbox.base import Inbox
 
@@ -46,6 +44,7 @@ _LINE: TypeAdapter[_Entry | _End] = TypeAdapter(Annotated[_Entry | _End, Field(d
 
 
 async def export_state(store: Store, inbox: Inbox) -> AsyncIterator[str]:
+    """Yields the backup's lines: the stored maps, the waiting jobs, the seen ids and an end marker."""
     # Read first, so that a message that arrives meanwhile isn't seen and yet missing.
     seen = await inbox.seen()
     waiting = await inbox.waiting()  # before the keys, since it copies unreadable entries to a map

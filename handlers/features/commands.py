@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from agent_core.history.threads import Threads
+from agent_core import Threads
 
 Command = Literal["help", "reset", "stop", "thanks", "assent", "emoji"]
 

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from agent_core.history.reviews import Reviews, Vote
-from agent_core.types.answer import Answer
+from agent_core import Answer, Reviews, Vote
 from handlers.features.review_channel import ReviewChannel
 from handlers.telemetry import VOTES
 
 
 @dataclass
 class FeedbackService:
+    """Records votes, and asks for the review channel's card to be updated."""
+
     reviews: Reviews
     review_channel: ReviewChannel
 

@@ -7,10 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from agent_core.common.durations import DAY, HOUR
-from agent_core.common.errors import StateUnavailable, Unavailable
-from agent_core.history.threads import Threads
-from agent_core.store.base import Store
+from agent_core import DAY, HOUR, StateUnavailable, Store, Threads, Unavailable
 from handlers.contract import Card, Correction, Message, Surface, message_id
 from handlers.features.commands import command_in, command_of
 from handlers.queue.background import Background
@@ -28,7 +25,7 @@ _NOT_KEPT = "I have to restart, and my memory is still away. If no answer comes,
 
 
 @dataclass(frozen=True)
-class _Arrival:
+class _Incoming:
     message: Message | Correction
     store: Callable[[], Awaitable[None]]
     is_for_us: bool
@@ -37,6 +34,8 @@ class _Arrival:
 
 @dataclass
 class Intake:
+    """Puts incoming messages in the inbox, and holds them in memory while the store is unreachable."""
+
     inbox: Inbox
     store: Store
     threads: Threads
@@ -44,11 +43,11 @@ class Intake:
     surfaces: Mapping[str, Surface]
     background: Background
     wake: Callable[[], None]
-    _held: dict[str, _Arrival] = field(default_factory=dict)
+    _held: dict[str, _Incoming] = field(default_factory=dict)
 
     async def accept(self, message: Message | Correction) -> None:
         """Queues the message. Raises `StateUnavailable` if it isn't stored, so that the platform sends it again."""
-        await self._admit(_Arrival(message, lambda: self._store(message), is_for_us=True))
+        await self._admit(_Incoming(message, lambda: self._store(message), is_for_us=True))
 
     async def overhear(self, message: Message, *, to_someone_else: bool = False) -> None:
         """Queues a thread reply that doesn't mention the bot, if nobody else has spoken since the last question."""
@@ -61,7 +60,7 @@ class Intake:
             elif asker and await self._is_meant_for_us(message):
                 await self._store(message)
 
-        await self._admit(_Arrival(message, store_if_ours, is_for_us=False))
+        await self._admit(_Incoming(message, store_if_ours, is_for_us=False))
 
     async def _is_meant_for_us(self, message: Message) -> bool:
         """Thanks and greetings in a thread need no reply."""
@@ -73,18 +72,18 @@ class Intake:
 
     def give_up_held(self) -> None:
         """Tells the senders of messages that are held only in memory that this process is ending."""
-        for arrival in self._held.values():
-            if arrival.is_for_us:
-                self.background.start(self._say(arrival.message, _NOT_KEPT))
+        for incoming in self._held.values():
+            if incoming.is_for_us:
+                self.background.start(self._post_notice(incoming.message, _NOT_KEPT))
         self._held.clear()
 
-    async def _admit(self, arrival: _Arrival) -> None:
+    async def _admit(self, incoming: _Incoming) -> None:
         try:
             async with asyncio.timeout(_STATE_SECONDS):
                 await self._store_held()  # those came first
-                await arrival.store()
+                await incoming.store()
         except (StateUnavailable, TimeoutError) as error:
-            self._hold(arrival)
+            self._hold(incoming)
             raise StateUnavailable(str(error) or "The state isn't answering.") from error
 
     async def _store(self, message: Message | Correction) -> None:
@@ -93,21 +92,21 @@ class Intake:
         if receipt == "full":
             log.warning("The inbox is full, so a question was turned away.")
             UNANSWERED.labels("full").inc()
-            self.background.start(self._say(message, _FULL, retry_seconds=HOUR))
+            self.background.start(self._post_notice(message, _FULL, retry_seconds=HOUR))
         if receipt != "repeated" and command_in(message.text) == "stop":
             await self.cancellations.request(message)
         self.wake()
 
-    def _hold(self, arrival: _Arrival) -> None:
+    def _hold(self, incoming: _Incoming) -> None:
         """Keeps the message in memory and retries the store, as the platform's own retry may take minutes."""
-        room = _MOST_HELD if arrival.is_for_us else _MOST_HELD // 2
-        if arrival.message.id in self._held or len(self._held) >= room:
+        room = _MOST_HELD if incoming.is_for_us else _MOST_HELD // 2
+        if incoming.message.id in self._held or len(self._held) >= room:
             return
         if not self._held:
             self.background.start(self._retry_held())
-        self._held[arrival.message.id] = arrival
-        if arrival.is_for_us:
-            self.background.start(self._say(arrival.message, _DELAYED))
+        self._held[incoming.message.id] = incoming
+        if incoming.is_for_us:
+            self.background.start(self._post_notice(incoming.message, _DELAYED))
 
     async def _retry_held(self) -> None:
         while self._held:
@@ -120,7 +119,7 @@ class Intake:
             await oldest.store()
             self._held.pop(oldest.message.id, None)
 
-    async def _say(self, message: Message | Correction, text: str, retry_seconds: float = 0) -> None:
+    async def _post_notice(self, message: Message | Correction, text: str, retry_seconds: float = 0) -> None:
         card, surface = Card(message_id(message.id, text), text), self.surfaces[message.place.surface]
         deadline, again = time.monotonic() + retry_seconds, False
         while True:

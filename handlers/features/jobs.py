@@ -10,6 +10,8 @@ from handlers.queue.lease_guard import LeaseGuard
 
 @dataclass
 class JobRouter:
+    """Dispatches a leased job by its kind."""
+
     questions: QuestionHandler
     review_channel: ReviewChannel
 

@@ -8,14 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from agent_core.common.durations import HOUR
-from agent_core.common.errors import GenbiError
-from agent_core.common.text import clip
-from agent_core.present.charts import Charts
-from agent_core.settings.root import Settings
-from agent_core.sql.gate import Gate
-from agent_core.types.answer import Answer, Progress, Status
-from agent_core.types.question import Question
+from agent_core import HOUR, Answer, Charts, Gate, GenbiError, Progress, Question, Settings, Status, clip
 from handlers.contract import Correction, Message, Surface
 from handlers.delivery.answers import AnswerDelivery
 from handlers.delivery.audience import Audience, Audiences
@@ -35,6 +28,8 @@ _CHAT_HELP = "Say “stop” to stop a question. 👍 and 👎 tell the data tea
 
 @dataclass
 class QuestionHandler:
+    """Answers a message or a correction from the inbox, and delivers the answer."""
+
     surfaces: Mapping[str, Surface]
     audiences: Audiences
     gate: Gate
@@ -64,7 +59,7 @@ class QuestionHandler:
             if guard.is_out_of_tries:
                 answer = _text_answer(job, "failed", _APOLOGY)
             else:
-                answer = await self._work_out(job, audience, delivery)
+                answer = await self._answer(job, audience, delivery)
             await guard.confirm()
             await self.records.note_answer(answer)
             count_answer(job, answer)
@@ -82,7 +77,7 @@ class QuestionHandler:
             return None
         return await self.records.with_rows(earlier.message.id)
 
-    async def _work_out(
+    async def _answer(
         self, job: Message | Correction, audience: Audience, delivery: AnswerDelivery
     ) -> Answer:
         if audience.refusal:

@@ -3,13 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from agent_core.analyst.analyst import Analyst
-from agent_core.common.durations import HOUR
-from agent_core.history.threads import Threads
-from agent_core.settings.limits import Limits
-from agent_core.store.base import Store
-from agent_core.types.answer import Answer, Listener
-from agent_core.types.question import OPERATOR, Question
+from agent_core import HOUR, OPERATOR, Analyst, Answer, Limits, Listener, Question, Store, Threads
 from handlers.features.commands import Command, command_of
 
 _HOW_TO_FOLLOW_UP = "Follow up, as in “now only last year” or “as a pie”, or say “reset” to start afresh."
@@ -24,6 +18,8 @@ _REPLIES: dict[Command, str] = {
 
 @dataclass
 class Responder:
+    """Replies to commands, applies the hourly limit, and passes questions to the analyst."""
+
     analyst: Analyst
     threads: Threads
     store: Store
@@ -37,7 +33,7 @@ class Responder:
         asked_at: float | None = None,
         more_help: str = "",
     ) -> Answer:
-        """`more_help` is what the front end adds to the reply to “help”."""
+        """Returns the reply to a message. `more_help` is what the front end adds to the reply to “help”."""
         if question.correction or not question.text.strip():
             return await self.analyst.answer(question, listener)
         if command := await command_of(question.text, question.thread, question.id, self.threads):

@@ -6,13 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
-from agent_core.common.durations import DAY
-from agent_core.common.errors import GenbiError
-from agent_core.common.text import clip, pluralize
-from agent_core.history.reviews import Review, Reviews
-from agent_core.settings.root import Settings
-from agent_core.sql.gate import Gate
-from agent_core.store.base import Store
+from agent_core import DAY, Gate, GenbiError, Review, Reviews, Settings, Store, clip, pluralize
 from handlers.contract import ANY_SURFACE, Button, Card, Place, ReviewUpdate, Surface, Undeliverable
 from handlers.delivery.audience import Audiences
 from handlers.delivery.cards import LONGEST_SQL
@@ -29,6 +23,8 @@ _REJECT = Button("reject", "Reject")
 
 @dataclass
 class ReviewChannel:
+    """Posts and edits review cards in the data team's channel."""
+
     reviews: Reviews
     audiences: Audiences
     gate: Gate
@@ -50,7 +46,7 @@ class ReviewChannel:
 
     async def update(self, job: ReviewUpdate) -> None:
         """Edits the review's card. An open review that has none, or whose edit is refused, gets a new one."""
-        place = await self._place(job.place.channel)
+        place = await self._find_channel(job.place.channel)
         review = None if job.outcome else await self.reviews.get(job.review_id)
         if not place or not (review or job.outcome):
             return
@@ -74,7 +70,7 @@ class ReviewChannel:
         buttons = [_INSPECT, _VERIFY, _REJECT] if len(review.parts) == 1 else [_INSPECT, _REJECT]
         return replace(review_card(review), buttons=buttons)
 
-    async def _place(self, channel: str) -> Place | None:
+    async def _find_channel(self, channel: str) -> Place | None:
         for surface in self.surfaces.values():
             if place := await surface.channel_place(channel):
                 return place

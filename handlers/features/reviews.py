@@ -3,13 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agent_core.common.errors import Refused
-from agent_core.common.text import clip
-from agent_core.history.reviews import Review, Reviews
-from agent_core.settings.root import Settings
-from agent_core.sql.gate import Gate
-from agent_core.trusted.verified.store import VerifiedQuery
-from agent_core.types.question import Caller
+from agent_core import Caller, Gate, Refused, Review, Reviews, Settings, VerifiedQuery, clip
 from handlers.contract import Correction, Place, message_id
 from handlers.delivery.audience import Audience, Audiences, fold_account
 from handlers.delivery.records import DeliveryRecords
@@ -23,6 +17,8 @@ _METRIC_STANDS = "Other wordings still get the metric. If its definition is wron
 
 @dataclass
 class ReviewService:
+    """Carries out a reviewer's actions, after checking that they may see the review."""
+
     reviews: Reviews
     records: DeliveryRecords
     inbox: Inbox

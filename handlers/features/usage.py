@@ -4,15 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from agent_core.history.reviews import Reviews
-from agent_core.history.usage import UsageLog, UsageRecord
-from agent_core.sql.gate import Gate
-from agent_core.types.answer import Trust
-from agent_core.types.question import Caller
+from agent_core import Caller, Gate, Reviews, Trust, UsageLog, UsageRecord
 
 
 @dataclass(frozen=True)
 class UsageSummary:
+    """The usage figures for one period."""
+
     questions: int
     people: int
     answered: Counter[Trust | None]
@@ -29,6 +27,8 @@ class UsageSummary:
 
 @dataclass
 class UsageService:
+    """Builds usage summaries from the usage log and the votes."""
+
     log: UsageLog
     reviews: Reviews
     gate: Gate

@@ -5,12 +5,14 @@ import logging
 from collections.abc import Coroutine
 from typing import Any
 
-from agent_core.common.errors import GenbiError
+from agent_core import GenbiError
 
 log = logging.getLogger(__name__)
 
 
 class Background:
+    """Runs fire-and-forget tasks, and logs their failures."""
+
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[object]] = set()
 
@@ -20,8 +22,10 @@ class Background:
         task.add_done_callback(self._done)
 
     async def finish(self, seconds: float) -> None:
+        """Waits up to `seconds` for the running tasks, and cancels the rest."""
         if self._tasks:
-            for task in (await asyncio.wait(self._tasks, timeout=seconds))[1]:
+            _, pending = await asyncio.wait(self._tasks, timeout=seconds)
+            for task in pending:
                 task.cancel()
 
     def _done(self, task: asyncio.Task[object]) -> None:

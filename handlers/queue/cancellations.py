@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from agent_core.common.durations import DAY
-from agent_core.store.base import Store
+from agent_core import DAY, Store
 from handlers.contract import BaseJob
 
 T = TypeVar("T")
@@ -14,6 +13,8 @@ _POLL_SECONDS = 0.5
 
 
 class Cancellations:
+    """Stores requests to stop, and polls for them while a job runs."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -25,10 +26,12 @@ class Cancellations:
         """Returns the work's result, or None if a request to stop cancelled it."""
         task = asyncio.create_task(work)
         try:
-            while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
+            while True:
+                done, _ = await asyncio.wait([task], timeout=_POLL_SECONDS)
+                if done:
+                    return task.result()
                 if job.at <= float(await self._store.get(f"stop:{job.place.key}", job.person) or 0):
                     return None
-            return task.result()
         finally:
             task.cancel()
             await asyncio.wait([task])

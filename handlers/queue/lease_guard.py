@@ -3,18 +3,22 @@
 import time
 from contextvars import ContextVar
 
-from agent_core.common.errors import GenbiError
+from agent_core import GenbiError
 from handlers.queue.inbox.base import Inbox, Lease
 
 TRIES = 3
 
 
 class TakenOver(GenbiError):
+    """The lease was lost, and another worker now has the job."""
+
     def __init__(self) -> None:
         super().__init__("Another worker has taken this job over.")
 
 
 class LeaseGuard:
+    """Holds a worker's lease on one job, and renews it on `confirm`."""
+
     def __init__(self, inbox: Inbox, lease: Lease, seconds: float, outage_seconds: float) -> None:
         self.lease = lease
         self.outage_seconds = outage_seconds
@@ -33,7 +37,7 @@ class LeaseGuard:
             self._renewed = now
 
 
-current_guard: ContextVar[LeaseGuard | None] = ContextVar("current_hold", default=None)
+current_guard: ContextVar[LeaseGuard | None] = ContextVar("current_guard", default=None)
 
 
 async def confirm_current_lease() -> None:

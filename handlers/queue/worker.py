@@ -6,10 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from agent_core.common.durations import HOUR
-from agent_core.common.errors import StateUnavailable, Unavailable
-from agent_core.common.throttle import LoopThrottle
-from agent_core.settings.limits import Limits
+from agent_core import HOUR, Limits, LoopThrottle, StateUnavailable, Unavailable
 from handlers.contract import Undeliverable
 from handlers.queue.inbox.base import Inbox, Lease
 from handlers.queue.lease_guard import TRIES, LeaseGuard, TakenOver, current_guard
@@ -19,10 +16,12 @@ log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25
 _OUTAGE_PAUSE_SECONDS = 3
-_OUTAGE_PATIENCE_SECONDS = 6 * HOUR
+_OUTAGE_TIMEOUT_SECONDS = 6 * HOUR
 
 
 class Worker:
+    """Runs jobs from the inbox concurrently, and retries those that fail."""
+
     def __init__(
         self,
         inbox: Inbox,
@@ -45,7 +44,7 @@ class Worker:
         self._woken.set()
 
     async def run(self) -> None:
-        """Returns after `drain`, when each question is either answered or back in the inbox."""
+        """Runs jobs until `drain` is called, and returns once each is finished or back in the inbox."""
         while not self._draining:
             self._woken.clear()
             if lease := await self._take():
@@ -56,11 +55,13 @@ class Worker:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._woken.wait(), _POLL_SECONDS)
         if self._tasks:
-            for task in (await asyncio.wait(self._tasks, timeout=self._limits.drain_seconds))[1]:
+            _, pending = await asyncio.wait(self._tasks, timeout=self._limits.drain_seconds)
+            for task in pending:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def drain(self) -> None:
+        """Stops taking jobs, and lets `run` return."""
         self._draining = True
         self.wake()
 
@@ -101,7 +102,10 @@ class Worker:
         guard = LeaseGuard(self._inbox, lease, seconds, now - self._outages.get(lease.job.id, now))
         work = asyncio.create_task(self._attempt(guard))
         try:
-            while not (await asyncio.wait([work], timeout=seconds / 4))[0]:
+            while True:
+                done, _ = await asyncio.wait([work], timeout=seconds / 4)
+                if done:
+                    break
                 with suppress(StateUnavailable):  # nobody else can take it over meanwhile either
                     await guard.confirm()
         except TakenOver as error:
@@ -113,11 +117,13 @@ class Worker:
                     await self._inbox.release(lease, 0, counts=False)
 
     async def _attempt(self, guard: LeaseGuard) -> None:
+        """Runs the job once, and then finishes it or releases it for a retry."""
         lease = guard.lease
         current_guard.set(guard)
         # If the inbox can't be told the outcome, the lease runs out, and the retry finds what is already done.
         with working_on(lease.job), suppress(StateUnavailable):
-            RETRIES.inc(lease.attempt > 1)
+            if lease.attempt > 1:
+                RETRIES.inc()
             try:
                 await self._handle(guard)
             except TakenOver:
@@ -127,7 +133,7 @@ class Worker:
                 UNANSWERED.labels("undeliverable").inc()
             except Unavailable as error:
                 log.warning("%s", error)
-                if guard.outage_seconds < _OUTAGE_PATIENCE_SECONDS:
+                if guard.outage_seconds < _OUTAGE_TIMEOUT_SECONDS:
                     self._outages.setdefault(lease.job.id, time.monotonic())
                     await self._inbox.release(lease, _OUTAGE_PAUSE_SECONDS, counts=False)
                     return

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent_core.common.extras import import_extra
-from agent_core.settings.catalogs import AnyCatalog
+from agent_core import AnyCatalog, import_extra
 from metadata_sync.sources.base import Entry, ReadContext
 
 # A catalog's type gives the module that reads it, and the extra that installs its client.

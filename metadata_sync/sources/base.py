@@ -4,10 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from agent_core.catalog.patterns import is_wanted, may_want_schema
-from agent_core.catalog.snapshots import WarehouseSnapshot
-from agent_core.settings.catalogs import AnyCatalog, DbtSettings, SyncSettings
-from agent_core.types.catalog import Column, Table
+from agent_core import (
+    AnyCatalog,
+    Column,
+    DbtSettings,
+    SyncSettings,
+    Table,
+    WarehouseSnapshot,
+    is_wanted,
+    may_want_schema,
+)
 
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 """What reading raises when a catalog's data isn't in the form that it should be."""

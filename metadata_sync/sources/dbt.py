@@ -8,9 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from agent_core.common.errors import ConfigError
-from agent_core.settings.catalogs import DbtSettings
-from agent_core.types.catalog import Column, ForeignKey, Table
+from agent_core import Column, ConfigError, DbtSettings, ForeignKey, Table
 from metadata_sync.sources.base import MALFORMED, Entry, ReadContext, Semantics, Unreadable
 
 Node = dict[str, Any]

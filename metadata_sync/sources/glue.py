@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent_core.common.errors import Unavailable
-from agent_core.engines.glue import GlueReader, GlueTable, Skipped
-from agent_core.settings.catalogs import GlueSettings
+from agent_core import GlueReader, GlueSettings, GlueTable, Skipped, Unavailable
 from metadata_sync.aws import AWS_ERRORS, aws_client
 from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 

@@ -11,10 +11,15 @@ from thrift.Thrift import TApplicationException, TException
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TBufferedTransport
 
-from agent_core.common.errors import Unavailable
-from agent_core.engines.spark_schema import is_placeholder, spark_columns, spark_partitions
-from agent_core.settings.catalogs import HiveSettings
-from agent_core.types.catalog import Column, ForeignKey
+from agent_core import (
+    Column,
+    ForeignKey,
+    HiveSettings,
+    Unavailable,
+    is_placeholder,
+    spark_columns,
+    spark_partitions,
+)
 from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 
 _BATCH_SIZE = 100

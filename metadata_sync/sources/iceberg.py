@@ -6,9 +6,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from agent_core.common.errors import ConfigError
-from agent_core.settings.catalogs import IcebergSettings
-from agent_core.types.catalog import Column, Table
+from agent_core import Column, ConfigError, IcebergSettings, Table
 from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 from metadata_sync.sources.rest import Denied, RestClient, TokenRejected, load_each
 

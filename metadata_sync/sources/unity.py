@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from agent_core.settings.catalogs import UnitySettings
-from agent_core.types.catalog import Column, ForeignKey, Table
+from agent_core import Column, ForeignKey, Table, UnitySettings
 from metadata_sync.sources.base import Entry, ReadContext, Unreadable
 from metadata_sync.sources.rest import Denied, RestClient, load_each
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from agent_core.common.errors import FullScan, GenbiError, QueryFailed, Refused
 from agent_core.common.record import Record
 from agent_core.common.text import clip
-from agent_core.common.yaml_file import describe
+from agent_core.common.yaml_file import describe_errors
 from agent_core.sql.gate import Gate
 from agent_core.types.question import Caller
 from agent_core.types.result import Result
@@ -55,7 +55,7 @@ class _Arguments(BaseModel):
 
 
 class ActionResult(Record):
-    """What came of one call, with all its rows."""
+    """The outcome of one call of the action, with all its rows."""
 
     status: Literal["ok", "refused", "failed", "unavailable"]
     sql: str = ""
@@ -103,7 +103,7 @@ async def execute_sql(
     try:
         call = _Arguments.model_validate({each.get("name"): each.get("value") for each in properties})
     except ValidationError as error:
-        return ActionResult(status="refused", reason=f"Error in the arguments: {describe(error)}")
+        return ActionResult(status="refused", reason=f"Error in the arguments: {describe_errors(error)}")
     try:
         executed = await gate.run(call.sql, caller, full_scan=full_scan)
     except (Refused, QueryFailed) as error:

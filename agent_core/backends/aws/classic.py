@@ -24,7 +24,7 @@ from agent_core.types.answer import Progress
 _NAME = re.compile(r"(?P<agentId>[0-9A-Za-z]{10})/(?P<agentAliasId>[0-9A-Za-z]{10})")
 
 
-def instructions() -> str:
+def classic_instructions() -> str:
     """Returns the instructions that the Bedrock agent is created with."""
     return f"{prompt_text('analyst')}\n\n{prompt_text('classic')}"
 

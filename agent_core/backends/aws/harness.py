@@ -108,8 +108,10 @@ async def _handle_message(message: StreamedMessage, run: AgentRun) -> Reply | li
     if message.stop_reason in _BLOCKED:
         return Reply("declined", message.text or "The harness's safety rules blocked this question.")
     calls = message.calls if message.stop_reason == "tool_use" else []
-    for thought in filter(None, (message.reasoning, calls and message.text)):
-        run.state.steps.append(Step(kind="reasoning", text=str(thought)))
+    if message.reasoning:
+        run.state.steps.append(Step(kind="reasoning", text=message.reasoning))
+    if calls and message.text:
+        run.state.steps.append(Step(kind="reasoning", text=message.text))
     results = []
     for call in calls:
         outcome = await call_tool(call.tool["name"], call.arguments or None, run)

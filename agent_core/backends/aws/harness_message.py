@@ -9,6 +9,8 @@ from typing import Any
 
 @dataclass
 class Block:
+    """One content block of a message: text, a tool call or reasoning."""
+
     text: str = ""
     tool: dict[str, str] = field(default_factory=dict)
     arguments: str = ""
@@ -35,6 +37,8 @@ class Block:
 
 
 class StreamedMessage:
+    """Collects stream events into one message."""
+
     def __init__(self) -> None:
         self.stop_reason = ""
         self._blocks: dict[int, Block] = defaultdict(Block)

@@ -1,4 +1,4 @@
-"""What the bot and genbi's agent on AgentCore Runtime say to each other."""
+"""The messages between the bot and genbi's agent on AgentCore Runtime."""
 
 from typing import Self
 
@@ -15,6 +15,8 @@ from agent_core.types.turn import Turn
 
 
 class RuntimeRequest(Record):
+    """A question and its thread, as the bot sends them to the runtime."""
+
     format: int = 2
     question: Question
     turns: list[Turn]
@@ -62,6 +64,7 @@ class RunSnapshot(BaseModel):
         )
 
     async def copy_to(self, run: AgentRun) -> None:
+        """Replaces the run's state with this snapshot, checking each proposed query at the local gate."""
         state = run.state
         state.steps, state.usage, state.results = self.steps, self.usage, self.results
         state.restricted, state.wants_full_scan = self.restricted, self.wants_full_scan

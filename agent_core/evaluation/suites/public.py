@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationErro
 
 from agent_core.common.errors import ConfigError
 from agent_core.common.text import CJK
-from agent_core.common.yaml_file import describe
+from agent_core.common.yaml_file import describe_errors
 from agent_core.evaluation.suites.case import Case, Thread, read_text
 
 _STRING = r"""'[^']*'|"[^"]*\""""
@@ -31,7 +31,7 @@ def read_json(path: Path, databases: Path | None) -> list[Thread]:
     try:
         entries = TypeAdapter(list[_Entry]).validate_json(read_text(path))
     except ValidationError as error:
-        mistake = describe(error).partition("\n")[0]
+        mistake = describe_errors(error).partition("\n")[0]
         raise ConfigError(f"{path} isn't in the format of Spider, SParC or BIRD: {mistake}") from error
     roots = [databases] if databases else [path.parent]
     folders = [

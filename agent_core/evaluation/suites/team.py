@@ -23,7 +23,7 @@ from pydantic import (
 
 from agent_core.common.errors import ConfigError
 from agent_core.common.section import Names, Section
-from agent_core.common.yaml_file import YamlFile, describe
+from agent_core.common.yaml_file import YamlFile, describe_errors
 from agent_core.evaluation.suites.case import Case, Expectation, Suite, Thread, read_text
 
 _ACCEPTED_ANSWER = re.compile(r"sql[ _]?\d*")
@@ -72,7 +72,7 @@ def read_yaml(path: Path) -> list[Thread]:
     try:
         return _threads(TypeAdapter(list[_CaseEntry]).validate_python(file.data))
     except ValidationError as error:
-        raise ConfigError(describe(error, file)) from error
+        raise ConfigError(describe_errors(error, file)) from error
 
 
 def read_csv(path: Path) -> list[Thread]:
@@ -130,7 +130,7 @@ def _from_row(where: str, header: list[str], row: list[str]) -> _CaseEntry:
     try:
         return _CaseEntry.model_validate(fields)
     except ValidationError as error:
-        raise ConfigError(f"{where}: {describe(error)}") from error
+        raise ConfigError(f"{where}: {describe_errors(error)}") from error
 
 
 def _threads(written: Sequence[_CaseEntry]) -> list[Thread]:

@@ -24,6 +24,8 @@ class ShownValues:
 
 
 class AudienceValues:
+    """Samples and indexes column values under one audience's access rules."""
+
     def __init__(
         self,
         samples: Samples,
@@ -60,7 +62,10 @@ class AudienceValues:
         self._awaited.update(tasks)
 
     def shown(self, table: Table, column: Column, stored: StoredValues | None = None) -> ShownValues:
-        """Categories, or all values where the team allows that. `stored` defaults to the column's sample."""
+        """Returns the values that a prompt may show: categories, or all of them where the team allows that.
+
+        `stored` defaults to the column's sample.
+        """
         if not stored and (sample := self.index.samples.get(table.key)):
             stored = sample.columns.get(column.name)
         if not stored:
@@ -70,6 +75,7 @@ class AudienceValues:
         return ShownValues(values, stored.complete and len(values) == len(stored.values), stored.shape)
 
     async def distinct(self, table: Table, column: Column) -> StoredValues | None:
+        """Returns a column's distinct values from the warehouse, cached for a few minutes."""
         if not self._samples.enabled:
             return None
         key, now = (table.key, column.name), time.monotonic()

@@ -20,6 +20,8 @@ _LONGEST_QUESTION = 200
 
 @dataclass(frozen=True)
 class ValueMatch:
+    """A stored value that some words of a question match."""
+
     table: Table
     column: str
     value: str
@@ -31,11 +33,12 @@ class ValueMatch:
 
 
 def folded(text: str) -> str:
+    """Returns the text's letters and digits, without case or accents."""
     return "".join(filter(str.isalnum, unaccented(text).casefold()))
 
 
 def spellings_of(text: str, values: Iterable[str]) -> list[str]:
-    """The values that equal the text but for case, accents and punctuation, or else for a typo."""
+    """Returns the values that equal the text but for case, accents and punctuation, or else for a typo."""
     key = folded(text)
     keys = {value: folded(value) for value in values}
     near = _nearest(key, set(keys.values()))
@@ -43,6 +46,8 @@ def spellings_of(text: str, values: Iterable[str]) -> list[str]:
 
 
 class ValueIndex:
+    """Looks up sampled values by their normalised spelling, allowing for typos."""
+
     def __init__(self, is_schema_word: Callable[[str], bool]) -> None:
         self.samples: dict[str, Sample] = {}
         self.revision = 0
@@ -95,7 +100,7 @@ class ValueIndex:
         return [ValueMatch(*each, written, exact=True) for each in locations]
 
     def _may_be_misspelt(self, parts: list[str]) -> bool:
-        """Not a word of the schema, nor a stored value with a stray word beside it."""
+        """Whether the words could be a typo: neither a schema word, nor a stored value plus a stray word."""
         if len(parts) == 1:
             return not self._is_schema_word(stem(parts[0]))
         trimmed = ("".join(parts[1:]), "".join(parts[:-1]))
@@ -112,7 +117,9 @@ class ValueIndex:
 
 
 def _typos_allowed(key: str) -> int:
-    return (len(key) >= 5) + (len(key) >= 9)
+    if len(key) >= 9:
+        return 2
+    return 1 if len(key) >= 5 else 0
 
 
 def _nearest(key: str, candidates: Collection[str]) -> list[str]:

@@ -52,6 +52,7 @@ _SENSITIVE_VALUE = re.compile(
 
 
 def may_sample(table: Table, column: Column) -> bool:
+    """Whether a column's values may be read: it isn't masked, and the team or its name allows it."""
     if column.masked:
         return False
     return not _named_sensitive(table, column) if column.sampled is None else column.sampled

@@ -38,6 +38,8 @@ _TEXT_KINDS = (TypeKind.TEXT, TypeKind.ENUM, TypeKind.UNDECLARED)
 
 @dataclass(frozen=True)
 class StoredValues:
+    """The values that were read from one column."""
+
     values: Sequence[str]
     """The commonest first. They are for matching a question's words; see `AudienceValues.shown` for prompts."""
     complete: bool
@@ -48,6 +50,8 @@ class StoredValues:
 
 
 class Sample(Record):
+    """The values that were read from one table's columns."""
+
     taken: float
     columns: dict[str, StoredValues] = {}
     failed: bool = False
@@ -56,6 +60,8 @@ class Sample(Record):
 
 
 class Sampler:
+    """Runs the queries that read columns' values."""
+
     def __init__(self, gate: Gate, bills_by_scan: Callable[[str], bool]) -> None:
         self._gate = gate
         self._bills_by_scan = bills_by_scan
@@ -99,7 +105,7 @@ class Sampler:
         return found if found and (found.values or found.complete) else None
 
     def _is_affordable(self, table: Table, policy: Policy) -> bool:
-        """LIMIT ends a scan early only where no view or row filter stands before it."""
+        """Whether sampling is cheap. Where scans are billed, a view, partitions or a row filter defeat LIMIT."""
         risky = table.is_view or table.partitions or table.key in policy.filters
         return not (risky and self._bills_by_scan(table.source))
 
@@ -146,6 +152,7 @@ def _name_columns(table: Table, policy: Policy) -> set[str]:
 def _values_in(
     result: Result, number: int, table: Table, column: Column, names: set[str], rows: int | None, groups: int
 ) -> StoredValues | None:
+    """Returns the values of the result's column `number`, or None if they aren't text or hold credentials."""
     counts: Counter[str] = Counter()
     total = 0
     for row in result.rows:

@@ -21,6 +21,8 @@ _SAMPLING_VERSION = 2
 
 
 class Samples:
+    """Caches table samples in the store, and takes missing ones in the background."""
+
     def __init__(self, sampler: Sampler, store: Store, settings: Settings) -> None:
         self.sampler = sampler
         self.enabled = settings.search.values
@@ -51,15 +53,15 @@ class Samples:
         )
 
     def take(
-        self, table: Table, policy: Policy, then: Callable[[Table, Sample], None]
+        self, table: Table, policy: Policy, on_done: Callable[[Table, Sample], None]
     ) -> asyncio.Task[Sample]:
-        """Starts sampling a table in the background, and calls `then` even if the caller stops waiting."""
+        """Starts sampling a table in the background, and calls `on_done` even if the caller stops waiting."""
         name = self._name(table, policy)
         if name not in self._taking:
             self._taking[name] = asyncio.create_task(self._take(name, table, policy))
             self._taking[name].add_done_callback(lambda _: self._taking.pop(name))
         task = self._taking[name]
-        task.add_done_callback(lambda _: None if task.cancelled() else then(table, task.result()))
+        task.add_done_callback(lambda _: None if task.cancelled() else on_done(table, task.result()))
         return task
 
     async def close(self) -> None:

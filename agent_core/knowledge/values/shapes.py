@@ -18,17 +18,18 @@ _TIME_OF_DAY = re.compile(r"([ T])\d\d:\d\d(:\d\d)?")
 
 
 def shape_of(values: Sequence[str]) -> str:
-    """A date format such as `yyyy/MM/dd`, or a mask such as `AAA-99999`. Empty where the values differ too much.
+    """Returns a date format such as `yyyy/MM/dd`, or a mask such as `AAA-99999`.
 
-    In a mask, `A` and `a` are letters, `9` is a digit, and `+` means one or more.
+    It is empty where the values differ too much. In a mask, `A` and `a` are letters, `9` is a digit, and
+    `+` means one or more.
     """
     values = [value for value in values[:: max(1, len(values) // _VALUES_READ)] if value]
     if not values:
         return ""
     masks = ["".join(map(_mask, value[:100])) for value in values]
-    if (mask := _usual(masks)) and (date_format := _date_format(mask, values, masks)):
+    if (mask := _dominant_mask(masks)) and (date_format := _date_format(mask, values, masks)):
         return date_format
-    return mask or _usual([re.sub(r"([a9])\1*|(A)A+", r"\1\2+", mask) for mask in masks])
+    return mask or _dominant_mask([re.sub(r"([a9])\1*|(A)A+", r"\1\2+", mask) for mask in masks])
 
 
 def _mask(character: str) -> str:
@@ -39,13 +40,13 @@ def _mask(character: str) -> str:
     return character if character in " -_/.,:@#()$%" else "?"
 
 
-def _usual(masks: list[str]) -> str:
+def _dominant_mask(masks: list[str]) -> str:
     mask, count = Counter(masks).most_common(1)[0]
     return mask if count >= len(masks) * _LEAST_SHARE and len(mask) <= _LONGEST_SHAPE else ""
 
 
 def _date_format(mask: str, values: list[str], masks: list[str]) -> str:
-    """Empty unless exactly one format fits: 01/02/2025 alone could be in January or February."""
+    """Returns the date format if exactly one fits: 01/02/2025 alone could be in January or February."""
     texts = [value for value, each in zip(values, masks, strict=True) if each == mask]
     fitting = [
         pattern

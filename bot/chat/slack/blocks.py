@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from agent_core.common.text import clip
+from agent_core import clip
 from handlers.contract import Button, Card, Dialog, Grid, Input
 
 Block = dict[str, Any]

@@ -7,8 +7,7 @@ from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from agent_core.common.errors import GenbiError
-from agent_core.common.text import clip
+from agent_core import GenbiError, clip
 from bot.chat.slack import blocks
 from bot.chat.slack.api import SlackRefusal
 from bot.chat.slack.surface import NAME, SlackSurface, is_direct_message

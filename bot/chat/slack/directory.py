@@ -9,7 +9,7 @@ from typing import Any
 
 from slack_sdk.web.async_client import AsyncWebClient
 
-from agent_core.common.errors import GenbiError
+from agent_core import GenbiError
 from bot.chat.slack.api import call
 from handlers.contract import Identity, Place
 

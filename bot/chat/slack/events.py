@@ -5,7 +5,7 @@ from typing import Any
 
 from slack_bolt.async_app import AsyncApp
 
-from agent_core.common.errors import Refused
+from agent_core import Refused
 from bot.chat.slack.surface import NAME, SlackSurface, is_direct_message
 from bot.chat.slack.text import mentions, strip_markup, unlabelled_references
 from handlers.contract import Button, Card, Message, Place, message_id

@@ -12,8 +12,7 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from agent_core.common.errors import ConfigError
-from agent_core.settings.root import Settings
+from agent_core import ConfigError, Settings
 from bot.chat.proxy import open_session, proxy_for
 from bot.chat.retrying import is_accepted
 from bot.chat.slack.api import SlackRefusal, call

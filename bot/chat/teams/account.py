@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from agent_core.common.errors import ConfigError
+from agent_core import ConfigError
 
 
 @dataclass(frozen=True)

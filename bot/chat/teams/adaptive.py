@@ -12,7 +12,7 @@ from typing import Any
 from botbuilder.core import CardFactory, MessageFactory
 from botbuilder.schema.teams import TaskModuleContinueResponse, TaskModuleResponse, TaskModuleTaskInfo
 
-from agent_core.common.text import clip
+from agent_core import clip
 from handlers.contract import Button, Card, Dialog, Grid, Input
 
 Element = dict[str, Any]

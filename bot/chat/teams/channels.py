@@ -1,6 +1,6 @@
 """Finds a Teams channel's type: standard, private or shared."""
 
-from agent_core.store.base import Store
+from agent_core import Store
 from bot.chat.teams.address import Address
 from bot.chat.teams.connector import Connector, TeamsRefusal
 

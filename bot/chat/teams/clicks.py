@@ -5,8 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from agent_core.common.errors import GenbiError
-from agent_core.common.text import clip
+from agent_core import GenbiError, clip
 from bot.chat.teams import adaptive
 from bot.chat.teams.activity import Activity
 from handlers.contract import Action, Button, Card, Click, Dialog, Input, Surface

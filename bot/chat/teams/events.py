@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from agent_core.common.errors import GenbiError, Refused
+from agent_core import GenbiError, Refused
 from bot.chat.teams.activity import Activity
 from bot.chat.teams.address import NAME
 from bot.chat.teams.files import Consent

@@ -10,9 +10,7 @@ from botbuilder.core import MessageFactory
 from botbuilder.schema import Attachment
 from botbuilder.schema.teams import FileConsentCard, FileInfoCard
 
-from agent_core.common.durations import HOUR
-from agent_core.common.errors import Refused
-from agent_core.store.base import Store
+from agent_core import HOUR, Refused, Store
 from bot.chat.teams.activity import TeamsModel
 from bot.chat.teams.connector import Connector
 from handlers.contract import File, message_id

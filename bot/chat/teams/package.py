@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from PIL import Image, ImageDraw
 
-from agent_core.common.errors import ConfigError
+from agent_core import ConfigError
 
 _COLOUR = "#1f2933"
 _MAX_NAME_CHARACTERS = 30

@@ -6,9 +6,7 @@ from typing import Any
 from aiohttp import web
 from pydantic import ValidationError
 
-from agent_core.common.errors import ConfigError, Unavailable
-from agent_core.settings.root import Settings
-from agent_core.store.base import Store
+from agent_core import ConfigError, Settings, Store, Unavailable
 from bot.chat.retrying import is_accepted
 from bot.chat.teams.account import Account
 from bot.chat.teams.activity import Activity

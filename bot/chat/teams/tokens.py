@@ -10,7 +10,7 @@ from botframework.connector.auth import ChannelValidation, MicrosoftAppCredentia
 from msal.exceptions import MsalServiceError  # type: ignore[import-untyped]
 from requests import RequestException
 
-from agent_core.common.errors import Unavailable
+from agent_core import Unavailable
 from bot.chat.teams.account import Account
 from handlers.contract import SignInRejected
 

@@ -1,3 +1,5 @@
+"""`genbi ask`: answers a question, or chats in the terminal."""
+
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class AskRequest:
+    """One input line of `genbi ask --jsonl`."""
+
     question: str
     thread: str | int | None = None
     role: str | None = None
@@ -65,7 +69,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def _failure(reason: str) -> dict[str, Any]:
-    from agent_core.types.answer import Answer
+    from agent_core import Answer
     from bot.cli.answer_json import as_json
 
     return as_json(Answer(id="", question="", status="failed", text=reason))

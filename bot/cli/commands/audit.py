@@ -1,3 +1,5 @@
+"""`genbi audit`: lists or exports the audit log."""
+
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -7,13 +9,15 @@ import typer
 from bot.cli.common import Config, State, with_app
 
 if TYPE_CHECKING:
-    from agent_core.store.audit import AuditRecord
+    from agent_core import AuditRecord
     from bot.wiring.app import App
 
 _DEFAULT_DAYS = 7
 
 
-class Form(StrEnum):
+class OutputFormat(StrEnum):
+    """The values of `--format`."""
+
     text = "text"
     csv = "csv"
     jsonl = "jsonl"
@@ -29,15 +33,17 @@ def audit(
     person: Annotated[str | None, typer.Option(help="Only this person's records.")] = None,
     place: Annotated[str | None, typer.Option(help="Only this channel's records.")] = None,
     outcome: Annotated[str | None, typer.Option(help="Only those that ended so, such as refused.")] = None,
-    form: Annotated[Form, typer.Option("--format", help="csv and jsonl export every field.")] = Form.text,
+    output_format: Annotated[
+        OutputFormat, typer.Option("--format", help="csv and jsonl export every field.")
+    ] = OutputFormat.text,
     config: Config = None,
     state: State = None,
 ) -> None:
     """List or export who asked what, where and under which role, with the SQL and its cost."""
-    from agent_core.store.audit import OUTCOMES
+    from agent_core import AUDIT_OUTCOMES
 
-    if outcome and outcome not in OUTCOMES:
-        raise typer.BadParameter(f"--outcome must be one of: {', '.join(OUTCOMES)}.")
+    if outcome and outcome not in AUDIT_OUTCOMES:
+        raise typer.BadParameter(f"--outcome must be one of: {', '.join(AUDIT_OUTCOMES)}.")
     first_day = (since or datetime.now(UTC) - timedelta(days=_DEFAULT_DAYS)).date()
 
     async def read(app: "App") -> list["AuditRecord"]:
@@ -49,9 +55,13 @@ def audit(
             and outcome in (None, record.outcome)
         ]
 
-    {Form.text: _list, Form.csv: _export_csv, Form.jsonl: _export_lines}[form](
-        with_app(read, config, state=state)
-    )
+    records = with_app(read, config, state=state)
+    if output_format is OutputFormat.csv:
+        _export_csv(records)
+    elif output_format is OutputFormat.jsonl:
+        _export_lines(records)
+    else:
+        _list(records)
 
 
 def register(cli: typer.Typer) -> None:
@@ -59,7 +69,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def _list(records: list["AuditRecord"]) -> None:
-    from agent_core.common.text import pluralize
+    from agent_core import pluralize
     from bot.cli.terminal import console, literal
 
     for record in records:
@@ -79,8 +89,7 @@ def _list(records: list["AuditRecord"]) -> None:
 
 
 def _export_csv(records: list["AuditRecord"]) -> None:
-    from agent_core.present.spreadsheet import to_csv
-    from agent_core.store.audit import AuditRecord
+    from agent_core import AuditRecord, to_csv
 
     fields = [name for name in AuditRecord.model_fields if name != "format"]
     rows = (vars(record) | {"roles": " ".join(record.roles)} for record in records)

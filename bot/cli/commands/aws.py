@@ -1,3 +1,5 @@
+"""`genbi aws`: builds and runs the components that AWS hosts."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,9 +13,9 @@ if TYPE_CHECKING:
 
 def instructions() -> None:
     """Print the instructions for a Bedrock agent."""
-    from agent_core.backends.aws import classic
+    from agent_core.backends.aws import classic_instructions
 
-    typer.echo(classic.instructions())
+    typer.echo(classic_instructions())
 
 
 def package(
@@ -24,7 +26,7 @@ def package(
     config: Config = None,
 ) -> None:
     """Build the Lambda behind a Bedrock agent, with the settings file in it."""
-    from agent_core.settings.root import load_settings
+    from agent_core import load_settings
     from bot.aws.lambda_package import build
 
     config = config or Path("genbi.yaml")
@@ -41,7 +43,7 @@ def runtime(
     config: Config = None,
 ) -> None:
     """Serve the agent on AgentCore Runtime."""
-    from agent_core.common.extras import import_extra
+    from agent_core import import_extra
     from bot.aws.secrets import resolve_secrets
     from bot.server.observability import start_logging, start_tracing
 

@@ -1,3 +1,5 @@
+"""`genbi compare`: compares a candidate query with a gold query."""
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class CompareRequest:
+    """One input line of `genbi compare --jsonl`."""
+
     gold: str
     candidate: str
     question: str = ""
@@ -45,13 +49,12 @@ def compare(
     state: State = None,
 ) -> None:
     """Tell whether a candidate query answers a question as the gold query does."""
-    from agent_core.evaluation.compare import Comparer, compare_without_data
-    from agent_core.evaluation.verdict import Pair, Verdict
+    from agent_core.evaluation import Comparer, Pair, Verdict, compare_without_data
     from bot.cli.evaluation_text import show_verdict
 
-    async def work(app: "App") -> None:
-        referee = open_judge(app, judge)
-        comparer = Comparer(app.gate, app.knowledge, referee) if app.settings.sources else None
+    async def run(app: "App") -> None:
+        llm_judge = open_judge(app, judge)
+        comparer = Comparer(app.gate, app.knowledge, llm_judge) if app.settings.sources else None
 
         async def decide(request: CompareRequest) -> Verdict:
             pair = Pair(
@@ -61,7 +64,7 @@ def compare(
                 request.ordered,
                 roles_of(role, request.role),
             )
-            return await (comparer.compare(pair) if comparer else compare_without_data(pair, referee))
+            return await (comparer.compare(pair) if comparer else compare_without_data(pair, llm_judge))
 
         async def handle(request: CompareRequest) -> dict[str, Any]:
             return (await decide(request)).model_dump()
@@ -77,7 +80,7 @@ def compare(
                 await decide(CompareRequest(required(gold, what), required(candidate, what), question))
             )
 
-    with_app(work, config, db=db, model=model, knowledge=knowledge, state=state)
+    with_app(run, config, db=db, model=model, knowledge=knowledge, state=state)
 
 
 def register(cli: typer.Typer) -> None:

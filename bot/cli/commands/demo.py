@@ -1,5 +1,5 @@
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -24,7 +24,7 @@ def demo(model: Model = None) -> None:
     """Try genbi on a made-up shop. It needs no account."""
     from uuid import uuid4
 
-    from agent_core.settings.models import is_embedded
+    from agent_core import is_embedded
     from bot.cli.conversation import Conversation
     from bot.cli.terminal import console, literal
     from bot.demo import FOLDER, prepare_demo
@@ -39,7 +39,8 @@ def demo(model: Model = None) -> None:
 
     console.print(f"Setting up the shop in {FOLDER}", style="dim")
     flags = prepare_demo(model)
-    with_app(play_opening, **flags | {"model": "none"})
+    without_model: dict[str, Any] = flags | {"model": "none"}
+    with_app(play_opening, **without_model)
     flags["model"] = flags["model"] or choose_model()
     if is_embedded(flags["model"]):
         console.print(_SMALL_MODEL, style="yellow", soft_wrap=True)

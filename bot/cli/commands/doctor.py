@@ -1,3 +1,5 @@
+"""`genbi doctor`: checks the setup, and prints each result."""
+
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,12 +24,12 @@ def doctor(
     import logging
     import os
 
-    from bot.cli.doctor_checks import examine
+    from bot.cli.doctor_checks import run_checks
     from bot.cli.terminal import console, literal
 
     async def run(app: "App") -> bool:
         healthy, stalled = True, False
-        async for result in examine(app, timeout):
+        async for result in run_checks(app, timeout):
             mark, colour = _MARKS[result.level]
             console.print(literal(f"{mark} {result.subject}", colour), literal(result.text), soft_wrap=True)
             healthy &= result.level != "failed"

@@ -1,3 +1,5 @@
+"""`genbi eval`: scores the agent or a file of predictions."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -44,8 +46,8 @@ def evaluate(
     state: State = None,
 ) -> None:
     """Score the agent, or a file of predictions, on a suite of questions."""
-    from agent_core.common.errors import GenbiError
-    from agent_core.evaluation.report import REPORTS
+    from agent_core import GenbiError
+    from agent_core.evaluation import REPORTS
     from bot.cli.evaluation import Options, evaluate
     from bot.cli.evaluation_text import show_report
 

@@ -1,3 +1,5 @@
+"""`genbi init`: writes a starter settings file."""
+
 import json
 from pathlib import Path
 
@@ -11,8 +13,7 @@ def init(config: Config = None, db: Db = None, model: Model = None) -> None:
     from importlib.resources import files
     from string import Template
 
-    from agent_core.common.errors import ConfigError
-    from agent_core.settings.models import DEFAULT_MODEL
+    from agent_core import DEFAULT_MODEL, ConfigError
 
     path = config or Path("genbi.yaml")
     template = Template((files("bot.cli") / "genbi.template.yaml").read_text("utf-8"))

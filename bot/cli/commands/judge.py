@@ -1,3 +1,5 @@
+"""`genbi judge`: measures a judge against labelled pairs."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,21 +30,21 @@ def measure_judge(
     """Measure how well a judge agrees with labelled pairs of queries."""
     from random import Random
 
-    from agent_core.common.errors import ConfigError
-    from agent_core.evaluation.agreement import Agreement, measure, read_pairs
+    from agent_core import ConfigError
+    from agent_core.evaluation import Agreement, measure, read_pairs
     from bot.cli.evaluation_text import progress, show_agreement
 
     pairs = read_pairs(labelled)
     if sample and sample < len(pairs):
         pairs = Random(0).sample(pairs, sample)
 
-    async def work(app: "App") -> Agreement:
-        if not (referee := open_judge(app, judge)):
+    async def run(app: "App") -> Agreement:
+        if not (llm_judge := open_judge(app, judge)):
             raise ConfigError("There is no judge to measure. Name one with --judge MODEL.")
         with progress(len(pairs)) as advance:
-            return await measure(referee, pairs, jobs or default_jobs(judge_name(app, judge)), advance)
+            return await measure(llm_judge, pairs, jobs or default_jobs(judge_name(app, judge)), advance)
 
-    agreement = with_app(work, config, state=state)
+    agreement = with_app(run, config, state=state)
     if as_json:
         typer.echo(agreement.model_dump_json())
     else:

@@ -1,3 +1,5 @@
+"""`genbi review`: manages the review queue and the verified queries."""
+
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,24 +45,24 @@ def verify(
     state: State = None,
 ) -> None:
     """Reuse this answer's SQL, or a correction, from now on."""
-    from agent_core.types.question import Caller
+    from agent_core import Caller
 
     async def run(app: "App") -> str:
         verified, message = await app.service.reviews.verify(id, Caller(), sql, question, full_scan=full_scan)
         return f"{message} Its id is {verified.id}."
 
-    _say(run, config, db, state)
+    _run_and_print(run, config, db, state)
 
 
 @review.command()
 def reject(id: Id, config: Config = None, db: Db = None, state: State = None) -> None:
     """Take an answer off the queue, and change nothing."""
-    from agent_core.types.question import Caller
+    from agent_core import Caller
 
     async def run(app: "App") -> str:
         return await app.service.reviews.reject(id, Caller())
 
-    _say(run, config, db, state)
+    _run_and_print(run, config, db, state)
 
 
 @review.command()
@@ -74,7 +76,7 @@ def verified(config: Config = None, db: Db = None, state: State = None, knowledg
 @review.command()
 def remove(id: str, config: Config = None, db: Db = None, state: State = None) -> None:
     """Stop using a verified query."""
-    from agent_core.common.errors import Refused
+    from agent_core import Refused
 
     async def run(app: "App") -> str:
         if not await app.verified.remove(id):
@@ -83,13 +85,13 @@ def remove(id: str, config: Config = None, db: Db = None, state: State = None) -
             )
         return "Removed."
 
-    _say(run, config, db, state)
+    _run_and_print(run, config, db, state)
 
 
 @review.command()
 def export(config: Config = None, db: Db = None, state: State = None, knowledge: Knowledge = None) -> None:
     """Write the reviewers' queries to a new file in the knowledge folder."""
-    from agent_core.trusted.verified.export import export_verified
+    from agent_core import export_verified
 
     async def run(app: "App") -> str:
         team = (await app.knowledge.view()).team
@@ -103,7 +105,7 @@ def register(cli: typer.Typer) -> None:
     cli.add_typer(review, name="review")
 
 
-def _say(
+def _run_and_print(
     work: Callable[["App"], Awaitable[str]], config: Path | None, db: str | None, state: str | None
 ) -> None:
     from bot.cli.terminal import console, literal

@@ -1,3 +1,5 @@
+"""`genbi search`: finds the tables that a question needs."""
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,12 +19,14 @@ from bot.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from agent_core.types.catalog import Table
+    from agent_core import Table
     from bot.wiring.app import App
 
 
 @dataclass
 class SearchRequest:
+    """One input line of `genbi search --jsonl`."""
+
     question: str
     k: int | None = None
     role: str | None = None
@@ -39,7 +43,7 @@ def search(
     knowledge: Knowledge = None,
 ) -> None:
     """Find the tables that a question needs."""
-    from agent_core.common.errors import ConfigError
+    from agent_core import ConfigError
     from bot.cli.progress import progress_line
 
     async def find(app: "App", request: SearchRequest) -> list["Table"]:
@@ -71,7 +75,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def _print(tables: list["Table"]) -> None:
-    from agent_core.common.text import clip
+    from agent_core import clip
     from bot.cli.terminal import console, literal
 
     for table in tables:

@@ -1,3 +1,5 @@
+"""`genbi serve`: runs the bot for Slack and Teams."""
+
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,7 +24,7 @@ def serve(
     import logging
     import signal
 
-    from agent_core.common.errors import ConfigError, NoWarehouse
+    from agent_core import ConfigError, NoWarehouse
     from bot.chat.platforms import open_platforms
     from bot.server.observability import start_logging, start_tracing
     from bot.server.serving import serving, warm_up

@@ -1,3 +1,5 @@
+"""`genbi sql`: runs or checks one statement through the gate."""
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class SqlRequest:
+    """One input line of `genbi sql --jsonl`."""
+
     sql: str
     role: str | None = None
     dialect: str | None = None
@@ -27,8 +31,7 @@ def sql(
     state: State = None,
 ) -> None:
     """Run one statement through the gate."""
-    from agent_core.common.errors import Refused
-    from agent_core.types.question import Caller
+    from agent_core import Caller, Refused
 
     async def each_line(app: "App") -> None:
         async def handle(request: SqlRequest) -> dict[str, Any]:
@@ -59,7 +62,8 @@ def sql(
             typer.echo("The gate would run this.")
         else:
             executed = await app.gate.run(text, Caller(roles=roles_of(role)), full_scan=full_scan)
-            show_result(result := executed.result, text)
+            result = executed.result
+            show_result(result, text)
             if executed.query.restricted:
                 typer.echo("Access rules applied.")
             if result.hidden_credentials:

@@ -1,9 +1,11 @@
+"""`genbi state`: exports and imports the stored state."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
-from agent_core.common.errors import ConfigError
+from agent_core import ConfigError
 from bot.cli.common import Config, State, with_app
 
 if TYPE_CHECKING:

@@ -1,3 +1,5 @@
+"""`genbi sync`: refreshes the catalog from the warehouses and outside catalogs."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,8 +28,9 @@ def sync(
     from bot.cli.terminal import console, literal
     from metadata_sync.sync import Sync
 
-    for repeats_the_report in ("agent_core.knowledge.service", "agent_core.catalog.cache", "thrift"):
-        logging.getLogger(repeats_the_report).setLevel(logging.CRITICAL)
+    # These would log the problems that the report already lists.
+    for logger_name in ("agent_core.knowledge.service", "agent_core.catalog.cache", "thrift"):
+        logging.getLogger(logger_name).setLevel(logging.CRITICAL)
 
     async def run(app: "App") -> "SyncReport":
         with progress_line() as show:

@@ -1,3 +1,5 @@
+"""`genbi teams`: builds the Teams app package."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +18,7 @@ def package(
     out: Path = Path("genbi-teams.zip"),
 ) -> None:
     """Build the app package to upload to Teams."""
-    from agent_core.common.errors import ConfigError
+    from agent_core import ConfigError
     from bot.chat.teams.account import guid
     from bot.chat.teams.package import build_package
 

@@ -8,9 +8,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from agent_core.common.durations import DAY
-from agent_core.types.answer import Listener, Preview, Progress
-from agent_core.types.question import Question
+from agent_core import DAY, Listener, Preview, Progress, Question
 from bot.console import literal
 from bot.console.reply import ShownAnswer, show_reply
 from bot.console.session import PLACE, Session
@@ -90,22 +88,24 @@ def _ask(session: Session, conversation: _Conversation, text: str, full_scan: bo
 
 def _show_progress(session: Session, question: Question) -> ShownAnswer:
     events: SimpleQueue[Progress | Preview] = SimpleQueue()
-    work = session.backend.start(_reply(session.app, question, events.put))
-    status, table, doing = st.empty(), st.empty(), "Looking into it"
+    future = session.backend.start(_reply(session.app, question, events.put))
+    status, table, progress_text = st.empty(), st.empty(), "Looking into it"
     try:
-        while not wait([work], _POLL_SECONDS).done:
+        while not wait([future], _POLL_SECONDS).done:
             while not events.empty():
                 if isinstance(event := events.get(), Progress):
-                    doing = event.text
+                    progress_text = event.text
                 else:
                     with table.container():
                         for section in lay_out(event.answer, literal.TABLE_LIMITS).sections:
                             if section.table:
                                 literal.table(section.table)
-            status.text(f"{doing}…")  # on each round, since only a call to Streamlit can raise its Stop
-        return work.result()
+            status.text(
+                f"{progress_text}…"
+            )  # on each round, since only a call to Streamlit can raise its Stop
+        return future.result()
     finally:
-        work.cancel()
+        future.cancel()
 
 
 async def _reply(app: App, question: Question, listener: Listener) -> ShownAnswer:

@@ -4,9 +4,7 @@ from itertools import islice
 
 import streamlit as st
 
-from agent_core.common.text import clip, pluralize
-from agent_core.knowledge.view import KnowledgeView
-from agent_core.types.catalog import Column, Table
+from agent_core import Column, KnowledgeView, Table, clip, pluralize
 from bot.console import literal
 from bot.console.session import Session
 
@@ -41,11 +39,11 @@ def _show_table(view: KnowledgeView, table: Table) -> None:
     with st.expander(pluralize(len(table.columns), "column"), type="compact"):
         literal.grid(
             ["Column", "Type", "About"],
-            [[each.name, each.type, _about(table, each)] for each in table.columns],
+            [[each.name, each.type, _describe_column(table, each)] for each in table.columns],
         )
 
 
-def _about(table: Table, column: Column) -> str:
+def _describe_column(table: Table, column: Column) -> str:
     facts = {
         "Primary key.": column.name in table.primary_key,
         "Partition key.": column.name in table.partitions,

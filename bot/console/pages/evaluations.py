@@ -2,12 +2,8 @@
 
 import streamlit as st
 
-from agent_core.common.errors import Refused
-from agent_core.common.text import clip
-from agent_core.evaluation.page import render_page
-from agent_core.evaluation.report import CaseResult, EvaluationReport
-from agent_core.evaluation.summary import figures
-from agent_core.evaluation.verdict import Excerpt
+from agent_core import Refused, clip
+from agent_core.evaluation import CaseResult, EvaluationReport, Excerpt, figures, render_page
 from bot.console import literal
 from bot.console.session import Session
 

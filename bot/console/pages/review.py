@@ -2,10 +2,7 @@
 
 import streamlit as st
 
-from agent_core.common.errors import GenbiError
-from agent_core.common.text import clip, pluralize
-from agent_core.history.reviews import Review
-from agent_core.present.formats import choose_formats
+from agent_core import GenbiError, Review, choose_formats, clip, pluralize
 from bot.console import literal
 from bot.console.session import Session
 from handlers.delivery.layout import lay_out_table

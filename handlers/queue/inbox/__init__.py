@@ -1,7 +1,6 @@
 """The jobs that wait for a worker. They are kept beside the rest of the state, on Redis or SQLite."""
 
-from agent_core.store.base import Store
-from agent_core.store.sqlite import SQLiteStore
+from agent_core import SQLiteStore, Store
 from handlers.queue.inbox.base import Inbox
 
 
@@ -10,7 +9,7 @@ def open_inbox(store: Store, capacity: int) -> Inbox:
         from handlers.queue.inbox.sqlite import SQLiteInbox
 
         return SQLiteInbox(store, capacity)
-    from agent_core.store.redis import RedisStore
+    from agent_core import RedisStore
     from handlers.queue.inbox.redis import RedisInbox
 
     assert isinstance(store, RedisStore)

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from agent_core.common.durations import DAY
+from agent_core import DAY
 from handlers.contract import Job
 
 Receipt = Literal["queued", "repeated", "full"]
 
-# Editing a job sends its event again, however much later.
+# Editing a message sends its event again, however much later.
 REMEMBER_SECONDS = 30 * DAY
 # Each of a person's jobs ranks this much after their last, so a newcomer overtakes a backlog.
 TURN_SECONDS = 1

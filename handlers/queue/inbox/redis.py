@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 from uuid import uuid4
 
-from agent_core.store.redis import RedisStore
+from agent_core import RedisStore
 from handlers.contract import Job
 from handlers.queue.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
 from handlers.queue.inbox.unreadable import NEWER_FORMAT_SECONDS, NewerFormat, parse_or_keep
@@ -100,6 +100,8 @@ _MARK_SEEN = f"""
 
 
 class RedisInbox:
+    """The `Inbox` on Redis. Each operation is one atomic Lua script."""
+
     def __init__(self, store: RedisStore, capacity: int) -> None:
         self._store = store
         self._capacity = capacity

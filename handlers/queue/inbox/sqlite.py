@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from agent_core.store.sqlite import SQLiteStore
+from agent_core import SQLiteStore
 from handlers.contract import Job
 from handlers.queue.inbox.base import REMEMBER_SECONDS, TURN_SECONDS, Lease, Receipt
 from handlers.queue.inbox.unreadable import NEWER_FORMAT_SECONDS, NewerFormat, parse_or_keep
@@ -41,6 +41,8 @@ _FINISH = "DELETE FROM inbox"
 
 
 class SQLiteInbox:
+    """The `Inbox` on SQLite. Each operation is one transaction."""
+
     def __init__(self, store: SQLiteStore, capacity: int) -> None:
         self._store = store
         self._capacity = capacity

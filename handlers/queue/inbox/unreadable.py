@@ -5,8 +5,7 @@ from hashlib import sha256
 
 from pydantic import ValidationError
 
-from agent_core.common.errors import Unavailable
-from agent_core.store.base import Store
+from agent_core import Store, Unavailable
 from handlers.contract import Job, load_job
 from handlers.telemetry import UNANSWERED
 

@@ -16,7 +16,6 @@ MAY_NAME_DIALECTS = (
     "agent_core/dialects/",
     "agent_core/engines/",
     "agent_core/types/column_type.py",  # lists the sqlglot grammars that it tries on every type
-    "agent_core/backends/local/dates.py",  # repairs the embedded model's drafts for SQLite
 )
 SAFETY_MEMBERS = {
     "allowed_functions",

@@ -7,7 +7,7 @@ import pytest
 from agent_core.common.errors import FullScan, Refused, Unavailable
 from agent_core.engines import open_engine
 from agent_core.types.question import Caller
-from bot.cli.doctor_checks import examine
+from bot.cli.doctor_checks import run_checks
 from tests.doubles.glue import SPARK_SCHEMA, spark_entry
 
 pytest_plugins = ["tests.servers.warehouses"]
@@ -36,7 +36,7 @@ async def test_a_denied_database_is_skipped_and_named(athena, make_app, caplog):
     assert "Skipped the database `hr`: AWS denied GetTables" in warning
     assert "arn:" not in warning
     assert warning in caplog.text
-    assert warning in [finding.text async for finding in examine(app, 60)]
+    assert warning in [result.text async for result in run_checks(app, 60)]
 
 
 def test_a_denied_federated_database_is_skipped_and_named(athena):

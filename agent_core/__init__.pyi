@@ -1,0 +1,187 @@
+# The names that other packages may import. `__init__.py` loads each at its first use.
+from .agent.models.base import ChatModel
+from .agent.run import Agent, AgentRun, RunContext
+from .analyst.analyst import Analyst
+from .backends import open_agent, open_model
+from .backends.local.model import LocalModel
+from .catalog.cache import CatalogCache
+from .catalog.patterns import is_wanted, matches_pattern, may_want_schema
+from .catalog.snapshots import CatalogSnapshot, WarehouseSnapshot
+from .common.aws import ClientOptions, create_client
+from .common.digest import digest
+from .common.durations import DAY, HOUR
+from .common.errors import ConfigError, GenbiError, NoWarehouse, Refused, StateUnavailable, Unavailable
+from .common.extras import import_extra
+from .common.record import Record
+from .common.text import clip, estimate_tokens, pluralize
+from .common.throttle import LoopThrottle
+from .common.yaml_file import describe_errors
+from .dialects import Dialect, get_dialect
+from .engines import open_engine
+from .engines.base import Engine
+from .engines.glue import GlueReader, GlueTable, Skipped
+from .engines.spark_schema import is_placeholder, spark_columns, spark_partitions
+from .history.reviews import Review, Reviews, Vote
+from .history.threads import Threads
+from .history.usage import UsageLog, UsageRecord
+from .knowledge.joins import Join
+from .knowledge.schema_text import column_definition, create_statement, sql_literal
+from .knowledge.search.knowledge_base import TABLE_ATTRIBUTE
+from .knowledge.search.semantic import texts_to_embed
+from .knowledge.service import KnowledgeService
+from .knowledge.team import TeamKnowledge
+from .knowledge.unfiltered import unfiltered_children
+from .knowledge.values.audience import ShownValues
+from .knowledge.view import KnowledgeView
+from .metrics.query import MetricQuery
+from .present.chart_data import chart_data
+from .present.charts import Charts
+from .present.draw import cjk_fonts
+from .present.formats import choose_formats, heading, show_rows
+from .present.spreadsheet import to_csv
+from .settings.access import Access
+from .settings.catalogs import (
+    AnyCatalog,
+    DbtSettings,
+    GlueSettings,
+    HiveSettings,
+    IcebergSettings,
+    KnowledgeBaseSettings,
+    SyncSettings,
+    UnitySettings,
+)
+from .settings.limits import Limits
+from .settings.models import DEFAULT_MODEL, is_embedded, is_managed
+from .settings.root import Settings, load_settings, warehouses_digest
+from .sql.gate import Gate
+from .sql.policy import BrokenRules, Policy
+from .store import open_store
+from .store.audit import AUDIT_OUTCOMES, AuditLog, AuditRecord
+from .store.base import Store
+from .store.redis import RedisStore
+from .store.sqlite import SQLiteStore
+from .trusted.verified.export import export_verified
+from .trusted.verified.store import VerifiedQuery, VerifiedQueryStore
+from .types.answer import TRUST_LABELS, Answer, Listener, Part, Preview, Progress, Status, Step, Trust
+from .types.catalog import Catalog, Column, ForeignKey, Table
+from .types.format import MEASURES, Format
+from .types.question import OPERATOR, Caller, Question
+from .types.result import Result
+
+__all__ = [
+    "AUDIT_OUTCOMES",
+    "DAY",
+    "DEFAULT_MODEL",
+    "HOUR",
+    "MEASURES",
+    "OPERATOR",
+    "TABLE_ATTRIBUTE",
+    "TRUST_LABELS",
+    "Access",
+    "Agent",
+    "AgentRun",
+    "Analyst",
+    "Answer",
+    "AnyCatalog",
+    "AuditLog",
+    "AuditRecord",
+    "BrokenRules",
+    "Caller",
+    "Catalog",
+    "CatalogCache",
+    "CatalogSnapshot",
+    "Charts",
+    "ChatModel",
+    "ClientOptions",
+    "Column",
+    "ConfigError",
+    "DbtSettings",
+    "Dialect",
+    "Engine",
+    "ForeignKey",
+    "Format",
+    "Gate",
+    "GenbiError",
+    "GlueReader",
+    "GlueSettings",
+    "GlueTable",
+    "HiveSettings",
+    "IcebergSettings",
+    "Join",
+    "KnowledgeBaseSettings",
+    "KnowledgeService",
+    "KnowledgeView",
+    "Limits",
+    "Listener",
+    "LocalModel",
+    "LoopThrottle",
+    "MetricQuery",
+    "NoWarehouse",
+    "Part",
+    "Policy",
+    "Preview",
+    "Progress",
+    "Question",
+    "Record",
+    "RedisStore",
+    "Refused",
+    "Result",
+    "Review",
+    "Reviews",
+    "RunContext",
+    "SQLiteStore",
+    "Settings",
+    "ShownValues",
+    "Skipped",
+    "StateUnavailable",
+    "Status",
+    "Step",
+    "Store",
+    "SyncSettings",
+    "Table",
+    "TeamKnowledge",
+    "Threads",
+    "Trust",
+    "Unavailable",
+    "UnitySettings",
+    "UsageLog",
+    "UsageRecord",
+    "VerifiedQuery",
+    "VerifiedQueryStore",
+    "Vote",
+    "WarehouseSnapshot",
+    "chart_data",
+    "choose_formats",
+    "cjk_fonts",
+    "clip",
+    "column_definition",
+    "create_client",
+    "create_statement",
+    "describe_errors",
+    "digest",
+    "estimate_tokens",
+    "export_verified",
+    "get_dialect",
+    "heading",
+    "import_extra",
+    "is_embedded",
+    "is_managed",
+    "is_placeholder",
+    "is_wanted",
+    "load_settings",
+    "matches_pattern",
+    "may_want_schema",
+    "open_agent",
+    "open_engine",
+    "open_model",
+    "open_store",
+    "pluralize",
+    "show_rows",
+    "spark_columns",
+    "spark_partitions",
+    "sql_literal",
+    "texts_to_embed",
+    "to_csv",
+    "unfiltered_children",
+    "warehouses_digest",
+]
