@@ -13,10 +13,12 @@ from agent_core.checks.issue import CheckIssue
 from agent_core.common.errors import FullScan, QueryFailed, Refused
 from agent_core.common.text import pluralize
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.present.formats import choose_formats
 from agent_core.sql.gate import Executed, Gate
 from agent_core.trusted.queries import TrustedQueries, TrustedQuery
 from agent_core.types.answer import Listener, Progress, Status, Step, Trust, Usage
 from agent_core.types.chart import ChartWish
+from agent_core.types.format import Format
 from agent_core.types.question import Question
 from agent_core.types.result import Result
 from agent_core.types.turn import Turn
@@ -50,6 +52,17 @@ class Reply:
 
 
 @dataclass
+class QueryRecord:
+    """A query that ran, and whose numbers a sentence may therefore quote."""
+
+    executed: Executed
+    formats: list[Format]
+    """What each column of its result means."""
+    issues: list[CheckIssue] = field(default_factory=list)
+    """The faults that its checks confirmed."""
+
+
+@dataclass
 class RunState:
     """What has happened so far."""
 
@@ -57,6 +70,7 @@ class RunState:
     usage: Usage = field(default_factory=Usage)
     results: list[Result] = field(default_factory=list)
     """The result of every query that ran."""
+    queries: list[QueryRecord] = field(default_factory=list)
     proposals: list[ProposedResult] = field(default_factory=list)
     """The parts of the answer as it now stands."""
     sent_back: list[Result] = field(default_factory=list)
@@ -74,6 +88,7 @@ class RunState:
         self.usage.add(other.usage)
         self.steps += other.steps
         self.results += other.results
+        self.queries += other.queries
         self.restricted |= other.restricted
         self.wants_full_scan |= other.wants_full_scan
 
@@ -124,6 +139,10 @@ class AgentRun:
         self.record_result(executed)
         return executed
 
+    def formats(self, executed: Executed) -> list[Format]:
+        """Returns what each column of the result means, and how to show it."""
+        return choose_formats(executed.result, executed.query.written, self.context.view.currency)
+
     def record_failure(self, sql: str, error: Refused | QueryFailed, seconds: float = 0) -> None:
         self.state.wants_full_scan |= isinstance(error, FullScan)
         text = "Query refused" if isinstance(error, Refused) else "Query failed"
@@ -132,6 +151,7 @@ class AgentRun:
     def record_result(self, executed: Executed) -> None:
         result = executed.result
         self.state.results.append(result)
+        self.state.queries.append(QueryRecord(executed, self.formats(executed)))
         self.state.restricted |= executed.query.restricted
         text = f"Query returned {pluralize(len(result.rows), 'row')}"
         self.state.steps.append(

@@ -194,8 +194,7 @@ class Dialect(ABC):
 
     def table_node(self, table: Table, catalog: Catalog) -> exp.Table:
         """Returns a node with the shortest name by which a query can read the table."""
-        qualifiers = catalog.short_name(table).removesuffix(table.name).split(".")[:-1]
-        parts = [self.identifier(part) for part in (table.name, *reversed(qualifiers))]
+        parts = [self.identifier(part) for part in reversed(catalog.name_parts(table))]
         return exp.Table(**dict(zip(("this", "db", "catalog"), parts, strict=False)))
 
     def normalize_name(self, identifier: exp.Expr) -> str:

@@ -22,7 +22,9 @@ from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.athena_tables import AthenaTables
 from agent_core.engines.base import QueryRun, Stream
 from agent_core.engines.glue import GlueReader
+from agent_core.engines.glue_statistics import read_statistics
 from agent_core.types.catalog import Column, Source, Table
+from agent_core.types.statistics import Statistics
 
 _FORM = "athena://WORKGROUP/DATABASE"
 _OPTIONS = (*aws.OPTIONS, "output", "reuse_minutes", "dollars_per_tb")
@@ -99,6 +101,14 @@ class Athena(aws.AwsEngine):
                 lambda region: create_client("glue", aws.CLIENT_OPTIONS, region=region, session=session)
             )
             return self._tables.read(glue, self._connection.client)
+        except aws.ERRORS as error:
+            raise self._explain_aws_error(error) from error
+
+    def statistics(self, table: Table) -> Statistics:
+        if table.catalog or table.is_view:
+            return Statistics()
+        try:
+            return read_statistics(create_client("glue", aws.CLIENT_OPTIONS, session=self._session()), table)
         except aws.ERRORS as error:
             raise self._explain_aws_error(error) from error
 

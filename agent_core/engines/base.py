@@ -13,6 +13,7 @@ from typing import Any
 
 from agent_core.common.errors import QueryFailed, QueryTooCostly, Unavailable
 from agent_core.types.catalog import Source, Table
+from agent_core.types.statistics import Statistics
 
 log = logging.getLogger(__name__)
 
@@ -107,6 +108,10 @@ class Engine(ABC):
     @abstractmethod
     def tables(self) -> list[Table]:
         """Lists the tables and views, without system tables. Reads no data."""
+
+    def statistics(self, table: Table) -> Statistics:
+        """Returns what the warehouse's own catalog knows of the table's data. Reads no data."""
+        return Statistics()
 
     def warnings(self) -> list[str]:
         """Returns warnings about unsafe server settings, for `genbi doctor`."""

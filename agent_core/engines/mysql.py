@@ -15,6 +15,7 @@ from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import assemble
 from agent_core.types.catalog import Source, Table
+from agent_core.types.statistics import Statistics
 
 _FORM = "mysql://USER@HOST:3306/DATABASE"
 _OPTIONS = ("schemas", "ssl_ca", "ssl_cert", "ssl_key", "unix_socket")
@@ -90,6 +91,16 @@ class MySQL(Engine):
     def tables(self) -> list[Table]:
         relations = [row for row in self._read(_RELATIONS) if self._schema_filter.includes(row[0])]
         return assemble(self.source.name, relations, self._read(_COLUMNS), self._read(_KEYS))
+
+    def statistics(self, table: Table) -> Statistics:
+        # In hexadecimal, a name needs no escaping under any SQL mode.
+        schema, name = (
+            f"CONVERT(x'{part.encode().hex()}' USING utf8mb4)" for part in (table.schema, table.name)
+        )
+        rows = self._read(
+            f"SELECT table_rows FROM information_schema.tables WHERE table_schema = {schema} AND table_name = {name}"
+        )
+        return Statistics(rows=rows[0][0] if rows else None)
 
     def warnings(self) -> list[str]:
         rights = " ".join(row[0].partition(" ON ")[0] for row in self._read("SHOW GRANTS"))

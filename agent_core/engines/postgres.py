@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 import psycopg
+import psycopg.sql
 from psycopg.types.string import TextLoader
 
 from agent_core.common.errors import GenbiError, Unavailable
@@ -12,6 +13,7 @@ from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import PG_KEYS, assemble
 from agent_core.types.catalog import Source, Table
+from agent_core.types.statistics import Statistics
 
 _FORM = "postgresql://USER@HOST:5432/DATABASE"
 _OPTIONS = {"schemas", *(option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults())}
@@ -35,11 +37,19 @@ _RELATIONS = f"""
 SELECT n.nspname, c.relname, obj_description(c.oid, 'pg_class'), c.relkind IN ('v', 'm'), pg_get_viewdef(c.oid)
 {_READABLE.format(join="")}
 """
+# An enum is given with its labels, and a domain as its base type, with its constraints in the comment.
+_TYPE = """coalesce(
+    (SELECT 'enum(' || string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) || ')'
+     FROM pg_catalog.pg_enum WHERE enumtypid IN (t.oid, t.typbasetype)),
+    CASE t.typtype WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod) ELSE format_type(t.oid, a.atttypmod) END)"""
+_DOMAIN_CHECKS = """(
+    SELECT string_agg(pg_get_constraintdef(oid, true), ' ') FROM pg_catalog.pg_constraint WHERE contypid = t.oid)"""
 _COLUMNS = f"""
-SELECT n.nspname, c.relname, a.attname, format_type(a.atttypid, a.atttypmod), col_description(c.oid, a.attnum),
+SELECT n.nspname, c.relname, a.attname, {_TYPE},
+       concat_ws(' ', col_description(c.oid, a.attnum), {_DOMAIN_CHECKS}),
        NOT a.attnotnull,
        a.attnum IN (SELECT unnest(partattrs) FROM pg_catalog.pg_partitioned_table WHERE partrelid = c.oid)
-{_READABLE.format(join="JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid")}
+{_READABLE.format(join="JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid JOIN pg_catalog.pg_type t ON t.oid = a.atttypid")}
   AND a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(c.oid, a.attnum, 'SELECT')
 ORDER BY a.attnum
 """
@@ -80,6 +90,13 @@ class Postgres(Engine):
     def tables(self) -> list[Table]:
         relations = [row for row in self._read(_RELATIONS) if self._schema_filter.includes(row[0])]
         return assemble(self.source.name, relations, self._read(_COLUMNS), self._read(PG_KEYS))
+
+    def statistics(self, table: Table) -> Statistics:
+        name = psycopg.sql.quote(psycopg.sql.Identifier(table.schema, table.name).as_string())
+        rows = self._read(
+            f"SELECT reltuples FROM pg_catalog.pg_class WHERE oid = to_regclass({name}) AND reltuples > 0"
+        )
+        return Statistics(rows=int(rows[0][0]) if rows else None)
 
     def warnings(self) -> list[str]:
         return self._warning_if_writable(bool(self._read(_CAN_WRITE)))

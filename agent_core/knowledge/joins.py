@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from agent_core.common.errors import ConfigError
 from agent_core.language.words import stems
 from agent_core.types.catalog import Catalog, Column, Table
+from agent_core.types.column_type import TypeKind
 
 _KEY_WORDS = {*stems("id key code number no num uuid sk fk")}
 _TABLE_PREFIX_WORDS = {*stems("dim fact fct stg tbl ref lookup raw base")}
@@ -122,8 +123,9 @@ def _infer_joins(catalog: Catalog, declared_columns: set[tuple[str, str]]) -> It
             ]
             found = next(filter(None, map(named.get, [*lookups, (table.source, name[:-1])])), [])
             found = [each for each in found if stems(each.name) == name[:-1]] or found
-            if len(found) == 1 and found[0] is not table and (key := _referenced_column(found[0], name)):
-                yield Join(table, (column.name,), found[0], (key,), declared=False)
+            key = _referenced_column(found[0], name) if len(found) == 1 and found[0] is not table else None
+            if key and _are_comparable(column, key):
+                yield Join(table, (column.name,), found[0], (key.name,), declared=False)
 
 
 def _by_bare_name(table: Table, column: Column, same_name: list[Table]) -> Iterator[Join]:
@@ -134,10 +136,18 @@ def _by_bare_name(table: Table, column: Column, same_name: list[Table]) -> Itera
             yield Join(table, (column.name,), same_name[0], (keys[0].name,), declared=False)
 
 
-def _referenced_column(table: Table, foreign_key_stems: tuple[str, ...]) -> str | None:
-    """Returns the longest column name that ends the foreign key's name: `customer_id` before `id`."""
-    names = [column.name for column in table.columns]
+def _referenced_column(table: Table, foreign_key_stems: tuple[str, ...]) -> Column | None:
+    """Returns the column with the longest name that ends the foreign key's name: `customer_id` before `id`."""
     fitting = [
-        name for name in names if stems(name) and foreign_key_stems[-len(stems(name)) :] == stems(name)
+        column
+        for column in table.columns
+        if (name := stems(column.name)) and foreign_key_stems[-len(name) :] == name
     ]
-    return max(fitting, key=len, default=None)
+    return max(fitting, key=lambda column: len(column.name), default=None)
+
+
+def _are_comparable(one: Column, other: Column) -> bool:
+    """Whether the types agree, as far as they are known."""
+    if {one.kind, other.kind} & {TypeKind.UNDECLARED, TypeKind.OTHER}:
+        return True
+    return one.kind is other.kind or (one.is_number and other.is_number) or (one.is_time and other.is_time)

@@ -3,16 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from agent_core.common.text import clip, estimate_tokens
 from agent_core.dialects import Dialect, get_dialect
 from agent_core.knowledge.joins import Join
+from agent_core.knowledge.profiles.describe import describe_columns, describe_size
+from agent_core.knowledge.profiles.profile import TableProfile
 from agent_core.knowledge.values.audience import ShownValues
 from agent_core.knowledge.values.index import ValueMatch
 from agent_core.language.chinese import translations
 from agent_core.language.words import keywords, stems
 from agent_core.types.catalog import Catalog, Column, Table
+from agent_core.types.column_type import TypeKind
 
 _JOINS_SHOWN = 10
 _VALUES_LISTED = 8
@@ -55,10 +59,15 @@ def tables_with_constraints(tables: Iterable[Table]) -> str:
 
 class SchemaText:
     def __init__(
-        self, catalog: Catalog, joins: Iterable[Join], values: Callable[[Table, Column], ShownValues]
+        self,
+        catalog: Catalog,
+        joins: Iterable[Join],
+        values: Callable[[Table, Column], ShownValues],
+        profiles: Callable[[Table], TableProfile | None],
     ) -> None:
         self._catalog = catalog
         self._values = values
+        self._profiles = profiles
         self._joins: dict[str, list[Join]] = defaultdict(list)
         self._join_columns: dict[str, set[str]] = defaultdict(set)
         for join in joins:
@@ -72,7 +81,10 @@ class SchemaText:
             return None
         for examples in (2, 0, None):
             text = "\n\n".join(
-                _assemble(self._head(table, self._catalog.tables), self._columns(table, examples).values())
+                _assemble(
+                    self._head(table, self._catalog.tables, with_profile=examples is not None),
+                    self._columns(table, examples).values(),
+                )
                 for table in self._catalog
             )
             if estimate_tokens(text) <= tokens:
@@ -88,7 +100,7 @@ class SchemaText:
             {table.key for table in tables},
             set(keywords(" ".join([question, *chain(*translations(question))]))),
         )
-        heads = {table.key: self._head(table, shown) for table in tables}
+        heads = {table.key: self._head(table, shown, with_profile=True) for table in tables}
         columns = {table.key: self._columns(table, 2) for table in tables}
         texts = {key: _assemble(heads[key], columns[key].values()) for key in heads}
         weights = {
@@ -108,15 +120,17 @@ class SchemaText:
 
     def name(self, table: Table, column: str = "") -> str:
         """As a query must write it."""
-        qualifiers = self._catalog.short_name(table).removesuffix(table.name).split(".")
-        return ".".join(self._quoted(part, table) for part in (*qualifiers, table.name, column) if part)
+        return ".".join(
+            self._quoted(part, table) for part in (*self._catalog.name_parts(table), column) if part
+        )
 
     def _quoted(self, name: str, table: Table) -> str:
         return get_dialect(self._catalog.sources[table.source].dialect).quote_if_needed(name)
 
-    def _head(self, table: Table, shown: Collection[str]) -> list[str]:
+    def _head(self, table: Table, shown: Collection[str], *, with_profile: bool) -> list[str]:
         """Comments, the most needed first, and then the name."""
         joins = [join for join in self._joins.get(table.key, ()) if join.one.key in shown or len(shown) == 1]
+        profile = self._profiles(table) if with_profile else None
         notes = [
             f"In source {table.source}." if len(self._catalog.sources) > 1 else "",
             table.partitions and f"Partitioned by {', '.join(table.partitions)}.",
@@ -124,24 +138,38 @@ class SchemaText:
             clip(table.description, 600),
             table.synonyms and f"Also called {', '.join(table.synonyms)}.",
             len(table.primary_key) > 1 and f"Primary key: {', '.join(table.primary_key)}.",
-            joins and f"Joins: {'; '.join(map(self._join, joins[:_JOINS_SHOWN]))}",
+            joins and f"Joins: {'; '.join(self._join(join, with_profile) for join in joins[:_JOINS_SHOWN])}",
+            describe_size(profile) if profile else "",
         ]
         return [*(f"-- {_one_line(str(note))}" for note in notes if note), self.name(table)]
 
-    def _join(self, join: Join) -> str:
+    def _join(self, join: Join, with_profile: bool) -> str:
         pairs = zip(join.columns, join.references, strict=True)
         text = " AND ".join(
             f"{self._quoted(own, join.many)} = {self.name(join.one, its)}" for own, its in pairs
         )
+        profile = self._profiles(join.one) if with_profile and len(join.references) == 1 else None
+        if profile and (key := profile.columns.get(join.references[0])) and key.is_unique is False:
+            text += " (repeats)"
         return text if join.declared else f"{text} (likely)"
 
     def _columns(self, table: Table, examples: int | None) -> dict[str, str]:
-        return {
-            column.name: self._column(
-                table, column, "" if examples is None else _values(self._values(table, column), examples)
+        """Returns each column's text. With `examples` None, it says nothing of the data."""
+        if examples is None:
+            return {column.name: self._column(table, column, "") for column in table.columns}
+        profile = self._profiles(table)
+        measured = describe_columns(table, profile) if profile else {}
+        texts = {}
+        for column in table.columns:
+            facts, shown = measured.get(column.name, ""), self._values(table, column)
+            if facts and facts != "unique":
+                shown = replace(shown, shape="")  # the facts say it better
+            if column.kind is TypeKind.ENUM and column.parsed_type.parameters:
+                shown = ShownValues()  # its type lists them
+            texts[column.name] = self._column(
+                table, column, ", ".join(filter(None, (facts, _values(shown, examples))))
             )
-            for column in table.columns
-        }
+        return texts
 
     def _column(self, table: Table, column: Column, values: str) -> str:
         notes = ["masked" * column.masked, clip(column.description, 240), ", ".join(column.synonyms)]

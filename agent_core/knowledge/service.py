@@ -8,11 +8,12 @@ from pathlib import Path
 
 from agent_core.catalog.cache import CatalogCache
 from agent_core.common.errors import ConfigError
+from agent_core.knowledge.probes import Prober
 from agent_core.knowledge.search.embedder import Embedder
 from agent_core.knowledge.search.knowledge_base import KnowledgeBase
 from agent_core.knowledge.search.vectors import Vectors
+from agent_core.knowledge.shared_cache import SharedCache
 from agent_core.knowledge.team import knowledge_files, read_folder
-from agent_core.knowledge.values.sampler import Sampler
 from agent_core.knowledge.values.samples import Samples
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.settings.root import Settings, warehouses_digest
@@ -31,7 +32,8 @@ class KnowledgeService:
         self._gate = gate
         self._catalog_cache = catalog_cache
         self._settings = settings
-        self._samples = Samples(Sampler(gate, catalog_cache.bills_by_scan), store, settings)
+        self._cache = SharedCache(store)
+        self._samples = Samples(self._cache, store, settings)
         self.vectors = Vectors(Embedder(settings.search.embeddings), store, warehouses_digest(settings))
         remote = settings.sync.knowledge_base
         self._semantic_backend = KnowledgeBase(remote) if remote and remote.retrieve else self.vectors
@@ -57,10 +59,11 @@ class KnowledgeService:
                     view.retriever.close()
                 view = await asyncio.to_thread(
                     KnowledgeView,
-                    policy,
+                    Prober(self._gate, policy, self._catalog_cache.bills_by_scan),
                     self._team,
                     self._catalog_cache.dbt,
                     self._samples,
+                    self._cache,
                     self._semantic_backend,
                     self._settings,
                 )
@@ -81,7 +84,7 @@ class KnowledgeService:
         """Stops background embedding and sampling."""
         for view in self._views.values():
             view.retriever.close()
-        await self._samples.close()
+        await self._cache.close()
 
     def _reread_folder(self) -> None:
         try:

@@ -1,7 +1,7 @@
 """The knowledge as one audience may see it. Whatever reaches a model comes through here."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,19 +11,23 @@ from agent_core.knowledge.dimensions import dimension_columns
 from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
 from agent_core.knowledge.notes import Notes, redact_table
+from agent_core.knowledge.probes import Prober
+from agent_core.knowledge.profiles.audience import Profiles
 from agent_core.knowledge.redactor import Redactor
 from agent_core.knowledge.schema_text import SchemaText, sql_literal
 from agent_core.knowledge.search.knowledge_base import KnowledgeBase
 from agent_core.knowledge.search.retriever import TableRetriever
 from agent_core.knowledge.search.vectors import Vectors
+from agent_core.knowledge.shared_cache import SharedCache
 from agent_core.knowledge.team import TeamKnowledge
 from agent_core.knowledge.values.audience import AudienceValues
+from agent_core.knowledge.values.hints import value_hints
 from agent_core.knowledge.values.index import ValueMatch
 from agent_core.knowledge.values.sampler import StoredValues
 from agent_core.knowledge.values.samples import Samples
+from agent_core.language.calendar import Calendar
 from agent_core.language.words import stems
 from agent_core.settings.root import Settings
-from agent_core.sql.policy import Policy
 from agent_core.types.catalog import Catalog, Table
 
 __all__ = ["Join", "KnowledgeView", "SchemaContext", "StoredValues", "ValueMatch"]
@@ -49,15 +53,20 @@ class KnowledgeView:
 
     def __init__(
         self,
-        policy: Policy,
+        prober: Prober,
         team: TeamKnowledge,
         dbt: dict[str, Any],
         samples: Samples,
+        cache: SharedCache,
         semantic_backend: Vectors | KnowledgeBase,
         settings: Settings,
     ) -> None:
         """Builds the view. This takes seconds on a large catalog, so call it in a thread."""
-        self.policy = policy
+        self.prober = prober
+        self.policy = policy = prober.policy
+        self.timezone = settings.timezone
+        self.currency = settings.currency
+        self.calendar = Calendar()
         self.team = team
         """Unfiltered. Check an entry against `catalog`, or its text with `may_show`, before showing it."""
         self.dbt = dbt
@@ -77,15 +86,17 @@ class KnowledgeView:
             name for table in self.catalog for name in (table.name, *(each.name for each in table.columns))
         )
         vocabulary = {word for name in names for word in stems(name)}
+        self._table_names = {stems(table.name) for table in self.catalog}
         dimensions = dimension_columns(team, dbt, policy.everything)
-        self.values = AudienceValues(samples, policy, dimensions, vocabulary.__contains__)
+        self.values = AudienceValues(samples, prober, dimensions, vocabulary.__contains__)
+        self.profiles = Profiles(prober, cache, self.joins, settings)
         self.retriever = TableRetriever(self.catalog, self.joins, notes.aliases, vocabulary, semantic_backend)
-        self._text = SchemaText(self.catalog, self.joins, self.values.shown)
+        self._text = SchemaText(self.catalog, self.joins, self.values.shown, self.profiles.known)
         self._tokens = settings.limits.schema_tokens
         self._wait_seconds = settings.search.wait_seconds
         self._max_tables = settings.search.tables
-        self._whole = lru_cache(1)(lambda revision: self._text.whole(self._tokens))
-        self.fits = self._whole(self.values.index.revision) is not None
+        self._whole = lru_cache(1)(lambda revisions: self._text.whole(self._tokens))
+        self.fits = self._whole((self.values.index.revision, self.profiles.revision)) is not None
         """Whether a prompt holds the whole schema, so that a question needs no search."""
 
     async def context(self, question: str, earlier: Sequence[str] = ()) -> SchemaContext:
@@ -94,10 +105,13 @@ class KnowledgeView:
         `earlier` holds the keys of the tables that the thread has used.
         """
         tables = list(self.catalog) if self.fits else await self._relevant_tables(question, earlier)
-        await self.values.sample(tables[:_MAX_SAMPLED_TABLES], self._wait_seconds)
-        matches = self.values.index.find(question)
+        await self._measure(tables)
+        matches = value_hints(self.values.index.find(question), question, self._table_names)
         if self.fits:
-            stable, specific = f"Tables:\n{self._whole(self.values.index.revision)}", ""
+            stable, specific = (
+                f"Tables:\n{self._whole((self.values.index.revision, self.profiles.revision))}",
+                "",
+            )
         else:
             texts = await self._table_texts(tables, question, matches)
             tables = [table for table in tables if table.key in texts]
@@ -131,7 +145,7 @@ class KnowledgeView:
     async def describe(self, tables: Sequence[Table], question: str = "") -> str:
         """Returns the prompt text for the tables, leaving out any that the audience may not see."""
         own = [self.catalog.tables[table.key] for table in tables if table.key in self.catalog.tables]
-        await self.values.sample(own[:_MAX_SAMPLED_TABLES], self._wait_seconds)
+        await self._measure(own)
         return "\n\n".join(
             (await self._table_texts(own, question, self.values.index.find(question))).values()
         )
@@ -151,6 +165,13 @@ class KnowledgeView:
         own = self.catalog.tables.get(table.key)
         found = own and own.column(column)
         return await self.values.distinct(own, found) if own and found else None
+
+    async def _measure(self, tables: Sequence[Table]) -> None:
+        """Samples and profiles the tables, for as long as a question may wait."""
+        first = tables[:_MAX_SAMPLED_TABLES]
+        await asyncio.gather(
+            self.values.sample(first, self._wait_seconds), self.profiles.load(first, self._wait_seconds)
+        )
 
     async def _relevant_tables(self, question: str, earlier: Sequence[str]) -> list[Table]:
         limit = self._max_tables
@@ -173,9 +194,10 @@ class KnowledgeView:
         return " ".join([question, *self.guidance.definitions(question)])
 
     def _value_lines(self, matches: list[ValueMatch]) -> str:
-        lines = [
-            f"{self._text.name(match.table, match.column)} = {sql_literal(match.value)}" for match in matches
-        ]
+        columns: dict[str, list[str]] = defaultdict(list)
+        for match in matches:
+            columns[match.value].append(self._text.name(match.table, match.column))
+        lines = [f"{' or '.join(names)} = {sql_literal(value)}" for value, names in columns.items()]
         return "\n".join(["Stored values that the question may mean:", *lines]) if lines else ""
 
 

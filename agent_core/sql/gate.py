@@ -26,9 +26,10 @@ from agent_core.sql.policy import Policy
 from agent_core.sql.prepare import Prepared, prepare
 from agent_core.sql.redact import redact, redact_text
 from agent_core.store.audit import AuditLog, AuditRecord
-from agent_core.types.catalog import Catalog
+from agent_core.types.catalog import Catalog, Table
 from agent_core.types.question import Caller
 from agent_core.types.result import Result
+from agent_core.types.statistics import Statistics
 
 log = logging.getLogger(__name__)
 
@@ -102,6 +103,14 @@ class Gate:
             raise
         finally:
             await self._audit.add(record)
+
+    async def statistics(self, table: Table, roles: tuple[str, ...]) -> Statistics:
+        """Returns the warehouse's statistics for a table that these roles read whole. They are empty otherwise."""
+        policy = await self.policy(roles)
+        if table.key in policy.catalog.tables and not policy.filters_rows(table):
+            with suppress(Unavailable):
+                return await asyncio.to_thread(self._engines[table.source].statistics, table)
+        return Statistics()
 
     async def _execute(self, query: Prepared, policy: Policy, record: AuditRecord) -> Result:
         async with self._semaphores[query.source]:

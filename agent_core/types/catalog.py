@@ -133,12 +133,17 @@ class Catalog:
         return found
 
     def short_name(self, table: Table) -> str:
-        """Returns the shortest name by which a query can read the table."""
+        """Returns the shortest name by which a query can read the table, with no quotes."""
+        return ".".join(self.name_parts(table))
+
+    def name_parts(self, table: Table) -> list[str]:
+        """Returns the parts of that name, each of which may hold a dot itself."""
         if not table.catalog and table.schema.lower() == self._default_schema(table):
             candidates = [[table.name], [table.schema, table.name]]
         else:
             candidates = [[part for part in (table.catalog, table.schema, table.name) if part]]
-        return next((".".join(parts) for parts in candidates if self.find(parts) == [table]), table.key)
+        in_full = [part for part in (table.source, table.catalog, table.schema, table.name) if part]
+        return next((parts for parts in candidates if self.find(parts) == [table]), in_full)
 
     def _default_schema(self, table: Table) -> str:
         return self.sources[table.source].default_schema.lower()

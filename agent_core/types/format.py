@@ -31,6 +31,8 @@ class Format(BaseModel):
     kind: Kind
     places: int = 0
     symbol: str = ""
+    additive: bool = False
+    """Whether the column's rows can be added up to a total."""
 
     def show(self, value: Value) -> str:
         if value is None:

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from agent_core.knowledge.probes import Prober
 from agent_core.knowledge.values.index import ValueIndex
 from agent_core.knowledge.values.sampler import StoredValues
 from agent_core.knowledge.values.samples import Samples
-from agent_core.sql.policy import Policy
 from agent_core.types.catalog import Catalog, Column, Table
 
 _DISTINCT_SECONDS = 300
@@ -29,7 +29,7 @@ class AudienceValues:
     def __init__(
         self,
         samples: Samples,
-        policy: Policy,
+        prober: Prober,
         dimensions: Collection[tuple[str, str]],
         is_schema_word: Callable[[str], bool],
     ) -> None:
@@ -37,12 +37,12 @@ class AudienceValues:
         self._dimensions = dimensions
         self.index = ValueIndex(is_schema_word)
         self._samples = samples
-        self._policy = policy
+        self._prober = prober
         self._awaited: set[str] = set()
         self._distinct: dict[tuple[str, str], tuple[float, asyncio.Task[StoredValues | None]]] = {}
 
     async def load(self, catalog: Catalog) -> None:
-        stored = await self._samples.stored(catalog, self._policy)
+        stored = await self._samples.stored(catalog, self._prober)
 
         def add_all() -> None:
             for table, sample in stored:
@@ -53,7 +53,7 @@ class AudienceValues:
     async def sample(self, tables: Iterable[Table], wait_seconds: float | None) -> None:
         """Samples these tables into the index. Any that take over `wait_seconds` are added later."""
         due = [table for table in tables if not self._samples.is_fresh(self.index.samples.get(table.key))]
-        tasks = {table.key: self._samples.take(table, self._policy, self.index.add) for table in due}
+        tasks = {table.key: self._samples.take(table, self._prober, self.index.add) for table in due}
         # A slow table delays one question, not each.
         if waiting := [
             task for key, task in tasks.items() if wait_seconds is None or key not in self._awaited
@@ -80,6 +80,6 @@ class AudienceValues:
             return None
         key, now = (table.key, column.name), time.monotonic()
         if key not in self._distinct or self._distinct[key][0] < now:
-            reading = asyncio.create_task(self._samples.sampler.distinct(table, column, self._policy))
+            reading = asyncio.create_task(self._samples.sampler.distinct(table, column, self._prober))
             self._distinct[key] = (now + _DISTINCT_SECONDS, reading)
         return await asyncio.shield(self._distinct[key][1])

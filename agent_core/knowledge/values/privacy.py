@@ -55,7 +55,7 @@ def may_sample(table: Table, column: Column) -> bool:
     """Whether a column's values may be read: it isn't masked, and the team or its name allows it."""
     if column.masked:
         return False
-    return not _named_sensitive(table, column) if column.sampled is None else column.sampled
+    return not is_named_sensitive(table, column) if column.sampled is None else column.sampled
 
 
 def names_a_kind(table: Table, column: Column) -> bool:
@@ -69,7 +69,7 @@ def names_a_kind(table: Table, column: Column) -> bool:
 def may_name_people(table: Table, column: Column) -> bool:
     """Whether the column holds names of some sort. However often they repeat, they aren't categories."""
     return not names_a_kind(table, column) and bool(
-        _ANY_NAME.search(column.name) or _named_sensitive(table, column)
+        _ANY_NAME.search(column.name) or is_named_sensitive(table, column)
     )
 
 
@@ -78,7 +78,7 @@ def may_keep(column: Column, values: Collection[str]) -> bool:
     return bool(column.sampled) or not any(_SENSITIVE_VALUE.search(value[:500]) for value in values)
 
 
-def _named_sensitive(table: Table, column: Column) -> bool:
+def is_named_sensitive(table: Table, column: Column) -> bool:
     name, run_together = stems(column.name), "".join(words(column.name))
     if not name or _ALWAYS_SENSITIVE.search(run_together):
         return True

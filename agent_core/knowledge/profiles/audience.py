@@ -1,0 +1,133 @@
+"""The profiles of the tables that one audience may see."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import partial
+
+from agent_core.common.digest import digest
+from agent_core.common.durations import HOUR
+from agent_core.knowledge.joins import Join
+from agent_core.knowledge.probes import Prober
+from agent_core.knowledge.profiles.measure import Profiler
+from agent_core.knowledge.profiles.profile import (
+    ColumnProfile,
+    DateRange,
+    StoredDateFormat,
+    TableProfile,
+    Uniqueness,
+)
+from agent_core.knowledge.shared_cache import M, SharedCache
+from agent_core.settings.root import Settings, warehouses_digest
+from agent_core.types.catalog import Column, Table
+from agent_core.types.date_format import DateFormat
+
+_KEY_FRESH_SECONDS = 300
+_TABLES_AT_ONCE = 3  # leaves the warehouse's other slots to questions
+
+
+class Profiles:
+    """Each method gives None where the answer can't be measured, or would take a billed scan."""
+
+    def __init__(self, prober: Prober, cache: SharedCache, joins: Iterable[Join], settings: Settings) -> None:
+        self.revision = 0
+        """Goes up whenever a profile arrives."""
+        self._policy = prober.policy
+        self._profiler = Profiler(prober)
+        self._cache = cache
+        self._is_enabled = settings.search.values
+        self._fresh_seconds = settings.search.values_hours * HOUR
+        self._prefix = f"profile:{warehouses_digest(settings)}"
+        self._zone = settings.timezone.key
+        self._profiles: dict[str, TableProfile] = {}
+        self._awaited: set[str] = set()
+        self._slots = asyncio.Semaphore(_TABLES_AT_ONCE)
+        self._keys: dict[str, set[str]] = defaultdict(set)
+        for join in joins:
+            if len(join.columns) == 1:
+                self._keys[join.many.key].update(join.columns)
+                self._keys[join.one.key].update(join.references)
+
+    def known(self, table: Table) -> TableProfile | None:
+        """Returns the profile that has been loaded, if any. Runs no query."""
+        return self._profiles.get(table.key)
+
+    async def load(self, tables: Iterable[Table], wait_seconds: float | None) -> None:
+        """Profiles these tables. Those that take longer than `wait_seconds` arrive later."""
+        due = [
+            table
+            for table in (tables if self._is_enabled else ())
+            if not ((known := self.known(table)) and known.is_fresh(self._fresh_seconds))
+        ]
+        tasks = {table.key: self._start(table) for table in due}
+        # A slow table delays one question, not each.
+        if waiting := [
+            task for key, task in tasks.items() if wait_seconds is None or key not in self._awaited
+        ]:
+            await asyncio.wait(waiting, timeout=wait_seconds)
+        self._awaited.update(tasks)
+
+    async def column(self, table: Table, column: Column) -> ColumnProfile:
+        """Returns what is known of the column, once its table has been profiled."""
+        await self.load([table], None)
+        profile = self.known(table)
+        return (profile.columns.get(column.name) if profile else None) or ColumnProfile()
+
+    async def date_format(self, table: Table, column: Column) -> DateFormat | None:
+        """Returns how a column that is used as a time writes its dates, if it holds text or integers."""
+        if column.is_time and not self._profiler.stores_dates_as_text(table):
+            return None
+        if table.partitions and (form := (await self.column(table, column)).date_format):
+            return form
+        measure = partial(self._profiler.date_format, table, column)
+        found = await self._fetch(
+            table, f"format:{column.name}", StoredDateFormat, measure, self._fresh_seconds
+        )
+        return found.date_format
+
+    async def date_range(
+        self, table: Table, column: Column, fresh_seconds: float | None = None
+    ) -> DateRange | None:
+        """Returns the column's first and last day, as measured at most `fresh_seconds` ago."""
+        if not self._is_enabled:
+            return None
+        measure = partial(self._profiler.date_range, table, column, await self.date_format(table, column))
+        seconds = self._fresh_seconds if fresh_seconds is None else fresh_seconds
+        found = await self._fetch(table, f"range:{column.name}", DateRange, measure, seconds)
+        return None if found.failed else found
+
+    async def is_unique(self, table: Table, columns: Sequence[str]) -> bool | None:
+        """Returns whether no two rows share these columns' values. A declared key isn't taken on trust."""
+        measure = partial(self._profiler.uniqueness, table, columns)
+        found = await self._fetch(table, f"unique:{sorted(columns)}", Uniqueness, measure, _KEY_FRESH_SECONDS)
+        return found.is_unique
+
+    def _start(self, table: Table) -> asyncio.Task[TableProfile]:
+        async def measure() -> TableProfile:
+            async with self._slots:
+                return await self._profiler.table(table, keys)
+
+        def keep(task: asyncio.Task[TableProfile]) -> None:
+            if not task.cancelled() and self._profiles.get(table.key) is not task.result():
+                self._profiles[table.key] = task.result()
+                self.revision += 1
+
+        keys = sorted(self._keys.get(table.key, ()))
+        task = self._cache.fetch(
+            self._store_key(table), f"table:{keys}", TableProfile, measure, self._fresh_seconds
+        )
+        task.add_done_callback(keep)
+        return task
+
+    async def _fetch(
+        self, table: Table, field: str, kind: type[M], measure: Callable[[], Awaitable[M]], seconds: float
+    ) -> M:
+        return await asyncio.shield(self._cache.fetch(self._store_key(table), field, kind, measure, seconds))
+
+    def _store_key(self, table: Table) -> str:
+        """Audiences share a measurement only where no rule of theirs changes what the table holds."""
+        own = self._policy.catalog.tables[table.key]
+        columns = [(column.name, column.type, column.masked) for column in own.columns]
+        definition = self._policy.everything.tables[table.key].definition
+        rules = self._policy.marks if self._policy.restricts(table) else []
+        return f"{self._prefix}:{digest([table.key, columns, definition, rules, self._zone])}"

@@ -1,0 +1,235 @@
+"""Measures a table with bounded queries, and with its catalog's statistics."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date, datetime
+
+from agent_core.common.text import name_words
+from agent_core.knowledge.probes import Prober
+from agent_core.knowledge.profiles.profile import (
+    ColumnProfile,
+    DateRange,
+    StoredDateFormat,
+    TableProfile,
+    Uniqueness,
+)
+from agent_core.types.catalog import Column, Table
+from agent_core.types.column_type import TypeKind
+from agent_core.types.date_format import DateFormat, date_formats
+from agent_core.types.result import Result, Value
+from agent_core.types.statistics import Statistics
+
+_HEAD_ROWS = 200
+_COUNTED_ROWS = 1_000_000
+_DISTINCT_DAYS = 9_000
+_MOST_COLUMNS = 100
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,11})(\.\d+)?")  # a leading zero or a long run of digits marks a code
+_TIME_WORDS = {
+    "at",
+    "on",
+    "date",
+    "day",
+    "dt",
+    "ds",
+    "time",
+    "timestamp",
+    "ts",
+    "month",
+    "period",
+    "created",
+    "ym",
+}
+
+
+class Profiler:
+    def __init__(self, prober: Prober) -> None:
+        self._prober = prober
+
+    def stores_dates_as_text(self, table: Table) -> bool:
+        return self._prober.dialect(table).stores_dates_as_text
+
+    async def table(self, table: Table, keys: Collection[str]) -> TableProfile:
+        """`keys` names the columns that tables join on. Where scans are billed, only the first rows are read."""
+        columns = [column for column in table.columns if not column.masked][:_MOST_COLUMNS]
+        found = {column.name: ColumnProfile() for column in table.columns}
+        is_billed = self._prober.bills_by_scan(table.source)
+        profile = TableProfile()
+        if self._prober.can_read_head(table):
+            profile.failed = not await self._read_head(table, columns, found)
+        if not is_billed and not profile.failed:
+            await self._count(table, columns, keys, found, profile)
+        if is_billed or profile.rows is None or profile.has_more_rows:
+            _add_statistics(table, await self._prober.statistics(table), found, profile)
+        profile.columns = {name: each for name, each in found.items() if each != ColumnProfile()}
+        return profile
+
+    async def date_format(self, table: Table, column: Column) -> StoredDateFormat:
+        """Reads one column's first values. The LIMIT ends the scan, so no partition filter is needed."""
+        name = self._prober.dialect(table).quote(column.name)
+        sql = (
+            f"SELECT {name} FROM {self._prober.table_name(table)} WHERE {name} IS NOT NULL LIMIT {_HEAD_ROWS}"
+        )
+        result = await self._prober.run(sql, purpose="profile", full_scan=True)
+        values = _filled(result.column(0)) if result else set()
+        return StoredDateFormat(
+            failed=not values, date_format=await self._format_of(table, column, values, is_time=True)
+        )
+
+    async def date_range(self, table: Table, column: Column, form: DateFormat | None) -> DateRange:
+        if self._prober.bills_by_scan(table.source):
+            statistics = await self._prober.statistics(table)
+            values = statistics.partitions.get(column.name)
+            return (
+                _range_of(values, form) if values and not statistics.is_open_ended else DateRange(failed=True)
+            )
+        if form and not form.sorts_by_time:
+            result = await self._distinct(table, column)
+            is_whole = result and not result.truncated and len(result.rows) < _DISTINCT_DAYS
+            return _range_of(result.column(0), form) if result and is_whole else DateRange(failed=True)
+        bounds = ", ".join(_bounds(self._prober.dialect(table).quote(column.name), form))
+        result = await self._run(f"SELECT {bounds} FROM {self._prober.table_name(table)}")
+        return _range_of(result.rows[0], form) if result else DateRange(failed=True)
+
+    async def uniqueness(self, table: Table, columns: Sequence[str]) -> Uniqueness:
+        if self._prober.bills_by_scan(table.source):
+            return Uniqueness(failed=True)
+        names = [self._prober.dialect(table).quote(name) for name in columns]
+        filled = " AND ".join(f"{name} IS NOT NULL" for name in names)
+        result = await self._run(
+            f"SELECT COUNT(*) FROM {self._prober.table_name(table)} WHERE {filled} "
+            f"GROUP BY {', '.join(names)} HAVING COUNT(*) > 1 LIMIT 1"
+        )
+        return Uniqueness(is_unique=not result.rows) if result else Uniqueness(failed=True)
+
+    async def _read_head(self, table: Table, columns: list[Column], found: dict[str, ColumnProfile]) -> bool:
+        """Finds the dates and numbers that are stored as text or integers. Returns False if the table can't be read."""
+        dialect = self._prober.dialect(table)
+        loose = [
+            column
+            for column in columns
+            if column.is_text
+            or column.is_integer
+            or column.kind is TypeKind.UNDECLARED
+            or (column.is_time and dialect.stores_dates_as_text)
+        ]
+        if not loose:
+            return True
+        names = ", ".join(dialect.quote(column.name) for column in loose)
+        head = await self._run(f"SELECT {names} FROM {self._prober.table_name(table)} LIMIT {_HEAD_ROWS}")
+        if not head:
+            return False
+        for index, column in enumerate(loose):
+            values, profile = _filled(head.column(index)), found[column.name]
+            profile.date_format = await self._format_of(table, column, values, is_time=column.is_time)
+            are_numbers = values and all(isinstance(each, str) and _NUMBER.fullmatch(each) for each in values)
+            profile.holds_numbers = bool(are_numbers) and not profile.date_format
+        return True
+
+    async def _format_of(
+        self, table: Table, column: Column, values: set[str | int], *, is_time: bool
+    ) -> DateFormat | None:
+        is_named = is_time or not _TIME_WORDS.isdisjoint(name_words(column.name))
+        formats = date_formats(values, is_named_as_time=is_named)
+        if len(formats) > 1 and not self._prober.bills_by_scan(table.source):
+            more = await self._distinct(table, column)  # the first rows may all be from the start of a month
+            formats = date_formats(_filled(more.column(0)), is_named_as_time=is_named) if more else formats
+        return formats[0] if len(formats) == 1 else None
+
+    async def _count(
+        self,
+        table: Table,
+        columns: list[Column],
+        keys: Collection[str],
+        found: dict[str, ColumnProfile],
+        profile: TableProfile,
+    ) -> None:
+        """Counts the first million rows in one query. Past that, only a repeated key is certain."""
+        quote = self._prober.dialect(table).quote
+        totals: dict[tuple[str, str], str] = {}
+        for column in columns:
+            name, form = quote(column.name), found[column.name].date_format
+            totals[column.name, "filled"] = f"COUNT({name})"
+            if column.name in keys:
+                totals[column.name, "distinct"] = f"COUNT(DISTINCT {name})"
+            if form.sorts_by_time if form else column.is_time:
+                totals[column.name, "first"], totals[column.name, "last"] = _bounds(name, form)
+        names = ", ".join(quote(column.name) for column in columns) or "1 AS one"
+        source = f"(SELECT {names} FROM {self._prober.table_name(table)} LIMIT {_COUNTED_ROWS}) AS first_rows"
+        if not (
+            result := await self._run(f"SELECT {', '.join(['COUNT(*)', *totals.values()])} FROM {source}")
+        ):
+            return
+        rows, *cells = result.rows[0]
+        measured = dict(zip(totals, cells, strict=True))
+        profile.rows = int(str(rows))
+        profile.has_more_rows = profile.rows == _COUNTED_ROWS
+        for column in columns if profile.rows else ():
+            name, each = column.name, found[column.name]
+            is_unique = measured.get((name, "distinct")) == measured[name, "filled"]
+            if name in keys and not (is_unique and profile.has_more_rows):
+                each.is_unique = is_unique
+            if not profile.has_more_rows:
+                each.is_empty = not measured[name, "filled"]
+                if (name, "first") in measured:
+                    each.dates = _range_of(
+                        [measured[name, "first"], measured[name, "last"]], each.date_format
+                    )
+
+    async def _distinct(self, table: Table, column: Column) -> Result | None:
+        name = self._prober.dialect(table).quote(column.name)
+        return await self._run(
+            f"SELECT DISTINCT {name} FROM {self._prober.table_name(table)} LIMIT {_DISTINCT_DAYS}"
+        )
+
+    async def _run(self, sql: str) -> Result | None:
+        return await self._prober.run(sql, purpose="profile")
+
+
+def _add_statistics(
+    table: Table, statistics: Statistics, found: dict[str, ColumnProfile], profile: TableProfile
+) -> None:
+    if statistics.rows and statistics.rows > (profile.rows or 0):
+        profile.rows, profile.has_more_rows = statistics.rows, False
+    for name, values in statistics.partitions.items():
+        if not (column := table.column(name)) or column.masked or not values:
+            continue
+        each = found[column.name]
+        stored: list[str | int] = [
+            int(value) if column.is_integer and value.isdecimal() else value for value in values
+        ]
+        formats = date_formats(stored, is_named_as_time=True)
+        if declared := statistics.partition_formats.get(name):
+            formats = [form for form in formats if declared.startswith(form.pattern)][:1]
+        if len(formats) == 1:
+            each.date_format = None if column.is_time else formats[0]
+            each.dates = _range_of(stored, formats[0])
+            if statistics.is_open_ended:
+                each.dates.last = None
+        elif all(value.isdecimal() and len(value) <= 4 for value in values):  # a year, a month or an hour
+            each.partition_range = min(values, key=int), max(values, key=int)
+
+
+def _bounds(name: str, form: DateFormat | None) -> tuple[str, str]:
+    value = f"NULLIF({name}, '')" if form and not form.is_integer else name
+    return f"MIN({value})", f"MAX({value})"
+
+
+def _filled(values: Iterable[Value]) -> set[str | int]:
+    """Returns the distinct values, less blanks. A float, which SQLite may keep anywhere, stays as its text."""
+    return {
+        value if isinstance(value, str | int) else str(value) for value in values if value not in (None, "")
+    }
+
+
+def _range_of(values: Iterable[Value], form: DateFormat | None) -> DateRange:
+    days = [_day(value, form) for value in values if value not in (None, "")]
+    known = [day for day in days if day]
+    if len(known) < len(days):
+        return DateRange(failed=True)
+    return DateRange(first=min(known, default=None), last=max(known, default=None))
+
+
+def _day(value: Value, form: DateFormat | None) -> date | None:
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    return (form or DateFormat("yyyy-MM-dd")).parse(value)
