@@ -60,6 +60,10 @@ class QueryRecord:
     """What each column of its result means."""
     issues: list[CheckIssue] = field(default_factory=list)
     """The faults that its checks confirmed."""
+    cut_by_limit: bool = False
+    """Its own LIMIT or OFFSET left rows out, or may have. The number of its rows is then no total."""
+    total_rows: int | None = None
+    """How many rows it has without that LIMIT, where they were cheap to count."""
 
 
 @dataclass
