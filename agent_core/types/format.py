@@ -1,7 +1,8 @@
-"""How the values of one result column are shown."""
+"""What one result column means, and how its values are shown."""
 
 import json
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Literal
@@ -12,11 +13,26 @@ from agent_core.types.result import Value, is_number
 
 NULL = "—"
 
-Kind = Literal[
-    "text", "id", "number", "money", "percent", "fraction", "year", "quarter", "month", "day", "time"
-]
+Role = Literal["measure", "label", "time", "id"]
 
-MEASURES: tuple[Kind, ...] = ("number", "money", "percent", "fraction")
+Unit = Literal["money", "share", "percent", "count", "duration", "plain"]
+"""A `share` is of 1, so 0.12 is shown as 12%. A `percent` is of 100, so 12 is."""
+
+_MeasureKind = Literal["number", "count", "money", "percent", "fraction", "duration"]
+_TimeKind = Literal["year", "quarter", "month", "day", "time", "period"]
+Kind = Literal["text", "id"] | _MeasureKind | _TimeKind
+"""A `period` is a time that isn't a date, such as the month 3 or the text `2025-Q1`. It is shown as stored."""
+
+_UNITS: dict[Kind, Unit] = {
+    "number": "plain",
+    "count": "count",
+    "money": "money",
+    "percent": "percent",
+    "fraction": "share",
+    "duration": "duration",
+}
+
+MEASURES: tuple[Kind, ...] = tuple(_UNITS)
 
 PERIODS: tuple[Kind, ...] = ("year", "quarter", "month", "day", "time")
 
@@ -26,13 +42,27 @@ _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 class Format(BaseModel):
-    """Formats the values of one column as text."""
+    """The meaning of one result column. Tables, charts, sentences and checks all read it."""
 
     kind: Kind
     places: int = 0
     symbol: str = ""
     additive: bool = False
-    """Whether the column's rows can be added up to a total."""
+    """Whether the column's rows can be added up to a total. Leave out `total_rows(formats)` first."""
+    totals: list[int] = []
+    """The positions of the rows that total other rows over this column, as those of a ROLLUP do."""
+
+    @property
+    def role(self) -> Role:
+        if self.kind in MEASURES:
+            return "measure"
+        if self.kind in PERIODS or self.kind == "period":
+            return "time"
+        return "id" if self.kind == "id" else "label"
+
+    @property
+    def unit(self) -> Unit:
+        return _UNITS.get(self.kind, "plain")
 
     def show(self, value: Value) -> str:
         if value is None:
@@ -55,6 +85,11 @@ class Format(BaseModel):
         digits = f"{rounded.copy_abs():,f}" if rounded or not number else f"{float(abs(number)):.2g}"
         suffix = "%" if self.kind in ("percent", "fraction") else ""
         return f"{'-' if number < 0 else ''}{self.symbol}{digits}{suffix}"
+
+
+def total_rows(formats: Sequence[Format]) -> set[int]:
+    """Returns the positions of the rows that are totals or subtotals of other rows."""
+    return {position for form in formats for position in form.totals}
 
 
 def as_moment(value: Value) -> datetime | None:
