@@ -9,8 +9,9 @@ from importlib.resources import files
 import sqlglot
 from sqlglot import Parser, exp
 
+from agent_core.dialects.dates import DateSyntax
 from agent_core.dialects.syntax import BoundedParser, Printer
-from agent_core.types.catalog import Catalog, Column, Source, Table
+from agent_core.types.catalog import Catalog, Source, Table
 
 MAX_LIMIT = 2**63 - 1
 """A LIMIT that keeps every row."""
@@ -52,7 +53,7 @@ def read_function_list(name: str) -> frozenset[str]:
     return frozenset(names)
 
 
-class Dialect(ABC):
+class Dialect(DateSyntax, ABC):
     """How one SQL dialect behaves. A subclass may set an abstract property as a plain class attribute."""
 
     aliases: tuple[str, ...] = ()
@@ -208,21 +209,3 @@ class Dialect(ABC):
         if word in _KEYWORDS_UNKNOWN_TO_SQLGLOT or name.lower() in grammar.generator_class.RESERVED_KEYWORDS:
             return True
         return word in grammar.tokenizer_class.KEYWORDS and word not in _KEYWORDS_SAFE_AS_NAMES
-
-    # Dates and times. These methods take and return SQL text.
-
-    stores_dates_as_text = False
-
-    def is_text_date(self, column: Column | None) -> bool:
-        """Returns whether a time column must be compared with text rather than with a date."""
-        return self.stores_dates_as_text or (column is not None and column.is_text)
-
-    def period_start(self, moment: str, grain: str, *, is_text: bool = False) -> str:
-        """Returns the first day of the moment's day, week, month, quarter or year. Weeks start on Monday."""
-        if is_text:
-            moment = f"CAST(SUBSTR({moment}, 1, 10) AS DATE)"
-        return f"CAST(DATE_TRUNC('{grain}', {moment}) AS DATE)"
-
-    def shift_date(self, day: str, count: int, unit: str) -> str | None:
-        """Returns the day moved by `count` units, or None where ordinary INTERVAL arithmetic does that."""
-        return None

@@ -11,8 +11,11 @@ from agent_core.dialects.base import (
     DottedCalls,
     read_function_list,
 )
+from agent_core.dialects.dates import translate_pattern
 from agent_core.dialects.syntax import ExactIntervalParser
 from agent_core.types.catalog import Source, Table
+
+_DATE_FIELDS = {"yyyy": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d"}
 
 
 class _Parser(ExactIntervalParser):
@@ -56,3 +59,11 @@ class DuckDB(Dialect):
 
     def view_search_path(self, view: Table, source: Source) -> list[str]:
         return [view.schema, source.default_schema]
+
+    def _instant_of_text(self, text: str) -> str:
+        """Adds seconds and drops a space before the offset, as the cast needs."""
+        tidy = rf"REGEXP_REPLACE(REGEXP_REPLACE({text}, ' ([-+Z])', '\1'), '^(.{{11}}\d+:\d\d)([^:])', '\1:00\2')"
+        return super()._instant_of_text(tidy)
+
+    def _parse_date(self, text: str, pattern: str) -> str:
+        return f"CAST(STRPTIME({text}, '{translate_pattern(pattern, _DATE_FIELDS)}') AS DATE)"

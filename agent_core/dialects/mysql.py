@@ -1,6 +1,8 @@
 """The dialect of MySQL and MariaDB."""
 
+from datetime import date
 from types import MappingProxyType
+from zoneinfo import ZoneInfo
 
 from sqlglot import Generator, exp
 
@@ -11,9 +13,12 @@ from agent_core.dialects.base import (
     DottedCalls,
     read_function_list,
 )
+from agent_core.dialects.dates import PERCENT_FIELDS, translate_pattern
 from agent_core.dialects.syntax import print_regexp_operator
-from agent_core.types.catalog import Source, Table
+from agent_core.dialects.zones import Span, local_seconds, midnight_epoch
+from agent_core.types.catalog import Column, Source, Table
 
+_EPOCH = "CAST('1970-01-01' AS DATETIME)"
 _PERIOD_STARTS = {
     "day": "DATE({0})",
     "week": "DATE({0}) - INTERVAL WEEKDAY({0}) DAY",
@@ -59,6 +64,9 @@ class MySQL(Dialect):
     text_comparison_ignores_case = True
     has_boolean_type = False
     quote_mark = "`"
+    has_zone_rules = False  # only a server whose zone tables were loaded has them
+    big_integer_type = "SIGNED"
+    text_type = "CHAR"
 
     keyword_calls = frozenset(
         {"CHAR", "CONVERT", "GROUP_CONCAT", "JSON_TABLE", "JSON_VALUE", "MATCH", "SUBSTR"}
@@ -75,3 +83,35 @@ class MySQL(Dialect):
 
     def period_start(self, moment: str, grain: str, *, is_text: bool = False) -> str:
         return _PERIOD_STARTS[grain].format(moment)
+
+    # An instant is a Unix time.
+
+    def _is_zoned(self, column: Column) -> bool:
+        return column.parsed_type.name == "TIMESTAMP"
+
+    def _midnight(self, day: date, zone: ZoneInfo) -> str:
+        return f"FROM_UNIXTIME({max(0, midnight_epoch(day, zone))})"
+
+    def _midnight_instant(self, day: date, zone: ZoneInfo) -> str:
+        return str(midnight_epoch(day, zone))
+
+    def _instant_of_column(self, column_sql: str) -> str:
+        return f"UNIX_TIMESTAMP({column_sql})"
+
+    def _instant_of_epoch(self, seconds: str) -> str:
+        return f"FLOOR({seconds})"
+
+    def _instant_of_text(self, text: str) -> str:
+        clock = f"CAST(REGEXP_SUBSTR(NULLIF({text}, ''), '^.{{11}}[0-9]+:[0-9]+') AS DATETIME)"
+        digits = f"RPAD(REPLACE(REGEXP_SUBSTR(SUBSTR({text}, 12), '[-+].*'), ':', ''), 5, '0')"
+        offset = f"COALESCE(TIME_TO_SEC(CAST({digits} AS SIGNED) * 100), 0)"  # 530 * 100 reads as 05:30:00
+        return f"(TIMESTAMPDIFF(SECOND, {_EPOCH}, {clock}) - {offset})"
+
+    def _day_of(self, instant: str, zone: ZoneInfo, span: Span) -> str:
+        return f"DATE({_EPOCH} + INTERVAL ({local_seconds(instant, zone, span)}) SECOND)"
+
+    def _parse_date(self, text: str, pattern: str) -> str:
+        return f"STR_TO_DATE({text}, '{translate_pattern(pattern, PERCENT_FIELDS)}')"
+
+    def _concat(self, *parts: str) -> str:
+        return f"CONCAT({', '.join(parts)})"

@@ -46,3 +46,10 @@ class Redshift(Dialect):
     def view_search_path(self, view: Table, source: Source) -> list[str]:
         """Returns the default schema, as the server prints a definition relative to our session."""
         return [source.default_schema]
+
+    def add_to_start(self, day: str, count: int, unit: str) -> str:
+        """Uses DATEADD, as an interval of months can't be added to a column."""
+        return f"CAST(DATEADD({unit}, {count}, {day}) AS DATE)"
+
+    def _instant_of_epoch(self, seconds: str) -> str:
+        return f"(CAST('1970-01-01 00:00:00+00' AS TIMESTAMPTZ) + {seconds} * INTERVAL '1 second')"

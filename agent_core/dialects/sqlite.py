@@ -1,7 +1,10 @@
 """SQLite's dialect."""
 
+import re
+from datetime import date
 from types import MappingProxyType
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sqlglot import Generator, TokenType, exp
 
@@ -13,8 +16,10 @@ from agent_core.dialects.base import (
     read_function_list,
 )
 from agent_core.dialects.syntax import BoundedParser, print_regexp_operator
-from agent_core.types.catalog import Source, Table
+from agent_core.dialects.zones import Span, local_seconds, midnight_epoch
+from agent_core.types.catalog import Column, Source, Table
 
+_MONTH_NAMES = "janfebmaraprmayjunjulaugsepoctnovdec"
 _PERIOD_STARTS = {
     "day": "date({0})",
     "week": "date({0}, '-6 days', 'weekday 1')",
@@ -54,6 +59,10 @@ class SQLite(Dialect):
     has_exact_decimals = False
     has_single_precision_floats = False
     stores_dates_as_text = True
+    has_session_zone = False
+    has_zone_rules = False
+    big_integer_type = "INTEGER"
+    text_type = "TEXT"
     runs_on_sqlite = True
 
     parser_mixin = _Parser
@@ -80,3 +89,51 @@ class SQLite(Dialect):
         months = count * 12 if unit == "year" else count
         month_end = f"date({day}, 'start of month', '{months + 1} months', '-1 day')"
         return f"MIN(date({day}, '{months} months'), {month_end})"
+
+    def add_to_start(self, day: str, count: int, unit: str) -> str:
+        return f"date({day}, '{count} {unit}s')"
+
+    def zone_advice(self, zone: ZoneInfo, today: date) -> str:
+        day = self._day_of("t", zone, (date(today.year - 2, 1, 1), today))
+        return (
+            "SQLite's clock is UTC, so write today's date as a literal, never 'now' or 'localtime'. "
+            f"The day of a Unix time t is {day}. For text x with an offset, t is CAST(strftime('%s', x) AS INTEGER)."
+        )
+
+    # An instant is a Unix time.
+
+    def _is_zoned(self, column: Column) -> bool:
+        return False
+
+    def _midnight(self, day: date, zone: ZoneInfo) -> str:
+        return str(midnight_epoch(day, zone))
+
+    def _instant_of_epoch(self, seconds: str) -> str:
+        return seconds
+
+    def _instant_of_text(self, text: str) -> str:
+        """Respells `+02`, `+0200` and `UTC`, as SQLite reads only `Z` and `+02:00`."""
+        spellings = (
+            f"replace({text}, 'UTC', 'Z')",
+            f"{text} || ':00'",
+            f"substr({text}, 1, length({text}) - 2) || ':' || substr({text}, -2)",
+        )
+        readings = ", ".join(f"strftime('%s', {each})" for each in spellings)
+        return f"CAST(COALESCE({readings}) AS INTEGER)"
+
+    def _day_of(self, instant: str, zone: ZoneInfo, span: Span) -> str:
+        return f"date({local_seconds(instant, zone, span)}, 'unixepoch')"
+
+    def _parse_date(self, text: str, pattern: str) -> str:
+        """Reads the fields one by one. A cast to an integer stops at the first other character."""
+        numbers = {}
+        for field, separator in re.findall(r"(y+|M+|d+)(\W*)", pattern):
+            if field.startswith("MMM"):
+                numbers["M"] = f"(instr('{_MONTH_NAMES}', lower(substr({text}, 1, 3))) + 2) / 3"
+            else:
+                numbers[field[0]] = f"CAST({text} AS INTEGER)"
+            text = f"substr({text}, instr({text}, '{separator[-1:]}') + 1)"
+        return f"date(printf('%04d-%02d-%02d', {numbers['y']}, {numbers['M']}, {numbers['d']}))"
+
+    def _without_time_of_day(self, text: str) -> str:
+        return text

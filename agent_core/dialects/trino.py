@@ -1,6 +1,8 @@
 """The dialects of Trino and of Athena, which runs Trino."""
 
+from datetime import date
 from types import MappingProxyType
+from zoneinfo import ZoneInfo
 
 from sqlglot import Parser, exp
 
@@ -11,6 +13,7 @@ from agent_core.dialects.base import (
     DottedCalls,
     read_function_list,
 )
+from agent_core.dialects.dates import PERCENT_FIELDS, translate_pattern
 from agent_core.types.catalog import Source, Table
 
 
@@ -48,8 +51,24 @@ class Trino(Dialect):
     def view_search_path(self, view: Table, source: Source) -> list[str]:
         return [view.schema]
 
+    def _instant_of_epoch(self, seconds: str) -> str:
+        return f"FROM_UNIXTIME({seconds}, 'UTC')"
+
+    def _instant_of_text(self, text: str) -> str:
+        return super()._instant_of_text(f"REGEXP_REPLACE({text}, '^(.{{10}})T', '$1 ')")
+
+    def _parse_date(self, text: str, pattern: str) -> str:
+        return f"CAST(DATE_PARSE({text}, '{translate_pattern(pattern, PERCENT_FIELDS)}') AS DATE)"
+
 
 class Athena(Trino):
     name = "athena"
     sqlglot_name = "trino"  # sqlglot's Athena dialect also accepts Hive's quoting, which queries can't use
     metricflow_engine = "ATHENA"
+    has_session_zone = False
+
+    def zone_advice(self, zone: ZoneInfo, today: date) -> str:
+        return (
+            f"Athena's clock is UTC, so write today's date as a literal. Before taking the day of a timestamp "
+            f"with a zone, or of FROM_UNIXTIME(x, 'UTC'), add AT TIME ZONE '{zone.key}'."
+        )
