@@ -68,6 +68,7 @@ async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
         "\n\n".join(["Queries that the data team has verified:", *examples]) if examples else "",
         "\n\n".join(["Earlier in this thread:", *earlier]) if earlier else "",
         f"Today is {question.today:%A}, {question.today}.",
+        run.context.view.calendar.describe(question.today),
         "The asker has confirmed a scan of every partition." if question.full_scan else "",
         f"Question: {question.text}",
     ]

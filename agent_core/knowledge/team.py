@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, model_validator
 from agent_core.common.errors import ConfigError
 from agent_core.common.section import Names, Section
 from agent_core.common.yaml_file import YamlFile
+from agent_core.language.calendar import MONTHS, WEEKDAYS
 
 Aggregation = Literal["sum", "count", "count_distinct", "average", "min", "max"]
 
@@ -52,6 +53,39 @@ class VerifiedEntry(Section):
     sql: str
 
 
+def _one_of(names: tuple[str, ...]) -> BeforeValidator:
+    """Returns a validator that accepts these names in any case."""
+
+    def validate(value: Any) -> str:
+        if str(value).lower() not in names:
+            raise ValueError(f"give one of {', '.join(names)}")
+        return str(value).lower()
+
+    return BeforeValidator(validate)
+
+
+class CalendarEntry(Section):
+    """The team's fiscal year and first weekday, as written in a knowledge file."""
+
+    fiscal_year_starts: Annotated[str, _one_of(MONTHS)] = ""
+    fiscal_year_named_by: Literal["start", "end"] | None = None
+    """Whether FY2026 starts or ends in 2026."""
+    year_means: Literal["calendar", "fiscal"] | None = None
+    """What a bare “year” or “quarter” means."""
+    week_starts: Annotated[str, _one_of(WEEKDAYS)] = ""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        details = (self.fiscal_year_named_by, self.year_means)
+        if any(details) and not self.fiscal_year_starts:
+            raise ValueError("give `fiscal_year_starts` too")
+        if self.fiscal_year_starts not in ("", "january") and not all(details):
+            raise ValueError(
+                "give `fiscal_year_named_by` (start or end) and `year_means` (calendar or fiscal) too"
+            )
+        return self
+
+
 def _expand_description(value: Any) -> Any:
     return {"description": value} if isinstance(value, str) else value
 
@@ -85,6 +119,7 @@ class KnowledgeFile(Section):
     rules: Names = []
     dialects: dict[str, Names] = {}
     verified: list[VerifiedEntry] = []
+    calendar: CalendarEntry | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +143,7 @@ class TeamKnowledge:
     rules: list[Passage] = field(default_factory=list)
     pages: list[Passage] = field(default_factory=list)
     verified: list[VerifiedEntry] = field(default_factory=list)
+    calendar: CalendarEntry | None = None
     origins: dict[tuple[str, str], str] = field(default_factory=dict)
     """The `file:line` of each entry, by its section and its name, question or join."""
 
@@ -153,6 +189,11 @@ def _add_file(team: TeamKnowledge, file: YamlFile) -> None:
     for name, notes in written.tables.items():
         for column in notes.columns:
             team.origins["columns", f"{name}.{column}"] = file.where(["tables", name, "columns", column])
+    if written.calendar:
+        where = file.where(["calendar"])
+        if earlier := team.origins.get(("calendar", "")):
+            raise ConfigError(f"{where}: `calendar` is already defined at {earlier}")
+        team.calendar, team.origins["calendar", ""] = written.calendar, where
     for number, query in enumerate(written.verified):
         team.origins["verified", query.question] = file.where(["verified", number])
     for number, join in enumerate(written.joins):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from agent_core.knowledge.calendar import team_calendar
 from agent_core.knowledge.dimensions import dimension_columns
 from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
@@ -25,7 +26,6 @@ from agent_core.knowledge.values.hints import value_hints
 from agent_core.knowledge.values.index import ValueMatch
 from agent_core.knowledge.values.sampler import StoredValues
 from agent_core.knowledge.values.samples import Samples
-from agent_core.language.calendar import Calendar
 from agent_core.language.words import stems
 from agent_core.settings.root import Settings
 from agent_core.types.catalog import Catalog, Table
@@ -66,7 +66,7 @@ class KnowledgeView:
         self.policy = policy = prober.policy
         self.timezone = settings.timezone
         self.currency = settings.currency
-        self.calendar = Calendar()
+        self.calendar = team_calendar(team)
         self.team = team
         """Unfiltered. Check an entry against `catalog`, or its text with `may_show`, before showing it."""
         self.dbt = dbt
@@ -93,7 +93,7 @@ class KnowledgeView:
         self.retriever = TableRetriever(self.catalog, self.joins, notes.aliases, vocabulary, semantic_backend)
         self._text = SchemaText(self.catalog, self.joins, self.values.shown, self.profiles.known)
         self._tokens = settings.limits.schema_tokens
-        self._wait_seconds = settings.search.wait_seconds
+        self.wait_seconds = settings.search.wait_seconds
         self._max_tables = settings.search.tables
         self._whole = lru_cache(1)(lambda revisions: self._text.whole(self._tokens))
         self.fits = self._whole((self.values.index.revision, self.profiles.revision)) is not None
@@ -135,9 +135,9 @@ class KnowledgeView:
         The tables whose keys are in `after` come first, and those that join to them rank higher.
         """
         if not self.fits:
-            await self.retriever.prepare(self._wait_seconds)
+            await self.retriever.prepare(self.wait_seconds)
         if len(self.catalog) <= _MAX_SAMPLED_TABLES:
-            await self.values.sample(self.catalog, self._wait_seconds)
+            await self.values.sample(self.catalog, self.wait_seconds)
         return await self.retriever.find(
             self._with_definitions(question), k, self.values.index.find(question), after
         )
@@ -154,7 +154,7 @@ class KnowledgeView:
         """Returns the stored values that the text mentions or misspells, exact matches first."""
         small = self.fits or len(self.catalog) <= _MAX_SAMPLED_TABLES
         tables = list(self.catalog) if small else await self.search(text, self._max_tables)
-        await self.values.sample(tables[:_MAX_SAMPLED_TABLES], self._wait_seconds)
+        await self.values.sample(tables[:_MAX_SAMPLED_TABLES], self.wait_seconds)
         return self.values.index.find(text)
 
     async def stored_values(self, table: Table, column: str) -> StoredValues | None:
@@ -170,7 +170,7 @@ class KnowledgeView:
         """Samples and profiles the tables, for as long as a question may wait."""
         first = tables[:_MAX_SAMPLED_TABLES]
         await asyncio.gather(
-            self.values.sample(first, self._wait_seconds), self.profiles.load(first, self._wait_seconds)
+            self.values.sample(first, self.wait_seconds), self.profiles.load(first, self.wait_seconds)
         )
 
     async def _relevant_tables(self, question: str, earlier: Sequence[str]) -> list[Table]:

@@ -40,7 +40,9 @@ def _period_hints(question: str, run: AgentRun) -> list[str]:
     ]
     year = earlier[-1].start.year if earlier and earlier[-1].start else None
     hints = []
-    for mention in find_periods(text, today, year):
+    for mention in find_periods(text, today, year, run.context.view.calendar):
+        if not mention.certain:
+            continue
         bounds = {">=": mention.period.start, "<": mention.period.end}
         tests = [f"{operator} '{day}'" for operator, day in bounds.items() if day]
         hints.append(f"{text[mention.at]} is {' AND '.join(tests)}")
