@@ -39,12 +39,13 @@ def demo(model: Model = None) -> None:
 
     console.print(f"Setting up the shop in {FOLDER}", style="dim")
     flags = prepare_demo(model)
-    with_app(play_opening, **flags | {"model": "none"})
-    flags["model"] = flags["model"] or choose_model()
-    if is_embedded(flags["model"]):
+    named_model = flags.pop("model")
+    with_app(play_opening, model="none", **flags)
+    chosen_model = named_model or choose_model()
+    if is_embedded(chosen_model):
         console.print(_SMALL_MODEL, style="yellow", soft_wrap=True)
     if sys.stdin.isatty():
-        with_app(lambda app: Conversation(app).chat(), **flags)
+        with_app(lambda app: Conversation(app).chat(), model=chosen_model, **flags)
 
 
 def register(cli: typer.Typer) -> None:
