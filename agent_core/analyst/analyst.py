@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunContext
 from agent_core.analyst.compose import compose
+from agent_core.analyst.coverage import add_coverage
 from agent_core.common.errors import FullScan, GenbiError, QueryFailed, Refused, StateUnavailable
 from agent_core.common.text import clip, pluralize
 from agent_core.history.threads import Threads
@@ -45,7 +46,8 @@ class Analyst:
         started = time.monotonic()
         try:
             run = await self._start_run(question, listener)
-            answer = compose(run, await self._solve(run), self.settings.currency)
+            answer = compose(run, await self._solve(run))
+            await add_coverage(answer, run)
             if question.thread:
                 await self.threads.add(question, Turn.of(answer, _query_spec(run, answer)))
         except StateUnavailable:
@@ -98,7 +100,7 @@ class Analyst:
         turns = await self.threads.turns(question, trusted_queries.view.policy)
 
         def preview(run: AgentRun) -> None:
-            listener(Preview(compose(run, Reply("answered"), self.settings.currency)))
+            listener(Preview(compose(run, Reply("answered"))))
 
         return AgentRun(RunContext(question, trusted_queries, turns, self.gate, listener, preview))
 

@@ -1,0 +1,79 @@
+"""Reads the periods that a question asks for, with the leeway that their wording leaves."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.periods import Period, find_periods
+from agent_core.language.tokens import normalize
+
+_DAY = timedelta(1)
+_UNIT_DAYS = {
+    "day": 1,
+    "week": 7,
+    "month": 31,
+    "quarter": 92,
+    "year": 366,
+    "天": 1,
+    "周": 7,
+    "个月": 31,
+    "年": 366,
+}
+_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_ROLLING = re.compile(
+    rf"(?:\b(?:last|past|previous) |最近|过去)(\d{{1,4}}|{'|'.join(_NUMBERS)}) ?({'|'.join(_UNIT_DAYS)})s?(?![a-z]| of)"
+)
+# After other words ("until", "as of", "later than", "not in"), the query may rightly cover other days.
+_PLAIN_LEAD = re.compile(r"(^|(?<!not )\b(in|for|during|on|vs|versus|and)|[,\u4e00-\u9fff]) ?(the )?$")
+_OTHER_LEAD = re.compile(
+    r"\b(until|till|through|by|as of|as at|to|than|from|end of|start of|except|excluding|not in|outside) (the )?$"
+)
+_OPEN_TAIL = re.compile(
+    r" ?(or (later|earlier|after|before)|onwards?|and (later|earlier|after|before)|[之以]?[前后来]|起)"
+)
+
+
+@dataclass(frozen=True)
+class AskedPeriod:
+    words: str
+    required: Period
+    """The days that every reading covers."""
+    allowed: Period
+    """The days that some reading covers."""
+    is_plain: bool
+    """The question wants these days themselves, rather than those up to them or apart from them."""
+    is_relative: bool
+    is_exact: bool = True
+    """False for a rolling period, which has several readings."""
+
+
+def asked_periods(question: str, today: date, view: KnowledgeView) -> list[AskedPeriod]:
+    """Returns nothing if the team may mean other days by one of the wordings."""
+    text = normalize(question)
+    mentions = find_periods(text, today, calendar=view.calendar)
+    if not all(mention.certain for mention in mentions):
+        return []
+    asked = [_rolling(match, today) for match in _ROLLING.finditer(text)]
+    for mention in mentions:
+        before, period = text[: mention.at.start], mention.period
+        is_plain = (mention.relative or _PLAIN_LEAD.search(before)) and not _OTHER_LEAD.search(before)
+        is_plain = bool(is_plain) and not _OPEN_TAIL.match(text, mention.at.stop)
+        # A period that is still running may be read as "so far".
+        is_running = (period.start or date.min) < today < (period.end or date.max)
+        required = Period(period.start, today) if is_running else period
+        asked.append(AskedPeriod(text[mention.at], required, period, is_plain, mention.relative))
+    return asked
+
+
+def _rolling(match: re.Match[str], today: date) -> AskedPeriod:
+    """ "The last 3 months" may be whole ones or end today, and may count the current one."""
+    count = int(match[1]) if match[1].isdecimal() else _NUMBERS.index(match[1]) + 1
+    unit = _UNIT_DAYS[match[2]]
+    shortest = unit if unit <= 7 else int(unit * 0.9)
+    try:
+        required = Period(today - _DAY * shortest * (count - 1), today - _DAY * unit)
+        allowed = Period(today - _DAY * unit * (count + 1), today + _DAY * unit)
+    except OverflowError:
+        required = allowed = Period(None, None)
+    return AskedPeriod(match[0], required, allowed, is_plain=True, is_relative=True, is_exact=False)

@@ -1,0 +1,125 @@
+"""Finds the conditions that a query puts on its tables' time columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from sqlglot import exp
+from sqlglot.optimizer.scope import Scope, traverse_scope
+
+from agent_core.dialects import Dialect
+from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.periods import Period
+from agent_core.sql.analysis import table_of
+from agent_core.sql.predicates import conjuncts
+from agent_core.types.catalog import Column, Table
+from agent_core.types.date_format import DateFormat
+
+_ISO = DateFormat("yyyy-MM-dd")
+_MIDNIGHT = (" 00:00:00", "T00:00:00", " 00:00")
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    table: Table
+    column: Column
+    date_format: DateFormat | None
+    """Set if it holds text or integers."""
+
+
+@dataclass(frozen=True)
+class TimeFilter:
+    """The tests of one time column that stand in one clause, and so apply together."""
+
+    time: TimeColumn
+    tests: list[exp.Expr]
+    is_overall: bool
+    """It stands in a WHERE or an ON, rather than in one aggregate's CASE or FILTER."""
+
+    def sql(self, dialect: Dialect) -> str:
+        """Returns the condition for a query that reads the column's table alone."""
+        name = exp.column(self.time.column.name, quoted=True)
+        condition = exp.and_(*self.tests).transform(
+            lambda node: name.copy() if isinstance(node, exp.Column) else node
+        )
+        return condition.sql(dialect.sqlglot_name)
+
+    def written_period(self) -> Period | None:
+        """Returns the days that it admits, if every test compares the column with a date in its stored format."""
+        starts: list[date] = []
+        ends: list[date] = []
+        for test in self.tests:
+            day = self._day(test.expression) if isinstance(test, exp.GTE | exp.LT) else None
+            if not day or not isinstance(test.this, exp.Column):
+                return None
+            (starts if isinstance(test, exp.GTE) else ends).append(day)
+        return Period(max(starts, default=None), min(ends, default=None))
+
+    def _day(self, bound: exp.Expr) -> date | None:
+        bound = bound.this if isinstance(bound, exp.Cast) else bound
+        form = self.time.date_format or _ISO
+        if not isinstance(bound, exp.Literal) or not form.sorts_by_time:
+            return None
+        text = bound.name
+        for midnight in _MIDNIGHT:
+            text = text.removesuffix(midnight)
+        day = form.parse(text)
+        return day if day and str(form.write(day)) == text else None
+
+
+async def time_filters(tree: exp.Expr, view: KnowledgeView) -> list[TimeFilter]:
+    """Returns the filters of an analysed query. A test that reads another column too, or a subquery, is none."""
+    filters = []
+    for scope in traverse_scope(tree):
+        for condition, is_overall in _conditions(scope):
+            by_column: dict[tuple[str, str], list[exp.Expr]] = {}
+            for test in conjuncts(condition):
+                columns = {(column.table, column.name) for column in test.find_all(exp.Column)}
+                if len(columns) == 1 and not test.find(exp.Query) and not _is_null_test(test):
+                    by_column.setdefault(columns.pop(), []).append(test)
+            for (alias, name), tests in by_column.items():
+                if time := await time_column(table_of(scope.sources.get(alias)), name, view):
+                    filters.append(TimeFilter(time, tests, is_overall))
+    return filters
+
+
+async def grouped_time_columns(tree: exp.Expr, view: KnowledgeView) -> list[TimeColumn]:
+    """Returns the time columns by which an analysed query groups its rows."""
+    found = []
+    for scope in traverse_scope(tree):
+        group = scope.expression.args.get("group")
+        for column in group.find_all(exp.Column) if group else ():
+            if time := await time_column(table_of(scope.sources.get(column.table)), column.name, view):
+                found.append(time)
+    return list(dict.fromkeys(found))
+
+
+async def time_column(table: Table | None, name: str, view: KnowledgeView) -> TimeColumn | None:
+    """Returns the column if it holds dates, whatever its type."""
+    column = table.column(name) if table else None
+    if not table or not column or column.masked:
+        return None
+    if column.is_time:
+        return TimeColumn(table, column, await view.profiles.date_format(table, column))
+    if not (column.is_text or column.is_integer or not column.type):
+        return None
+    await view.profiles.load([table], view.wait_seconds)
+    profile = view.profiles.known(table)
+    measured = profile.columns.get(column.name) if profile else None
+    return TimeColumn(table, column, measured.date_format) if measured and measured.date_format else None
+
+
+def _conditions(scope: Scope) -> Iterator[tuple[exp.Expr, bool]]:
+    select = scope.expression
+    for clause in (
+        select.args.get("where"),
+        *(join.args.get("on") for join in select.args.get("joins") or ()),
+    ):
+        if clause:
+            yield clause, True
+    for node in scope.find_all(exp.Filter, exp.If, exp.CountIf):
+        yield node.expression if isinstance(node, exp.Filter) else node.this, False
+
+
+def _is_null_test(test: exp.Expr) -> bool:
+    return isinstance(test.this if isinstance(test, exp.Not) else test, exp.Is)
