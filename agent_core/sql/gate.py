@@ -38,11 +38,15 @@ _CANCEL_SECONDS = 5
 
 @dataclass(frozen=True)
 class Executed:
+    """A query that passed the gate, with its rows."""
+
     query: Prepared
     result: Result
 
 
 class Gate:
+    """Checks, rewrites, runs and audits every statement. Nothing else calls an engine with SQL."""
+
     def __init__(
         self,
         engines: Mapping[str, Engine],

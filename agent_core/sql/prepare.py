@@ -19,6 +19,8 @@ from agent_core.types.catalog import Source, Table
 
 @dataclass(frozen=True)
 class Prepared:
+    """A query that the guard allowed, rewritten under one policy."""
+
     written: str
     executable: str
     """The SQL for the engine. It contains the access rules, so it must never be shown."""

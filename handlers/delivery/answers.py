@@ -91,12 +91,14 @@ class AnswerDelivery:
         """Posts the further parts' cards, and each part's chart and files."""
         failed = []
         for index, card in enumerate(self._cards(answer)):
-            if index:
-                post = partial(self._surface.post, self._job.place, card)
-                await self._send_once(answer, f"part {index + 1}", post)
-            failed += [
-                file.name for file in await self._files(answer, index) if not await self._share(answer, file)
-            ]
+            post = partial(self._surface.post, self._job.place, card)
+            if index and not await self._try_to_send(answer, card.id, post):
+                failed.append(f"part {index + 1}")
+            for file in await self._files(answer, index):
+                if not await self._try_to_send(
+                    answer, file.name, partial(self._surface.share, self._job.place, file)
+                ):
+                    failed.append(file.name)
         if failed:
             note = f"I couldn't attach {' or '.join(failed)}. Uploads are failing, or are turned off here."
             await self._require_visible(answer.rules)
@@ -111,14 +113,14 @@ class AnswerDelivery:
         files = [cards.chart_file(answer, index, png)] if png else []
         return files + await asyncio.to_thread(cards.overflow_files, answer, index)
 
-    async def _share(self, answer: Answer, file: File) -> bool:
-        """Returns False if the upload was refused, or has failed for too long."""
+    async def _try_to_send(self, answer: Answer, name: str, send: Callable[..., Awaitable[object]]) -> bool:
+        """Returns False if the platform refused it, or has failed for too long."""
         try:
-            await self._send_once(answer, file.name, partial(self._surface.share, self._job.place, file))
+            await self._send_once(answer, name, send)
         except (Undeliverable, Unavailable) as error:
             if isinstance(error, Unavailable) and self._guard.outage_seconds < _UPLOAD_RETRY_SECONDS:
                 raise
-            log.warning("Couldn't share a file: %s", error)
+            log.warning("Couldn't send a part or a file: %s", error)
             return False
         return True
 

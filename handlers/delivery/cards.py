@@ -36,7 +36,7 @@ def answer_cards(answer: Answer, *, more_in_private: bool = False, extra_note: s
     cards = [_card(answer.id, f"{text}\n\n{first.title}".strip(), first, buttons, extra_note)]
     for number, section in enumerate(others, 2):
         cards.append(
-            _card(message_id(answer.id, str(number)), section.title or f"Part {number}", section, [])
+            _card(message_id(_version(answer), str(number)), section.title or f"Part {number}", section, [])
         )
     return cards
 
@@ -89,9 +89,14 @@ def _buttons(answer: Answer, more_in_private: bool) -> list[Button]:
     return buttons
 
 
+def _version(answer: Answer) -> str:
+    """Identifies one working-out of the answer, so that a retry with new rows isn't taken as already sent."""
+    return message_id(answer.id, repr(answer.seconds))
+
+
 def _file(answer: Answer, index: int, extension: str, content: bytes) -> File:
     words = re.findall(r"\w+", (answer.parts[index].title or answer.question).lower())
-    pieces = ["-".join(words)[:40].rstrip("-"), answer.id[:8], str(index + 1) if index else ""]
+    pieces = ["-".join(words)[:40].rstrip("-"), _version(answer)[:8], str(index + 1) if index else ""]
     name = "-".join(filter(None, pieces))
     title = " ".join(words)[:100].capitalize() or name
     return File(answer.id, f"{name}.{extension}", title, content, answer.rules)

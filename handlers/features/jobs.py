@@ -18,6 +18,6 @@ class JobRouter:
     async def handle(self, guard: LeaseGuard) -> None:
         job = guard.lease.job
         if isinstance(job, ReviewUpdate):
-            await self.review_channel.update(job)
+            await self.review_channel.update(job, guard)
         else:
             await self.questions.handle(job, guard)

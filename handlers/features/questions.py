@@ -52,7 +52,7 @@ class QuestionHandler:
         )
         try:
             if guard.is_out_of_tries and delivery.has_replied:
-                return  # only its files keep failing
+                return  # only its files or further parts keep failing
             if not guard.is_out_of_tries and (stored := await self._stored_answer(earlier, audience)):
                 await delivery.deliver(stored, is_new=False)
                 return

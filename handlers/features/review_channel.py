@@ -2,19 +2,20 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from agent_core import DAY, Gate, GenbiError, Review, Reviews, Settings, Store, clip, pluralize
+from agent_core import DAY, Gate, GenbiError, Review, Reviews, Settings, Store, Unavailable, clip, pluralize
 from handlers.contract import ANY_SURFACE, Button, Card, Place, ReviewUpdate, Surface, Undeliverable
 from handlers.delivery.audience import Audiences
 from handlers.delivery.cards import LONGEST_SQL
 from handlers.delivery.visibility import require_visible
 from handlers.queue.inbox.base import Inbox
+from handlers.queue.lease_guard import LeaseGuard
 
 log = logging.getLogger(__name__)
 
+_HANDOVER_SECONDS = 60
 _WITHHELD = "The details aren't shown in this channel. Reviewers can open them with Review."
 _INSPECT = Button("inspect", "Review")
 _VERIFY = Button("verify", "Verify")
@@ -33,6 +34,8 @@ class ReviewChannel:
     surfaces: Mapping[str, Surface]
     settings: Settings
     wake: Callable[[], None]
+    _unrecorded: dict[str, str] = field(default_factory=dict)
+    """Cards that were posted while the store was unreachable."""
 
     async def request_update(self, review_id: str, outcome: str = "") -> None:
         """Queues the update, as the console and the command line can't post to a chat themselves."""
@@ -44,21 +47,26 @@ class ReviewChannel:
             await self.inbox.put(job, even_if_full=True)
             self.wake()
 
-    async def update(self, job: ReviewUpdate) -> None:
+    async def update(self, job: ReviewUpdate, guard: LeaseGuard) -> None:
         """Edits the review's card. An open review that has none, or whose edit is refused, gets a new one."""
-        place = await self._find_channel(job.place.channel)
         review = None if job.outcome else await self.reviews.get(job.review_id)
-        if not place or not (review or job.outcome):
+        if not review and not job.outcome:
             return
+        place = await self._find_channel(job.place.channel, guard)
         card = await self._card_for(place, review) if review else Card(job.review_id, job.outcome)
         surface, key = self.surfaces[place.surface], f"announced:{job.review_id}"
-        if reply := await self.store.get(key, place.channel):
-            with suppress(Undeliverable):
+        reply = self._unrecorded.get(key) or await self.store.get(key, place.channel)
+        await guard.confirm()
+        if reply:
+            try:
                 await surface.edit(place, reply, card)
-                return
-        if review:
-            reply = await surface.post(place, card)
+            except Undeliverable:
+                reply = None
+        if not reply and review:
+            reply = self._unrecorded[key] = await surface.post(place, card)
+        if reply:
             await self.store.put(key, {place.channel: reply}, self.settings.retention.audit_days * DAY)
+        self._unrecorded.pop(key, None)
 
     async def _card_for(self, place: Place, review: Review) -> Card:
         """Returns the whole review if the channel may see it, and otherwise only its headline."""
@@ -70,11 +78,13 @@ class ReviewChannel:
         buttons = [_INSPECT, _VERIFY, _REJECT] if len(review.parts) == 1 else [_INSPECT, _REJECT]
         return replace(review_card(review), buttons=buttons)
 
-    async def _find_channel(self, channel: str) -> Place | None:
+    async def _find_channel(self, channel: str, guard: LeaseGuard) -> Place:
         for surface in self.surfaces.values():
             if place := await surface.channel_place(channel):
                 return place
-        return None
+        problem = "`review.channel` is on no platform that this replica has joined."
+        # Another replica may have joined it, so the job goes back to the inbox for a while.
+        raise Unavailable(problem) if guard.outage_seconds < _HANDOVER_SECONDS else Undeliverable(problem)
 
 
 def review_card(review: Review) -> Card:

@@ -56,7 +56,7 @@ def _show_editor(session: Session, review: Review) -> None:
         st.caption("Verify makes this SQL everyone's answer to the question. Reject changes nothing.")
     if trying:
         with st.spinner("Running"):
-            result = run(session.app.gate.run(sql, session.caller, full_scan=full_scan)).result
+            result = run(reviews.try_query(sql, session.caller, full_scan=full_scan))
         formats = choose_formats(result, sql, session.app.settings.currency)
         literal.table(lay_out_table(result, formats, literal.TABLE_LIMITS))
         literal.note(
