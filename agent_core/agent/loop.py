@@ -93,7 +93,8 @@ async def _handle_response(response: ModelResponse, run: AgentRun) -> Reply | li
     if returns:
         return returns
     # A model too small for tool calls just writes the query.
-    if not run.state.proposals and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
+    awaits_query = all(proposal.is_sent_back for proposal in run.state.proposals)
+    if awaits_query and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
         return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, run)))]
     if objection := challenge(run, text):
         return [UserPromptPart(objection)]

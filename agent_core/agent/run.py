@@ -7,7 +7,6 @@ from typing import Protocol, Self
 
 from opentelemetry import trace
 
-from agent_core.agent.result_text import result_for_model
 from agent_core.checks import check_query
 from agent_core.checks.issue import CheckIssue
 from agent_core.common.errors import FullScan, QueryFailed, Refused
@@ -35,10 +34,12 @@ class ProposedResult:
     warnings: list[str] = field(default_factory=list)
     """The check issues that remain, in words for the asker."""
     title: str = ""
+    is_sent_back: bool = False
+    """A check doubted it, and the model may yet replace it."""
 
     @classmethod
     def of(cls, trusted: TrustedQuery, executed: Executed, chart: ChartWish = "auto") -> Self:
-        warnings = [trusted.note] if trusted.note else []
+        warnings = list(filter(None, [trusted.note, *trusted.caveats]))
         return cls(executed, trusted.trust, chart, trusted.spec.model_dump_json(), warnings)
 
 
@@ -145,7 +146,10 @@ class AgentRun:
 
     def formats(self, executed: Executed) -> list[Format]:
         """Returns what each column of the result means, and how to show it."""
-        return choose_formats(executed.result, executed.query.written, self.context.view.currency)
+        for record in self.state.queries:
+            if record.executed is executed:
+                return record.formats
+        return choose_formats(executed, self.context.view)
 
     def record_failure(self, sql: str, error: Refused | QueryFailed, seconds: float = 0) -> None:
         self.state.wants_full_scan |= isinstance(error, FullScan)
@@ -163,26 +167,55 @@ class AgentRun:
         )
 
     async def propose(self, proposal: ProposedResult) -> str:
-        """Takes a result as the answer and previews it, unless a check sends it back. Returns text for the model."""
+        """Checks a result and takes it as the answer, with its warnings. Returns what to tell the model of them.
+
+        A new kind of fault sends it back instead of previewing it. It stays the answer if the model only replies.
+        """
         state = self.state
         issues = await self.check(proposal.executed)
-        rows = result_for_model(proposal.executed.result)
-        if new_kinds := {issue.kind for issue in issues} - state.challenged:
-            state.challenged |= new_kinds
-            state.sent_back.append(proposal.executed.result)
-            advice = " ".join(issue.advice for issue in issues)
-            return f"{rows}\nSent back: {advice} Correct it or, if it is right as it is, make the same call again."
         proposal.warnings += [issue.warning for issue in issues if issue.warning]
         state.proposals = [proposal]
+        advice = " ".join(issue.advice for issue in issues)
+        if new_kinds := {issue.kind for issue in issues if issue.is_fault} - state.challenged:
+            state.challenged |= new_kinds
+            proposal.is_sent_back = True
+            return (
+                f"Sent back: {advice} Send a corrected query or, if this one is right, just write your reply: "
+                "it will carry a warning."
+            )
         self.context.preview(self)
-        return rows
+        return f"The answer will carry a warning: {advice}" if issues else ""
+
+    async def check_step(self, executed: Executed) -> str:
+        """Checks a query that is only a step towards the answer. Returns what to tell the model, if anything.
+
+        A step need not cover the question's period or keep its ties, so those matter only if it is quoted.
+        """
+        issues = [
+            each for each in await self._record_checks(executed) if each.is_fault and each.kind != "period"
+        ]
+        self._add_check_steps(issues)
+        advice = " ".join(issue.advice for issue in issues)
+        return f"Doubted: {advice} Don't quote these figures." if issues else ""
 
     async def check(self, executed: Executed) -> list[CheckIssue]:
-        """Runs the checks on a query, and records each issue as a step."""
-        question = self.context.question
-        issues = await check_query(executed, question.text, question.today, self.context.view)
-        self.state.steps += [Step(kind="check", text=issue.advice) for issue in issues]
+        """Checks a query that is meant as the answer, and records each confirmed issue as a step."""
+        issues = await self._record_checks(executed)
+        self._add_check_steps(issues)
         return issues
+
+    async def _record_checks(self, executed: Executed) -> list[CheckIssue]:
+        question = self.context.question
+        report = await check_query(executed, question.text, question.today, self.context.view)
+        for record in self.state.queries:
+            if record.executed is executed:
+                record.issues = report.issues
+                record.cut_by_limit, record.total_rows = report.rows.is_cut, report.rows.total
+        return report.issues
+
+    def _add_check_steps(self, issues: list[CheckIssue]) -> None:
+        steps = [Step(kind="check", text=issue.advice) for issue in issues]
+        self.state.steps += [step for step in steps if step not in self.state.steps]
 
 
 class Agent(Protocol):

@@ -4,12 +4,14 @@ from abc import abstractmethod
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from agent_core.agent.result_text import result_for_model
 from agent_core.agent.run import AgentRun, ProposedResult, Reply
 from agent_core.common.errors import QueryFailed, Refused
 from agent_core.common.yaml_file import describe_errors
 from agent_core.metrics.query import MetricQuery
+from agent_core.sql.gate import Executed
 from agent_core.types.answer import Progress, Step
 from agent_core.types.chart import ChartWish
 
@@ -31,13 +33,16 @@ class RunSql(Tool):
     name = "run_sql"
     sql: str
     final: bool = Field(True, description="False for a look at the data or a step on the way to the answer.")
+    look: SkipJsonSchema[bool] = False
+    """Asks to see the rows before replying. The model always does, so it isn't offered."""
     chart: ChartWish = Field("auto", description="Leave as auto unless the asker wants a certain chart.")
 
     async def run(self, run: AgentRun) -> str:
-        if not self.final:
-            return result_for_model((await run.execute(self.sql)).result)
-        run.state.proposals = []
-        return await run.propose(ProposedResult(await run.execute(self.sql), chart=self.chart))
+        if self.final:
+            run.state.proposals = []
+            return await _propose(run, ProposedResult(await run.execute(self.sql), chart=self.chart))
+        executed = await run.execute(self.sql)
+        return _with_verdict(executed, await run.check_step(executed))
 
 
 class QueryMetrics(Tool, MetricQuery):
@@ -50,7 +55,7 @@ class QueryMetrics(Tool, MetricQuery):
         run.state.proposals = []
         trusted = await run.context.trusted_queries.compile(MetricQuery(**self.model_dump()))
         run.state.steps.append(Step(kind="lookup", text=trusted.step_text))
-        return await run.propose(ProposedResult.of(trusted, await run.execute(trusted.sql), self.chart))
+        return await _propose(run, ProposedResult.of(trusted, await run.execute(trusted.sql), self.chart))
 
 
 class FindValues(Tool):
@@ -99,6 +104,14 @@ class Decline(Tool):
 
     async def run(self, run: AgentRun) -> Reply:
         return Reply("declined", self.reason)
+
+
+async def _propose(run: AgentRun, proposal: ProposedResult) -> str:
+    return _with_verdict(proposal.executed, await run.propose(proposal))
+
+
+def _with_verdict(executed: Executed, verdict: str) -> str:
+    return f"{result_for_model(executed.result)}\n{verdict}".rstrip()
 
 
 TOOLS: dict[str, type[Tool]] = {

@@ -8,8 +8,13 @@ from typing import Literal
 class CheckIssue:
     """A likely mistake in a query, worded for the model and for the asker."""
 
-    kind: Literal["fan_out", "value", "period", "empty"]
+    kind: Literal["fan_out", "value", "period", "empty", "tie", "limit", "text_order", "division", "not_in"]
     advice: str
     """For the model, which gets one chance to act on each kind."""
     warning: str = ""
     """For the asker, if the issue remains."""
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether the query needs correcting. A tie is a fact about the data, which the asker is only told of."""
+        return self.kind != "tie"

@@ -30,7 +30,7 @@ def table_nodes(tree: exp.Expr, dialect: str) -> Iterator[tuple[exp.Table, exp.C
             continue
         if not all(isinstance(part, exp.Identifier) for part in node.parts):
             raise Refused("Read only the tables of the schema, by their names.")
-        yield node, _find_cte(node, get_dialect(dialect))
+        yield node, find_cte(node, get_dialect(dialect))
 
 
 def resolve(tree: exp.Expr, catalog: Catalog, source: str, dialect: str) -> list[Reference]:
@@ -81,7 +81,7 @@ def _is_dummy_table(node: exp.Table, dialect: Dialect) -> bool:
     return node.name.lower() == dialect.dummy_table and not node.this.args.get("quoted")
 
 
-def _find_cte(node: exp.Table, dialect: Dialect) -> exp.CTE | None:
+def find_cte(node: exp.Table, dialect: Dialect) -> exp.CTE | None:
     if len(node.parts) > 1:
         return None
     name = dialect.normalize_name(node.this)

@@ -6,7 +6,6 @@ from typing import Any
 from uuid import uuid4
 
 from agent_core.agent.budget import check_budget
-from agent_core.agent.result_text import result_for_model
 from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execute_sql, properties_of
 from agent_core.backends.aws.mailbox import ResultMailbox
@@ -82,9 +81,10 @@ class ClassicTrace:
                 call["apiPath"],
                 properties_of(call),
             )
-            await self._record_outcome(outcome)
+            verdict = await self._record_outcome(outcome)
+            self._advice = ""  # the agent hears it with the rows
             echoed = {name: call[name] for name in ("actionGroup", "apiPath", "httpMethod")}
-            body = {"TEXT": {"body": outcome.body(self.take_advice())}}
+            body = {"TEXT": {"body": outcome.body(verdict)}}
             results.append({"apiResult": echoed | {"httpStatusCode": 200, "responseBody": body}})
         return {"invocationId": calls["invocationId"], "returnControlInvocationResults": results}
 
@@ -132,7 +132,8 @@ class ClassicTrace:
                     )
                 await self._record_outcome(outcome)
 
-    async def _record_outcome(self, outcome: ActionResult) -> None:
+    async def _record_outcome(self, outcome: ActionResult) -> str:
+        """Records and checks a query. Returns what the checks have to tell the agent."""
         run, result = self._run, outcome.result
         if outcome.final:
             run.state.proposals, self._advice = [], ""
@@ -140,9 +141,12 @@ class ClassicTrace:
             raise Unavailable(outcome.reason)
         if not result:
             run.record_failure(outcome.sql, outcome.as_error())
-            return
+            return ""
         executed = Executed(await run.context.gate.check(outcome.sql, run.context.question.roles), result)
         run.record_result(executed)
-        if outcome.final:
-            verdict = await run.propose(ProposedResult(executed))
-            self._advice = verdict.removeprefix(result_for_model(result)).strip()
+        if not outcome.final:
+            return await run.check_step(executed)
+        proposal = ProposedResult(executed)
+        verdict = await run.propose(proposal)
+        self._advice = verdict if proposal.is_sent_back else ""
+        return verdict

@@ -63,9 +63,11 @@ class SmallAgent:
             return _decline(run, "The draft doesn't run.")
         if not executed.query.tables or _selects_only_constants(tree):
             return _decline(run, "The query's result comes from no table.")
-        if await run.check(executed):
+        issues = await run.check(executed)
+        if any(issue.is_fault for issue in issues):
             return Reply("declined", _DECLINED)
-        run.state.proposals = [ProposedResult(executed, warnings=[SMALL_MODEL_NOTE])]
+        warnings = [SMALL_MODEL_NOTE, *(issue.warning for issue in issues)]
+        run.state.proposals = [ProposedResult(executed, warnings=warnings)]
         return Reply("answered")
 
 

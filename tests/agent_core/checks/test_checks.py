@@ -22,7 +22,7 @@ BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders WHERE amount > 0 
             "revenue",
             f"SELECT AVG(amount) {ITEMS} JOIN products p ON p.id = i.product_id",
             "Aggregate before",
-            "inflated",
+            "skewed",
         ),
         (
             "revenue",
@@ -50,7 +50,7 @@ BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders WHERE amount > 0 
         ),
         ("revenue in March 2025", f"{TOTAL} WHERE year(ordered_on) = 2025", "“march 2025”", "march 2025"),
         (
-            "buyers",
+            "buyers who aren't French",
             "SELECT COUNT(*) FROM customers WHERE country NOT LIKE '%French%'",
             "never holds",
             "French",
@@ -58,7 +58,7 @@ BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders WHERE amount > 0 
         ("revenue last year", TOTAL, "names the period “last year”", "last year"),
         ("revenue in 2024", f"{TOTAL} WHERE ordered_on >= '2025-01-01'", "“2024”", "2024"),
         ("revenue in the past 30 days", TOTAL, "past 30 days", "past 30 days"),
-        ("big orders", "SELECT id FROM orders WHERE amount > 1e6", "result is empty", ""),
+        ("big orders", "SELECT id FROM orders WHERE amount > 9 AND amount < 5", "No row can", "No row could"),
     ],
 )
 async def test_a_doubt_is_sent_back_once_and_then_shown(make_app, bedrock, question, sql, advice, warning):
