@@ -37,7 +37,11 @@ class Unavailable(GenbiError):
 
 
 class UnreadableFile(Unavailable):
-    """A data file can't be loaded. The message names it and may quote its cells, so no role may see it."""
+    """A data file can't be loaded. The message names it, so only those who may read `table` may see it."""
+
+    def __init__(self, message: str, table: str = "") -> None:
+        super().__init__(message)
+        self.table = table
 
 
 class StateUnavailable(Unavailable):

@@ -49,8 +49,7 @@ class Connection:
             self._db = duckdb.connect(path, read_only=True)
             for name, value in settings.items():
                 self._db.execute(f"SET {name} = {value!r}")
-            number, unit = self._db.execute("SELECT current_setting('memory_limit')").fetchone()[0].split()
-            memory = int(float(number) * _UNITS[unit])
+            memory = memory_limit_of(self._db)
             threads = min(os.cpu_count() or 1, memory // _BYTES_PER_THREAD or 1)
             self._db.execute(f"SET threads = {threads}; {_LOCKDOWN}")
             _cap_memory(memory * 5 // 4 + _SPARE_BYTES)
@@ -74,6 +73,12 @@ class Connection:
             self._db.close()
         self._db = self._opened = None
         _cap_memory(None)
+
+
+def memory_limit_of(db: duckdb.DuckDBPyConnection) -> int:
+    """Returns the connection's `memory_limit` in bytes."""
+    number, unit = db.execute("SELECT current_setting('memory_limit')").fetchall()[0][0].split()
+    return int(float(number) * _UNITS[unit])
 
 
 def _cap_memory(extra_bytes: int | None) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -98,7 +98,9 @@ class Gate:
             policy = await self.policy(caller.roles)
             query = prepare(sql, policy, self._limits, billed=billed)
             record.source = query.source
-            with _hide_file_errors(caller.roles):
+            read_whole = [table.name for table in query.tables if not policy.restricts(table)]
+            with _hide_file_errors(caller.roles, read_whole):
+                _require_readable(query, policy)
                 result = await self._execute(query, policy, record)
             record.outcome, record.rows = "ok", len(result.rows)
             return Executed(query, result)
@@ -146,19 +148,23 @@ class Gate:
 
 
 @contextmanager
-def _hide_file_errors(roles: tuple[str, ...]) -> Iterator[None]:
-    """Replaces a file's load error with a generic one when roles apply.
-
-    A file that can't be loaded has no table yet, so no access rule says whether a role may know of it.
-    """
+def _hide_file_errors(roles: tuple[str, ...], read_whole: Collection[str] = ()) -> Iterator[None]:
+    """Replaces a file's load error with a generic one, unless the roles may read all of its table."""
     try:
         yield
-    except UnreadableFile:
-        if not roles:
+    except UnreadableFile as error:
+        if not roles or error.table in read_whole:
             raise
         raise Unavailable(
             "A data file can't be read. The data team can see why with `genbi doctor`."
         ) from None
+
+
+def _require_readable(query: Prepared, policy: Policy) -> None:
+    """Raises for a table whose file was unreadable when the rules were bound, even if it has been mended since."""
+    for table in query.tables:
+        if problem := table.problem or policy.unbound.get(table.key):
+            raise UnreadableFile(problem, table.name)
 
 
 async def _cancel(run: QueryRun, work: Future[Result]) -> None:

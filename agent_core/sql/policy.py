@@ -51,6 +51,8 @@ class Policy:
         self.functions = functions
         self.filters: dict[str, list[exp.Expr]] = defaultdict(list)
         self.masks: dict[str, set[str]] = defaultdict(set)
+        self.unbound: dict[str, str] = {}
+        """The tables whose row rule reads an unreadable file, each with that file's problem."""
         self._hidden: set[str] = set()
         self._allowlists: list[set[str]] = []
         self._named_by_role: list[set[str]] = []
@@ -120,6 +122,7 @@ class Policy:
             for column in table.columns
             if fnmatchcase(column.name.lower(), columns)
         ]
+        found += [(table, columns) for table in self._match_all(tables or "*") if table.problem]
         if not found:
             raise Refused(f"there is no column `{pattern}` to mask.{_list_hint(pattern)}")
         for table, column in found:
@@ -133,6 +136,7 @@ class Policy:
             for table in self.everything
             if fnmatchcase(table.key.lower(), wanted) or fnmatchcase(table.key.lower(), f"*.{wanted}")
         ]
+        found = found or self._unreadable_workbooks(pattern)
         if not found and pattern != "*":
             raise Refused(f"there is no table `{pattern}`.{_list_hint(pattern)}")
         return found
@@ -144,10 +148,15 @@ class Policy:
         """
         if "*" in pattern:
             return self._match_all(pattern)
-        found = self.everything.find(pattern.split("."))
+        found = self.everything.find(pattern.split(".")) or self._unreadable_workbooks(pattern)
         if len(found) != 1:
             raise Refused(f"`{pattern}` names {len(found) or 'no'} tables.{_list_hint(pattern)}")
         return found
+
+    def _unreadable_workbooks(self, pattern: str) -> list[Table]:
+        """Returns the unreadable files that may hold the named sheet. Such a workbook is listed as one table."""
+        name = pattern.lower().rpartition(".")[2]
+        return [table for table in self.everything if table.problem and name.startswith(f"{table.name}_")]
 
     def _parse_filter(self, table: Table, condition: str, filtered: Collection[str]) -> exp.Expr:
         dialect = self.everything.sources[table.source].dialect
@@ -155,6 +164,10 @@ class Policy:
         if not condition.strip() or len(query.expressions) != 1:
             raise Refused(f"the rule for `{table.name}` must be one condition.")
         references = resolve(query, self.everything, table.source, dialect)
+        for read in (table, *(reference.table for reference in references)):
+            if read.problem:
+                self.unbound[table.key] = read.problem
+                return exp.false()
         pin_names(query, references, dialect, "genbi_rule")
         require_own_columns(query, table, references)
         check_subqueries(table, references, filtered)

@@ -18,6 +18,8 @@ class Column:
     synonyms: tuple[str, ...] = ()
     sampled: bool | None = None
     """Whether its values may be indexed, where the team has said. Otherwise its name and values decide."""
+    format: str = ""
+    """What its numbers mean, where that is declared. `types/declared.py` has the vocabulary."""
 
     @property
     def parsed_type(self) -> ColumnType:
@@ -76,6 +78,8 @@ class Table:
     synonyms: tuple[str, ...] = ()
     personal: bool = False
     """Set only by an external catalog. No column is sampled, including those that it doesn't list."""
+    problem: str = ""
+    """Why the table's file can't be read, if it can't. Its columns may then be missing, and have no types."""
 
     @property
     def full_name(self) -> str:
@@ -131,6 +135,10 @@ class Catalog:
             if len({table.source for table in found}) == 1:
                 found = list(filter(prefer, found)) or found
         return found
+
+    def named(self, name: str) -> list[Table]:
+        """Returns every table of that name, in any schema or source."""
+        return self._by_name.get(name.lower(), [])
 
     def short_name(self, table: Table) -> str:
         """Returns the shortest name by which a query can read the table, with no quotes."""

@@ -13,8 +13,8 @@ from agent_core import (
     Catalog,
     Engine,
     GenbiError,
-    MetricQuery,
     Question,
+    find_metric_mistakes,
     import_extra,
     is_embedded,
     pluralize,
@@ -87,6 +87,9 @@ async def _state(app: App) -> CheckLines:
 async def _warehouse(engine: Engine) -> CheckLines:
     tables = await asyncio.to_thread(engine.tables)
     yield "ok" if tables else "failed", f"{engine.source.dialect}, {pluralize(len(tables), 'table')}"
+    for table in tables:
+        if table.problem:
+            yield "failed", table.problem
     for warning in await asyncio.to_thread(engine.warnings):
         yield "failed" if engine.bills_by_scan else "note", warning
 
@@ -136,12 +139,7 @@ def _column_names(catalog: Catalog, columns: Mapping[str, Collection[str]]) -> l
 async def _knowledge(app: App) -> CheckLines:
     trusted_queries = await app.analyst.trusted_queries()
     mistakes = [*trusted_queries.view.mistakes, *trusted_queries.metrics.mistakes]
-    for name in trusted_queries.view.team.metrics.keys() & trusted_queries.metrics.metrics.keys():
-        try:
-            is_dated = trusted_queries.metrics.metrics[name].dated
-            await trusted_queries.compile(MetricQuery(metrics=[name], grain="month" if is_dated else None))
-        except GenbiError as error:
-            mistakes.append(f"{trusted_queries.view.team.origins['metrics', name]}: {error}")
+    mistakes += await find_metric_mistakes(trusted_queries.metrics, trusted_queries.compile)
     entries = await trusted_queries.verified_index.entries()
     mistakes += [
         f"“{each.verified.question}” is suspended. {each.problem}" for each in entries if each.problem
