@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunContext
 from agent_core.analyst.compose import compose
 from agent_core.analyst.coverage import add_coverage
+from agent_core.analyst.no_model import explain_decline
 from agent_core.common.errors import FullScan, GenbiError, QueryFailed, Refused, StateUnavailable
 from agent_core.common.text import clip, pluralize
 from agent_core.history.threads import Threads
@@ -22,7 +23,6 @@ from agent_core.types.answer import Answer, Listener, Preview, Step
 from agent_core.types.question import Question
 from agent_core.types.turn import Turn
 
-_NO_MODEL = "I can't match that to a metric or a verified query, and no model is set to work it out."
 _NAMES_LISTED = 12
 
 
@@ -110,7 +110,7 @@ class Analyst:
             if reply := await self._without_model(run):
                 return reply
             if not (agent := self.agent()):
-                return Reply("declined", _NO_MODEL)
+                return Reply("declined", await explain_decline(run.context))
             await agent.prepare()
             async with asyncio.timeout(seconds):
                 return await agent.solve(run)
@@ -144,7 +144,7 @@ class Analyst:
         except (Refused, QueryFailed) as error:
             # A generated query must not stand in for the team's own definition unnoticed.
             return Reply("failed", f"The data team's query for this didn't run. {error}")
-        if trusted.fragile and not any(map(any, executed.result.rows)):
+        if trusted.doubtful_if_empty and not any(map(any, executed.result.rows)):
             return None
         run.state.proposals = [ProposedResult.of(trusted, executed)]
         return Reply("answered")

@@ -150,7 +150,8 @@ class Reviews:
                 raise Refused(_UNCONFIRMED_SCAN) from None
             needs_full_scan = True
             await self._gate.run(sql, reviewer, full_scan=True)
-        question = with_fixed_periods(question.strip() or review.question, sql, review.asked_on)
+        calendar = await self._verified_store.calendar()
+        question = with_fixed_periods(question.strip() or review.question, sql, review.asked_on, calendar)
         verified = VerifiedQuery(
             question=question,
             sql=sql,

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from agent_core.common.errors import ConfigError
 from agent_core.common.section import Names, Section
 from agent_core.common.yaml_file import YamlFile
+from agent_core.types.declared import check_format
 from agent_core.language.calendar import MONTHS, WEEKDAYS
+from agent_core.language.tokens import Phrase, to_phrase
 
 Aggregation = Literal["sum", "count", "count_distinct", "average", "min", "max"]
+DeclaredFormat = Annotated[str, AfterValidator(check_format)]
 
 
 class Metric(Section):
@@ -25,8 +28,11 @@ class Metric(Section):
     time: str = ""
     """A column of the table, or `table.column` of one that it joins to."""
     filter: str = ""
+    via: Names = []
+    """Foreign keys, as `table.column`, to follow where the metric's own columns have several join paths."""
     numerator: str = ""
     denominator: str = ""
+    format: DeclaredFormat = ""
     description: str = ""
     synonyms: Names = []
 
@@ -42,6 +48,8 @@ class Dimension(Section):
     """A column that metrics can be grouped or filtered by."""
 
     column: str
+    via: Names = []
+    """Foreign keys, as `table.column`. A join path to the column must follow one."""
     description: str = ""
     synonyms: Names = []
 
@@ -51,6 +59,10 @@ class VerifiedEntry(Section):
 
     question: str
     sql: str
+
+    def has_sql(self, sql: str) -> bool:
+        """Returns whether this is its SQL, but for spacing and a final semicolon."""
+        return self.sql.rstrip("; \n").split() == sql.rstrip("; \n").split()
 
 
 def _one_of(names: tuple[str, ...]) -> BeforeValidator:
@@ -97,6 +109,7 @@ class ColumnNotes(Section):
     synonyms: Names = []
     values: bool | None = None
     """Whether to index its values, where the guess from its name is wrong."""
+    format: DeclaredFormat = ""
 
 
 class TableNotes(Section):
@@ -170,15 +183,17 @@ def knowledge_files(folder: Path | None) -> list[Path]:
 def read_folder(folder: Path | None) -> TeamKnowledge:
     """Reads every knowledge file. Raises `ConfigError` for an invalid file or a name defined twice."""
     team = TeamKnowledge()
+    verified: dict[Phrase, tuple[VerifiedEntry, str]] = {}
     for path in knowledge_files(folder):
         if path.suffix.lower() == ".md":
             team.pages += _markdown_sections(path)
         else:
-            _add_file(team, YamlFile.read(path))
+            _add_file(team, YamlFile.read(path), verified)
     return team
 
 
-def _add_file(team: TeamKnowledge, file: YamlFile) -> None:
+def _add_file(team: TeamKnowledge, file: YamlFile, verified: dict[Phrase, tuple[VerifiedEntry, str]]) -> None:
+    """Adds the file's entries. `verified` holds the first query of each question so far, and where it is."""
     written = file.parse(KnowledgeFile)
     for section in ("tables", "metrics", "dimensions", "terms"):
         for name, entry in getattr(written, section).items():
@@ -195,7 +210,10 @@ def _add_file(team: TeamKnowledge, file: YamlFile) -> None:
             raise ConfigError(f"{where}: `calendar` is already defined at {earlier}")
         team.calendar, team.origins["calendar", ""] = written.calendar, where
     for number, query in enumerate(written.verified):
-        team.origins["verified", query.question] = file.where(["verified", number])
+        where = team.origins["verified", query.question] = file.where(["verified", number])
+        first, first_where = verified.setdefault(to_phrase(query.question), (query, where))
+        if first is not query and not first.has_sql(query.sql):
+            raise ConfigError(f"{where}: “{query.question}” already has a different query at {first_where}")
     for number, join in enumerate(written.joins):
         team.origins["joins", join] = file.where(["joins", number])
     team.joins += written.joins

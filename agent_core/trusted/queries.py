@@ -2,22 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from pydantic import BaseModel
 
 from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.periods import Period
+from agent_core.language.tokens import to_phrase
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import MetricQuery
-from agent_core.metrics.text_dates import TextDates
 from agent_core.sql.gate import Gate
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
-from agent_core.trusted.shortcut.verified_questions import match_verified
-from agent_core.trusted.verified.index import VerifiedQueryIndex, masked_column, nearest
+from agent_core.trusted.shortcut.terms import Terms
+from agent_core.trusted.shortcut.verified_questions import Reading, VerifiedQuestions, only_match
+from agent_core.trusted.verified.index import VerifiedQueryIndex, masked_column
 from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
 from agent_core.types.answer import Trust
 from agent_core.types.question import Question
 from agent_core.types.turn import Turn
+
+_EXAMPLES = 3
+_SUGGESTED_METRICS = 2
+_METRICS_TRIED = 6
 
 
 class QuerySpec(BaseModel):
@@ -37,10 +44,14 @@ class TrustedQuery:
     step_text: str
     """For the trace."""
     note: str = ""
-    fragile: bool = False
-    """It can't be trusted if it finds nothing."""
+    doubtful_if_empty: bool = False
+    """A new parameter may contradict the query's other filters, so finding nothing proves nothing."""
     full_scan: bool = False
     """A reviewer has allowed it to scan every partition."""
+    period: Period | None = None
+    """The period that the SQL was built for. None for all time, or for a verified query's own dates."""
+    caveats: tuple[str, ...] = ()
+    """What the team says of the tables that a metric reads."""
 
 
 class TrustedQueries:
@@ -51,8 +62,11 @@ class TrustedQueries:
         self.metrics = MetricLayer(view)
         self.verified_index = VerifiedQueryIndex(verified_store, gate, view)
         self._gate = gate
-        self._text_dates = TextDates(view, gate)
-        self._questions = MetricQuestions(view, self.metrics)
+        defined = [*self.metrics.metrics.values(), *self.metrics.dimensions.values()]
+        names = [name for each in defined for name in (each.name, *each.synonyms)]
+        self._terms = Terms(view.team.terms, names, view.calendar)
+        self._questions = MetricQuestions(view, self.metrics, self._terms)
+        self._verified = VerifiedQuestions(view, self.verified_index, self._terms)
 
     async def shortcut(self, question: Question, turns: Sequence[Turn]) -> TrustedQuery | None:
         """Returns the trusted query that answers the question without a model, if there is one."""
@@ -62,52 +76,81 @@ class TrustedQueries:
             except Refused:  # its message would name what the reviewer can read and this audience can't
                 raise Refused("The corrected query reads data that isn't available here.") from None
             return TrustedQuery(question.correction, "verified", QuerySpec(), "Took a reviewer's correction")
-        last = turns[-1] if turns else None
-        if last and self._may_build_on(last, question.text):
+        text, today, withheld = question.text, question.today, question.withheld_sql
+        if readings := await self._verified.exact(text, withheld):
+            return _verified_query(readings)
+        last = self._last_turn(turns)
+        if last and self._may_build_on(last, text):
             return None
-        earlier = QuerySpec.model_validate_json(last.query_spec) if last and last.query_spec else QuerySpec()
-        entries = await self.verified_index.entries(question.withheld_sql)
-        templates = [entry.template for entry in entries if entry.template]
-        if fit := await match_verified(
-            question.text, question.today, earlier.verified_question, templates, self.view
-        ):
-            spec = QuerySpec(verified_question=fit.question)
-            full_scan = any(entry.verified.full_scan for entry in entries if entry.template is fit.template)
-            step_text = "Matched a verified query"
-            return TrustedQuery(
-                fit.sql, "verified", spec, step_text, fragile=fit.fragile, full_scan=full_scan
-            )
-        query = await self._questions.read(question.text, question.today, earlier.metrics)
+        earlier = _spec_of(last)
+        readings = await self._verified.changed(text, today, withheld)
+        if earlier.verified_question:
+            readings += await self._verified.follow_up(text, today, earlier.verified_question, withheld)
+        if readings:
+            return _verified_query(readings)
+        return await self._metric_query(text, today, earlier.metrics)
+
+    async def compile(self, query: MetricQuery) -> TrustedQuery:
+        """Compiles a metric query to SQL. Raises `Refused` if this audience may not run it."""
+        compiled = await self.metrics.compile(query)
+        await self._check(compiled.sql)
+        note = "Those with no rows at all aren't ranked." if query.lowest and query.by else ""
+        return TrustedQuery(
+            compiled.sql,
+            "metric",
+            QuerySpec(metrics=query),
+            f"Compiled the metric {' and '.join(query.metrics)}",
+            note,
+            period=Period(query.start, query.end) if query.start or query.end else None,
+            caveats=compiled.caveats,
+        )
+
+    async def examples(self, question: Question) -> list[VerifiedQuery]:
+        """Returns the verified queries most similar to the question, closest last, for a prompt."""
+        nearest = await self.verified_index.nearest(question.text, _EXAMPLES, question.withheld_sql)
+        return [entry.verified for entry in reversed(nearest)]
+
+    async def suggestions(self, near: str = "") -> list[str]:
+        """Returns questions that need no model, preferring those that are like the text `near`."""
+        questions: list[str] = []
+        names = dict.fromkeys([*self._questions.metrics_in(to_phrase(near)), *self.metrics.metrics])
+        for name in list(names)[:_METRICS_TRIED]:
+            text = f"{name} by month" if self.metrics.metrics[name].dated else name
+            if len(questions) < _SUGGESTED_METRICS and await self._metric_query(text, date.today(), None):
+                questions.append(text)
+        entries = await self.verified_index.nearest(near, _EXAMPLES) + await self.verified_index.first(
+            _EXAMPLES
+        )
+        verified = dict.fromkeys(entry.verified.question for entry in entries if entry.template)
+        return [*questions, *list(verified)[:_EXAMPLES]]
+
+    async def unclear_words(self, question: Question, turns: Sequence[Turn]) -> list[str]:
+        """Returns the normalized words or phrases of a question that the shortcut has no certain meaning for."""
+        earlier = _spec_of(self._last_turn(turns))
+        unknown = await self._questions.unknown_words(question.text, question.today, earlier.metrics)
+        nearest = await self.verified_index.nearest(question.text, 1, question.withheld_sql)
+        verified = [earlier.verified_question, *(entry.verified.question for entry in nearest)]
+        known = {word for text in verified for word in to_phrase(text)}
+        if term := self._terms.used_in(to_phrase(question.text)):
+            return [" ".join(term)]
+        return [word for word in dict.fromkeys(unknown) if word not in known]
+
+    async def _metric_query(self, text: str, today: date, earlier: MetricQuery | None) -> TrustedQuery | None:
+        query = await self._questions.read(text, today, earlier)
         try:
             return await self.compile(query) if query else None
         except Refused:
             return None
 
-    async def compile(self, query: MetricQuery) -> TrustedQuery:
-        """Compiles a metric query to SQL. Raises `Refused` if this audience may not run it."""
-        sql = await self.metrics.sql(query)
-        await self._check(sql)
-        if query.grain or query.start or query.end:
-            for time in (time for name in query.metrics for time in self.metrics.metrics[name].times):
-                await self._text_dates.check(time)
-        note = "Those with no rows at all aren't ranked." if query.lowest and query.by else ""
-        return TrustedQuery(
-            sql,
-            "metric",
-            QuerySpec(metrics=query),
-            f"Compiled the metric {' and '.join(query.metrics)}",
-            note,
-        )
+    def _last_turn(self, turns: Sequence[Turn]) -> Turn | None:
+        """Returns the turn that a follow-up builds on.
 
-    async def examples(self, question: Question) -> list[VerifiedQuery]:
-        return nearest(question.text, await self.verified_index.entries(question.withheld_sql))
-
-    async def suggestions(self) -> list[str]:
-        """Returns example questions that need no model."""
-        entries = await self.verified_index.entries()
-        verified = [entry.verified.question for entry in entries if entry.quotable and entry.template]
-        metrics = [f"{name} by month" for name, metric in self.metrics.metrics.items() if metric.dated]
-        return [*metrics[:2], *verified[:3]]
+        A declined message is passed over, unless it named a metric: a follow-up may then be about that question.
+        """
+        for turn in reversed(turns):
+            if turn.status != "declined" or self._questions.metrics_in(to_phrase(turn.question)):
+                return turn
+        return None
 
     def _may_build_on(self, last: Turn, text: str) -> bool:
         """Whether the text may depend on the last turn in a way that only the agent can resolve."""
@@ -121,3 +164,22 @@ class TrustedQueries:
     async def _check(self, sql: str) -> None:
         if masked := masked_column(await self._gate.check(sql, self.view.policy.roles)):
             raise Refused(masked)
+
+
+def _spec_of(turn: Turn | None) -> QuerySpec:
+    return QuerySpec.model_validate_json(turn.query_spec) if turn and turn.query_spec else QuerySpec()
+
+
+def _verified_query(readings: Sequence[Reading]) -> TrustedQuery | None:
+    """Returns the query that the readings agree on, or None if they don't."""
+    if not (match := only_match(readings)):
+        return None
+    return TrustedQuery(
+        match.sql,
+        "verified",
+        QuerySpec(verified_question=match.question),
+        "Matched a verified query",
+        doubtful_if_empty=match.template.may_conflict(match.values),
+        full_scan=match.template.verified.full_scan,
+        period=match.period,
+    )

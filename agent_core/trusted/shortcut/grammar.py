@@ -6,7 +6,7 @@ from typing import Any
 
 from agent_core.language.periods import Period, may_build_on
 from agent_core.metrics.query import MetricQuery, MetricTerm
-from agent_core.trusted.shortcut.vocabulary import TokenMeaning
+from agent_core.trusted.shortcut.vocabulary import TOTAL, TokenMeaning
 
 # Regular expressions over the letters of `TokenMeaning.kind`.
 _CLAUSES = (
@@ -33,21 +33,33 @@ def candidate_queries(
     if not _QUESTION.fullmatch(shape) or not (earlier or "M" in shape):
         return []
     named = [metrics[name] for name in {meaning.value for meaning in parse if meaning.kind == "M"}]
-    if len(named) > 1 and re.search("M(?!&M).*M", shape):
+    if re.search("M(?!&M).*M", shape) and (len(named) > 1 or not re.fullmatch("[^M]*M[^M]*NDBM[^M]*", shape)):
         return []  # “order revenue” and “revenue from new customers” aren't two metrics
+    if _may_want_two_scopes(parse, shape, len(named)):
+        return [None]
     stated = _stated_fields(parse, shape)
     if stated is None or ("H" in shape and not all(metric.counts for metric in named)):
         return [None]
-    if TokenMeaning("X", "sum") in parse and not all(metric.totals for metric in named):
+    if TOTAL in parse and not all(metric.totals for metric in named):
         return [None]  # the total of what the metric averages?
     is_follow_up = shape.startswith(("F", "&")) or shape.endswith("F") or "S" in shape
     standalone = _unambiguous_query(stated, stated) if "metrics" in stated else None
     if not earlier:
         return [None if is_follow_up else standalone]
-    amended = _amend(earlier, stated, shape)
-    if not standalone or (is_follow_up and stated.keys() == {"metrics"} and "X" not in kinds_in_order):
+    # “Overall” may drop any of the earlier filters and groups.
+    amended = None if "X" in kinds_in_order else _amend(earlier, stated, shape)
+    if not standalone or (is_follow_up and stated.keys() == {"metrics"}):
         return [amended]
     return [standalone, amended] if is_follow_up or kinds_in_order == "M" else [standalone]
+
+
+def _may_want_two_scopes(parse: Sequence[TokenMeaning], shape: str, metric_count: int) -> bool:
+    """Returns whether one figure may be meant in full, and another only in part."""
+    if "M&M" in shape and shape.count("M") > metric_count:
+        return True  # “orders and orders in Germany”
+    if TokenMeaning("X") in parse and "V" in shape:
+        return True  # “revenue overall, in Germany”
+    return metric_count > 1 and "V" in shape and TOTAL in parse
 
 
 def _stated_fields(parse: Sequence[TokenMeaning], shape: str) -> dict[str, Any] | None:
@@ -57,6 +69,8 @@ def _stated_fields(parse: Sequence[TokenMeaning], shape: str) -> dict[str, Any] 
         return list(dict.fromkeys(meaning.value for meaning in parse if meaning.kind in kinds))
 
     grains, periods, numbers = values("GA"), values("P"), values("N")
+    if None in periods:
+        return None
     if max(map(len, (grains, periods, numbers))) > 1 or ("T" in shape and "W" in shape):
         return None
     stated: dict[str, Any] = {
@@ -86,6 +100,8 @@ def _amend(earlier: MetricQuery, stated: dict[str, Any], shape: str) -> MetricQu
         if (earlier.top and "top" not in stated) or ("S" not in shape and (regroups or may_add)):
             return None  # as well as the earlier grouping, or in its place?
         fields |= {"by": [], "grain": None}
+    if earlier.top and "top" not in stated and stated.get("metrics", earlier.metrics) != earlier.metrics:
+        return None  # for the same leaders, or ranked anew?
     if "where" in stated and "O" not in shape and earlier.where.keys() - stated["where"].keys():
         return None  # within the earlier filter, or in its place?
     if shape.startswith("&") and any(

@@ -2,58 +2,129 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.language.tokens import Token, by_phrase, to_phrase, tokens
+from agent_core.language.periods import Period
+from agent_core.language.tokens import Phrase, Wording, by_phrase, to_phrase
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery
 from agent_core.present.chart_spec import wish_in
+from agent_core.trusted.shortcut.everyday_words import Meant, meant_as_value
 from agent_core.trusted.shortcut.grammar import candidate_queries
-from agent_core.trusted.shortcut.vocabulary import GRAMMAR_WORDS, Lexicon, TokenMeaning, build_lexicon, parses
+from agent_core.trusted.shortcut.terms import Terms
+from agent_core.trusted.shortcut.vocabulary import (
+    ACKNOWLEDGEMENT,
+    MAX_PHRASE_WORDS,
+    Lexicon,
+    TokenMeaning,
+    build_lexicon,
+    parses,
+    unknown_positions,
+)
 
-_MAX_TOKENS = 32
+_MAX_WORDS = 48
 _MAX_PARSES = 200
+_MAY_BE_A_VALUE = {"P", "A", "N"}
+"""The kinds of word that are also stored as labels: “2025”, “Monthly”, “Top 10”."""
+_HALF_A_YEAR = timedelta(184)
 
 
 class MetricQuestions:
     """Parses questions into metric queries, for one audience."""
 
-    def __init__(self, view: KnowledgeView, layer: MetricLayer) -> None:
+    def __init__(self, view: KnowledgeView, layer: MetricLayer, terms: Terms) -> None:
         self._view = view
         self._layer = layer
+        self._terms = terms
         self._lexicon = build_lexicon(layer)
         self._values: dict[str, tuple[Sequence[str], Lexicon]] = {}
 
     async def read(self, text: str, today: date, earlier: MetricQuery | None) -> MetricQuery | None:
         """Returns the one metric query that the text means, or None if there is none or several."""
-        wish, text = wish_in(text)
-        question = tokens(text, today, _year_of(earlier))
-        if not question:
-            return earlier if wish != "auto" else None
-        if len(question) > _MAX_TOKENS or not (earlier or self._names_a_metric(question)):
+        wish, rest = wish_in(text)
+        # A chart's words may be a stored value instead, so the text is read both with and without them.
+        wordings = [self._wording(each, today, earlier) for each in dict.fromkeys([rest, text])]
+        words = wordings[-1].words
+        if len(words) > _MAX_WORDS or not (earlier or self.metrics_in(words)) or self._terms.used_in(words):
             return None
-        stored = await asyncio.gather(*map(self._values_of, self._layer.dimensions.values()))
-        found = [
-            parse
-            for parse in parses(question, [self._lexicon, *stored], _MAX_PARSES)
-            if all(_may_mean_value(meaning.value[1], text) for meaning in parse if meaning.kind == "V")
-        ]
-        candidates = [
-            query for parse in found for query in candidate_queries(parse, self._layer.metrics, earlier)
-        ]
-        agreed = candidates and len(found) < _MAX_PARSES and all(each == candidates[0] for each in candidates)
-        return candidates[0] if agreed else None
+        lexicons = [self._lexicon]
+        if wish != "auto" or self._may_name_a_value(wordings[0], earlier):
+            lexicons += await self._stored_values()
+        candidates = [each for wording in wordings for each in self._readings(wording, lexicons, earlier)]
+        if wish != "auto" and not wordings[0].words:
+            candidates.append(earlier)
+        if not candidates or any(each != candidates[0] for each in candidates):
+            return None
+        query = candidates[0]
+        return None if query and query.grain and not self._view.calendar.is_ordinary(query.grain) else query
+
+    async def unknown_words(self, text: str, today: date, earlier: MetricQuery | None) -> list[str]:
+        """Returns the words that are no metric, dimension, stored value, period or part of the grammar."""
+        wording = self._wording(wish_in(text)[1], today, earlier)
+        positions = unknown_positions(wording, [self._lexicon])
+        if positions:
+            positions = unknown_positions(wording, [self._lexicon, *await self._stored_values()])
+        return [wording.words[at] for at in positions]
 
     def is_only_a_metric(self, text: str) -> bool:
         """Returns whether the text is just a metric's name or synonym."""
         return any(meaning.kind == "M" for meaning in self._lexicon.get(to_phrase(text), ()))
 
-    def _names_a_metric(self, question: list[Token]) -> bool:
-        return any(
-            set(words) <= set(question) and any(meaning.kind == "M" for meaning in meanings)
-            for words, meanings in self._lexicon.items()
+    def metrics_in(self, words: Phrase) -> list[str]:
+        """Returns the metrics that these words name."""
+        return [
+            meaning.value
+            for start in range(len(words))
+            for end in range(start + 1, min(len(words), start + MAX_PHRASE_WORDS) + 1)
+            for meaning in self._lexicon.get(words[start:end], ())
+            if meaning.kind == "M"
+        ]
+
+    def _wording(self, text: str, today: date, earlier: MetricQuery | None) -> Wording:
+        """Splits the text. A month or quarter with no year takes the earlier query's, where that is certain."""
+        wording = Wording.of(text, today, self._view.calendar)
+        if not (earlier and earlier.start and earlier.end):
+            return wording
+        if earlier.start.year != (earlier.end - timedelta(1)).year:
+            return wording
+        periods = Wording.of(text, today, self._view.calendar, earlier.start.year).periods
+        for span, mention in periods.items():
+            if span not in wording.periods and not _is_surely_in_year(
+                mention.period, earlier.start, earlier.end, today
+            ):
+                periods[span] = replace(mention, certain=False)
+        return replace(wording, periods=periods)
+
+    def _may_name_a_value(self, wording: Wording, earlier: MetricQuery | None) -> bool:
+        """Returns whether the dimensions' values must be read. “Revenue by country” needs none."""
+        found = parses(wording, [self._lexicon], _MAX_PARSES)
+        return (
+            not any(candidate_queries(parse, self._layer.metrics, earlier) for parse in found)
+            or any(meaning.kind in _MAY_BE_A_VALUE for parse in found for meaning in parse)
+            or any(word.isupper() and len(word) <= 3 for word in wording.text.split())
         )
+
+    def _readings(
+        self, wording: Wording, lexicons: Sequence[Lexicon], earlier: MetricQuery | None
+    ) -> list[MetricQuery | None]:
+        """Returns each query that the words may mean. None stands for a meaning that isn't certain."""
+        found = parses(wording, lexicons, _MAX_PARSES)
+        readings: list[MetricQuery | None] = [None] if len(found) == _MAX_PARSES else []
+        for parse in found:
+            meant = {
+                meant_as_value(meaning.value[1], wording.text, introduced=_is_introduced(parse, at))
+                for at, meaning in enumerate(parse)
+                if meaning.kind == "V"
+            }
+            if Meant.NO not in meant:
+                queries = candidate_queries(parse, self._layer.metrics, earlier)
+                readings += [None if Meant.PERHAPS in meant else query for query in queries]
+        return readings
+
+    async def _stored_values(self) -> list[Lexicon]:
+        return await asyncio.gather(*map(self._values_of, self._layer.dimensions.values()))
 
     async def _values_of(self, dimension: DimensionTerm) -> Lexicon:
         """Returns a lexicon of the dimension's stored values, cached until they change."""
@@ -61,20 +132,33 @@ class MetricQuestions:
         if not stored:
             return {}
         if self._values.get(dimension.name, ((), {}))[0] is not stored.values:
-            lexicon = {
-                words: {TokenMeaning("V", (dimension.name, value)) for value in values}
-                for words, values in by_phrase(stored.values).items()
-            }
+            lexicon = await asyncio.to_thread(_value_lexicon, dimension.name, stored.values)
             self._values[dimension.name] = stored.values, lexicon
         return self._values[dimension.name][1]
 
 
-def _may_mean_value(value: str, text: str) -> bool:
-    """Requires exact case for a value that is also a grammar word: “IN” may be Indiana, “in” is not."""
-    return not GRAMMAR_WORDS.issuperset(to_phrase(value)) or value in text
+def _value_lexicon(dimension: str, stored: Sequence[str]) -> Lexicon:
+    return {
+        words: {TokenMeaning("V", (dimension, value)) for value in values}
+        for words, values in by_phrase(stored).items()
+    }
 
 
-def _year_of(query: MetricQuery | None) -> int | None:
-    if query and query.start and query.end and query.start.year == (query.end - timedelta(1)).year:
-        return query.start.year
-    return None
+def _is_introduced(parse: Sequence[TokenMeaning], at: int) -> bool:
+    """Returns whether the value at this position follows a word such as “in”, or is listed after one that does."""
+    before = [meaning for meaning in parse[:at] if meaning != ACKNOWLEDGEMENT]
+    if not before:
+        return [meaning.kind for meaning in parse[at + 1 :]] in (["O"], ["S"])  # “Germany only”
+    if before[-1].kind == "&":
+        return len(before) == 1 or before[-2].kind in "VF"
+    return before[-1].kind in "IROF"
+
+
+def _is_surely_in_year(period: Period, start: date, end: date, today: date) -> bool:
+    """Returns whether a month or quarter, placed in the earlier period's year, can't mean another year's.
+
+    “December” after January is more likely the one just past.
+    """
+    first = period.start or period.end
+    assert first
+    return first <= today and (start <= first < end or abs(first - start) <= _HALF_A_YEAR)

@@ -1,26 +1,27 @@
 """Turns a verified query into a template with slots for the values, period and limit in its question."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from functools import cached_property
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from agent_core.common.text import name_words
-from agent_core.language.periods import Period, find_periods
-from agent_core.language.tokens import Token, normalize, to_phrase, tokens
+from agent_core.language.calendar import Calendar
+from agent_core.language.periods import Period
+from agent_core.language.tokens import Wording
 from agent_core.sql import verbatim
 from agent_core.sql.analysis import analyse, table_of
 from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
+from agent_core.trusted.shortcut.dependence import Dependence
+from agent_core.trusted.verified.lookup import significant_positions, significant_words
+from agent_core.trusted.verified.query import VerifiedQuery
 from agent_core.types.catalog import Catalog, Table
 
-_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
-_BEFORE_A_LIMIT = r"\b(top|bottom|first|which|are|list|show|me)|前"
-_FILLER_WORDS = {",", "the", "please", "pls"}
-_BEFORE_A_PERIOD = {"in", "for", "during", "on"}
+_BEFORE_A_LIMIT = {"top", "bottom", "first", "which", "are", "list", "show", "me", "前"}
+_MIDNIGHT = " 00:00:00"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,6 @@ class ValueSlot:
     column: str
     excluded: bool
     """Whether the query may exclude this value rather than select it."""
-    paired: bool
-    """Whether its table has a filter that the question doesn't name, which may not suit another value."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,8 @@ class PeriodSlot:
     """A period that the question names and the SQL filters on."""
 
     original: Period
+    same_length: bool
+    """Whether only a year may replace a year, a month a month, and so on."""
 
 
 @dataclass(frozen=True)
@@ -48,45 +49,45 @@ class LimitSlot:
     """A row count that the question names and the SQL uses as its LIMIT."""
 
     original: int
+    after: str
+    """The word before it, such as “top”."""
 
 
 Slot = ValueSlot | PeriodSlot | LimitSlot
 SlotValue = str | Period | int
+_Placed = tuple[int, int, Slot]
 
 
-def significant_tokens(text: str, today: date) -> list[Token]:
-    """Returns the text's tokens, without filler words or the preposition before a period."""
-    found = [token for token in tokens(text, today) if token not in _FILLER_WORDS]
-    following = [*found[1:], ""]
-    return [
-        token
-        for token, after in zip(found, following, strict=False)
-        if not (token in _BEFORE_A_PERIOD and isinstance(after, Period))
-    ]
+def significant_wording(text: str, today: date, calendar: Calendar) -> Wording:
+    """Returns the text's wording, without filler words or the preposition before a period."""
+    wording = Wording.of(text, today, calendar)
+    return wording.keep(significant_positions(wording.words))
 
 
 class Template:
     """A verified question and its SQL, with slots for the parameters that another question may change."""
 
-    def __init__(self, question: str, query: Prepared, catalog: Catalog) -> None:
-        self.question = question
+    def __init__(
+        self, verified: VerifiedQuery, query: Prepared, catalog: Catalog, calendar: Calendar
+    ) -> None:
+        self.verified = verified
         self._query = query
-        self._tree = verbatim.parse(query.written, query.dialect)[0]
-        self._slots: list[Slot] = [*self._value_slots(catalog), *self._period_slots(), *self._limit_slots()]
+        self._catalog = catalog
+        self._wording = significant_wording(verified.question, date.today(), calendar)
 
-    def pattern(self, today: date) -> list[Token | Slot]:
-        """Returns the question's tokens, with each parameter that occurs just once replaced by its slot."""
-        pattern: list[Token | Slot] = list(significant_tokens(self.question, today))
-        for slot in self._slots:
-            words = (
-                [slot.original]
-                if isinstance(slot, PeriodSlot)
-                else significant_tokens(str(slot.original), today)
-            )
-            starts = [at for at in range(len(pattern)) if words and pattern[at : at + len(words)] == words]
-            if len(starts) == 1:
-                pattern[starts[0] : starts[0] + len(words)] = [slot]
+    @cached_property
+    def pattern(self) -> list[str | Slot]:
+        """The question's words, with a slot in place of each parameter that may change."""
+        pattern: list[str | Slot] = list(self._wording.words)
+        placed = list(self._slots())
+        for start, end, slot in sorted(placed, key=lambda each: -each[0]):
+            if sum(first < end and start < last for first, last, _ in placed) == 1:
+                pattern[start:end] = [slot]
         return pattern
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [part for part in self.pattern if not isinstance(part, str)]
 
     def fill(self, values: dict[Slot, SlotValue]) -> str:
         """Returns the SQL with the slots set to these values."""
@@ -104,63 +105,84 @@ class Template:
                 tree.args["limit"].set("expression", exp.Literal.number(str(value)))
         for literal in tree.find_all(exp.Literal):
             if literal.is_string:
-                day = literal.name.removesuffix(" 00:00:00")
+                day = literal.name.removesuffix(_MIDNIGHT)
                 literal.set("this", texts.get(day, day) + literal.name.removeprefix(day))
         return verbatim.generate(tree, self._query.dialect)
 
-    def _value_slots(self, catalog: Catalog) -> Iterator[ValueSlot]:
+    def may_conflict(self, values: dict[Slot, SlotValue]) -> bool:
+        """Returns whether a changed parameter may contradict another filter, as Paris would Germany."""
+        changed = [slot for slot, value in values.items() if value != slot.original]
+        if not any(isinstance(slot, ValueSlot | PeriodSlot) for slot in changed):
+            return False
+        texts = {
+            each.name for each in self._tree.find_all(exp.Literal) if each.is_string and _is_compared(each)
+        }
+        named = {slot.original for slot in values if isinstance(slot, ValueSlot)}
+        return bool(texts - named) or len(named) > 1
+
+    @cached_property
+    def _tree(self) -> exp.Expr:
+        return verbatim.parse(self._query.written, self._query.dialect)[0]
+
+    def _slots(self) -> Iterator[_Placed]:
         try:
-            tree = analyse(self._query, catalog)
+            tree = analyse(self._query, self._catalog)
         except SqlglotError:
             return
+        headings = [alias.alias for alias in self._tree.find_all(exp.Alias)]
+        dependence = Dependence(tree, headings, self._wording.words)
+        yield from self._value_slots(tree, dependence)
+        yield from self._period_slots(tree, dependence)
+        yield from self._limit_slots(dependence)
+
+    def _value_slots(self, tree: exp.Expr, dependence: Dependence) -> Iterator[_Placed]:
         tables = {node.alias_or_name: table_of(node) for node in tree.find_all(exp.Table)}
-        labels = {word for alias in self._tree.find_all(exp.Alias) for word in name_words(alias.alias)}
         literals = [literal for literal in tree.find_all(exp.Literal) if literal.is_string]
         for text in dict.fromkeys(literal.name for literal in literals):
             columns = [_compared_column(literal) for literal in literals if literal.name == text]
             first = columns[0]
             table = first and tables.get(first.table)
-            # A column named after the value would be mislabelled, and a LIKE would be left behind.
-            used_elsewhere = labels & set(to_phrase(text)) or any(
-                text in each.name and text != each.name for each in literals
-            )
-            if first and table and all(columns) and not used_elsewhere:
-                others = [
-                    _compared_column(each)
-                    for each in literals
-                    if normalize(each.name) not in normalize(self.question)
-                ]
-                paired = any(other and other.table == first.table for other in others)
-                yield ValueSlot(text, table, first.name, _may_exclude(first, tree), paired)
+            span = self._only_span(significant_words(text))
+            # A value that holds a period, such as '2025', may be tied to the query's dates.
+            if not (first and table and all(columns) and span) or span in self._wording.periods:
+                continue
+            if dependence.allows_new_value(text, self._own_dates(tree)):
+                yield *span, ValueSlot(text, table, first.name, _may_exclude(first, tree))
 
-    def _period_slots(self) -> Iterator[PeriodSlot]:
+    def _period_slots(self, tree: exp.Expr, dependence: Dependence) -> Iterator[_Placed]:
         """Yields a slot if the SQL's dates are exactly the half-open bounds of the question's one period."""
-        mentions = find_periods(normalize(self.question), date.today())
-        dated = [
-            node
-            for node in self._tree.find_all(exp.Literal, exp.Alias)
-            if _YEAR.search(node.alias or node.name)
-        ]
-        if (
-            len(mentions) == 1
-            and not any(map(_may_be_period_length, self._tree.find_all(exp.Literal)))
-            and not mentions[0].relative
-            and len(bounds := _bounds(mentions[0].period)) == 2
-        ):
-            found = {(_comparison(node), node.name.removesuffix(" 00:00:00")) for node in dated}
-            if found == {(exp.GTE, bounds[0]), (exp.LT, bounds[1])}:
-                yield PeriodSlot(mentions[0].period)
+        if len(self._wording.periods) != 1:
+            return
+        ((span, mention),) = self._wording.periods.items()
+        bounds, dates = _bounds(mention.period), self._own_dates(tree)
+        found = {(_comparison(each), each.name.removesuffix(_MIDNIGHT)) for each in dates}
+        is_half_open = len(bounds) == 2 and found == {(exp.GTE, bounds[0]), (exp.LT, bounds[1])}
+        if is_half_open and dependence.allows_new_period(dates):
+            yield *span, PeriodSlot(mention.period, dependence.needs_period_of_same_length)
 
-    def _limit_slots(self) -> Iterator[LimitSlot]:
+    def _limit_slots(self, dependence: Dependence) -> Iterator[_Placed]:
         limit = self._tree.args.get("limit")
         count = limit.expression if isinstance(limit, exp.Limit) else None
-        if (
-            count
-            and count.is_int
-            and re.search(rf"({_BEFORE_A_LIMIT}) ?(the )?{count.name}", normalize(self.question))
-            and [each.name for each in self._tree.find_all(exp.Literal)].count(count.name) == 1
-        ):
-            yield LimitSlot(int(count.name))
+        span = self._only_span((count.name,)) if count and count.is_int else None
+        if count and span and span[0] > 0:
+            before = self._wording.words[span[0] - 1]
+            if before in _BEFORE_A_LIMIT and dependence.allows_new_limit(int(count.name)):
+                yield *span, LimitSlot(int(count.name), before)
+
+    def _own_dates(self, tree: exp.Expr) -> list[exp.Literal]:
+        """Returns the literals that are the first day, the last day or the day after a period of the question."""
+        periods = [each.period for each in self._wording.periods.values() if not each.relative]
+        days = {day for period in periods for day in _bounds(period)}
+        days |= {str(period.end - timedelta(1)) for period in periods if period.end}
+        return [each for each in tree.find_all(exp.Literal) if each.is_string and each.name[:10] in days]
+
+    def _only_span(self, words: Sequence[str]) -> tuple[int, int] | None:
+        """Returns where the question holds these words, if it does so just once."""
+        question = self._wording.words
+        starts = [
+            at for at in range(len(question)) if words and question[at : at + len(words)] == tuple(words)
+        ]
+        return (starts[0], starts[0] + len(words)) if len(starts) == 1 else None
 
 
 def _may_exclude(column: exp.Column, tree: exp.Expr) -> bool:
@@ -171,15 +193,6 @@ def _may_exclude(column: exp.Column, tree: exp.Expr) -> bool:
     return not is_plain and bool(
         tree.find(exp.Not, exp.NEQ, exp.Except, exp.Is, exp.Having, exp.If, exp.Join)
     )
-
-
-def _may_be_period_length(literal: exp.Literal) -> bool:
-    """Returns whether a factor or divisor, such as 12 or 29, may hold only for the original period."""
-    operation = literal.parent
-    while isinstance(operation, exp.Cast | exp.Paren):
-        operation = operation.parent
-    scales = literal.is_number and isinstance(operation, exp.Mul | exp.Div)
-    return scales and float(literal.name) != 1 and float(literal.name) % 100 != 0
 
 
 def _bounds(period: Period) -> Sequence[str]:
@@ -194,3 +207,7 @@ def _comparison(literal: exp.Expr) -> type | None:
 def _compared_column(literal: exp.Literal) -> exp.Column | None:
     test = literal.parent
     return test.this if isinstance(test, exp.EQ | exp.NEQ) and isinstance(test.this, exp.Column) else None
+
+
+def _is_compared(literal: exp.Literal) -> bool:
+    return isinstance(literal.parent, exp.EQ | exp.In | exp.Like | exp.ILike)

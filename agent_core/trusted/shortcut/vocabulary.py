@@ -1,12 +1,12 @@
 """The vocabulary of metric questions. Each kind of token has a letter, so the grammar can be a regex."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from agent_core.language.periods import Period
-from agent_core.language.tokens import Phrase, Token, to_phrase
+from agent_core.language.tokens import Phrase, Wording, to_phrase
 from agent_core.metrics.layer import MetricLayer
 
 
@@ -17,6 +17,7 @@ class TokenMeaning:
     kind: str
     """M metric, D dimension, V value, P period, G grain, A grain as an adjective, N number, or one of `_WORDS`."""
     value: Any = None
+    """For a value, its dimension and its stored text. For a period whose days are uncertain, None."""
 
 
 Lexicon = dict[Phrase, set[TokenMeaning]]
@@ -36,7 +37,7 @@ _WORDS = {
     "&": "and, &, 和, 与",
     "T": "top, 前",
     "W": "bottom",
-    "F": "what about, how about, now, same, same but, same thing, but, ok, okay, then, 那, 呢",
+    "F": "what about, how about, now, same, same but, same thing, but, then, 那, 呢",
     "O": "only, just, 只看, 只要",
     "S": "instead, 改成, 换成",
 }
@@ -51,8 +52,16 @@ _NUMBERS = (
     ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"],
     "一二三四五六七八九十",
 )
-_MAX_PHRASE_TOKENS = 12
-GRAMMAR_WORDS = {word for words in _WORDS.values() for word in to_phrase(words)} | {"total", "总"}
+MAX_PHRASE_WORDS = 12
+ACKNOWLEDGEMENT = TokenMeaning("F", "ok")
+TOTAL = TokenMeaning("X", "sum")
+_SPECIAL_WORDS = {
+    "ok": ACKNOWLEDGEMENT,
+    "okay": ACKNOWLEDGEMENT,
+    "total": TOTAL,
+    "总": TOTAL,
+}
+GRAMMAR_WORDS = {word for words in (*_WORDS.values(), *_SPECIAL_WORDS) for word in to_phrase(words)}
 
 
 def build_lexicon(layer: MetricLayer) -> Lexicon:
@@ -62,7 +71,7 @@ def build_lexicon(layer: MetricLayer) -> Lexicon:
     entries += [
         (word, TokenMeaning("N", number)) for words in _NUMBERS for number, word in enumerate(words, 1)
     ]
-    entries += [(word, TokenMeaning("X", "sum")) for word in ("total", "总")]
+    entries += _SPECIAL_WORDS.items()
     entries += [(",", TokenMeaning("")), (",", TokenMeaning("&"))]
     for grain, (nouns, adjectives) in _GRAINS.items():
         entries += [(word, TokenMeaning("G", grain)) for word in nouns.split(", ")]
@@ -78,28 +87,52 @@ def build_lexicon(layer: MetricLayer) -> Lexicon:
     return lexicon
 
 
-def parses(question: Sequence[Token], lexicons: Sequence[Lexicon], limit: int) -> list[list[TokenMeaning]]:
-    """Returns up to `limit` ways to give every token a meaning. Filler words are dropped."""
-    parses_from: dict[int, list[list[TokenMeaning]]] = {len(question): [[]]}
-    for start in reversed(range(len(question))):
+def parses(wording: Wording, lexicons: Sequence[Lexicon], limit: int) -> list[list[TokenMeaning]]:
+    """Returns up to `limit` ways to give every word a meaning. Filler words are dropped."""
+    count = len(wording.words)
+    parses_from: dict[int, list[list[TokenMeaning]]] = {count: [[]]}
+    for start in reversed(range(count)):
         found = (
             [meaning, *rest] if meaning.kind else rest
-            for end in range(start + 1, min(len(question), start + _MAX_PHRASE_TOKENS) + 1)
-            for meaning in _meanings(question[start:end], lexicons)
+            for end, meaning in _meanings_from(start, wording, lexicons)
             for rest in parses_from[end]
         )
         parses_from[start] = list(islice(found, limit))
     return parses_from[0]
 
 
-def _meanings(words: Sequence[Any], lexicons: Sequence[Lexicon]) -> set[TokenMeaning]:
-    found = {meaning for lexicon in lexicons for meaning in lexicon.get(tuple(words), ())}
-    match words:
-        case [Period() as period]:
-            found.add(TokenMeaning("P", period))
-        case [str(digits)] if digits.isascii() and digits.isdigit() and 0 < int(digits[:6]) <= 10_000:
-            found.add(TokenMeaning("N", int(digits)))
-    return found
+def unknown_positions(wording: Wording, lexicons: Sequence[Lexicon]) -> list[int]:
+    """Returns the positions of the words that are part of no known phrase."""
+    positions = range(len(wording.words))
+    known = {
+        at
+        for start in positions
+        for end, _ in _meanings_from(start, wording, lexicons)
+        for at in range(start, end)
+    }
+    return [at for at in positions if at not in known]
+
+
+def as_count(word: str) -> int | None:
+    """Returns the number of rows that the digits ask for, or None for any other word."""
+    return (
+        int(word) if word.isascii() and word.isdigit() and len(word) < 6 and 0 < int(word) <= 10_000 else None
+    )
+
+
+def _meanings_from(
+    start: int, wording: Wording, lexicons: Sequence[Lexicon]
+) -> Iterator[tuple[int, TokenMeaning]]:
+    """Yields the end and the meaning of each known phrase that begins at this word."""
+    for end in range(start + 1, min(len(wording.words), start + MAX_PHRASE_WORDS) + 1):
+        for lexicon in lexicons:
+            for meaning in lexicon.get(wording.words[start:end], ()):
+                yield end, meaning
+    for (first, end), mention in wording.periods.items():
+        if first == start:
+            yield end, TokenMeaning("P", mention.period if mention.certain else None)
+    if number := as_count(wording.words[start]):
+        yield start + 1, TokenMeaning("N", number)
 
 
 def _plural(name: str) -> str:

@@ -8,6 +8,7 @@ import yaml
 
 from agent_core.common.errors import ConfigError
 from agent_core.knowledge.team import TeamKnowledge
+from agent_core.language.tokens import to_phrase
 from agent_core.trusted.verified.store import VerifiedQuery
 
 
@@ -25,12 +26,17 @@ def export_verified(
     """
     if not folder:
         raise ConfigError("Set `knowledge` to the folder to write to.")
-    written = {(each.question, each.sql) for each in team.verified}
-    new = [
-        {"question": each.question, "sql": each.sql}
-        for each in queries
-        if (each.question, each.sql) not in written
-    ]
+    written = {to_phrase(each.question): each for each in team.verified}
+    new = []
+    for query in queries:
+        earlier = written.get(to_phrase(query.question))
+        if not earlier:
+            new.append({"question": query.question, "sql": query.sql})
+        elif not earlier.has_sql(query.sql):
+            raise ConfigError(
+                f"{team.origins['verified', earlier.question]}: a reviewer has corrected “{earlier.question}”. "
+                "Delete this entry, then export again."
+            )
     if not new:
         return None
     path = folder / f"verified-{datetime.now():%Y%m%d-%H%M%S}.yaml"

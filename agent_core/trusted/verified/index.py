@@ -1,13 +1,15 @@
 """Checks the verified queries against the current catalog and one audience's access rules."""
 
-from collections.abc import Collection, Sequence
+import asyncio
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.language.words import keywords
+from agent_core.language.tokens import Phrase
 from agent_core.sql import verbatim
 from agent_core.sql.analysis import find_name_mistake
 from agent_core.sql.gate import Gate
@@ -15,8 +17,8 @@ from agent_core.sql.prepare import Prepared
 from agent_core.trusted.shortcut.templates import Template
 from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
 
-_MAX_EXAMPLES = 3
-_MIN_SIMILARITY = 0.15
+_MAX_CHECKED = 24
+"""How many queries of one kind a question may have parsed."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,10 @@ class IndexedQuery:
 
 
 class VerifiedQueryIndex:
-    """Caches an `IndexedQuery` for each verified query, for one audience."""
+    """Finds verified queries for one audience. Each is parsed and checked when a question first comes near it.
+
+    Every method leaves out the queries whose SQL is in `withheld`.
+    """
 
     def __init__(self, verified_store: VerifiedQueryStore, gate: Gate, view: KnowledgeView) -> None:
         self._verified_store = verified_store
@@ -40,33 +45,66 @@ class VerifiedQueryIndex:
         self._view = view
         self._entries: dict[tuple[str, str, float], IndexedQuery] = {}
 
-    async def entries(self, withheld: Collection[str] = ()) -> list[IndexedQuery]:
-        """Returns every entry whose SQL is not in `withheld`.
+    async def entries(self) -> list[IndexedQuery]:
+        """Returns every entry, for operators. Suspended and example-only ones have no template."""
+        return [await self._entry(each) for each in await self._verified_store.all()]
 
-        Suspended and example-only queries are included, with no template.
-        """
-        current = {(each.question, each.sql, each.at): each for each in await self._verified_store.all()}
-        self._entries = {
-            key: self._entries.get(key) or await self._entry(each) for key, each in current.items()
-        }
-        left_out = set(map(_comparable_sql, withheld))
-        return [
-            entry for entry in self._entries.values() if _comparable_sql(entry.verified.sql) not in left_out
-        ]
+    async def exact(self, text: str, withheld: Collection[str]) -> list[Template]:
+        """Returns the usable queries whose question is this text."""
+        lookup = await self._verified_store.lookup()
+        return await self._templates(_without(withheld, lookup.exact(text)))
+
+    async def similar(self, words: Phrase, withheld: Collection[str]) -> tuple[list[Template], bool]:
+        """Returns the usable queries whose parameters the words may fill, and whether those are all of them."""
+        lookup = await self._verified_store.lookup()
+        groups = await asyncio.to_thread(lookup.similar, words) if lookup.queries else []
+        families = [family for group in groups for family in group[:_MAX_CHECKED]]
+        firsts = [each for family in families for each in islice(_without(withheld, family), 1)]
+        return await self._templates(firsts), all(len(group) <= _MAX_CHECKED for group in groups)
+
+    async def nearest(self, text: str, count: int, withheld: Collection[str] = ()) -> list[IndexedQuery]:
+        """Returns the quotable entries that are most like the text, closest first."""
+        lookup = await self._verified_store.lookup()
+        ranked = await asyncio.to_thread(lookup.nearest, text) if lookup.queries else []
+        return await self._quotable(_without(withheld, ranked), count)
+
+    async def first(self, count: int) -> list[IndexedQuery]:
+        """Returns the first quotable entries."""
+        return await self._quotable((await self._verified_store.lookup()).queries, count)
+
+    async def _quotable(self, queries: Iterable[VerifiedQuery], count: int) -> list[IndexedQuery]:
+        found: list[IndexedQuery] = []
+        for query in islice(queries, count * _MAX_CHECKED):
+            if len(found) == count:
+                break
+            if (entry := await self._entry(query)).quotable:
+                found.append(entry)
+        return found
+
+    async def _templates(self, queries: Iterable[VerifiedQuery]) -> list[Template]:
+        entries = [await self._entry(each) for each in queries]
+        return [entry.template for entry in entries if entry.template]
 
     async def _entry(self, verified: VerifiedQuery) -> IndexedQuery:
+        key = (verified.question, verified.sql, verified.at)
+        if key not in self._entries:
+            try:
+                query = await self._gate.check(verified.sql, self._view.policy.roles)
+                self._entries[key] = await asyncio.to_thread(self._checked, verified, query)
+            except Refused as refusal:
+                self._entries[key] = IndexedQuery(verified, problem=str(refusal))
+                await asyncio.sleep(0)  # the gate parses on the event loop, so let other work in
+        return self._entries[key]
+
+    def _checked(self, verified: VerifiedQuery, query: Prepared) -> IndexedQuery:
         view = self._view
-        try:
-            query = await self._gate.check(verified.sql, view.policy.roles)
-        except Refused as refusal:
-            return IndexedQuery(verified, problem=str(refusal))
         if mistake := find_name_mistake(query, view.catalog) or masked_column(query):
             return IndexedQuery(verified, problem=mistake)
         # Its values may come from rows that this audience can't see.
         quotable = (not query.restricted or view.policy.may_see(verified.rules)) and view.may_show(
             verified.question
         )
-        template = Template(verified.question, query, view.catalog) if verified.reusable else None
+        template = Template(verified, query, view.catalog, view.calendar) if verified.reusable else None
         return IndexedQuery(verified, template, quotable=quotable)
 
 
@@ -88,16 +126,9 @@ def masked_column(query: Prepared) -> str | None:
     return f"`{min(masked & named)}` isn't available here." if masked & named else None
 
 
-def nearest(question: str, entries: Sequence[IndexedQuery]) -> list[VerifiedQuery]:
-    """Returns the verified queries most similar to the question, closest last, as examples for a prompt."""
-    asked = set(keywords(question))
-
-    def similarity(verified: VerifiedQuery) -> float:
-        words = set(keywords(verified.question))
-        return len(asked & words) / (len(asked | words) or 1)
-
-    ranked = sorted((entry.verified for entry in entries if entry.quotable), key=similarity)
-    return [each for each in ranked[-_MAX_EXAMPLES:] if similarity(each) >= _MIN_SIMILARITY]
+def _without(withheld: Collection[str], queries: Iterable[VerifiedQuery]) -> Iterable[VerifiedQuery]:
+    left_out = set(map(_comparable_sql, withheld))
+    return (each for each in queries if _comparable_sql(each.sql) not in left_out) if left_out else queries
 
 
 def _comparable_sql(sql: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 
+from agent_core.language.calendar import Calendar
 from agent_core.language.periods import ROLLING, describe_period, find_periods
 from agent_core.language.tokens import normalize
 
@@ -25,20 +26,20 @@ _DAY = timedelta(1)
 def may_go_stale(question: str, sql: str) -> bool:
     """Returns whether the SQL has fixed dates that may stand for a relative period in the question."""
     text = normalize(question)
-    mentions = find_periods(text, date.today())
+    mentions = find_periods(text, date.today(), calendar=Calendar(has_fiscal_year=True))
     may_be_relative = not mentions or any(mention.relative for mention in mentions) or ROLLING.search(text)
     return bool(may_be_relative and _FIXED_DATE.search(sql))
 
 
-def with_fixed_periods(question: str, sql: str, asked_on: date) -> str:
+def with_fixed_periods(question: str, sql: str, asked_on: date, calendar: Calendar) -> str:
     """Rewrites the question's relative periods as absolute ones, if the SQL has fixed dates.
 
     “Last month” becomes the month that was meant, so that the question and the SQL keep agreeing.
     """
-    mentions = find_periods(question.lower(), asked_on) if _FIXED_DATE.search(sql) else []
+    mentions = find_periods(question.lower(), asked_on, calendar=calendar) if _FIXED_DATE.search(sql) else []
     for mention in reversed(mentions):
-        if mention.relative and len(question.lower()) == len(question):
-            before, words = question[: mention.at.start], describe_period(mention.period)
+        if mention.relative and mention.certain and len(question.lower()) == len(question):
+            before, words = question[: mention.at.start], describe_period(mention.period, calendar)
             if before.lower().endswith((" in ", " for ", " during ", " of ")):
                 words = words.removeprefix("in ")
             question = before + words + question[mention.at.stop :]

@@ -1,48 +1,34 @@
 """The verified queries: those in the knowledge folder, and those that reviewers have added."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from hashlib import sha256
+from dataclasses import dataclass
+from uuid import uuid4
 
-from pydantic import Field
-
-from agent_core.common.record import Record
+from agent_core.knowledge.calendar import team_calendar
 from agent_core.knowledge.team import TeamKnowledge
-from agent_core.language.tokens import to_phrase
+from agent_core.language.calendar import Calendar
 from agent_core.store.base import Store
-from agent_core.trusted.verified.staleness import may_go_stale
+from agent_core.trusted.verified.lookup import VerifiedLookup
+from agent_core.trusted.verified.query import VerifiedQuery
+
+__all__ = ["VerifiedQuery", "VerifiedQueryStore"]
 
 _KEY = "verified"
+_REVISION = ("verified-revision", "token")
+"""The key and field of a token that changes with each write, so that a question need read nothing else."""
+_REREAD_SECONDS = 60
+"""How long a write that left the token alone can go unseen: an import, or a replica that died in between."""
 
 
-class VerifiedQuery(Record):
-    """A question, with SQL that the data team has confirmed answers it."""
-
-    question: str
-    sql: str
-    reviewer: str = ""
-    """Empty for one from the knowledge folder."""
-    at: float = Field(default_factory=time.time)
-    rules: list[str] = []
-    """`Policy.marks` of the audience that the question came from."""
-    full_scan: bool = False
-    """The reviewer accepted that it scans every partition, so askers needn't confirm that."""
-
-    @property
-    def reusable(self) -> bool:
-        """Whether its SQL may be run for later questions. If not, it is only an example for the model."""
-        return not may_go_stale(self.question, self.sql)
-
-    @property
-    def caveat(self) -> str:
-        """A warning to show its reviewer, or an empty string."""
-        if not self.reusable:
-            return "It is only an example for the model: its SQL has dates that its question doesn't."
-        return "It scans every partition each time that it is asked." if self.full_scan else ""
-
-    @property
-    def id(self) -> str:
-        return sha256(" ".join(to_phrase(self.question)).encode()).hexdigest()[:12]
+@dataclass(frozen=True)
+class _Snapshot:
+    team: TeamKnowledge
+    revision: str | None
+    stored: dict[str, str]
+    lookup: VerifiedLookup
+    expires: float
 
 
 class VerifiedQueryStore:
@@ -51,23 +37,49 @@ class VerifiedQueryStore:
     def __init__(self, store: Store, team: Callable[[], Awaitable[TeamKnowledge]]) -> None:
         self._store = store
         self._team = team
+        self._snapshot: _Snapshot | None = None
+        self._reading = asyncio.Lock()
 
     async def all(self) -> list[VerifiedQuery]:
         """Returns one query per question. A reviewer's replaces the folder's, as the later correction."""
-        written = [
-            VerifiedQuery(question=each.question, sql=each.sql, at=0)
-            for each in (await self._team()).verified
-        ]
-        reviewed = sorted(
-            map(VerifiedQuery.load, (await self._store.read(_KEY)).values()), key=lambda each: each.at
-        )
-        return list({each.id: each for each in (*written, *reviewed)}.values())
+        return list((await self.lookup()).queries)
+
+    async def lookup(self) -> VerifiedLookup:
+        """Returns the index of the current queries. It is rebuilt, in a thread, only when they have changed."""
+        team, revision = await self._team(), await self._store.get(*_REVISION)
+        async with self._reading:
+            last = self._snapshot if self._snapshot and self._snapshot.team is team else None
+            if last and last.revision == revision and time.monotonic() < last.expires:
+                return last.lookup
+            stored = await self._store.read(_KEY)
+            if last and last.stored == stored:
+                lookup = last.lookup
+            else:
+                lookup = await asyncio.to_thread(_build_lookup, team, stored)
+            self._snapshot = _Snapshot(team, revision, stored, lookup, time.monotonic() + _REREAD_SECONDS)
+            return lookup
+
+    async def calendar(self) -> Calendar:
+        """Returns the calendar that the questions are read by."""
+        return team_calendar(await self._team())
 
     async def add(self, verified: VerifiedQuery) -> None:
         await self._store.put(_KEY, {verified.id: verified.dump()})
+        await self._mark_changed()
 
     async def remove(self, id: str) -> bool:
         """Removes a reviewer's query. Returns False if no reviewer added one with this id."""
         known = await self._store.get(_KEY, id) is not None
         await self._store.remove(_KEY, id)
+        await self._mark_changed()
         return known
+
+    async def _mark_changed(self) -> None:
+        key, field = _REVISION
+        await self._store.put(key, {field: uuid4().hex})
+
+
+def _build_lookup(team: TeamKnowledge, stored: dict[str, str]) -> VerifiedLookup:
+    written = [VerifiedQuery(question=each.question, sql=each.sql, at=0) for each in team.verified]
+    reviewed = sorted(map(VerifiedQuery.load, stored.values()), key=lambda each: each.at)
+    return VerifiedLookup([*written, *reviewed])
