@@ -33,7 +33,7 @@ from .knowledge.team import TeamKnowledge
 from .knowledge.unfiltered import unfiltered_children
 from .knowledge.values.audience import ShownValues
 from .knowledge.view import KnowledgeView
-from .metrics.query import MetricQuery
+from .metrics.mistakes import find_metric_mistakes
 from .present.chart_data import chart_data
 from .present.charts import Charts
 from .present.draw import cjk_fonts
@@ -52,8 +52,8 @@ from .settings.catalogs import (
 )
 from .settings.limits import Limits
 from .settings.models import DEFAULT_MODEL, is_embedded, is_managed
-from .settings.root import Settings, load_settings, warehouses_digest
-from .sql.gate import Gate
+from .settings.root import Settings, deployment_digest, load_settings, warehouses_digest
+from .sql.gate import Executed, Gate
 from .sql.policy import BrokenRules, Policy
 from .store import open_store
 from .store.audit import AUDIT_OUTCOMES, AuditLog, AuditRecord
@@ -98,6 +98,7 @@ __all__ = [
     "DbtSettings",
     "Dialect",
     "Engine",
+    "Executed",
     "ForeignKey",
     "Format",
     "Gate",
@@ -115,7 +116,6 @@ __all__ = [
     "Listener",
     "LocalModel",
     "LoopThrottle",
-    "MetricQuery",
     "NoWarehouse",
     "Part",
     "Policy",
@@ -157,10 +157,12 @@ __all__ = [
     "column_definition",
     "create_client",
     "create_statement",
+    "deployment_digest",
     "describe_errors",
     "digest",
     "estimate_tokens",
     "export_verified",
+    "find_metric_mistakes",
     "get_dialect",
     "heading",
     "import_extra",

@@ -146,6 +146,7 @@ class AgentRun:
 
     def formats(self, executed: Executed) -> list[Format]:
         """Returns what each column of the result means, and how to show it."""
+        self.state.results += report.scans
         for record in self.state.queries:
             if record.executed is executed:
                 return record.formats
@@ -207,6 +208,7 @@ class AgentRun:
     async def _record_checks(self, executed: Executed) -> list[CheckIssue]:
         question = self.context.question
         report = await check_query(executed, question.text, question.today, self.context.view)
+        self.state.results += report.scans
         for record in self.state.queries:
             if record.executed is executed:
                 record.issues = report.issues

@@ -7,6 +7,7 @@ from agent_core.agent.run import Agent, AgentRun, Reply
 from agent_core.common.errors import GenbiError, StateUnavailable
 from agent_core.present.counted import what_was_counted, what_was_measured
 from agent_core.sql.prepare import Prepared
+from agent_core.types.catalog import Catalog
 from agent_core.types.answer import Progress, Step
 from agent_core.types.result import Result, is_number
 
@@ -42,7 +43,7 @@ class VotingAgent:
         run.state.steps.append(Step(kind="check", text=f"{len(majority)} of {len(tries)} tries agreed"))
         if len(majority) * 2 <= len(replies):
             interpretations = dict.fromkeys(
-                _interpretation(proposal.executed.query)
+                _interpretation(proposal.executed.query, run.context.view.catalog)
                 for each, _ in replies
                 for proposal in each.state.proposals
             )
@@ -80,8 +81,8 @@ class VotingAgent:
             return Reply("failed", str(error))
 
 
-def _interpretation(query: Prepared) -> str:
-    return f"{what_was_measured(query)} {what_was_counted(query)}".strip()
+def _interpretation(query: Prepared, catalog: Catalog) -> str:
+    return f"{what_was_measured(query, catalog)} {what_was_counted(query, catalog)}".strip()
 
 
 def _agree(one: tuple[AgentRun, Reply], other: tuple[AgentRun, Reply]) -> bool:

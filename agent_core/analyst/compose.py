@@ -3,14 +3,13 @@
 from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
 from agent_core.present.chart_spec import choose_chart, wish_in
 from agent_core.present.counted import what_was_counted
-from agent_core.present.formats import choose_formats
 from agent_core.present.sentence import plain_sentence
 from agent_core.types.answer import Answer, Part
 
 _EARLIER_QUESTIONS = 3
 
 
-def compose(run: AgentRun, reply: Reply, currency: str) -> Answer:
+def compose(run: AgentRun, reply: Reply) -> Answer:
     question, state = run.context.question, run.state
     answer = Answer(
         id=question.id,
@@ -25,7 +24,7 @@ def compose(run: AgentRun, reply: Reply, currency: str) -> Answer:
         wants_full_scan=state.wants_full_scan and reply.status != "answered",
     )
     if reply.status == "answered" and state.proposals:
-        answer.parts = [_part(proposal, question.text, currency) for proposal in state.proposals]
+        answer.parts = [_part(run, proposal) for proposal in state.proposals]
         answer.notes = _answer_notes(state)
         answer.text = reply.text or " ".join(
             plain_sentence(question.text, part.result, part.formats) for part in answer.parts if part.result
@@ -33,10 +32,10 @@ def compose(run: AgentRun, reply: Reply, currency: str) -> Answer:
     return answer
 
 
-def _part(proposal: ProposedResult, question: str, currency: str) -> Part:
+def _part(run: AgentRun, proposal: ProposedResult) -> Part:
     query, result = proposal.executed.query, proposal.executed.result
-    formats = choose_formats(result, query.written, currency)
-    wish, _ = wish_in(question)
+    formats = run.formats(proposal.executed)
+    wish, _ = wish_in(run.context.question.text)
     notes = list(proposal.warnings)
     if result.truncated:
         notes.append(
@@ -53,7 +52,7 @@ def _part(proposal: ProposedResult, question: str, currency: str) -> Part:
         formats=formats,
         chart=choose_chart(result, formats, proposal.chart if wish == "auto" else wish),
         trust=proposal.trust,
-        counted=what_was_counted(query),
+        counted=what_was_counted(query, run.context.view.catalog),
         notes=notes,
     )
 

@@ -2,12 +2,13 @@
 
 import json
 import math
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
 from agent_core.engines.base import Engine, QueryRun
 from agent_core.settings.limits import Limits
+from agent_core.types.interval import interval_text
 from agent_core.types.result import Result, Value, to_json_value
 
 _SMALL_CELL_BYTES = 8
@@ -42,6 +43,10 @@ def _cell(value: Any, max_length: int) -> Value:
         return None if math.isnan(value) else str(float(value))
     if value is None or isinstance(value, int | float | Decimal | date):
         return value
+    if isinstance(value, timedelta):
+        return interval_text(value)
+    if type(value).__name__ == "relativedelta":  # how Trino's client gives an interval of years and months
+        return f"{value.years * 12 + value.months} months"
     if isinstance(value, list | tuple | dict):
         nested = _nested(value, max_length)
         text = json.dumps(nested, ensure_ascii=False)

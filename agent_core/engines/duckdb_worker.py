@@ -17,6 +17,7 @@ from typing import Any
 import duckdb
 
 _BATCH_ROWS = 500
+_MAY_BE_INFINITE = ("DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE")
 _IDLE_SECONDS = 2  # then the file is closed, so that a loader can write to it
 _UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 _SPARE_BYTES = 96 * 2**20
@@ -39,6 +40,7 @@ class Connection:
         self._opened: object = None
         self._db: Any = None
         self.cursor: Any = None
+        self._dates: list[int] = []
         self.scratch_folders: set[str] = set()
 
     def open(self, path: str, settings: dict[str, Any], scratch_folder: str) -> None:
@@ -57,10 +59,31 @@ class Connection:
 
     def execute(self, sql: str) -> list[str]:
         self.cursor = self._db.cursor()
-        return [column[0] for column in self.cursor.execute(sql).description]
+        is_query = [each.type for each in self.cursor.extract_statements(sql)] == [
+            duckdb.StatementType.SELECT
+        ]
+        shape: Any = self.cursor.sql(sql) if is_query else None  # bound, but not run
+        types = [str(each) for each in shape.types] if is_query else []
+        # Python would turn a month into 30 days, and an infinite date into the year 9999.
+        self._dates = [index for index, name in enumerate(types) if name in _MAY_BE_INFINITE]
+        if not self._dates and "INTERVAL" not in types:
+            return [column[0] for column in self.cursor.execute(sql).description]
+        names = list(shape.columns)
+        cells = [f"#{n}::VARCHAR" if name == "INTERVAL" else f"#{n}" for n, name in enumerate(types, 1)]
+        infinities = [f"CASE WHEN isinf(#{n + 1}) THEN #{n + 1}::VARCHAR END" for n in self._dates]
+        self.cursor.execute(f"SELECT {', '.join(cells + infinities)} FROM ({sql.rstrip().rstrip(';')}\n)")
+        return names
 
     def fetch(self) -> Any:
-        return self.cursor.fetchmany(_BATCH_ROWS)
+        rows = self.cursor.fetchmany(_BATCH_ROWS)
+        return [self._with_infinities(row) for row in rows] if self._dates else rows
+
+    def _with_infinities(self, row: tuple[Any, ...]) -> list[Any]:
+        """Moves the texts that `execute` added at the row's end into the places of their dates."""
+        cells = list(row[: -len(self._dates)])
+        for index, text in zip(self._dates, row[len(cells) :], strict=True):
+            cells[index] = text or cells[index]
+        return cells
 
     def finish(self) -> None:
         if self.cursor:

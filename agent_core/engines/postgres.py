@@ -6,12 +6,12 @@ from typing import Any
 
 import psycopg
 import psycopg.sql
-from psycopg.types.string import TextLoader
 
 from agent_core.common.errors import GenbiError, Unavailable
 from agent_core.engines.address import WarehouseUrl
 from agent_core.engines.base import CONNECT_SECONDS, Engine, QueryRun, Stream
 from agent_core.engines.listing import PG_KEYS, assemble
+from agent_core.engines.postgres_values import MONEY_OID, register_loaders, register_money_loader
 from agent_core.types.catalog import Source, Table
 from agent_core.types.statistics import Statistics
 
@@ -22,6 +22,8 @@ _SERVER_FAULTS = ("08", "57P", "53300")  # a lost connection, a shutdown, too ma
 _SETTINGS = """
 SET LOCAL statement_timeout = {milliseconds};
 SET LOCAL standard_conforming_strings = on;
+SET LOCAL timezone = '{timezone}';
+SET LOCAL intervalstyle = postgres;
 SET LOCAL search_path = public
 """
 # Partitions are left out, as reading one would bypass its parent's access rules.
@@ -44,12 +46,15 @@ _TYPE = """coalesce(
     CASE t.typtype WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod) ELSE format_type(t.oid, a.atttypmod) END)"""
 _DOMAIN_CHECKS = """(
     SELECT string_agg(pg_get_constraintdef(oid, true), ' ') FROM pg_catalog.pg_constraint WHERE contypid = t.oid)"""
+_ATTRIBUTES = (
+    "JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid JOIN pg_catalog.pg_type t ON t.oid = a.atttypid"
+)
 _COLUMNS = f"""
 SELECT n.nspname, c.relname, a.attname, {_TYPE},
        concat_ws(' ', col_description(c.oid, a.attnum), {_DOMAIN_CHECKS}),
        NOT a.attnotnull,
        a.attnum IN (SELECT unnest(partattrs) FROM pg_catalog.pg_partitioned_table WHERE partrelid = c.oid)
-{_READABLE.format(join="JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid JOIN pg_catalog.pg_type t ON t.oid = a.atttypid")}
+{_READABLE.format(join=_ATTRIBUTES)}
   AND a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(c.oid, a.attnum, 'SELECT')
 ORDER BY a.attnum
 """
@@ -81,9 +86,12 @@ class Postgres(Engine):
         # Closing without a commit rolls back. stream() takes one statement only, and holds one row at a time.
         try:
             with closing(self._connect()) as db, run.cancellable(db.cancel_safe):
-                db.execute(_SETTINGS.format(milliseconds=run.milliseconds))
+                db.execute(_SETTINGS.format(milliseconds=run.milliseconds, timezone=self.timezone.key))
+                names, types = _describe(db, sql)
+                if MONEY_OID in types:
+                    register_money_loader(db)
                 with closing(db.cursor().stream(sql)) as rows:  # type: ignore[type-var]
-                    yield Stream(_column_names(db, sql), rows)
+                    yield Stream(names, rows)
         except psycopg.Error as error:
             raise self._explain(error, run) from error
 
@@ -107,7 +115,7 @@ class Postgres(Engine):
         except psycopg.Error as error:
             raise self._connection_error(error) from error
         db.read_only = True
-        db.adapters.register_loader("interval", TextLoader)  # as a timedelta, a month would become 30 days
+        register_loaders(db)
         return db
 
     def _connection_error(self, error: psycopg.Error) -> Unavailable:
@@ -128,10 +136,13 @@ class Postgres(Engine):
         return run.failure(". ".join(filter(None, words)))
 
 
-def _column_names(db: psycopg.Connection, sql: str) -> list[str]:
-    """Fetches the column names separately, because a stream with no rows has no description."""
+def _describe(db: psycopg.Connection, sql: str) -> tuple[list[str], list[int]]:
+    """Fetches the columns' names and types separately, because a stream with no rows has no description."""
     prepared = db.pgconn.prepare(b"", sql.encode())
     if prepared.status == psycopg.pq.ExecStatus.FATAL_ERROR:
         raise psycopg.errors.error_from_result(prepared)
     shape = db.pgconn.describe_prepared(b"")
-    return [(shape.fname(index) or b"").decode() for index in range(shape.nfields)]
+    fields = range(shape.nfields)
+    return [(shape.fname(index) or b"").decode() for index in fields], [
+        shape.ftype(index) for index in fields
+    ]

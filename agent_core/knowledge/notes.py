@@ -116,4 +116,5 @@ def _annotated(column: Column, notes: ColumnNotes | None) -> Column:
         description=notes.description or column.description,
         synonyms=(*notes.synonyms, *column.synonyms),
         sampled=column.sampled if notes.values is None else notes.values,
+        format=notes.format or column.format,
     )

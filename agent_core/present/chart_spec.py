@@ -2,13 +2,15 @@
 
 import re
 
-from agent_core.common.text import name_words
+from agent_core.present.time_order import coarsest_first
 from agent_core.types.chart import ChartSpec, ChartWish
-from agent_core.types.format import MEASURES, PERIODS, Format
-from agent_core.types.result import Result
+from agent_core.types.format import Format, detail_rows
+from agent_core.types.result import Result, Value, has_duplicates
 
 MOST_BARS = 25
 MOST_SERIES = 8
+_MOST_MEASURES = 4
+_Rows = list[list[Value]]
 _WISHES: dict[ChartWish, str] = {
     "none": r"\b(no|without( a)?) (chart|graph|plot)\b|不要图",
     "pie": r"\b((as|in) (a )?)?pie (chart|graph)\b|\b(as|in) (a )?pie\b|饼图",
@@ -16,22 +18,6 @@ _WISHES: dict[ChartWish, str] = {
     "line": r"\b((as|in) (a )?)?line (chart|graph)\b|\bas (a )?lines?\b|折线图",
     "scatter": r"\bscatter( ?plot| chart)?\b|散点图",
 }
-_TIME_WORDS = {
-    "year",
-    "yr",
-    "quarter",
-    "month",
-    "week",
-    "day",
-    "hour",
-    "date",
-    "年",
-    "年份",
-    "月",
-    "月份",
-    "季度",
-}
-_PERIOD_TEXT = re.compile(r"(19|20)\d\d([-/ ]?(\d\d|[QWH]\d\d?)([-/]\d\d)?)?")
 
 
 def wish_in(question: str) -> tuple[ChartWish, str]:
@@ -45,89 +31,99 @@ def wish_in(question: str) -> tuple[ChartWish, str]:
 
 def choose_chart(result: Result, formats: list[Format], wish: ChartWish = "auto") -> ChartSpec | None:
     """Returns the chart that suits the result and the asker's wish, or None if a table is better."""
-    measures = [index for index, form in enumerate(formats) if form.kind in MEASURES]
-    labels = [index for index in range(len(formats)) if index not in measures]
-    if wish == "none" or len(result.rows) < 2 or not measures:
+    rows = detail_rows(result, formats)
+    labels = [index for index, form in enumerate(formats) if form.role != "measure"]
+    measures = [
+        index
+        for index, form in enumerate(formats)
+        if form.role == "measure" and not form.mixed and _amounts(rows, formats, index)
+    ]
+    if wish == "none" or len(rows) < 2 or not measures:
         return None
-    if len(measures) > 1 and (wish == "scatter" or (not labels and _has_duplicates(result, measures[:1]))):
+    if len(measures) > 1 and (wish == "scatter" or (not labels and has_duplicates(rows, measures[:1]))):
         return ChartSpec(kind="scatter", x=measures[:1], y=measures[1:2])
     if not labels:
         labels, measures = measures[:1], measures[1:]
-    if not measures or _has_duplicates(result, labels) or (wish == "auto" and len(labels) > 3):
+    if not measures or has_duplicates(rows, labels) or (wish == "auto" and len(labels) > 3):
         return None  # a listing of records, not a summary
-    times = [index for index in labels if _is_time(result, formats, index)]
-    if len(labels) > len(times) and not _has_duplicates(
-        result, [index for index in labels if index not in times]
-    ):
-        times = []  # each row is a thing with a date, not a point in time
-    x, series = _axes(result, formats, labels, times)
-    y = _comparable(result, formats, measures)[: 1 if series is not None else 4]
-    if wish == "pie" and series is None and _fits_a_pie(result, y[0]):
+    times = _time_axis(rows, formats, labels)
+    x, series = _axes(rows, formats, labels, times)
+    y = _comparable(rows, formats, measures)[: 1 if series else _MOST_MEASURES]
+    if wish == "pie" and not series and not result.truncated and _are_parts(rows, formats, y[0]):
         return ChartSpec(kind="pie", x=x, y=y[:1])
-    points = len({tuple(str(row[index]) for index in x) for row in result.rows})
+    points = _distinct(rows, x)
     if wish == "auto" and not times and points > 4 * MOST_BARS:
         return None
-    line = wish == "line" or (bool(times) and points > (MOST_BARS if wish == "bar" else 3))
-    return ChartSpec(kind="line" if line else "bar", x=x, y=y, series=series, over_time=bool(times))
+    most_columns = MOST_BARS if wish == "bar" else 3
+    is_line = wish == "line" or (bool(times) and points > most_columns)
+    return ChartSpec(kind="line" if is_line else "bar", x=x, y=y, series=series, over_time=bool(times))
+
+
+def _time_axis(rows: _Rows, formats: list[Format], labels: list[int]) -> list[int]:
+    """Returns the columns that place a row in time. There are none if each row is a thing with a date."""
+    times = [index for index in labels if formats[index].role == "time"]
+    others = [index for index in labels if index not in times]
+    if others and not has_duplicates(rows, others):
+        return []
+    return coarsest_first(times, formats)
 
 
 def _axes(
-    result: Result, formats: list[Format], labels: list[int], times: list[int]
-) -> tuple[list[int], int | None]:
-    """Returns the columns for the x axis, and the column that splits the series, if any."""
-    named = [index for index in labels if index not in times and formats[index].kind != "id"]
-    others = (
-        named
-        if named and not _has_duplicates(result, named + times)
-        else [i for i in labels if i not in times]
-    )
+    rows: _Rows, formats: list[Format], labels: list[int], times: list[int]
+) -> tuple[list[int], list[int]]:
+    """Returns the columns of the x axis, and those that split the series. Together they tell all rows apart."""
+    others = [index for index in labels if index not in times]
+    named = [index for index in others if formats[index].role != "id"]
+    if named and not has_duplicates(rows, named + times):
+        others = named
     if times:
-        return times, others[-1] if others and _has_duplicates(result, times) else None
-    if len(others) == 2 and all(_has_duplicates(result, [index]) for index in others):
-        series = min(reversed(others), key=lambda index: _distinct(result, index))
-        cells = _distinct(result, others[0]) * _distinct(result, others[1])
-        if _distinct(result, series) <= MOST_SERIES and len(result.rows) * 2 > cells:
-            return [index for index in others if index != series], series
-    return others, None
+        if not has_duplicates(rows, times):
+            return times, []
+        varying = [index for index in others if _distinct(rows, [index]) > 1]
+        return times, varying
+    if len(others) == 2 and all(has_duplicates(rows, [index]) for index in others):
+        first, second = (_distinct(rows, [index]) for index in others)
+        is_dense = len(rows) * 2 > first * second
+        if is_dense and min(first, second) <= MOST_SERIES:
+            return (others[:1], others[1:]) if second <= first else (others[1:], others[:1])
+    return others, []
 
 
-def _comparable(result: Result, formats: list[Format], measures: list[int]) -> list[int]:
+def _comparable(rows: _Rows, formats: list[Format], measures: list[int]) -> list[int]:
     """Returns the main measure and those that can share its axis. In a ranking, the main one is the sort key."""
-
-    def size(index: int) -> float:
-        return max(map(abs, result.numbers(index)), default=0)
-
+    amounts = {index: _amounts(rows, formats, index) for index in measures}
+    sizes = {index: max(map(abs, amounts[index])) for index in measures}
     ranked = [
         index
         for index in measures
-        if len(result.rows) > 2 and result.numbers(index) == sorted(result.numbers(index), reverse=True)
+        if len(rows) > 2 and amounts[index] == sorted(amounts[index], reverse=True)
     ]
-    main = (ranked or [index for index in measures if formats[index].kind == "money"] or measures)[0]
+    money = [index for index in measures if formats[index].unit == "money"]
+    main = (ranked or money or measures)[0]
     alike = [
-        i
-        for i in measures
-        if formats[i].kind == formats[main].kind and size(main) / 10 <= size(i) <= size(main) * 10
+        index
+        for index in measures
+        if index != main
+        and _axis_unit(formats[index]) == _axis_unit(formats[main])
+        and sizes[main] / 10 <= sizes[index] <= sizes[main] * 10
     ]
-    return sorted(alike, key=lambda index: index != main)
+    return [main, *alike]
 
 
-def _is_time(result: Result, formats: list[Format], index: int) -> bool:
-    values = [str(value) for value in result.column(index) if value is not None]
-    if formats[index].kind in PERIODS:
-        return True
-    if _TIME_WORDS & set(name_words(result.columns[index])):
-        return all(value[:1].isdigit() or re.fullmatch(r"Q\d", value) for value in values)
-    return formats[index].kind == "text" and bool(values) and all(map(_PERIOD_TEXT.fullmatch, values))
+def _axis_unit(form: Format) -> tuple[str, str, str]:
+    return "number" if form.kind == "count" else form.kind, form.symbol, form.suffix
 
 
-def _fits_a_pie(result: Result, index: int) -> bool:
-    values = result.numbers(index)
-    return min(values) >= 0 and sum(values) > 0 and not result.truncated
+def _are_parts(rows: _Rows, formats: list[Format], index: int) -> bool:
+    """Whether the column's values are parts of a whole, as the slices of a pie must be."""
+    amounts = _amounts(rows, formats, index)
+    return formats[index].additive and min(amounts) >= 0 and sum(amounts) > 0
 
 
-def _distinct(result: Result, index: int) -> int:
-    return len(set(map(str, result.column(index))))
+def _amounts(rows: _Rows, formats: list[Format], index: int) -> list[float]:
+    amounts = (formats[index].amount(row[index]) for row in rows)
+    return [amount for amount in amounts if amount is not None]
 
 
-def _has_duplicates(result: Result, columns: list[int]) -> bool:
-    return len({tuple(str(row[index]) for index in columns) for row in result.rows}) < len(result.rows)
+def _distinct(rows: _Rows, columns: list[int]) -> int:
+    return len({repr([row[index] for index in columns]) for row in rows})

@@ -9,10 +9,13 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from agent_core.common.errors import Refused
 from agent_core.common.text import clip, name_words
 from agent_core.dialects import get_dialect
 from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
+from agent_core.sql.references import resolve
+from agent_core.types.catalog import Catalog, Table
 
 _RELATIONS: dict[type, str] = {
     exp.EQ: "is",
@@ -38,12 +41,12 @@ _NARROWING: dict[type[exp.Expr], str] = {
 _MATCHES = {"SEMI": "a", "ANTI": "no"}
 
 
-def what_was_counted(query: Prepared) -> str:
+def what_was_counted(query: Prepared, catalog: Catalog) -> str:
     """Returns a sentence that names the query's tables, filters and limit."""
     if not query.tables:
         return ""
-    tables = f"From {', '.join(table.name for table in query.tables)}"
-    if not (tree := _parse(query)):
+    tables = f"From {', '.join(_table_name(table, catalog) for table in query.tables)}"
+    if not (tree := _parse(query, catalog)):
         return f"{tables}."
     # A filter of one branch or one subquery must not read as a filter of the whole.
     selects = [each for each in tree.find_all(exp.Select) if not each.find_ancestor(exp.In, exp.Exists)]
@@ -52,37 +55,52 @@ def what_was_counted(query: Prepared) -> str:
     parts = [" and ".join(texts) for texts in filters.values() if texts] + list(_aggregate_filters(tree))
     clauses = [f"where {'; '.join(dict.fromkeys(overall))}"] if overall else []
     clauses += [f"partly where {part}" for part in dict.fromkeys(parts)]
-    clauses += dict.fromkeys(words for kind, words in _NARROWING.items() if tree.find(kind))
-    return f"{tables}, {'; '.join([*(clauses or ['with no filters']), *_limits(tree)])}."
+    clauses += [words for kind, words in _NARROWING.items() if tree.find(kind)]
+    if not clauses:
+        clauses.append("with no filters")
+    return f"{tables}, {'; '.join([*clauses, *_limits(tree)])}."
 
 
-def what_was_measured(query: Prepared) -> str:
+def what_was_measured(query: Prepared, catalog: Catalog) -> str:
     """Returns a sentence that names the query's aggregates, or "" if it has none."""
-    tree = _parse(query)
-    totals = [
-        f"{total.key} of {'rows' if total.this.is_star else _words(total.this)}".replace(
-            "avg of", "average of"
-        )
-        for total in (tree.find_all(exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max) if tree else ())
-        if total.this
-    ]
-    return f"The {', '.join(dict.fromkeys(totals))}." if totals else ""
+    if not (tree := _parse(query, catalog)):
+        return ""
+    phrases = []
+    for total in tree.find_all(exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max):
+        if total.this:
+            function = "average" if isinstance(total, exp.Avg) else total.key
+            phrases.append(f"{function} of {'rows' if total.this.is_star else _words(total.this)}")
+    return f"The {', '.join(dict.fromkeys(phrases))}." if phrases else ""
 
 
-def _parse(query: Prepared) -> exp.Expr | None:
-    """Parses the query, and annotates it for `_words` with the dialect and ambiguous columns' tables."""
+def _table_name(table: Table, catalog: Catalog) -> str:
+    """Returns the table's name, with as much before it as tells it from the others of that name."""
+    namesakes = [each for each in catalog.named(table.name) if each.key != table.key]
+    if not namesakes:
+        return table.name
+    return table.key if any(each.full_name == table.full_name for each in namesakes) else table.full_name
+
+
+def _parse(query: Prepared, catalog: Catalog) -> exp.Expr | None:
+    """Parses the query, and annotates it for `_words` with the dialect and the names of its tables."""
+    dialect = get_dialect(query.dialect).sqlglot_name
     try:
-        tree = sqlglot.parse_one(query.written, dialect=get_dialect(query.dialect).sqlglot_name)
+        tree = sqlglot.parse_one(query.written, dialect=dialect)
     except SqlglotError:
         return None
-    tree.meta["dialect"] = get_dialect(query.dialect).sqlglot_name
-    tables = {node.alias_or_name: node.name for node in tree.find_all(exp.Table)}
+    tree.meta["dialect"] = dialect
+    with suppress(Refused):  # the catalog has changed since the query ran
+        for reference in resolve(tree, catalog, query.source, query.dialect):
+            reference.node.meta["name"] = _table_name(reference.table, catalog)
+    tables = {node.alias_or_name: _source_name(node) for node in tree.find_all(exp.Table)}
     tested = [
-        column for column in tree.find_all(exp.Column) if column.table and column.find_ancestor(exp.Predicate)
+        column
+        for column in tree.find_all(exp.Column)
+        if column.table in tables and column.find_ancestor(exp.Predicate)
     ]
     for column in tested:
-        if len({tables.get(other.table) for other in tested if other.name == column.name} - {None}) > 1:
-            column.meta["owner"] = tables.get(column.table, "")
+        if len({tables[other.table] for other in tested if other.name == column.name}) > 1:
+            column.meta["owner"] = tables[column.table]
     return tree
 
 
@@ -92,8 +110,10 @@ def _main_selects(tree: exp.Expr) -> Iterator[exp.Select]:
     node: exp.Expr | None = tree
     while isinstance(node, exp.Select):
         yield node
-        source = node.args["from_"].this if node.args.get("from_") and not node.args.get("joins") else None
-        node = ctes.pop(source.name, None) if isinstance(source, exp.Table) else source and source.unnest()
+        if not node.args.get("from_") or node.args.get("joins"):
+            return
+        source = node.args["from_"].this
+        node = ctes.pop(source.name, None) if isinstance(source, exp.Table) else source.unnest()
 
 
 def _filters(select: exp.Expr) -> list[str]:
@@ -113,7 +133,7 @@ def _filters(select: exp.Expr) -> list[str]:
         *_describe_conditions(tests),
         *(f"joined only if {_condition(test)}" for join, test in joined if join.side),
         *(
-            f"there is {_MATCHES[join.kind]} match in {join.this.name}"
+            f"there is {_MATCHES[join.kind]} match in {_source_name(join.this)}"
             for join in joins
             if join.kind in _MATCHES
         ),
@@ -133,19 +153,22 @@ def _aggregate_filters(tree: exp.Expr) -> Iterator[str]:
 
 def _describe_conditions(tests: list[exp.Expr]) -> list[str]:
     """Describes the conditions, merging a period's two bounds into one range that ends on its last day."""
-    starts, ends = (
-        {test.this.sql(): day for test in tests if isinstance(test, kind) and (day := _day(test.expression))}
-        for kind in (exp.GTE, exp.LT)
-    )
+    starts, ends = _bounds(tests, exp.GTE), _bounds(tests, exp.LT)
     words = []
     for test in tests:
         subject = test.this.sql() if isinstance(test, exp.GTE | exp.LT) else ""
-        bounds = (starts.get(subject), ends.get(subject))
-        if bounds[0] and bounds[1] and bounds[0] < bounds[1] and _day(test.expression) in bounds:
-            words.append(f"{_words(test.this)} is {bounds[0]} to {bounds[1] - timedelta(1)}")
+        start, end = starts.get(subject), ends.get(subject)
+        if start and end and start < end and _day(test.expression) in (start, end):
+            words.append(f"{_words(test.this)} is {start} to {end - timedelta(1)}")
         else:
             words.append(clip(_condition(test), 160))
     return list(dict.fromkeys(words))
+
+
+def _bounds(tests: list[exp.Expr], kind: type[exp.Expr]) -> dict[str, date]:
+    """Returns the day that each subject is compared with, in the conditions of this kind."""
+    days = {test.this.sql(): _day(test.expression) for test in tests if isinstance(test, kind)}
+    return {subject: day for subject, day in days.items() if day}
 
 
 def _condition(test: exp.Expr) -> str:
@@ -162,30 +185,40 @@ def _condition(test: exp.Expr) -> str:
     if isinstance(inner, exp.Between):
         return f"{_words(inner.this)} {verb} {_words(inner.args['low'])} to {_words(inner.args['high'])}"
     if isinstance(inner, exp.In | exp.Exists) and inner.find(exp.Table):
-        others = ", ".join(dict.fromkeys(table.name for table in inner.find_all(exp.Table)))
+        others = ", ".join(dict.fromkeys(map(_source_name, inner.find_all(exp.Table))))
         own = " and ".join(text for select in inner.find_all(exp.Select) for text in _filters(select))
         return f"there is {'a' if verb == 'is' else 'no'} match in {others}" + (f" ({own})" if own else "")
     if type(test) in _RELATIONS and verb == "is":
-        relation = (_day(test.expression) and _DATE_RELATIONS.get(type(test))) or _RELATIONS[type(test)]
-        return f"{_words(test.this)} {relation} {_words(test.expression)}"
+        relations = _RELATIONS | _DATE_RELATIONS if _day(test.expression) else _RELATIONS
+        return f"{_words(test.this)} {relations[type(test)]} {_words(test.expression)}"
     return _words(test)
 
 
 def _words(node: exp.Expr) -> str:
     node = node.this if isinstance(node, exp.Cast) else node
     if isinstance(node, exp.Column | exp.Alias):
-        return (
-            " ".join(name_words(f"{node.meta.get('owner', '')} {node.alias_or_name}")) or node.alias_or_name
-        )
+        return " ".join(_name_in_words(name) for name in (node.meta.get("owner"), node.alias_or_name) if name)
     if isinstance(node, exp.Null):
         return "empty"
     if isinstance(node, exp.Subquery):
         return "a value worked out from the data"
     if isinstance(node, exp.Literal):
         return node.name
-    return re.sub(
-        r"('[^']*')|\b[A-Za-z_]\w*\.(?=[A-Za-z_])", r"\1", node.sql(node.root().meta.get("dialect"))
-    )
+    bare = node.copy()
+    for column in bare.find_all(exp.Column):
+        for qualifier in ("table", "db", "catalog"):
+            column.set(qualifier, None)
+    return bare.sql(node.root().meta.get("dialect"))
+
+
+def _name_in_words(name: str) -> str:
+    """Splits an identifier into words. A name with signs in it, such as `Margin %`, is kept."""
+    words = name_words(name)
+    return " ".join(words) if words and re.fullmatch(r"[\w ]+", name) else name
+
+
+def _source_name(node: exp.Expr) -> str:
+    return str(node.meta.get("name", node.name))
 
 
 def _day(node: exp.Expr) -> date | None:
@@ -215,6 +248,6 @@ def _limits(tree: exp.Expr) -> Iterator[str]:
         first = order.expressions[0]
         key = _words(first.this)
         if first.this.is_int:
-            numbered = [] if query.is_star else query.selects[int(key) - 1 : int(key)]
-            key = _words(numbered[0]) if numbered else f"column {key}"
+            is_known = not query.is_star and 0 < int(key) <= len(query.selects)
+            key = _words(query.selects[int(key) - 1]) if is_known else f"column {key}"
         yield f"{'top' if first.args.get('desc') else 'first'} {count} by {key}{skipping}"

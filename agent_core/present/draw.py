@@ -51,14 +51,14 @@ def draw(data: ChartData) -> bytes:
     with matplotlib.rc_context(_STYLE | {"font.family": fonts}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         ranking = data.kind == "bar" and not data.over_time
-        height = (
-            min(1000, max(320, 150 + len(data.labels) * (12 + 16 * len(data.series)))) if ranking else _HEIGHT
-        )
+        height = _ranking_height(data) if ranking else _HEIGHT
         figure = Figure(figsize=(_WIDTH / _DPI, height / _DPI), dpi=_DPI)
         canvas = FigureCanvasAgg(figure)
-        left = 30 + _CHARACTER_PIXELS * (max(_width(_label(each)) for each in data.labels) if ranking else 7)
+        widest = max(_width(_label(each)) for each in data.labels) if ranking else 7 + len(data.form.suffix)
+        left = 30 + _CHARACTER_PIXELS * widest
         legend_rows = math.ceil(len(data.series) / 4) if len(data.series) > 1 else 0
-        top, bottom = 62 + 24 * legend_rows, 62 if data.note else 42
+        top = 62 + 24 * legend_rows
+        bottom = 62 if data.note else 42
         # Fixed margins: a layout engine would draw everything twice.
         axes = figure.add_axes(
             (left / _WIDTH, bottom / height, (_WIDTH - left - 50) / _WIDTH, 1 - (top + bottom) / height)
@@ -85,6 +85,11 @@ def cjk_fonts() -> list[str]:
     """Returns the best installed font for Chinese, Japanese and Korean, as a list of at most one."""
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return [name for name in _CJK_FONTS if name in installed][:1]
+
+
+def _ranking_height(data: ChartData) -> int:
+    row = 12 + 16 * len(data.series)
+    return min(1000, max(320, 150 + len(data.labels) * row))
 
 
 def _line(axes: Axes, data: ChartData) -> None:
@@ -131,10 +136,10 @@ def _pie(axes: Axes, data: ChartData) -> None:
     slices = axes.pie(
         values, colors=_COLOURS, startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"}
     )
-    names = [
-        f"{_label(label, 24)}: {shown} ({value / sum(values):.1%})"
-        for label, shown, value in zip(data.labels, _shown(values, data.form), values, strict=True)
-    ]
+    names = []
+    for label, value in zip(data.labels, values, strict=True):
+        share = "" if data.form.unit in ("share", "percent") else f" ({value / sum(values):.1%})"
+        names.append(f"{_label(label, 24)}: {data.form.show(value)}{share}")
     axes.legend(slices[0], names, loc="center left", bbox_to_anchor=(1, 0.5), labelspacing=1)
 
 
@@ -162,9 +167,8 @@ def _label_axes(axes: Axes, data: ChartData) -> None:
 
 
 def _value_axis(axes: Axes, form: Format) -> None:
-    axes.yaxis.set_major_locator(
-        MaxNLocator(5, steps=[1, 2, 5, 10], integer=form.kind == "number" and not form.places)
-    )
+    is_whole = form.unit in ("plain", "count") and not form.places
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=is_whole))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _compact(value, form)))
     axes.grid(axis="y")
 
@@ -179,12 +183,16 @@ def _shown(values: list[float], form: Format) -> list[str]:
 
 
 def _compact(value: float, form: Format) -> str:
-    if form.kind in ("percent", "fraction"):
-        return f"{value * (100 if form.kind == 'fraction' else 1):g}%"
-    size, unit = next(
-        (pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "K")) if abs(value) >= pair[0]), (1, "")
-    )
-    return f"{'-' if value < 0 else ''}{form.symbol}{abs(value) / size:g}{unit}"
+    """Returns a tick's label, such as `$1.5M`."""
+    if form.unit == "share":
+        return f"{value * 100:g}%"
+    if form.unit == "percent":
+        return f"{value:g}%"
+    sign = "-" if value < 0 else ""
+    for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "K")):
+        if abs(value) >= size:
+            return f"{sign}{form.symbol}{abs(value) / size:g}{letter}{form.suffix}"
+    return f"{sign}{form.symbol}{abs(value):g}{form.suffix}"
 
 
 def _label(text: str, longest: int = 32) -> str:

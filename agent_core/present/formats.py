@@ -1,72 +1,64 @@
-"""Shows each column as an analyst would. A number is scaled only where the SQL shows its unit."""
+"""Decides each result column's `Format`, once. Tables, charts, sentences and checks all read that decision."""
 
+import logging
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, time
-from decimal import Context, Decimal
+from typing import Protocol
 
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from agent_core.common.errors import Refused
 from agent_core.common.text import name_words
+from agent_core.dialects import get_dialect
+from agent_core.present.meaning import names
+from agent_core.present.meaning.expressions import ExpressionReader
+from agent_core.present.meaning.numbers import Currency, Numbers, measure_format
+from agent_core.present.meaning.quantity import Quantity, declare
+from agent_core.present.meaning.totals import find_totals
+from agent_core.present.time_order import is_period_text
+from agent_core.sql.analysis import analyse
+from agent_core.sql.gate import Executed
+from agent_core.sql.prepare import Prepared
+from agent_core.types.catalog import Catalog
+from agent_core.types.declared import MetricFormat
 from agent_core.types.format import Format, Kind, as_moment
-from agent_core.types.result import Result, Value, is_number
+from agent_core.types.interval import interval_seconds
+from agent_core.types.result import Result, Value, has_duplicates, is_number
 
-_ID = {"id", "key", "code", "zip", "zipcode", "postcode", "phone", "sku", "no", "number", "isbn", "编号"}
-_CALENDAR = {
-    "year",
-    "yr",
-    "quarter",
-    "qtr",
-    "month",
-    "week",
-    "day",
-    "hour",
-    "dow",
-    "weekday",
-    "年",
-    "年份",
-    "月",
-    "月份",
-}
-_COUNTING = {
-    "count",
-    "n",
-    "num",
-    "number",
-    "units",
-    "quantity",
-    "qty",
-    "of",
-    "per",
-    "days",
-    "hours",
-    "minutes",
-}
-_MONEY = re.compile(
-    r"\b(revenue|sales|amount|price|cost|spend|spent|profit|salary|aov|gmv|order value)\b|额|价|收入"
-)
-_PERCENT = re.compile(r"\b(pct|percent|percentage)\b|百分")
-_SHARE = re.compile(r"\b(share|rate|growth|margin)\b|率|占比")
-_OTHER_CURRENCY = re.compile(r"\b(cents|usd|eur|gbp|jpy|cny|local|currency)\b")
-_MOST_EXACT_PLACES = 6
-_EXACT = Context(prec=400)
+log = logging.getLogger(__name__)
+
+_INFINITE = ("inf", "-inf", "infinity", "-infinity")
 
 
-def choose_formats(result: Result, sql: str = "", currency: str = "") -> list[Format]:
-    """Returns a format for each column, chosen from its name, its values and the SQL."""
-    if any(_OTHER_CURRENCY.search(" ".join(name_words(name))) for name in result.columns):
-        currency = ""
-    return [
-        _choose(name, [value for value in result.column(index) if value is not None], sql, currency)
+class Declarations(Protocol):
+    """What the team has said about its data. A `KnowledgeView` is one."""
+
+    catalog: Catalog
+    currency: str
+    metric_formats: list[MetricFormat]
+
+
+def choose_formats(executed: Executed, declarations: Declarations) -> list[Format]:
+    """Returns what each column of the result means, and how to show it."""
+    query, result = executed.query, executed.result
+    quantities = _quantities(query, result, declarations)
+    currency = _currency(query, result, declarations.currency)
+    formats = [
+        _format(name, quantities[index], result.column(index), currency)
         for index, name in enumerate(result.columns)
     ]
+    _mark_groups(result, quantities, formats)
+    for form, totals in zip(formats, find_totals(result, quantities, formats), strict=True):
+        form.totals = totals
+    return formats
 
 
 def show_rows(rows: Sequence[Sequence[Value]], formats: Sequence[Format]) -> list[list[str]]:
     return [[form.show(value) for form, value in zip(formats, row, strict=True)] for row in rows]
-
-
-def is_money(name: str) -> bool:
-    words = name_words(name)
-    return bool(_MONEY.search(" ".join(words))) and not _COUNTING & set(words)
 
 
 def heading(name: str) -> str:
@@ -78,54 +70,112 @@ def heading(name: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _choose(name: str, values: list[Value], sql: str, currency: str) -> Format:
-    words = name_words(name)
-    if values and all(map(is_number, values)):
-        return _number_format(words, [Decimal(str(value)) for value in values], values[0], sql, currency)
-    moments = [moment for value in values if (moment := as_moment(value))]
-    return Format(kind=_grain(words, moments) if values and len(moments) == len(values) else "text")
+def mid_sentence(title: str) -> str:
+    """Returns a heading as it is written inside a sentence."""
+    return title if title.isupper() else title[:1].lower() + title[1:]
 
 
-def _number_format(
-    words: list[str], numbers: list[Decimal], sample: Value, sql: str, currency: str
-) -> Format:
-    phrase = " ".join(words)
-    places = max(max(0, -int(number.normalize(_EXACT).as_tuple().exponent)) for number in numbers)
-    is_count = bool(_COUNTING & set(words[:-1])) or bool({"count", "sum", "avg", "total"} & set(words[:1]))
-    if not places and words and words[-1] in _ID | _CALENDAR and not is_count:
-        return Format(kind="id")
-    scaled, small = (
-        re.search(r"\b100(\.0*)?\s*\*|\*\s*100\b", sql),
-        all(abs(number) <= 1 for number in numbers),
+def _quantities(query: Prepared, result: Result, declarations: Declarations) -> list[Quantity]:
+    """Reads each column's expression. Where the query can't be followed, nothing is known of any."""
+    try:
+        tree = analyse(query, declarations.catalog)
+        if isinstance(tree, exp.Query) and len(tree.selects) == len(result.columns):
+            reader = ExpressionReader(tree)
+            return [
+                _as_metric(name, reader.output(tree, position), query, declarations.metric_formats)
+                for position, name in enumerate(result.columns)
+            ]
+    except (SqlglotError, Refused):
+        pass
+    except Exception:  # the rows are still worth showing
+        log.exception("Couldn't read the meaning of a query's columns")
+    return [Quantity() for _ in result.columns]
+
+
+def _as_metric(name: str, quantity: Quantity, query: Prepared, metrics: list[MetricFormat]) -> Quantity:
+    """Applies a metric's format to a column that has its name, its tables, its columns and its scale."""
+    tables = {table.name.lower() for table in query.tables}
+    for metric in metrics:
+        if name_words(metric.name) == name_words(name) and metric.tables <= tables:
+            formula = sqlglot.parse_one(metric.formula, dialect=get_dialect(query.dialect).sqlglot_name)
+            defined = ExpressionReader(exp.Select()).read(formula)
+            sources = {each.lower() for each in defined.sources}
+            if (sources, defined.factor) == (quantity.sources, quantity.factor):
+                return declare(quantity, metric.format)
+    return quantity
+
+
+def _currency(query: Prepared, result: Result, symbol: str) -> Currency:
+    stored = (column.name for table in query.tables for column in table.columns)
+    shown = [index for index, name in enumerate(result.columns) if names.names_a_currency(name)]
+    return Currency(
+        symbol,
+        varies_in_tables=bool(shown) or any(map(names.names_a_currency, stored)),
+        varies_in_result=any(len(set(map(str, result.column(index))) - {"None"}) > 1 for index in shown),
     )
-    if (_PERCENT.search(phrase) and not small) or (
-        scaled and (_PERCENT.search(phrase) or _SHARE.search(phrase))
-    ):
-        return Format(kind="percent", places=places if places <= 2 else 1)
-    if small and "/" in sql and (_PERCENT.search(phrase) or "share" in words):
-        return Format(kind="fraction", places=1)
-    exact = places <= (_MOST_EXACT_PLACES if isinstance(sample, Decimal) else 4)
-    if is_money(phrase) and not isinstance(sample, int):
-        return Format(kind="money", places=max(2, places) if exact else 2, symbol=currency)
-    if not exact:
-        places = 4 if small or {"lat", "latitude", "lon", "lng", "longitude"} & set(words) else 2
-    elif isinstance(sample, Decimal) and places:
-        places = max(places, min(2, -int(sample.as_tuple().exponent)))
-    return Format(kind="number", places=places)
 
 
-def _grain(words: list[str], moments: list[datetime]) -> Kind:
+def _format(name: str, quantity: Quantity, cells: list[Value], currency: Currency) -> Format:
+    values = [value for value in cells if value is not None and value not in _INFINITE]
+    if quantity.is_appended or quantity.rollup:  # a total's label says nothing of the other values
+        values = [value for value in values if not (isinstance(value, str) and value in quantity.literals)]
+    if quantity.uniform and len(cells) > 1:
+        quantity = replace(quantity, additive=False)
+    if not values and quantity.role != "measure":
+        return Format(kind="text")
+    if all(map(is_number, values)):
+        return _number_format(name, quantity, Numbers(values), currency)
+    is_interval = quantity.role == "measure" or (quantity.dimension == "duration" and quantity.declared)
+    if is_interval and all(interval_seconds(value) is not None for value in values):
+        return Format(kind="interval", additive=quantity.additive is not False)
+    moments = [moment for value in values if (moment := as_moment(value))]
+    if len(moments) == len(values):
+        return Format(kind=_grain(name, quantity, moments))
+    if "%" in quantity.pattern:
+        return Format(kind="period", pattern=quantity.pattern)
+    part = names.date_part(name)
+    if all(isinstance(value, str) and is_period_text(value, is_named=bool(part)) for value in values):
+        return Format(kind="period", pattern=part)
+    return Format(kind="text")
+
+
+def _number_format(name: str, quantity: Quantity, numbers: Numbers, currency: Currency) -> Format:
+    if quantity.role == "id":
+        return Format(kind="id")
+    if quantity.role != "measure" and not numbers.places:
+        if quantity.role == "time":
+            return Format(kind="period", pattern=quantity.pattern or names.date_part(name))
+        for each in (name, *quantity.sources) if len(quantity.sources) == 1 else (name,):
+            part = names.date_part(each)
+            if part and names.fits_date_part(part, numbers.all):
+                return Format(kind="period", pattern=part)
+            if names.is_id(each):
+                return Format(kind="id")
+    return measure_format(name, quantity, numbers, currency)
+
+
+def _grain(name: str, quantity: Quantity, moments: list[datetime]) -> Kind:
+    """Returns the unit that the dates stand for, if the query or the name states it and the dates agree."""
     if any(moment.time() != time() for moment in moments):
         return "time"
-    if all(moment.day == 1 for moment in moments):
-        if (
-            {"year", "年", "年份"} & set(words)
-            and "month" not in words
-            and all(each.month == 1 for each in moments)
-        ):
-            return "year"
-        if {"quarter", "季度"} & set(words) and all(moment.month % 3 == 1 for moment in moments):
-            return "quarter"
-        if {"month", "月", "月份"} & set(words):
-            return "month"
+    if any(moment.day != 1 for moment in moments):
+        return "day"
+    words = [quantity.pattern] if quantity.pattern else name_words(name)
+    parts = set(map(names.date_part, words))
+    if "%m" in parts:
+        return "month"
+    if "%q" in parts and all(moment.month % 3 == 1 for moment in moments):
+        return "quarter"
+    if "%Y" in parts and all(moment.month == 1 for moment in moments):
+        return "year"
     return "day"
+
+
+def _mark_groups(result: Result, quantities: list[Quantity], formats: list[Format]) -> None:
+    """Marks the numbers that the query groups by, unless its other labels already tell the rows apart."""
+    measures = [index for index, form in enumerate(formats) if form.role == "measure"]
+    keys = [index for index in measures if quantities[index].is_group and quantities[index].role != "measure"]
+    labels = [index for index in range(len(formats)) if index not in measures]
+    if keys and keys != measures and (not labels or has_duplicates(result.rows, labels)):
+        for index in keys:
+            formats[index].is_group, formats[index].additive = True, False

@@ -1,8 +1,8 @@
 """What to draw. A spec only names columns, so no code from a model ever runs."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 ChartKind = Literal["line", "bar", "pie", "scatter"]
 
@@ -16,5 +16,12 @@ class ChartSpec(BaseModel):
     x: list[int]
     """The columns that together label a point."""
     y: list[int]
-    series: int | None = None
+    series: list[int] = []
+    """The columns that together name a series."""
     over_time: bool = False
+
+    @field_validator("series", mode="before")
+    @classmethod
+    def _read_one_column(cls, value: Any) -> Any:
+        """Older records hold one column, or null."""
+        return [value] if isinstance(value, int) else value or []

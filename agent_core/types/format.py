@@ -9,7 +9,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from agent_core.types.result import Value, is_number
+from agent_core.types.interval import interval_seconds, interval_words
+from agent_core.types.result import Result, Value, is_number
 
 NULL = "—"
 
@@ -18,10 +19,13 @@ Role = Literal["measure", "label", "time", "id"]
 Unit = Literal["money", "share", "percent", "count", "duration", "plain"]
 """A `share` is of 1, so 0.12 is shown as 12%. A `percent` is of 100, so 12 is."""
 
-_MeasureKind = Literal["number", "count", "money", "percent", "fraction", "duration"]
+_MeasureKind = Literal["number", "count", "money", "percent", "fraction", "duration", "interval"]
 _TimeKind = Literal["year", "quarter", "month", "day", "time", "period"]
 Kind = Literal["text", "id"] | _MeasureKind | _TimeKind
-"""A `period` is a time that isn't a date, such as the month 3 or the text `2025-Q1`. It is shown as stored."""
+"""A `duration` is a number, and an `interval` is an engine's own type.
+
+A `period` is a time that isn't a date, such as the month 3 or the text `2025-Q1`. It is shown as stored.
+"""
 
 _UNITS: dict[Kind, Unit] = {
     "number": "plain",
@@ -30,6 +34,7 @@ _UNITS: dict[Kind, Unit] = {
     "percent": "percent",
     "fraction": "share",
     "duration": "duration",
+    "interval": "duration",
 }
 
 MEASURES: tuple[Kind, ...] = tuple(_UNITS)
@@ -47,15 +52,24 @@ class Format(BaseModel):
     kind: Kind
     places: int = 0
     symbol: str = ""
+    suffix: str = ""
+    """A declared unit of time, such as ` days`."""
     additive: bool = False
     """Whether the column's rows can be added up to a total. Leave out `total_rows(formats)` first."""
     totals: list[int] = []
     """The positions of the rows that total other rows over this column, as those of a ROLLUP do."""
 
+    mixed: bool = False
+    """Its rows are in different units or currencies, so they can't be compared."""
+    is_group: bool = False
+    """It holds numbers that name the groups, as `rating` does in a count of reviews by rating."""
+    pattern: str = ""
+    """How a `period` is written, in `strftime`'s codes, where that is known."""
+
     @property
     def role(self) -> Role:
         if self.kind in MEASURES:
-            return "measure"
+            return "label" if self.is_group else "measure"
         if self.kind in PERIODS or self.kind == "period":
             return "time"
         return "id" if self.kind == "id" else "label"
@@ -64,9 +78,17 @@ class Format(BaseModel):
     def unit(self) -> Unit:
         return _UNITS.get(self.kind, "plain")
 
+    def amount(self, value: Value) -> float | None:
+        """Returns the cell's number as stored, or an interval's seconds. None if it holds neither."""
+        if is_number(value):
+            return float(str(value))
+        return interval_seconds(value) if self.kind == "interval" else None
+
     def show(self, value: Value) -> str:
         if value is None:
             return NULL
+        if self.kind == "interval" and (seconds := self.amount(value)) is not None:
+            return interval_words(seconds)
         if self.kind in MEASURES and is_number(value):
             return self._number(Decimal(str(value)))
         if self.kind in PERIODS and (moment := as_moment(value)):
@@ -83,13 +105,19 @@ class Format(BaseModel):
         rounded = number.quantize(Decimal(1).scaleb(-self.places), context=_WIDE)
         # A small number must not pass for zero.
         digits = f"{rounded.copy_abs():,f}" if rounded or not number else f"{float(abs(number)):.2g}"
-        suffix = "%" if self.kind in ("percent", "fraction") else ""
+        suffix = "%" if self.kind in ("percent", "fraction") else self.suffix
         return f"{'-' if number < 0 else ''}{self.symbol}{digits}{suffix}"
 
 
 def total_rows(formats: Sequence[Format]) -> set[int]:
     """Returns the positions of the rows that are totals or subtotals of other rows."""
     return {position for form in formats for position in form.totals}
+
+
+def detail_rows(result: Result, formats: Sequence[Format]) -> list[list[Value]]:
+    """Returns the result's rows without its totals and subtotals."""
+    totals = total_rows(formats)
+    return [row for position, row in enumerate(result.rows) if position not in totals]
 
 
 def as_moment(value: Value) -> datetime | None:

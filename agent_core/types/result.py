@@ -65,5 +65,10 @@ def to_json_value(value: Value) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
+def has_duplicates(rows: list[list[Value]], columns: list[int]) -> bool:
+    """Whether two rows have the same values in all of these columns."""
+    return len({repr([row[index] for index in columns]) for row in rows}) < len(rows)
+
+
 def is_number(value: Value) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from agent_core import MEASURES, Result, choose_formats, show_rows
+from agent_core import MEASURES, Format, Result, show_rows
 from handlers.contract import Grid
 
 console = Console(highlight=False)
@@ -19,8 +19,7 @@ def literal(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub("\ufffd", text), style)
 
 
-def show_result(result: Result, sql: str) -> None:
-    formats = choose_formats(result, sql)
+def show_result(result: Result, formats: list[Format]) -> None:
     show_grid(
         Grid(result.columns, show_rows(result.rows, formats), [form.kind in MEASURES for form in formats])
     )

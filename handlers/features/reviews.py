@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agent_core import Caller, Gate, Refused, Result, Review, Reviews, Settings, VerifiedQuery, clip
+from agent_core import Caller, Executed, Gate, Refused, Review, Reviews, Settings, VerifiedQuery, clip
 from handlers.contract import Correction, Place, message_id
 from handlers.delivery.audience import Audience, Audiences, fold_account
 from handlers.delivery.records import DeliveryRecords
@@ -54,9 +54,9 @@ class ReviewService:
         await require_visible(self.gate, Audience(reviewer.roles), review.rules)
         return review
 
-    async def try_query(self, sql: str, reviewer: Caller, *, full_scan: bool = False) -> Result:
+    async def try_query(self, sql: str, reviewer: Caller, *, full_scan: bool = False) -> Executed:
         """Runs a reviewer's SQL under their own roles, and changes nothing."""
-        return (await self.gate.run(sql, reviewer, full_scan=full_scan)).result
+        return await self.gate.run(sql, reviewer, full_scan=full_scan)
 
     async def verify(
         self, id: str, reviewer: Caller, sql: str = "", question: str = "", *, full_scan: bool = False

@@ -54,6 +54,7 @@ def sql(
         await answer_lines(SqlRequest, handle, lambda reason: _outcome("failed", reason))
 
     async def once(app: "App") -> None:
+        from agent_core import choose_formats
         from bot.cli.terminal import show_result
 
         text = required(statement, "a statement")
@@ -63,7 +64,7 @@ def sql(
         else:
             executed = await app.gate.run(text, Caller(roles=roles_of(role)), full_scan=full_scan)
             result = executed.result
-            show_result(result, text)
+            show_result(result, choose_formats(executed, await app.knowledge.view(roles_of(role))))
             if executed.query.restricted:
                 typer.echo("Access rules applied.")
             if result.hidden_credentials:

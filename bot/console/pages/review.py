@@ -56,8 +56,9 @@ def _show_editor(session: Session, review: Review) -> None:
         st.caption("Verify makes this SQL everyone's answer to the question. Reject changes nothing.")
     if trying:
         with st.spinner("Running"):
-            result = run(reviews.try_query(sql, session.caller, full_scan=full_scan))
-        formats = choose_formats(result, sql, session.app.settings.currency)
+            executed = run(reviews.try_query(sql, session.caller, full_scan=full_scan))
+            formats = choose_formats(executed, run(session.app.knowledge.view(session.caller.roles)))
+        result = executed.result
         literal.table(lay_out_table(result, formats, literal.TABLE_LIMITS))
         literal.note(
             pluralize(len(result.rows), "row") + (", cut off at the limit" if result.truncated else "")

@@ -1,0 +1,33 @@
+"""Lists the metrics whose format the team has declared, or that follows from those of a ratio's parts."""
+
+from agent_core.knowledge.team import Metric, TeamKnowledge
+from agent_core.types.declared import DURATIONS, MetricFormat
+
+_COUNTS = ("count", "count_distinct")
+
+
+def metric_formats(team: TeamKnowledge) -> list[MetricFormat]:
+    found = []
+    for name, metric in team.metrics.items():
+        names = [name] if metric.agg else [metric.numerator, metric.denominator]
+        parts = [team.metrics[each] for each in names if each in team.metrics and team.metrics[each].agg]
+        if len(parts) < len(names):
+            continue  # the metrics layer reports the mistake
+        if declared := metric.format if metric.agg else _ratio_format(metric, *parts):
+            tables = frozenset(part.table.rpartition(".")[2].strip('"`').lower() for part in parts)
+            found.append(MetricFormat(name, declared, tables, " / ".join(map(_aggregate, parts))))
+    return found
+
+
+def _ratio_format(ratio: Metric, numerator: Metric, denominator: Metric) -> str:
+    if ratio.format:
+        return ratio.format
+    if not numerator.format.startswith(("money", *DURATIONS)):
+        return ""
+    if denominator.agg in _COUNTS or denominator.format == "count":
+        return numerator.format
+    return "share" if denominator.format == numerator.format else ""
+
+
+def _aggregate(metric: Metric) -> str:
+    return "COUNT(*)" if metric.agg in _COUNTS else f"SUM({metric.of})"

@@ -1,0 +1,1 @@
+"""Decides what each column of a result means, from its own expression in the query."""
