@@ -146,7 +146,6 @@ class AgentRun:
 
     def formats(self, executed: Executed) -> list[Format]:
         """Returns what each column of the result means, and how to show it."""
-        self.state.results += report.scans
         for record in self.state.queries:
             if record.executed is executed:
                 return record.formats

@@ -1,7 +1,7 @@
 """Tests a query that ran for the usual ways of being wrong. Each suspicion is confirmed or cleared by a probe."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -22,6 +22,7 @@ from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.sql.analysis import analyse
 from agent_core.sql.gate import Executed
+from agent_core.types.result import Result
 
 # The gravest come first, because a source that bills by the scan allows only one probe.
 _CHECKS = (
@@ -40,6 +41,8 @@ _CHECKS = (
 class CheckReport:
     issues: list[CheckIssue]
     rows: RowCount
+    scans: Sequence[Result] = ()
+    """What its probes cost, on a source that bills by the scan."""
 
 
 async def check_query(executed: Executed, question: str, today: date, view: KnowledgeView) -> CheckReport:
@@ -55,7 +58,7 @@ async def check_query(executed: Executed, question: str, today: date, view: Know
     checks = [periods(), *(check(experiment) for check in _CHECKS)]
     found, rows = await asyncio.gather(asyncio.gather(*map(_if_readable, checks)), count_rows(experiment))
     distinct = {issue.warning or issue.advice: issue for issues in found for issue in issues}
-    return CheckReport(list(distinct.values()), rows)
+    return CheckReport(list(distinct.values()), rows, experiment.scans)
 
 
 async def _if_readable(check: Awaitable[list[CheckIssue]]) -> list[CheckIssue]:

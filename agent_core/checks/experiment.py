@@ -38,6 +38,16 @@ class Experiment:
         totals = any(has_aggregate(select) for select in self.tree.root.find_all(exp.Select))
         return totals and bool(amounts) and not any(amounts)
 
+    @property
+    def scans(self) -> list[Result]:
+        """The results of the finished probes that were billed, without their rows."""
+        results = [probe.result() for probe in self._probes.values() if probe.done()]
+        return [
+            each.model_copy(update={"rows": []})
+            for each in results
+            if each and each.bytes_scanned is not None
+        ]
+
     async def probe(self, query: exp.Expr) -> Result | None:
         """Runs a probe that reads no table, partition or column that the query itself didn't."""
         return await self._run(self.tree.sql(query))

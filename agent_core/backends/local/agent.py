@@ -66,6 +66,8 @@ class SmallAgent:
         issues = await run.check(executed)
         if any(issue.is_fault for issue in issues):
             return Reply("declined", _DECLINED)
+        if all(cell is None for row in executed.result.rows for cell in row):
+            return _decline(run, "The result is empty, which from this model usually means a wrong query.")
         warnings = [SMALL_MODEL_NOTE, *(issue.warning for issue in issues)]
         run.state.proposals = [ProposedResult(executed, warnings=warnings)]
         return Reply("answered")
