@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo console test lint
+.PHONY: demo console test test-fast lint
 
 demo: .venv/has-local
 	$(BIN)/genbi demo
@@ -12,6 +12,9 @@ console: .venv/has-local .venv/has-console
 
 test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+test-fast: .venv/has-dev
+	$(BIN)/pytest --numprocesses auto --quiet -m "not slow"
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -15,11 +15,26 @@ from tests.doubles.bedrock import Bedrock
 from tests.servers.redis import RedisServer
 from tests.shop import KNOWLEDGE, SHOP_SQL
 
+SLOW_FIXTURES = {"genbi", "moto_url", "moto", "shop_on", "server_of", "redis_url"}
+SLOW_FOLDERS = {"aws", "chat", "console", "server"}
+
+
+def is_slow(item):
+    """Whether the test starts a server or a subprocess."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return (
+        item.path.parent.name in SLOW_FOLDERS
+        or parameters.get("state_url") == "redis"
+        or any(name in SLOW_FIXTURES or name.endswith("_server") for name in item.fixturenames)
+    )
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a server run in one process, so that it starts once."""
     for item in items:
+        if is_slow(item):
+            item.add_marker(pytest.mark.slow)
         folder = item.path.parent.name
         on_warehouses = "tests.servers.warehouses" in getattr(item.module, "pytest_plugins", ())
         item.add_marker(

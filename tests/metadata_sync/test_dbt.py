@@ -147,7 +147,9 @@ def manifest_of(tmp_path, *nodes):
     ids=["unmarked", "undocumented columns", "a whole source", "a namesake", "a namesake's column"],
 )
 async def test_what_is_marked_personal_is_never_sampled(make_app, sync, tmp_path, nodes, shown):
-    script = "CREATE TABLE meals (diet TEXT, kind TEXT); INSERT INTO meals VALUES ('vegan', 'lunch')"
+    script = (
+        "CREATE TABLE meals (diet TEXT, kind TEXT); " + "INSERT INTO meals VALUES ('vegan', 'lunch');" * 5
+    )
     await sync(app := make_app(db=sqlite(tmp_path / "a.db", script), sync=manifest_of(tmp_path, *nodes)))
     text = await prompt(await app.knowledge.view())
     assert [value for value in ("vegan", "lunch") if value in text] == shown

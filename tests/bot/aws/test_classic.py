@@ -104,7 +104,7 @@ async def test_a_question_back_and_a_guardrail(connect):
     asked = await route.ask("the best?", ("say", "Name a period, such as 2019.", "ASK_USER"))
     blocked = await route.ask("something rude", QUERY, ("block", "I can't help with that."))
     assert (asked.status, asked.text) == ("clarify", "Name a period, such as 2019.")
-    assert (blocked.status, blocked.text, blocked.result) == ("declined", "I can't help with that.", None)
+    assert (blocked.status, blocked.text, blocked.parts) == ("declined", "I can't help with that.", [])
 
 
 @pytest.mark.parametrize("access", [None, {"roles": {"eu": {}}}])

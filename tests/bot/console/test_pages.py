@@ -32,7 +32,7 @@ def test_a_wrong_answer_is_voted_down_corrected_and_then_verified(bedrock, conso
     tab.click("Wrong")
     tab.type("What was wrong", "That is every country.")
     tab.click("Send")
-    tab.sees("review queue")
+    tab.sees("The data team will have a look")
 
     tab.go("Review")
     tab.sees("That is every country.", "This was a follow-up")
@@ -81,7 +81,7 @@ def test_data_stays_text_on_every_page(bedrock, console, open_tab, genbi, tmp_pa
     tab.click("Wrong")
     tab.type("What was wrong", MARKUP)
     tab.click("Send")
-    tab.sees("review queue")
+    tab.sees("The data team will have a look")
     tab.ask("and the other?")
     sees_only_text(f"{MARKUP}?")
 
