@@ -1,11 +1,13 @@
 """Builds the prompt for a question: instructions, tables, metrics, examples and the thread so far."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from agent_core.agent.prompts import prompt_text
 from agent_core.agent.run import AgentRun
 from agent_core.common.text import clip, estimate_tokens, pluralize
-from agent_core.knowledge.view import SchemaContext
+from agent_core.dialects import get_dialect
+from agent_core.knowledge.view import KnowledgeView, SchemaContext
 from agent_core.metrics.layer import MOST_LISTED
 from agent_core.trusted.verified.store import VerifiedQuery
 from agent_core.types.answer import Step
@@ -69,6 +71,7 @@ async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
         "\n\n".join(["Earlier in this thread:", *earlier]) if earlier else "",
         f"Today is {question.today:%A}, {question.today}.",
         run.context.view.calendar.describe(question.today),
+        _zone_advice(run.context.view, question.today),
         "The asker has confirmed a scan of every partition." if question.full_scan else "",
         f"Question: {question.text}",
     ]
@@ -84,6 +87,15 @@ def recent(turns: list[Turn], tokens: int) -> list[Turn]:
             break
         kept.insert(0, turn)
     return kept
+
+
+def _zone_advice(view: KnowledgeView, today: date) -> str:
+    """Names the team's zone, and says how to convert to it on engines whose session can't be set."""
+    if view.timezone.key == "UTC":
+        return ""
+    dialects = dict.fromkeys(get_dialect(source.dialect) for source in view.catalog.sources.values())
+    advice = (dialect.zone_advice(view.timezone, today) for dialect in dialects)
+    return " ".join([f"Days are those of {view.timezone.key}.", *filter(None, advice)])
 
 
 def _recap(turn: Turn) -> str:

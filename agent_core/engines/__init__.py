@@ -1,5 +1,7 @@
 """One module for each kind of warehouse. Only the gate runs queries on them."""
 
+from zoneinfo import ZoneInfo
+
 from agent_core.common.errors import ConfigError
 from agent_core.common.extras import import_extra
 from agent_core.engines.base import Engine
@@ -19,7 +21,7 @@ _ENGINES = {
 }
 
 
-def open_engine(name: str, url: str) -> Engine:
+def open_engine(name: str, url: str, timezone: ZoneInfo = Engine.timezone) -> Engine:
     """Returns the engine for a URL. It connects when first used."""
     scheme = url.partition("://")[0]
     if "://" not in url or scheme not in _ENGINES:
@@ -27,4 +29,5 @@ def open_engine(name: str, url: str) -> Engine:
         raise ConfigError(f"The URL of `{name}` must start with one of: {schemes}")
     module, kind, extra = _ENGINES[scheme]
     engine: Engine = getattr(import_extra(f"{__name__}.{module}", extra), kind)(name, url)
+    engine.timezone = timezone
     return engine

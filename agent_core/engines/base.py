@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from agent_core.common.errors import QueryFailed, QueryTooCostly, Unavailable
 from agent_core.types.catalog import Source, Table
@@ -97,6 +98,8 @@ class Engine(ABC):
     """
 
     bills_by_scan = False
+    timezone = ZoneInfo("UTC")
+    """The zone of each session, where the warehouse has such a setting."""
 
     def __init__(self, source: Source) -> None:
         self.source = source

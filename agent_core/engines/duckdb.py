@@ -83,6 +83,7 @@ class DuckDB(Engine):
             "memory_limit": self._memory_limit,
             "temp_directory": str(self._scratch.path / str(id(worker))),
             "max_temp_directory_size": "4GB",
+            "GLOBAL TimeZone": self.timezone.key,  # a cursor is a session of its own
         }
         try:
             worker.request("open", str(path.resolve()), settings, str(self._scratch.path))

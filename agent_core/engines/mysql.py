@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import datetime
 from typing import Any
 
 import pymysql
@@ -76,6 +77,7 @@ class MySQL(Engine):
                 cursor = db.cursor(SSCursor)
                 limits = _MARIADB_LIMITS if "MariaDB" in db.get_server_info() else _MYSQL_LIMITS
                 cursor.execute(_SETTINGS.format(limits=limits.format(milliseconds=run.milliseconds)))
+                self._set_timezone(cursor)
                 # START TRANSACTION READ ONLY would still let CREATE and DROP through.
                 cursor.execute("SET SESSION TRANSACTION READ ONLY")
                 cursor.execute(sql)
@@ -108,6 +110,16 @@ class MySQL(Engine):
 
     def _connect(self, seconds: float) -> "pymysql.Connection[Any]":
         return pymysql.connect(**self._arguments, read_timeout=seconds + CONNECT_SECONDS)
+
+    def _set_timezone(self, cursor: SSCursor) -> None:
+        """Sets the zone by its name, or else to its present offset, on a server without zone tables."""
+        try:
+            cursor.execute("SET SESSION time_zone = %s", [self.timezone.key])
+        except pymysql.Error as error:
+            if error.args[0] != ER.UNKNOWN_TIME_ZONE:
+                raise
+            offset = f"{datetime.now(self.timezone):%z}"
+            cursor.execute("SET SESSION time_zone = %s", [f"{offset[:3]}:{offset[3:5]}"])
 
     def _kill(self, db: "pymysql.Connection[Any]") -> None:
         with closing(self._connect(0)) as other:

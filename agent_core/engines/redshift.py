@@ -53,7 +53,8 @@ class Redshift(aws.AwsEngine):
 
     @contextmanager
     def stream(self, sql: str, run: QueryRun) -> Iterator[Stream]:
-        batch = ["BEGIN READ ONLY", f"SET statement_timeout TO {run.milliseconds}", sql, "ROLLBACK"]
+        settings = [f"SET statement_timeout TO {run.milliseconds}", f"SET timezone TO '{self.timezone.key}'"]
+        batch = ["BEGIN READ ONLY", *settings, sql, "ROLLBACK"]
         try:
             # By default the Data API opens a writable transaction of its own, inside which BEGIN does nothing.
             started = self._client.batch_execute_statement(

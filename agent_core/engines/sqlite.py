@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import datetime
 from itertools import groupby
 
 from agent_core.common.errors import Unavailable
@@ -35,6 +36,7 @@ class SQLite(Engine):
             db.set_authorizer(
                 lambda action, *_: sqlite3.SQLITE_OK if action in _READ_ACTIONS else sqlite3.SQLITE_DENY
             )
+            db.create_function("current_date", 0, datetime.now(self.timezone).date().isoformat)
             db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
             db.set_progress_handler(lambda: run.is_over, _STEPS_BETWEEN_CHECKS)
             try:

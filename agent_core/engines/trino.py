@@ -104,7 +104,7 @@ class Trino(Engine):
             source="genbi",
             properties={"query_max_run_time": f"{run.milliseconds}ms"},
             transaction_id="NONE",
-            timezone=self._address.options.get("timezone", "UTC"),
+            timezone=self._address.options.get("timezone", self.timezone.key),
         )
 
         def join_transaction(response: requests.Response, **_: Any) -> None:

@@ -145,10 +145,10 @@ class Comparer:
         queries = gold.without_views(), candidate.without_views()
         tables = list(dict.fromkeys(table for query in queries for table in query.prepared.tables))
         samples = {table.key: await self._sampler.rows(table, gold.dialect, pair.roles) for table in tables}
-        joins = (await self._knowledge.view(pair.roles)).joins
+        view = await self._knowledge.view(pair.roles)
         try:
-            search = CounterexampleSearch(*queries, pair.question, ordered=ordered)
-            counterexample, tried = await asyncio.to_thread(search.run, samples, joins)
+            search = CounterexampleSearch(*queries, pair.question, ordered=ordered, timezone=view.timezone)
+            counterexample, tried = await asyncio.to_thread(search.run, samples, view.joins)
         except Untestable as error:
             reason = f"{reason_prefix}, but luck can't be ruled out: {error}"
             return Verdict(verdict="unsure", reason=reason, decided_by="counterexamples")

@@ -119,3 +119,9 @@ def _resolve_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
 def warehouses_digest(settings: Settings) -> str:
     """Returns a hash of the warehouses' names and URLs, without passwords, to namespace store keys."""
     return digest(sorted((name, re.sub(r":[^:/]*@", "@", url)) for name, url in settings.sources.items()))
+
+
+def deployment_digest(settings: Settings) -> str:
+    """Returns a hash of the warehouses and the time zone, on which the bot and its remote parts must agree."""
+    zone = settings.timezone.key
+    return warehouses_digest(settings) if zone == "UTC" else digest([warehouses_digest(settings), zone])

@@ -31,7 +31,7 @@ class App:
         self.settings = settings
         self.store = open_store(settings.state)
         self.engines: dict[str, Engine] = {
-            name: open_engine(name, url) for name, url in settings.sources.items()
+            name: open_engine(name, url, settings.timezone) for name, url in settings.sources.items()
         }
         self.audit = AuditLog(self.store, settings.retention.audit_days)
         self.catalog_cache = CatalogCache(self.engines, self.store, settings)

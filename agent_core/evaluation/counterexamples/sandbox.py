@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import sqlglot
 from sqlglot import ErrorLevel, exp
@@ -138,15 +139,19 @@ class _SQLite(Sandbox):
 class _DuckDB(Sandbox):
     trials = 100
 
-    def __init__(self, plans: Sequence[TablePlan], seconds: float, dialect: Dialect) -> None:
+    def __init__(
+        self, plans: Sequence[TablePlan], seconds: float, dialect: Dialect, timezone: ZoneInfo
+    ) -> None:
         super().__init__(plans, seconds)
         self._dialect = dialect
+        self._timezone = timezone
 
     def _connect(self) -> Any:
         import duckdb
 
         self._errors = (duckdb.Error,)
         db = duckdb.connect(config=dict(_DUCKDB_CONFIG))
+        db.execute(f"SET TimeZone = '{self._timezone.key}'")
         if self._dialect.division_truncates_integers:
             db.execute("SET integer_division = true")
         if self._dialect.text_comparison_ignores_case:
@@ -155,10 +160,10 @@ class _DuckDB(Sandbox):
         return db
 
 
-def sandbox_for(dialect: str, plans: Sequence[TablePlan], seconds: float) -> Sandbox:
+def sandbox_for(dialect: str, plans: Sequence[TablePlan], seconds: float, timezone: ZoneInfo) -> Sandbox:
     if get_dialect(dialect).runs_on_sqlite:
         return _SQLite(plans, seconds)
-    return _DuckDB(plans, seconds, get_dialect(dialect))
+    return _DuckDB(plans, seconds, get_dialect(dialect), timezone)
 
 
 def _for_duckdb(sql: str, dialect: Dialect) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from zoneinfo import ZoneInfo
 
 from agent_core.common.errors import GenbiError, QueryFailed, Refused
 from agent_core.evaluation.counterexamples.boundaries import Boundaries
@@ -35,6 +36,7 @@ class CounterexampleSearch:
     candidate: Query
     question: str
     ordered: bool
+    timezone: ZoneInfo
 
     def run(self, samples: Mapping[str, Sample], joins: Sequence[Join]) -> tuple[Counterexample | None, int]:
         """Returns a counterexample or None, and the number of databases tried.
@@ -52,7 +54,7 @@ class CounterexampleSearch:
         plans = plan_tables(
             list(dict.fromkeys((*gold_tables, *candidate_tables))), samples, joins, boundaries, gold.dialect
         )
-        sandbox = sandbox_for(gold.dialect, plans, _TIMEOUT_SECONDS)
+        sandbox = sandbox_for(gold.dialect, plans, _TIMEOUT_SECONDS, self.timezone)
         try:
             with sandbox.opened():
                 trials = TrialRunner(sandbox, gold, candidate, self.question, ordered=self.ordered)
