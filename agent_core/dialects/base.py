@@ -145,6 +145,10 @@ class Dialect(DateSyntax, ABC):
     double_quotes_can_be_strings = False
     division_truncates_integers = False
     average_truncates_integers = False
+    enforces_keys = True
+    """Whether a declared primary or unique key is sure to hold."""
+    bad_casts_fail = True
+    """Whether casting a word to an integer is an error, rather than 0."""
     has_boolean_type = True
     has_exact_decimals = True
     has_single_precision_floats = True

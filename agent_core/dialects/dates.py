@@ -18,7 +18,6 @@ _EARLIEST = date(1900, 1, 1)
 _TEMPLATE_FIELDS = {"yyyy": "YYYY", "MMMM": "Month", "MMM": "Mon", "MM": "MM", "dd": "DD"}
 PERCENT_FIELDS = {"yyyy": "%Y", "MMMM": "%M", "MMM": "%b", "MM": "%m", "dd": "%d"}
 """MySQL's notation, which Trino shares."""
-_MONTHS_IN = {"quarter": 3, "year": 12}
 
 
 def translate_pattern(pattern: str, fields: Mapping[str, str]) -> str:
@@ -26,10 +25,17 @@ def translate_pattern(pattern: str, fields: Mapping[str, str]) -> str:
     return re.sub(r"y+|M+|d+", lambda field: fields[field[0]], pattern)
 
 
+def is_shifted(grain: str, calendar: Calendar) -> bool:
+    """Returns whether the calendar starts this grain's periods on other days than SQL does."""
+    if grain == "week":
+        return calendar.first_weekday != 0
+    return grain in ("quarter", "year") and calendar.year_start_month != 1
+
+
 class DateSyntax:
+    """The base of `Dialect`. The defaults are PostgreSQL's."""
+
     stores_dates_as_text = False
-    has_session_zone = True
-    """Whether CURRENT_DATE follows the `timezone` setting."""
     has_zone_rules = True
     """If not, `local_day` spells out each change of the clocks within its span."""
     big_integer_type = "BIGINT"
@@ -104,32 +110,24 @@ class DateSyntax:
             moment = f"CAST(SUBSTR({moment}, 1, 10) AS DATE)"
         return f"CAST(DATE_TRUNC('{grain}', {moment}) AS DATE)"
 
-    def calendar_period_start(self, moment: str, grain: str, calendar: Calendar) -> str:
-        """Returns the first day of the moment's period, with the team's first weekday and fiscal year."""
-        if grain == "week" and calendar.first_weekday:
-            lag, unit = calendar.first_weekday, "day"
-        elif grain in _MONTHS_IN and calendar.fiscal_start_month > 1:
-            lag, unit = calendar.fiscal_start_month - 1, "month"
-        else:
+    def period_label(self, moment: str, grain: str, calendar: Calendar) -> str:
+        """Returns the first day of the moment's period, or a fiscal one's name, such as `FY2026 Q1`."""
+        if not is_shifted(grain, calendar):
             return self.period_start(moment, grain)
-        earlier = self.add_to_start(self.period_start(moment, unit), -lag, unit)
-        return self.add_to_start(self.period_start(earlier, grain), lag, unit)
-
-    def add_to_start(self, day: str, count: int, unit: str) -> str:
-        """Returns a date moved by days, or the first day of a month moved by months."""
-        return f"CAST({day} {'-' if count < 0 else '+'} INTERVAL '{abs(count)}' {unit.upper()} AS DATE)"
+        if grain == "week":
+            earlier = self._add(self.period_start(moment, "day"), -calendar.first_weekday, "day")
+            return self._add(self.period_start(earlier, grain), calendar.first_weekday, "day")
+        # Moved by these months, a fiscal year lies on the calendar year that it is named for.
+        months = (1 if calendar.named_by_start else 13) - calendar.fiscal_start_month
+        moved = self._add(self.period_start(moment, "month"), months, "month")
+        parts = ["'FY'", f"SUBSTR(CAST({moved} AS {self.text_type}), 1, 4)"]
+        if grain == "quarter":
+            parts += ["' Q'", f"CAST({self._quarter(moved)} AS {self.text_type})"]
+        return self._concat(*parts)
 
     def shift_date(self, day: str, count: int, unit: str) -> str | None:
         """Returns the day moved by `count` units, or None where ordinary INTERVAL arithmetic does that."""
         return None
-
-    def month_range_label(self, start: str, months: int) -> str:
-        """Returns text such as `2025-04 to 2026-03`, for the months from the first day of one."""
-        first, last = (
-            f"SUBSTR(CAST({day} AS {self.text_type}), 1, 7)"
-            for day in (start, self.add_to_start(start, months - 1, "month"))
-        )
-        return self._concat(first, "' to '", last)
 
     def date_literal(self, day: date) -> str:
         return f"'{day}'" if self.stores_dates_as_text else f"CAST('{day}' AS DATE)"
@@ -140,12 +138,19 @@ class DateSyntax:
 
     # What the methods above are built from. A dialect overrides those that it spells differently.
 
+    def _add(self, day: str, count: int, unit: str) -> str:
+        """Returns a date moved by days, or the first day of a month moved by months."""
+        return f"CAST({day} {'-' if count < 0 else '+'} INTERVAL '{abs(count)}' {unit.upper()} AS DATE)"
+
+    def _quarter(self, day: str) -> str:
+        return f"EXTRACT(QUARTER FROM {day})"
+
     def _is_zoned(self, column: Column) -> bool:
         return column.parsed_type.name in ("TIMESTAMPTZ", "TIMESTAMPLTZ")
 
     def _midnight(self, day: date, zone: ZoneInfo) -> str:
-        """Returns the start of the day, to compare with a column that has a zone."""
-        return f"CAST('{day} 00:00:00 {zone.key}' AS TIMESTAMP WITH TIME ZONE)"
+        """Returns the start of the day, to compare with a column that has a zone. A date is in the session's."""
+        return self.date_literal(day)
 
     def _midnight_instant(self, day: date, zone: ZoneInfo) -> str:
         return self._midnight(day, zone)

@@ -63,6 +63,7 @@ class MySQL(Dialect):
     dummy_table = "dual"
     text_comparison_ignores_case = True
     has_boolean_type = False
+    bad_casts_fail = False
     quote_mark = "`"
     has_zone_rules = False  # only a server whose zone tables were loaded has them
     big_integer_type = "SIGNED"

@@ -35,6 +35,7 @@ class Redshift(Dialect):
 
     division_truncates_integers = True
     average_truncates_integers = True
+    enforces_keys = False
     metricflow_engine = "REDSHIFT"
 
     keyword_calls = frozenset({"CONVERT", "LISTAGG"})
@@ -47,7 +48,7 @@ class Redshift(Dialect):
         """Returns the default schema, as the server prints a definition relative to our session."""
         return [source.default_schema]
 
-    def add_to_start(self, day: str, count: int, unit: str) -> str:
+    def _add(self, day: str, count: int, unit: str) -> str:
         """Uses DATEADD, as an interval of months can't be added to a column."""
         return f"CAST(DATEADD({unit}, {count}, {day}) AS DATE)"
 

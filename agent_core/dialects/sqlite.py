@@ -20,13 +20,18 @@ from agent_core.dialects.zones import Span, local_seconds, midnight_epoch
 from agent_core.types.catalog import Column, Source, Table
 
 _MONTH_NAMES = "janfebmaraprmayjunjulaugsepoctnovdec"
-_PERIOD_STARTS = {
-    "day": "date({0})",
-    "week": "date({0}, '-6 days', 'weekday 1')",
-    "month": "date({0}, 'start of month')",
-    "quarter": "date({0}, 'start of month', ((1 - strftime('%m', {0})) % 3) || ' months')",
-    "year": "date({0}, 'start of year')",
+_PERIOD_MODIFIERS = {
+    "day": "",
+    "week": ", '-6 days', 'weekday 1'",
+    "month": ", 'start of month'",
+    "quarter": ", 'start of month', ((1 - strftime('%m', {0})) % 3) || ' months'",
+    "year": ", 'start of year'",
 }
+
+
+def _date(moment: str, modifiers: str) -> str:
+    """Returns a call of date(). It extends one of our own rather than nest it, which is slow to parse."""
+    return f"{moment[:-1]}{modifiers})" if moment.startswith("date(") else f"date({moment}{modifiers})"
 
 
 class _Parser(BoundedParser):
@@ -59,7 +64,7 @@ class SQLite(Dialect):
     has_exact_decimals = False
     has_single_precision_floats = False
     stores_dates_as_text = True
-    has_session_zone = False
+    bad_casts_fail = False
     has_zone_rules = False
     big_integer_type = "INTEGER"
     text_type = "TEXT"
@@ -76,7 +81,7 @@ class SQLite(Dialect):
         return [view.schema]
 
     def period_start(self, moment: str, grain: str, *, is_text: bool = False) -> str:
-        return _PERIOD_STARTS[grain].format(moment)
+        return _date(moment, _PERIOD_MODIFIERS[grain].format(moment))
 
     def shift_date(self, day: str, count: int, unit: str) -> str:
         """Clamps to the month's end: a month before 31 March is February's last day.
@@ -90,15 +95,18 @@ class SQLite(Dialect):
         month_end = f"date({day}, 'start of month', '{months + 1} months', '-1 day')"
         return f"MIN(date({day}, '{months} months'), {month_end})"
 
-    def add_to_start(self, day: str, count: int, unit: str) -> str:
-        return f"date({day}, '{count} {unit}s')"
-
     def zone_advice(self, zone: ZoneInfo, today: date) -> str:
         day = self._day_of("t", zone, (date(today.year - 2, 1, 1), today))
         return (
             "SQLite's clock is UTC, so write today's date as a literal, never 'now' or 'localtime'. "
             f"The day of a Unix time t is {day}. For text x with an offset, t is CAST(strftime('%s', x) AS INTEGER)."
         )
+
+    def _add(self, day: str, count: int, unit: str) -> str:
+        return _date(day, f", '{count} {unit}s'")
+
+    def _quarter(self, day: str) -> str:
+        return f"(strftime('%m', {day}) + 2) / 3"
 
     # An instant is a Unix time.
 

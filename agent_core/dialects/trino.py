@@ -40,6 +40,7 @@ class Trino(Dialect):
     cast_can_name_table = True
 
     division_truncates_integers = True
+    enforces_keys = False
     metricflow_engine = "TRINO"
 
     keyword_calls = frozenset({"JSON_OBJECT", "JSON_QUERY", "JSON_VALUE", "LISTAGG"})
@@ -50,6 +51,9 @@ class Trino(Dialect):
 
     def view_search_path(self, view: Table, source: Source) -> list[str]:
         return [view.schema]
+
+    def _midnight(self, day: date, zone: ZoneInfo) -> str:
+        return f"CAST('{day} 00:00:00 {zone.key}' AS TIMESTAMP WITH TIME ZONE)"
 
     def _instant_of_epoch(self, seconds: str) -> str:
         return f"FROM_UNIXTIME({seconds}, 'UTC')"
@@ -65,7 +69,6 @@ class Athena(Trino):
     name = "athena"
     sqlglot_name = "trino"  # sqlglot's Athena dialect also accepts Hive's quoting, which queries can't use
     metricflow_engine = "ATHENA"
-    has_session_zone = False
 
     def zone_advice(self, zone: ZoneInfo, today: date) -> str:
         return (

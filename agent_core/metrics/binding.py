@@ -1,14 +1,15 @@
-"""Binds the team's metrics and dimensions to the catalog, and finds the joins between them."""
+"""Binds the team's metrics and dimensions to the catalog."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from agent_core.common.errors import ConfigError, Refused
+from agent_core.common.errors import ConfigError
 from agent_core.dialects import get_dialect
-from agent_core.knowledge.joins import Join, find_table
+from agent_core.knowledge.joins import find_table
 from agent_core.knowledge.team import Aggregation, Metric
+from agent_core.metrics.paths import JoinPaths, Path, Via
 from agent_core.sql import verbatim
 from agent_core.types.catalog import Catalog, Column, Table
 
@@ -17,6 +18,12 @@ from agent_core.types.catalog import Catalog, Column, Table
 class Field:
     table: Table
     column: Column
+    path: Path = ()
+    """The joins that lead to it from a metric's table."""
+
+    def __deepcopy__(self, memo: object) -> "Field":
+        """Returns itself, as sqlglot would otherwise copy whole tables with each node that holds one."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -42,54 +49,43 @@ def bind_field(name: str, catalog: Catalog, own: Table | None = None) -> Field:
     return Field(table, column)
 
 
-def bind_measure(metric: Metric, catalog: Catalog, joins: Sequence[Join]) -> Measure:
+def bind_via(names: Sequence[str], catalog: Catalog, paths: JoinPaths) -> Via:
+    keys = set()
+    for name in names:
+        field = bind_field(name, catalog)
+        keys.add(key := (field.table.key, field.column.name.lower()))
+        if not paths.has_key(key):
+            raise ConfigError(
+                f"`via` takes the column that a join starts from, and none starts from `{name}`"
+            )
+    return frozenset(keys)
+
+
+def bind_measure(name: str, metric: Metric, catalog: Catalog, paths: JoinPaths) -> Measure:
     assert metric.agg
-    table = find_table(metric.table, catalog)
-    time = bind_field(metric.time, catalog, table) if metric.time else None
-    if time and time.column.is_number:
-        raise ConfigError(f"`{metric.time}` holds numbers, and `time` needs dates")
-    measure = Measure(
+    table, via = find_table(metric.table, catalog), bind_via(metric.via, catalog, paths)
+
+    def reach(column: str) -> Field:
+        field = bind_field(column, catalog, table)
+        return replace(field, path=paths.choose(table, field.table, via, name, must_follow=False))
+
+    time = reach(metric.time) if metric.time else None
+    if time and time.column.is_number and not time.column.is_integer:
+        raise ConfigError(f"`{metric.time}` holds fractions, and `time` needs dates")
+    return Measure(
         table,
         metric.agg,
-        _expression("1" if metric.of in ("", "*") else metric.of, table, catalog),
-        _expression(metric.filter, table, catalog) if metric.filter else None,
+        _expression("1" if metric.of in ("", "*") else metric.of, table, catalog, reach),
+        _expression(metric.filter, table, catalog, reach) if metric.filter else None,
         time,
     )
-    fields = fields_in(measure.value) + fields_in(measure.filter)
-    if time:
-        fields.append(time)
-    for field in fields:
-        join_path(table, field.table, joins)  # raises if the field's table can't be joined
-    return measure
 
 
 def fields_in(expression: exp.Expr | None) -> list[Field]:
     return [column.meta["field"] for column in expression.find_all(exp.Column)] if expression else []
 
 
-def join_path(start: Table, goal: Table, joins: Sequence[Join]) -> list[Join]:
-    """Returns the shortest chain of declared joins. Raises `Refused` if there is none, or a tie.
-
-    Each join is many-to-one, so no row is counted twice.
-    """
-    paths: list[tuple[str, list[Join]]] = [(start.key, [])]
-    visited: set[str] = set()
-    while paths:
-        if arrived := [steps for key, steps in paths if key == goal.key]:
-            if len(arrived) > 1:
-                raise Refused(f"`{start.name}` joins to `{goal.name}` in more than one way.")
-            return arrived[0]
-        visited |= {key for key, _ in paths}
-        paths = [
-            (join.one.key, [*steps, join])
-            for key, steps in paths
-            for join in joins
-            if join.declared and join.many.key == key and join.one.key not in visited
-        ]
-    raise Refused(f"No declared join gives a row of `{start.name}` its one row of `{goal.name}`.")
-
-
-def _expression(text: str, table: Table, catalog: Catalog) -> exp.Expr:
+def _expression(text: str, table: Table, catalog: Catalog, reach: Callable[[str], Field]) -> exp.Expr:
     dialect = catalog.sources[table.source].dialect
     if table.column(text):  # a name with a space in it needs no quotes
         text = get_dialect(dialect).quote(text)
@@ -100,6 +96,6 @@ def _expression(text: str, table: Table, catalog: Catalog) -> exp.Expr:
     if not tree or tree.find(exp.Query, exp.Alias) or statements[0].sql() != f"SELECT {tree.sql()}":
         raise ConfigError(f"`{text}` must be one expression, with no subquery")
     for column in tree.find_all(exp.Column):
-        column.meta["field"] = bind_field(".".join(part.name for part in column.parts), catalog, table)
+        column.meta["field"] = reach(".".join(part.name for part in column.parts))
     expression: exp.Expr = tree.pop()
     return expression

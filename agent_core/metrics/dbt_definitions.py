@@ -9,8 +9,10 @@ from sqlglot import exp
 
 from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect, get_dialect
+from agent_core.dialects.dates import is_shifted
 from agent_core.knowledge.dimensions import dbt_model_table
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.metrics.paths import NoPath, Via, most_specific
 from agent_core.metrics.query import TIME_SPINE, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.simplify import shorten_names
 from agent_core.types.catalog import Table
@@ -31,21 +33,26 @@ class DbtDefinitions:
         measures = (measure for model in self._models.values() for measure in model.get("measures") or ())
         aggregations = {measure["name"]: measure["agg"] for measure in measures}
         self.metrics = {
-            metric["name"]: _metric_term(metric, aggregations)
+            metric["name"]: _metric_term(metric, aggregations, self._table_keys(id))
             for id, metric in self._metrics.items()
             if self._is_visible(id) and not metric["type_params"].get("is_private")
         }
         self.dimensions: dict[str, DimensionTerm] = {}
         self._dimension_origins: dict[str, tuple[str, str]] = {}
+        self._via: dict[str, Via] = {}
         self._add_dimensions()
 
     def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
         names = {name: self._dimension_path(query.metrics, name) for name in (*query.by, *query.where)}
-        tree = self._compiler.compile(query, query.metrics, names)
+        tree = self._compiler.compile(query, names)
         for node in [node for node in tree.find_all(exp.Table) if node.db]:
             # Without a grain, MetricFlow would add up each day's running total.
             if node.name == TIME_SPINE and not query.grain:
                 raise Refused("For a period, this metric needs a grain.")
+            if node.name == TIME_SPINE and is_shifted(query.grain or "", query.calendar(self._view.calendar)):
+                raise Refused(
+                    f"dbt computes this metric by the ordinary {query.grain}, not by the team's own."
+                )
             table = self._spine if node.name == TIME_SPINE else self._tables.get(node.name)
             if not table:
                 raise Refused("This metric needs a table that isn't available here.")
@@ -53,36 +60,52 @@ class DbtDefinitions:
             real.set("alias", node.args.get("alias"))
             node.replace(real)
         shorten_names(tree)
-        if not self._dialect.metricflow_engine:
-            self._rewrite_dates(tree)
         return tree, self._dialect
 
-    def _rewrite_dates(self, tree: exp.Select) -> None:
-        """Rewrites DuckDB's date expressions for a dialect that MetricFlow doesn't support."""
-        for node in reversed(list(tree.find_all(exp.DateTrunc, exp.TimestampTrunc, exp.Sub))):
-            day, interval = node.this.sql(self._dialect.sqlglot_name), node.expression
-            if not isinstance(node, exp.Sub):
-                node.replace(exp.Var(this=self._dialect.period_start(day, node.text("unit").lower())))
-            elif isinstance(interval, exp.Interval) and interval.name.removeprefix("-").isdecimal():
-                earlier = self._dialect.shift_date(day, -int(interval.name), interval.text("unit").lower())
-                if earlier:
-                    node.replace(exp.Var(this=earlier))
-        for cast in list(tree.find_all(exp.Cast)):
-            if cast.is_type("date") and cast.this.is_string and self._dialect.stores_dates_as_text:
-                cast.replace(cast.this)
-
     def _dimension_path(self, metrics: list[str], name: str) -> str:
-        """Returns MetricFlow's name for the dimension, by the shortest join path.
-
-        Refuses if there is none, or a tie.
-        """
-        paths = sorted(
-            self._compiler.paths_to(metrics, *self._dimension_origins[name]),
-            key=lambda path: path.count("__"),
-        )
-        if not paths or (len(paths) > 1 and paths[0].count("__") == paths[1].count("__")):
-            raise Refused(f"`{name}` has {'several meanings' if paths else 'no meaning'} for these metrics.")
+        """Returns MetricFlow's name for the dimension, by its only join path or the one that `via` picks."""
+        model, own = self._dimension_origins[name]
+        paths, via = self._compiler.paths_to(metrics, model, own), self._via.get(name, frozenset())
+        tables = {key for metric in metrics for key in self.metrics[metric].tables}
+        if via:
+            candidates = [(path, via & self._foreign_keys(path, tables)) for path in paths]
+            paths = most_specific([(path, keys) for path, keys in candidates if keys])
+        elif tables == {self._tables[model].key}:  # each of the model's own keys names the same column
+            paths = sorted(paths, key=lambda path: path.count("__"))[:1]
+        if not paths:
+            raise NoPath(f"`{name}` has no meaning for these metrics.")
+        if len(paths) > 1:
+            ways = "; or ".join(" then ".join(path.split("__")[:-1]) for path in sorted(paths))
+            ways = ways if self._view.may_show(ways) else "different entities"
+            raise Refused(
+                f"`{name}` is reached in more than one way: by {ways}. "
+                "The data team can choose with `via` on a dimension in the knowledge folder."
+            )
         return paths[0]
+
+    def _foreign_keys(self, path: str, tables: set[str]) -> set[tuple[str, str]]:
+        """Returns the columns that a path of entities follows, starting from these tables."""
+        keys = set()
+        for link in path.split("__")[:-1]:
+            uses = [
+                (self._tables[model["name"]].key, entity)
+                for model in self._models.values()
+                for entity in model.get("entities") or ()
+                if entity["name"] == link and model["name"] in self._tables
+            ]
+            keys |= {
+                (table, (entity.get("expr") or link).lower()) for table, entity in uses if table in tables
+            }
+            tables = {table for table, entity in uses if entity["type"] != "foreign"}
+        return keys
+
+    def share(self, dimension: DimensionTerm, via: Via) -> None:
+        """Lets dbt's metrics use a dimension of the knowledge folder, if dbt has one on the same column."""
+        for name, own in list(self.dimensions.items()):
+            if (own.table.key, own.column.lower()) == (dimension.table.key, dimension.column.lower()):
+                self._dimension_origins[dimension.name] = self._dimension_origins[name]
+                self.dimensions[dimension.name], self._via[dimension.name] = dimension, via
+                return
 
     def _add_dimensions(self) -> None:
         usable = [
@@ -101,6 +124,11 @@ class DbtDefinitions:
                 self.dimensions[name] = DimensionTerm(
                     name, _labels(dimension), dimension.get("description") or "", table, column
                 )
+
+    def _table_keys(self, id: str) -> frozenset[str]:
+        if id in self._models:
+            return frozenset([self._tables[self._models[id]["name"]].key])
+        return frozenset().union(*map(self._table_keys, self._metrics[id]["depends_on"]["nodes"]))
 
     def _is_visible(self, id: str) -> bool:
         if id in self._models:
@@ -133,7 +161,7 @@ class DbtDefinitions:
         )
 
 
-def _metric_term(metric: dict[str, Any], aggregations: dict[str, str]) -> MetricTerm:
+def _metric_term(metric: dict[str, Any], aggregations: dict[str, str], tables: frozenset[str]) -> MetricTerm:
     """Describes a dbt metric. `aggregations` is keyed by measure, where dbt's older format keeps them."""
     parameters = metric["type_params"]
     agg = (parameters.get("metric_aggregation_params") or {}).get("agg")
@@ -141,7 +169,12 @@ def _metric_term(metric: dict[str, Any], aggregations: dict[str, str]) -> Metric
     totals = metric["type"] != "ratio" and agg not in ("average", "min", "max", "median", "percentile")
     counts = agg in ("count", "count_distinct") or (agg == "sum" and parameters.get("expr") == "1")
     return MetricTerm(
-        metric["name"], _labels(metric), metric.get("description") or "", counts=counts, totals=totals
+        metric["name"],
+        _labels(metric),
+        metric.get("description") or "",
+        counts=counts,
+        totals=totals,
+        tables=tables,
     )
 
 

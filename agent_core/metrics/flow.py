@@ -24,6 +24,7 @@ from agent_core.dialects import Dialect
 from agent_core.dialects.duckdb import DuckDB
 from agent_core.metrics.query import TIME_SPINE, MetricQuery
 from agent_core.metrics.simplify import flatten
+from agent_core.metrics.times import TimeMarker
 
 log = logging.getLogger(__name__)
 
@@ -49,17 +50,17 @@ class MetricFlowCompiler:
         models: Sequence[dict[str, Any]],
         metrics: Sequence[dict[str, Any]],
         spine_column: str,
-        dialect: Dialect | None = None,
+        dialect: Dialect,
     ) -> None:
-        """Writes DuckDB's SQL if there is no `dialect`, or if MetricFlow doesn't support it."""
-        self._dialect = dialect if dialect and dialect.metricflow_engine else DuckDB()
+        """Writes DuckDB's SQL if MetricFlow doesn't support the dialect."""
+        self._dialect = dialect if dialect.metricflow_engine else DuckDB()
         kind = SqlEngine[self._dialect.metricflow_engine]
         spine = {
             "node_relation": _relation(TIME_SPINE),
             "primary_column": {"name": spine_column, "time_granularity": "day"},
         }
         manifest = {
-            "semantic_models": [model | {"node_relation": _relation(model["name"])} for model in models],
+            "semantic_models": list(map(_with_placeholders, models)),
             "metrics": metrics,
             "project_configuration": {"time_spines": [spine]},
         }
@@ -84,10 +85,8 @@ class MetricFlowCompiler:
             and each.semantic_model_reference.semantic_model_name == model
         ]
 
-    def compile(
-        self, query: MetricQuery, metrics: Sequence[str], dimensions: Mapping[str, str]
-    ) -> exp.Select:
-        """Returns the query's SELECT. `dimensions` maps our names to MetricFlow's; one without `__` is an entity."""
+    def compile(self, query: MetricQuery, dimensions: Mapping[str, str]) -> exp.Select:
+        """Returns the query's SELECT. `dimensions` maps our names to MetricFlow's."""
         groups = [dimensions[name] for name in query.by]
         if query.grain:
             groups.insert(0, f"metric_time__{query.grain}")
@@ -109,14 +108,14 @@ class MetricFlowCompiler:
                     f"{_DAY} {operator} {placeholder(exp.cast(exp.Literal.string(day), 'DATE'))}"
                 )
         tree = sqlglot.parse_one(
-            self._explain(metrics, groups, conditions), dialect=self._dialect.sqlglot_name
+            self._explain(query.metrics, groups, conditions), dialect=self._dialect.sqlglot_name
         )
         for column in list(tree.find_all(exp.Column)):
             if column.name in values:
                 column.replace(values[column.name].copy())
         select = flatten(tree)
         outputs = {each.alias_or_name: each for each in select.selects}
-        select.set("expressions", [outputs[name] for name in (*groups, *metrics)])
+        select.set("expressions", [outputs[name] for name in (*groups, *query.metrics)])
         return select
 
     def _explain(self, metrics: Sequence[str], groups: list[str], conditions: list[str]) -> str:
@@ -133,10 +132,20 @@ class MetricFlowCompiler:
             ) from error
 
 
+def _with_placeholders(model: dict[str, Any]) -> dict[str, Any]:
+    """Returns the model with a placeholder for its table, and its time columns marked."""
+    dimensions = [
+        each | {"expr": f"{TimeMarker.sql_name()}({each.get('expr') or each['name']})"}
+        if each["type"] == "time"
+        else each
+        for each in model.get("dimensions") or ()
+    ]
+    return model | {"node_relation": _relation(model["name"]), "dimensions": dimensions}
+
+
 def _relation(name: str) -> dict[str, str]:
     return {"alias": name, "schema_name": "genbi"}
 
 
 def _template(name: str) -> str:
-    kind = "Dimension" if "__" in name else "Entity"
-    return f"{{{{ {kind}('{name}') }}}}"
+    return f"{{{{ Dimension('{name}') }}}}"

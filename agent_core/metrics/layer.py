@@ -3,35 +3,72 @@
 import asyncio
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 
 from rapidfuzz import fuzz, process, utils
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import Dialect
+from agent_core.dialects.dates import is_shifted
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.metrics.dbt_definitions import DbtDefinitions
 from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.row_filters import drop_rows_of_hidden_parents
+from agent_core.metrics.sources import catalog_table
 from agent_core.metrics.team_definitions import TeamDefinitions
+from agent_core.metrics.times import TimeWriter, rewrite_date_arithmetic
+from agent_core.metrics.unique_keys import check_joins
 
 MOST_LISTED = 40
+
+
+@dataclass(frozen=True)
+class CompiledMetrics:
+    sql: str
+    caveats: tuple[str, ...]
+    """Those of the tables that it reads, as far as the audience may see them."""
 
 
 class MetricLayer:
     def __init__(self, view: KnowledgeView) -> None:
         self._view = view
         team, dbt = TeamDefinitions(view), DbtDefinitions(view)
-        self._definitions: list[Definitions] = [team, dbt]
+        for name, dimension in team.dimensions.items():
+            dbt.share(dimension, team.via[name])
+        self._team, self._dbt = team, dbt
         self.metrics = dbt.metrics | team.metrics
         self.dimensions = dbt.dimensions | team.dimensions
         self.mistakes = team.mistakes
         """Errors in the team's definitions. They may name hidden tables, so only operators see them."""
-        self._compiled = lru_cache(500)(self._compile)
+        self._planned = lru_cache(500)(self._plan)
 
-    async def sql(self, query: MetricQuery) -> str:
-        """Compiles the query to SQL. Raises `Refused`, with the reason, if it can't."""
-        return await asyncio.to_thread(self._compiled, query.model_dump_json())
+    async def compile(self, query: MetricQuery) -> CompiledMetrics:
+        """Compiles the query, measuring the joins and time columns that it rests on.
+
+        Raises `Refused`, with the reason, if it can't, and `UnsafeJoin` if its totals could be inflated.
+        """
+        plan, dialect = await asyncio.to_thread(self._planned, query.model_dump_json())
+        tree = plan.copy()
+        tables = filter(None, (catalog_table(node, self._view.catalog) for node in tree.find_all(exp.Table)))
+        caveats = tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats))
+        await check_joins(tree, dialect, self._view)
+        await TimeWriter(tree, query, dialect, self._view).apply()
+        if not dialect.metricflow_engine:
+            rewrite_date_arithmetic(tree, dialect)
+        return CompiledMetrics(tree.sql(dialect.sqlglot_name, copy=False), caveats)
+
+    def is_from_dbt(self, metric: str) -> bool:
+        return metric not in self._team.metrics
+
+    def dimensions_beside(self, metric: str) -> list[str]:
+        """Returns the dimensions that one query may name with the metric."""
+        return list(self._definitions_of(metric).dimensions)
+
+    def origin(self, section: str, name: str) -> str:
+        """Returns the file and line that define one of the `metrics` or `dimensions`, or else "dbt"."""
+        return self._view.team.origins.get((section, name), "dbt")
 
     def describe(self, question: str = "") -> str:
         """Lists the metrics and dimensions for a prompt.
@@ -60,7 +97,8 @@ class MetricLayer:
         )
         return [line for line, _, _ in nearest]
 
-    def _compile(self, request: str) -> str:
+    def _plan(self, request: str) -> tuple[exp.Select, Dialect]:
+        """Returns the part of compiling that depends on no measurement."""
         query = MetricQuery.model_validate_json(request)
         query.metrics, query.by = list(dict.fromkeys(query.metrics)), list(dict.fromkeys(query.by))
         if not all(query.where.values()):
@@ -69,14 +107,18 @@ class MetricLayer:
         drop_rows_of_hidden_parents(tree, self._view.policy)
         names = [*query.by, *query.metrics]
         if query.grain:
-            names.insert(0, query.grain)
+            is_fiscal = query.grain != "week" and is_shifted(query.grain, query.calendar(self._view.calendar))
+            names.insert(0, f"fiscal {query.grain}" if is_fiscal else query.grain)
         aliases = [
             dialect.identifier(re.sub(r"\W+", "_", name).strip("_").lower() or "value") for name in names
         ]
         outputs = zip(tree.selects, aliases, strict=True)
         tree.set("expressions", [exp.Alias(this=each.unalias(), alias=alias) for each, alias in outputs])
         _add_order(tree, query, aliases)
-        return tree.sql(dialect.sqlglot_name)
+        return tree, dialect
+
+    def _definitions_of(self, metric: str) -> Definitions:
+        return self._dbt if self.is_from_dbt(metric) else self._team
 
     def _definitions_for(self, query: MetricQuery) -> Definitions:
         dimensions = {*query.by, *query.where}
@@ -86,7 +128,7 @@ class MetricLayer:
         ):
             if unknown := set(wanted) - known.keys():
                 raise Refused(f"There is no {kind} `{min(unknown)}`.")
-        definitions = next(each for each in self._definitions if query.metrics[0] in each.metrics)
+        definitions = self._definitions_of(query.metrics[0])
         if set(query.metrics) - definitions.metrics.keys() or dimensions - definitions.dimensions.keys():
             raise Refused("dbt's metrics and dimensions can't be mixed with the knowledge folder's.")
         return definitions

@@ -1,14 +1,15 @@
 """The types of a metric query, and of the metrics and dimensions that it can name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, Protocol
 
 from pydantic import BaseModel, Field, PositiveInt
 from sqlglot import exp
 
+from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect
-from agent_core.metrics import binding
+from agent_core.language.calendar import Calendar
 from agent_core.types.catalog import Table
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
@@ -20,6 +21,9 @@ class MetricQuery(BaseModel):
     metrics: list[str] = Field(min_length=1)
     by: list[str] = Field(default=[], description="Dimensions to group by.")
     grain: Grain | None = Field(default=None, description="Group by time as well.")
+    fiscal: bool | None = Field(
+        default=None, description="Only if the question says so: fiscal years or quarters, or calendar ones."
+    )
     where: dict[str, list[str]] = Field(default={}, description="For a dimension, the stored values to keep.")
     start: date | None = Field(default=None, description="The period's first day.")
     end: date | None = Field(default=None, description="The day after its last.")
@@ -27,6 +31,18 @@ class MetricQuery(BaseModel):
         default=None, description="Keep this many rows, ranked by the first metric."
     )
     lowest: bool = Field(default=False, description="Rank from the lowest.")
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.grain or self.start or self.end)
+
+    def calendar(self, team: Calendar) -> Calendar:
+        """Returns the calendar that the grain follows. Raises `Refused` for a fiscal year that isn't declared."""
+        if self.fiscal is None or self.grain not in ("quarter", "year"):
+            return team
+        if self.fiscal and not team.has_fiscal_year:
+            raise Refused("The data team hasn't declared a fiscal year.")
+        return replace(team, fiscal_by_default=self.fiscal)
 
 
 @dataclass(frozen=True)
@@ -41,8 +57,8 @@ class MetricTerm:
     """Whether it is known to accept a period and a grain."""
     totals: bool = True
     """False for an average, an extreme or a ratio."""
-    times: tuple[binding.Field, ...] = ()
-    """Its time columns, if they are known."""
+    tables: frozenset[str] = frozenset()
+    """The keys of the tables whose rows it aggregates."""
 
 
 @dataclass(frozen=True)
@@ -62,4 +78,7 @@ class Definitions(Protocol):
     dimensions: dict[str, DimensionTerm]
 
     def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
-        """Returns the query's tree and dialect. It selects the grain, the dimensions and the metrics, in that order."""
+        """Returns the query's tree and dialect. It selects the grain, the dimensions and the metrics, in that order.
+
+        Time columns are left marked, for `times.py` to write.
+        """

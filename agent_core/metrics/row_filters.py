@@ -3,8 +3,8 @@
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
+from agent_core.metrics.sources import is_aggregate, key_pairs
 from agent_core.sql.policy import Policy
-from agent_core.sql.predicates import conjuncts
 
 
 def drop_rows_of_hidden_parents(tree: exp.Expr, policy: Policy) -> None:
@@ -22,8 +22,8 @@ def drop_rows_of_hidden_parents(tree: exp.Expr, policy: Policy) -> None:
         filtered = {alias for alias, source in scope.sources.items() if _is_filtered(source, policy)}
         for join in select.args.get("joins") or ():
             parent = join.this.alias_or_name
-            pairs = _key_pairs(join, parent)
-            if join.side != "LEFT" or not pairs or _is_aggregate(scope.sources.get(parent)):
+            pairs = key_pairs(join, parent)
+            if join.side != "LEFT" or not pairs or is_aggregate(scope.sources.get(parent)):
                 continue
             if any(foreign_key.table in filtered for _, foreign_key in pairs):
                 filtered.add(parent)
@@ -33,24 +33,7 @@ def drop_rows_of_hidden_parents(tree: exp.Expr, policy: Policy) -> None:
                 select.where(exp.paren(exp.or_(is_matched, *has_no_parent)), copy=False)
 
 
-def _key_pairs(join: exp.Join, parent: str) -> list[tuple[exp.Expr, exp.Column]]:
-    """Returns each key of the joined table, with the column that refers to it."""
-    pairs = []
-    for test in conjuncts(join.args.get("on")):
-        sides = [test.left, test.right] if isinstance(test, exp.EQ) else []
-        for key, other in zip(sides, reversed(sides), strict=True):
-            own, foreign_key = key.find(exp.Column), other.find(exp.Column)
-            if own and foreign_key and own.table == parent != foreign_key.table:
-                pairs.append((key, foreign_key))
-    return pairs
-
-
 def _is_filtered(source: exp.Table | Scope, policy: Policy) -> bool:
     if isinstance(source, Scope):
         return any(_is_filtered(inner, policy) for _, inner in source.selected_sources.values())
     return any(map(policy.filters_rows, policy.catalog.find([part.name for part in source.parts])))
-
-
-def _is_aggregate(source: exp.Table | Scope | None) -> bool:
-    """Returns whether the source is an aggregate. A calendar that is joined to one must keep its empty days."""
-    return isinstance(source, Scope) and bool(source.expression.find(exp.AggFunc))

@@ -1,27 +1,26 @@
-"""Compiles the knowledge folder's metrics, by building a MetricFlow manifest from them.
+"""Compiles the knowledge folder's metrics."""
 
-MetricFlow follows at most two joins and can't take time from a joined table. So it gets one wide placeholder
-table for each table and time column, and `placeholders.py` then adds the joins that a query needs.
-"""
-
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import reduce
+from itertools import chain
 
 from sqlglot import exp
 
 from agent_core.common.errors import ConfigError, Refused
 from agent_core.dialects import Dialect, get_dialect
+from agent_core.knowledge.joins import Join, all_joins
+from agent_core.knowledge.notes import Notes
 from agent_core.knowledge.team import Metric
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.binding import Field, Measure, bind_field, bind_measure
-from agent_core.metrics.placeholders import TIME_PLACEHOLDER, PlaceholderReplacer
+from agent_core.metrics.binding import Field, Measure, bind_field, bind_measure, bind_via
+from agent_core.metrics.fact_select import FactSelect, combine
+from agent_core.metrics.paths import JoinPaths, Via
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
-from agent_core.present.formats import is_money
-
-if TYPE_CHECKING:
-    from agent_core.metrics.flow import MetricFlowCompiler
+from agent_core.present.meaning.names import is_money
+from agent_core.types.catalog import Table
 
 
 class TeamDefinitions:
@@ -29,9 +28,12 @@ class TeamDefinitions:
         self._view = view
         self.metrics: dict[str, MetricTerm] = {}
         self.dimensions: dict[str, DimensionTerm] = {}
+        self.via: dict[str, Via] = {}
+        """The foreign keys that each dimension is reached by."""
         self.mistakes: list[str] = []
         self._measures: dict[str, Measure] = {}
         self._fields: dict[str, Field] = {}
+        self._paths = JoinPaths(_every_join(view), view.joins)
         self._parts: dict[str, list[str]] = {}
         for name, metric in sorted(view.team.metrics.items(), key=lambda pair: not pair[1].agg):
             with self._record_mistake("metrics", name):
@@ -39,40 +41,46 @@ class TeamDefinitions:
         for name, dimension in view.team.dimensions.items():
             with self._record_mistake("dimensions", name):
                 field = self._fields[name] = bind_field(dimension.column, view.catalog)
+                self.via[name] = bind_via(dimension.via, view.catalog, self._paths)
                 self.dimensions[name] = DimensionTerm(
                     name, tuple(dimension.synonyms), dimension.description, field.table, field.column.name
                 )
-        self._metric_ids = {name: f"m{number}" for number, name in enumerate(self.metrics)}
-        self._dimension_ids = {name: f"d{number}" for number, name in enumerate(self.dimensions)}
-        facts = {_fact_key(measure): measure for measure in self._measures.values()}
-        self._fact_ids = {key: f"f{number}" for number, key in enumerate(facts)}
-        self._facts = dict(zip(self._fact_ids.values(), facts.values(), strict=True))
 
     def compile(self, query: MetricQuery) -> tuple[exp.Select, Dialect]:
         measures = {part: self._measures[part] for name in query.metrics for part in self._parts[name]}
         for name, measure in measures.items():
-            if not measure.time and (query.grain or query.start or query.end):
+            if not measure.time and query.is_dated:
                 raise Refused(f"`{name}` has no time column, so it takes no period or grain.")
         sources = {measure.table.source for measure in measures.values()}
         if len(sources) > 1:
             raise Refused("One query can read only one source, and these metrics are in several.")
-        tree = self._compiler.compile(
-            query, [self._metric_ids[name] for name in query.metrics], self._dimension_ids
-        )
-        meanings: dict[str, Measure | Field] = {
-            self._dimension_ids[name]: f for name, f in self._fields.items()
-        }
-        meanings |= {f"{self._metric_ids[name]}_value": measure for name, measure in measures.items()}
-        for table in list(tree.find_all(exp.Table)):
-            if table.db and (select := table.parent_select):
-                PlaceholderReplacer(
-                    select, self._facts[table.name], meanings, self._view.catalog, self._view.joins
-                ).apply()
+        facts: dict[tuple[str, Field | None], list[str]] = defaultdict(list)
+        for name, measure in measures.items():
+            facts[measure.table.key, measure.time if query.is_dated else None].append(name)
+        groups = len(query.by) + bool(query.grain)
+        selects = [self._select(query, names) for names in facts.values()]
+        tree = reduce(lambda left, right: combine(left, right, groups), selects)
+        totals = dict(zip(chain(*facts.values()), tree.selects[groups:], strict=True))
+        for name in totals if len(facts) > 1 else ():
+            if measures[name].agg in ("count", "count_distinct"):  # a group that only another table has
+                totals[name] = exp.Coalesce(this=totals[name], expressions=[exp.Literal.number(0)])
+        values = [_value([totals[part].copy() for part in self._parts[name]]) for name in query.metrics]
+        tree.set("expressions", [*tree.selects[:groups], *values])
         return tree, get_dialect(self._view.catalog.sources[sources.pop()].dialect)
+
+    def _select(self, query: MetricQuery, names: list[str]) -> exp.Select:
+        measures = [self._measures[name] for name in names]
+        dimensions = {name: self._reach(measures[0].table, name) for name in (*query.by, *query.where)}
+        return FactSelect(query, measures, dimensions, self._view.catalog).build()
+
+    def _reach(self, table: Table, dimension: str) -> Field:
+        field = self._fields[dimension]
+        path = self._paths.choose(table, field.table, self.via[dimension], dimension, must_follow=True)
+        return replace(field, path=path)
 
     def _add_metric(self, name: str, metric: Metric) -> None:
         if metric.agg:
-            self._measures[name] = bind_measure(metric, self._view.catalog, self._view.joins)
+            self._measures[name] = bind_measure(name, metric, self._view.catalog, self._paths)
             definition = f"{metric.agg} of {metric.of or 'rows'} in {metric.table}"
             definition += f" where {metric.filter}" if metric.filter else ""
             definition += f", dated by {metric.time}" if metric.time else ""
@@ -91,7 +99,7 @@ class TeamDefinitions:
             counts,
             dated=bool(metric.agg and metric.time),
             totals=metric.agg in ("sum", "count", "count_distinct"),
-            times=tuple(filter(None, (self._measures[part].time for part in parts))),
+            tables=frozenset(self._measures[part].table.key for part in parts),
         )
 
     @contextmanager
@@ -102,43 +110,19 @@ class TeamDefinitions:
         except (ConfigError, Refused) as error:
             self.mistakes.append(f"{self._view.team.origins.get((section, name), name)}: {error}")
 
-    @cached_property
-    def _compiler(self) -> "MetricFlowCompiler":
-        from agent_core.metrics.flow import MetricFlowCompiler
 
-        models = [
-            {
-                "name": fact,
-                "primary_entity": f"{fact}_row",
-                # Unlike a dimension, an entity has the same name in every model, so metrics can share it.
-                "entities": [{"name": id, "type": "foreign"} for id in self._dimension_ids.values()],
-                "dimensions": [
-                    {"name": TIME_PLACEHOLDER, "type": "time", "type_params": {"time_granularity": "day"}}
-                ],
-                "defaults": {"agg_time_dimension": TIME_PLACEHOLDER},
-            }
-            for fact in self._facts
-        ]
-        return MetricFlowCompiler(models, [self._manifest_entry(name) for name in self.metrics], "day")
-
-    def _manifest_entry(self, name: str) -> dict[str, Any]:
-        id = self._metric_ids[name]
-        if measure := self._measures.get(name):
-            fact = self._fact_ids[_fact_key(measure)]
-            aggregation = {"semantic_model": fact, "agg": measure.agg, "agg_time_dimension": TIME_PLACEHOLDER}
-            return {
-                "name": id,
-                "type": "simple",
-                "type_params": {"expr": f"{id}_value", "metric_aggregation_params": aggregation},
-            }
-        numerator, denominator = ({"name": self._metric_ids[part]} for part in self._parts[name])
-        return {
-            "name": id,
-            "type": "ratio",
-            "type_params": {"numerator": numerator, "denominator": denominator},
-        }
+def _every_join(view: KnowledgeView) -> list[Join]:
+    """Returns the joins of the whole catalog, those hidden from the audience too."""
+    if not view.policy.roles or not view.team.metrics:
+        return view.joins
+    everything = view.policy.everything
+    return all_joins(everything, Notes(view.team, everything).joins)
 
 
-def _fact_key(measure: Measure) -> tuple[str, ...]:
-    time = (measure.time.table.key, measure.time.column.name) if measure.time else ()
-    return measure.table.key, *time
+def _value(parts: list[exp.Expr]) -> exp.Expr:
+    """Returns a metric from its one total, or from a ratio's two."""
+    if len(parts) == 1:
+        return parts[0]
+    numerator, denominator = parts
+    divisor = exp.Nullif(this=denominator, expression=exp.Literal.number(0))
+    return exp.Div(this=exp.cast(numerator, "DOUBLE"), expression=exp.cast(divisor, "DOUBLE"))

@@ -1,6 +1,7 @@
 """The data team's metrics and verified queries, as one audience may use them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -12,6 +13,7 @@ from agent_core.language.periods import Period
 from agent_core.language.tokens import to_phrase
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import MetricQuery
+from agent_core.metrics.unique_keys import UnsafeJoin
 from agent_core.sql.gate import Gate
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
 from agent_core.trusted.shortcut.terms import Terms
@@ -116,8 +118,9 @@ class TrustedQueries:
         names = dict.fromkeys([*self._questions.metrics_in(to_phrase(near)), *self.metrics.metrics])
         for name in list(names)[:_METRICS_TRIED]:
             text = f"{name} by month" if self.metrics.metrics[name].dated else name
-            if len(questions) < _SUGGESTED_METRICS and await self._metric_query(text, date.today(), None):
-                questions.append(text)
+            with suppress(UnsafeJoin):
+                if len(questions) < _SUGGESTED_METRICS and await self._metric_query(text, date.today(), None):
+                    questions.append(text)
         entries = await self.verified_index.nearest(near, _EXAMPLES) + await self.verified_index.first(
             _EXAMPLES
         )
@@ -139,6 +142,8 @@ class TrustedQueries:
         query = await self._questions.read(text, today, earlier)
         try:
             return await self.compile(query) if query else None
+        except UnsafeJoin:  # the agent would make the same join, so the asker gets the cause
+            raise
         except Refused:
             return None
 

@@ -54,7 +54,7 @@ async def metric_examples(layer: MetricLayer, names: Iterable[str]) -> list[Exam
     examples = []
     for name in names:
         with suppress(Refused):
-            examples.append((name, await layer.sql(MetricQuery(metrics=[name]))))
+            examples.append((name, (await layer.compile(MetricQuery(metrics=[name]))).sql))
     return examples
 
 

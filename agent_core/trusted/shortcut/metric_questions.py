@@ -58,7 +58,7 @@ class MetricQuestions:
         if not candidates or any(each != candidates[0] for each in candidates):
             return None
         query = candidates[0]
-        return None if query and query.grain and not self._view.calendar.is_ordinary(query.grain) else query
+        return None if query and query.grain in self._view.calendar.unclear_units else query
 
     async def unknown_words(self, text: str, today: date, earlier: MetricQuery | None) -> list[str]:
         """Returns the words that are no metric, dimension, stored value, period or part of the grammar."""

@@ -8,9 +8,10 @@ import pytest
 
 from agent_core.common.errors import Refused
 from agent_core.metrics.query import MetricQuery
+from agent_core.types.question import Caller
 from tests.asking import ask, rows
 from tests.shop import ACCESS, SHOP_SQL
-from tests.support import duck, sqlite
+from tests.support import duck, folder, sqlite
 
 pytest_plugins = ["tests.servers.warehouses"]
 
@@ -126,3 +127,50 @@ async def test_metrics_over_time_use_the_time_spine(make_app, genbi, tmp_path, s
     }
     assert {each: re.sub(r"T00\S+", "", rows(await ask(app, each))) for each in expected} == expected
     assert (await ask(app, "running total in March 2025")).status == "declined"
+
+
+AWKWARD_SHOP = """
+CREATE TABLE customers (id INT, country TEXT, email TEXT); INSERT INTO customers VALUES (1, 'Peru', ''), (2, 'Chile', '');
+CREATE TABLE orders (id INT, customer_id INT, payer_id INT, ordered_on TEXT, status TEXT, amount INT);
+INSERT INTO orders VALUES (1, 1, 2, '2025/01/31', 'paid', 5), (2, 2, 2, '2025/04/01', 'paid', 70);
+CREATE TABLE time_spine (day DATE)
+"""
+
+
+async def test_dbt_metrics_follow_stored_formats_the_calendar_and_via(make_app, genbi, tmp_path):
+    sync = dbt_project(tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    orders, customers = manifest["semantic_models"].values()
+    orders["entities"].append({"name": "payer", "type": "foreign", "expr": "payer_id"})
+    customers["entities"].append({"name": "payer", "type": "unique", "expr": "id"})
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    team = """
+        joins: [orders.payer_id = customers.id]
+        dimensions: {paying country: {column: customers.country, via: orders.payer_id}}
+        calendar: {fiscal_year_starts: april, fiscal_year_named_by: end, year_means: fiscal}"""
+    db = duck(tmp_path / "shop.db", AWKWARD_SHOP)
+    settings = {"sync": sync, "db": db, "knowledge": folder(tmp_path, team_yaml=team)}
+    assert genbi("sync", **settings).returncode == 0
+    app = make_app(**settings)
+    answer = await ask(app, "takings by paying country in January 2025")
+    assert rows(answer) == "Chile 5"
+    assert "ordered_on >= '2025/01/01'" in answer.parts[0].sql
+    trusted = await app.analyst.trusted_queries()
+    by_year = await trusted.compile(MetricQuery(metrics=["paid_total"], grain="year"))
+    assert (await app.gate.run(by_year.sql, Caller())).result.rows == [["FY2025", 5], ["FY2026", 70]]
+    with pytest.raises(Refused, match="ordinary year"):
+        await trusted.compile(MetricQuery(metrics=["running_total"], grain="year"))
+    with pytest.raises(Refused, match="by customer; or payer"):
+        await trusted.compile(MetricQuery(metrics=["paid_total"], by=["country"]))
+
+
+@pytest.mark.parametrize("key", ["id", "ABS(id)"])
+async def test_a_repeated_entity_is_refused(make_app, genbi, tmp_path, key):
+    db = sqlite(tmp_path / "shop.db", f"{AWKWARD_SHOP}; INSERT INTO customers VALUES (1, 'Peru', '')")
+    settings = {"sync": dbt_project(tmp_path), "db": db}
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    manifest["semantic_models"]["semantic_model.shop.customers"]["entities"][0]["expr"] = key
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    assert genbi("sync", **settings).returncode == 0
+    answer = await ask(make_app(**settings), "takings by country")
+    assert (answer.parts, "several rows with the same `id`" in answer.text) == ([], True)

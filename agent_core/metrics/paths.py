@@ -1,0 +1,104 @@
+"""Finds the chain of declared joins from a metric's table to another, and refuses to guess between two."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+from agent_core.common.errors import Refused
+from agent_core.knowledge.joins import Join
+from agent_core.types.catalog import Table
+
+T = TypeVar("T")
+Path = tuple[Join, ...]
+Via = frozenset[tuple[str, str]]
+"""Foreign keys that a path should follow, each as its table's key and its column's name in lower case."""
+
+_MOST_PATHS = 500
+_PATHS_NAMED = 4
+
+
+class NoPath(Refused):
+    """A metric can't reach a table or a dimension."""
+
+
+def followed(via: Via, join: Join) -> Via:
+    """Returns those of the foreign keys that the join follows."""
+    return via & {(join.many.key, column.lower()) for column in join.columns}
+
+
+def most_specific(candidates: Sequence[tuple[T, Via]]) -> list[T]:
+    """Returns the paths, less any whose chosen keys another path follows too, along with more."""
+    return [path for path, keys in candidates if not any(keys < other for _, other in candidates)]
+
+
+class JoinPaths:
+    def __init__(self, joins: Sequence[Join], visible: Sequence[Join]) -> None:
+        """Paths are chosen among all `joins`, so that hiding one from a role can't change what a name means."""
+        self._visible = {_identity(join): join for join in visible}
+        self._from: dict[str, list[Join]] = defaultdict(list)
+        self._to: dict[str, list[Join]] = defaultdict(list)
+        for join in joins:
+            if join.declared:
+                self._from[join.many.key].append(join)
+                self._to[join.one.key].append(join)
+        self._paths = cache(self._find_paths)
+
+    def has_key(self, key: tuple[str, str]) -> bool:
+        """Returns whether a declared join starts from this column."""
+        return any(followed(frozenset([key]), join) for join in self._from[key[0]])
+
+    def choose(self, start: Table, goal: Table, via: Via, subject: str, *, must_follow: bool) -> Path:
+        """Returns the only path, or the one that `via` picks. Raises `NoPath` for none, `Refused` for several.
+
+        With `must_follow`, a path that follows nothing in `via` doesn't count.
+        """
+        required = via if must_follow else frozenset()
+        paths = self._paths(start.key, goal.key, required)
+        is_complete = len(paths) < _MOST_PATHS
+        candidates = [(path, frozenset().union(*(followed(via, join) for join in path))) for path in paths]
+        best = most_specific([(path, keys) for path, keys in candidates if keys or not required])
+        shown = [path for path in best if all(_identity(join) in self._visible for join in path)]
+        if not shown:
+            raise NoPath(f"No declared join gives a row of `{start.name}` its one row of `{goal.name}`.")
+        if len(best) > 1 or not is_complete:
+            ways = "; or ".join(map(_describe, shown[:_PATHS_NAMED]))
+            raise Refused(
+                f"`{start.name}` joins to `{goal.name}` in more than one way: by {ways}. "
+                f"The data team can choose with `via` on `{subject}`."
+            )
+        return tuple(self._visible[_identity(join)] for join in best[0])
+
+    def _find_paths(self, start: str, goal: str, via: Via) -> list[Path]:
+        return list(islice(self._extend((), start, goal, via, {start}), _MOST_PATHS))
+
+    def _extend(self, path: Path, at: str, goal: str, via: Via, visited: set[str]) -> Iterator[Path]:
+        """Yields each way on to the goal. Only a join in `via` may return to a table, as to a manager."""
+        if at == goal:
+            yield path
+            if not via:
+                return
+        leads_there = self._reaching(goal, () if via else visited)
+        for join in self._from[at]:
+            to = join.one.key
+            is_allowed = to not in visited or (followed(via, join) and join not in path)
+            if to in leads_there and is_allowed:
+                yield from self._extend((*path, join), to, goal, via, visited | {to})
+
+    def _reaching(self, goal: str, avoided: Collection[str]) -> set[str]:
+        found, pending = {goal}, [goal]
+        while pending:
+            for join in self._to[pending.pop()]:
+                if join.many.key not in found and join.many.key not in avoided:
+                    found.add(join.many.key)
+                    pending.append(join.many.key)
+        return found
+
+
+def _identity(join: Join) -> tuple[str, ...]:
+    return join.many.key, join.one.key, *map(str.lower, join.columns + join.references)
+
+
+def _describe(path: Path) -> str:
+    return " then ".join(f"{join.many.name}.{join.columns[0]}" for join in path)
