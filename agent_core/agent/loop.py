@@ -13,7 +13,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.tools import ToolDefinition
 
 from agent_core.agent.budget import OverBudget, check_budget
-from agent_core.agent.conclusion import challenge, conclude
+from agent_core.agent.conclusion import challenge, conclude, vetted
 from agent_core.agent.models.base import ChatModel
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.run import AgentRun, Reply
@@ -79,7 +79,7 @@ async def _handle_response(response: ModelResponse, run: AgentRun) -> Reply | li
     """Runs a response's tool calls. Returns the final reply, or the parts of the next request."""
     text = (response.text or "").strip()
     if response.finish_reason == "content_filter":
-        return Reply("declined", text or "The model's safety rules blocked this question.")
+        return vetted(run, Reply("declined", text or "The model's safety rules blocked this question."))
     if response.thinking:
         run.state.steps.append(Step(kind="reasoning", text=response.thinking))
     if response.tool_calls and text:

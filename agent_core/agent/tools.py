@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
+from agent_core.agent.conclusion import challenge, vetted
 from agent_core.agent.result_text import result_for_model
 from agent_core.agent.run import AgentRun, ProposedResult, Reply
 from agent_core.common.errors import QueryFailed, Refused
@@ -92,8 +93,8 @@ class AskUser(Tool):
     name = "ask_user"
     question: str = Field(min_length=1)
 
-    async def run(self, run: AgentRun) -> Reply:
-        return Reply("clarify", self.question)
+    async def run(self, run: AgentRun) -> str | Reply:
+        return challenge(run, self.question, "clarify") or vetted(run, Reply("clarify", self.question))
 
 
 class Decline(Tool):
@@ -102,8 +103,8 @@ class Decline(Tool):
     name = "decline"
     reason: str = Field(min_length=1)
 
-    async def run(self, run: AgentRun) -> Reply:
-        return Reply("declined", self.reason)
+    async def run(self, run: AgentRun) -> str | Reply:
+        return challenge(run, self.reason, "declined") or vetted(run, Reply("declined", self.reason))
 
 
 async def _propose(run: AgentRun, proposal: ProposedResult) -> str:

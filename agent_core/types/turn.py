@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from agent_core.common.record import Record, nest
 from agent_core.types.answer import Answer, Part, Status, Trust
+from agent_core.types.format import Format
 
 _ROWS_KEPT = 10
 _COLUMNS_KEPT = 12
@@ -21,6 +22,7 @@ class TurnPart(BaseModel):
     tables: list[str] = []
     columns: list[str] = []
     first_rows: list[list[str]] = []
+    formats: list[Format] = []
     row_count: int = 0
     trust: Trust = "generated"
 
@@ -29,6 +31,7 @@ class TurnPart(BaseModel):
         summary = cls(title=part.title, sql=part.sql, tables=part.tables, trust=part.trust)
         if result := part.result:
             summary.columns = result.columns[:_COLUMNS_KEPT]
+            summary.formats = part.formats[:_COLUMNS_KEPT]
             summary.row_count = len(result.rows)
             summary.first_rows = [
                 ["NULL" if value is None else str(value)[:_CELL_KEPT] for value in row[:_COLUMNS_KEPT]]

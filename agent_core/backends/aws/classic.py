@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from agent_core.agent.budget import check_budget
-from agent_core.agent.conclusion import challenge, conclude
+from agent_core.agent.conclusion import challenge, conclude, vetted
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.prompts import prompt_text
 from agent_core.agent.run import AgentRun, Reply
@@ -58,11 +58,15 @@ class ClassicAgent:
                 end = await self._invoke(trace, self._agent | request | {"sessionId": session})
                 text = end.words.decode(errors="replace").strip()
                 if end.blocked:
-                    return Reply("declined", text or "The agent's guardrail blocked this question.")
+                    return vetted(
+                        run, Reply("declined", text or "The agent's guardrail blocked this question.")
+                    )
                 if end.calls:
                     message = {"sessionState": await trace.carry_out(end.calls)}
                 elif end.asks:
-                    return Reply("clarify", text)
+                    if not (objection := challenge(run, text, "clarify")):
+                        return vetted(run, Reply("clarify", text))
+                    message = {"inputText": objection}
                 elif objection := trace.take_advice() or challenge(run, text):
                     message = {"inputText": objection}
                 else:

@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from agent_core.agent.budget import OverBudget, check_budget
-from agent_core.agent.conclusion import challenge, conclude
+from agent_core.agent.conclusion import challenge, conclude, vetted
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.run import AgentRun, Reply
 from agent_core.agent.tools import TOOLS, Tool, call_tool, tools_for
@@ -106,7 +106,9 @@ async def _handle_message(message: StreamedMessage, run: AgentRun) -> Reply | li
     if message.stop_reason in _UNFINISHED:
         raise UnfinishedReply
     if message.stop_reason in _BLOCKED:
-        return Reply("declined", message.text or "The harness's safety rules blocked this question.")
+        return vetted(
+            run, Reply("declined", message.text or "The harness's safety rules blocked this question.")
+        )
     calls = message.calls if message.stop_reason == "tool_use" else []
     if message.reasoning:
         run.state.steps.append(Step(kind="reasoning", text=message.reasoning))

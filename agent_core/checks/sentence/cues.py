@@ -1,0 +1,144 @@
+"""The English and Chinese words that say what a figure is, or which way it went.
+
+They are matched in masked text, where each label is a run of §, each period of ¶ and each number of #.
+"""
+
+import re
+
+
+def _cue(english: str, other: str = "") -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{english})(?![a-z]){'|' if other else ''}{other}", re.IGNORECASE)
+
+
+# How a sentence is built
+SENTENCE_END = re.compile(r"[.!?]+(?<!vs\.)(?<!e\.g\.)(?<!i\.e\.)(?=\s|$)|[。！？\n]")
+SEPARATOR = _cue(
+    r"(?:, )?(?:and|but|while|whereas|though|although|followed by|then|(?:before|after)(?= \w+ing))",
+    r"[,;:，；：、—·]| [–-] |(?<=[§¶#])[和与及](?=[§¶#])|而|但",
+)
+BASELINE = _cue(
+    r"than|versus|vs\.?|against|compared (?:with|to)|relative to|ahead of|behind|above|below|trail(?:s|ed|ing)?"
+    r"|exceed(?:s|ed|ing)?|beat(?:s|ing)?|out(?:sold|sells|performed|performs|paced|paces)|overtook"
+    r"|(?:leads?|led|leading)(?= §)|over(?= §)|as (?:much|many|high|large|big)(?: \w+)? as|that of"
+    r"|(?:from|since|between)(?= (?:the |just |a \w+ of |its \w+ of )?[#¶])"
+    r"|(?<=# )over(?= ¶)",
+    r"(?<![占同环])比(?![例重率])|相?较|[从自由](?=[#¶ ])|[高低多少大小]于|超过|领先于?(?= ?§)|落后于?|不[及如]|是(?= ?[§¶]+ ?的 ?#)",
+)
+BASELINE_AFTER = re.compile(r"\b(?:up|down) (?:#+ |\w+ly )?(on)\b|[§¶].*# ((?:of )?§+'s)")
+"""Its group opens a baseline, which it does only after those words."""
+TARGET = _cue(r"to|through|until", r"[至到]|→|(?<=[#¶])[–-](?=[#¶])")
+RESPECTIVELY = _cue(r"respectively|between", "分别|依次")
+REFERS_BACK = re.compile(r"\s*(?:(?:it|its|that|this|they|their|these|together)\b|[这其它])", re.IGNORECASE)
+FOREIGN = _cue(
+    r"der|die|das|und|mit|ist|im|von|le|la|les|et|avec|est|du|el|los|las|con|del|fue|en|de|com|il|di|het|och",
+    r"[\u0370-\u06ff\u0900-\u0e7f\u3040-\u30ff\uac00-\ud7af]",
+)
+ENGLISH = _cue(r"the|with|of|and|is|was|were|has|had|at|by|from|to")
+
+# What is not a plain statement
+NEGATION = _cue(r"not|no|never|cannot|neither|nor|without|nothing|\w+n't", r"[没未无]|不(?![及如到足])")
+OFFER = _cue(r"if|whether|would|could|can|try|ask|want|mean|should", r"如果|是否|可以|请")
+EXCEPTION = _cue(
+    r"after §+|apart from|aside from|except|excluding|other than|besides|outside|one of|among the", "除|之一"
+)
+
+# Derivations
+TOTAL = _cue(
+    r"total\w*|overall|combined|together|altogether|in all|sum\w*|between them|across|add(?:s|ed)? up|all|cumulative"
+    r"|of(?: the)? #+|for the (?:\w+ )?(?:year|period|quarter)",
+    "总|共|合计|累计|全年|整体",
+)
+WHOLE = _cue(r"total(?:l?ed|s)?|overall|altogether|in all", "总|合计|整体")
+AVERAGE = _cue(r"averag\w+|avg|mean|typical\w*|per \w+|#+ an? \w+", "均|每")
+ON_AVERAGE = _cue(r"averag\w+|mean", "均")
+MEDIAN = _cue(r"median", "中位")
+RATIO = _cue(r"per|each|averag\w+|ratio|rate|margin|#+ an? \w+", "均|每|率")
+NEGATIVE = _cue(r"los[st]\w*|negative|minus|deficit|under|short\w*|refund\w*|ow(?:es?|ed|ing)", "亏|负")
+DIFFERENCE = _cue(
+    r"differ\w+|gap|chang\w+|by #+|spread|apart|lead of|margin of|separat\w+|swing|extra|add(?:ed|ing)|short",
+    "差|变[化动]|[多少高低]出?了? ?#",
+)
+RANGE = _cue(
+    r"rang\w+|between|var(?:y|ies|ied)|span\w*|start\w*|beg[aiu]n\w*|end(?:s|ed|ing)|as (?:low|high) as",
+    "之间|介于|不等",
+)
+EVERY = _cue(r"every|each|all|both", "每|均|都|逐")
+ALWAYS = _cue(r"(?:every|each) (?:single )?(?:day|week|month|quarter|year)", "逐[日周月季年]|每个?[天周月年]")
+REST = _cue(r"(?<!each )others?|rest|remaining|remainder|else", "其[余他它]|另外|剩[余下]")
+NONE = _cue(r"none|no|zero|nothing|without|\w+n't|not", "没有|零|无")
+SHOWN = _cue(r"top|bottom|first|latest|these|those|shown?|showing|listed|here|sample", "前|这|列出|显示")
+FIRST_FEW = re.compile(
+    r"(?:(?<![a-z])(top|first|next|bottom|last|latest|past|final)|(前|后|最近))\s?$", re.IGNORECASE
+)
+OUT_OF = re.compile(
+    r"(?:(?<![a-z])(?:of|across|among|all|the|these|those|over|in)|[在这共])\s?$", re.IGNORECASE
+)
+EARLIER = _cue(r"earlier|previous\w*|before|prior|above|last answer", "之前|刚才|此前")
+YEAR_ON_YEAR = _cue(r"year[ -](?:on|over)[ -]year|yoy|a year (?:earlier|ago|before)|same \w+ ¶+", "同比|同期")
+LATER = _cue(r"then|before \w+ing|after\w*|later|latest|recent\w*|since", "随后|之后|此后|然后|最近|先")
+PARTLY = _cue(
+    r"since|from|to|through|until|till|before|after|between|as of|so far|up to|start\w*|end\w*|early|first #+ \w+ of",
+    "[至到从自]|以[来后前]|之[前后]|前 ?#|[–~]|¶-¶",
+)
+FISCAL = _cue(r"fiscal|financial|fy\d*", "财年")
+
+# Directions
+_UP = r"(?<!make )(?<!makes )(?<!made )(?<!making )(?<!signed )(?<!take )(?<!takes )(?<!took )(?<!picked )up"
+RISE = _cue(
+    r"r[io]se[ns]?|rising|gr[eo]w[ns]?|growing|growth(?= of #)|(?<=# )growth|increas\w+|climb\w*|jump\w*|gain\w*|surg(?:e[ds]?|ing)"
+    rf"|rebound\w*|recover(?:ed|ing)|soar\w*|upward|{_UP}(?= (?:by |just |only )?#| from| on| slightly| sharply| in ¶)"
+    r"|(?:is|was|were|are|went|trend\w*|#) up(?! to)",
+    "增[长加至到]|上[升涨]|提[高升]|回升|[涨升][了至到]|增幅|涨幅",
+)
+FALL = _cue(
+    r"f[ae]ll(?:s|en|ing)?(?! (?:in(?! ¶)|into|under|within|on|between|short|behind))|drop(?:s|ped|ping)?|declin(?:e|es|ing)|declined(?! [a-z]+s\b)"
+    r"|decreas\w+|dip(?:s|ped|ping)?|shr[aiu]nk\w*|slid|slipp\w+|slump\w*|plung\w+|eased|downward"
+    r"|down(?= (?:by |just |only )?#| from| on| slightly| sharply| in ¶)|(?:is|was|were|are|went|trend\w*|#) down",
+    "下[降跌滑]|减少|降低|回落|[降跌减][了至到]|降幅|跌幅",
+)
+MORE = _cue(
+    r"more|higher|greater|larger|bigger|longer|stronger|ahead|above|exceed(?:s|ed|ing)?|beat(?:s|ing)?|overtook"
+    r"|out(?:sold|sells|performed|performs|paced|paces)|(?:leads?|led|leading)(?= §)",
+    "[高多大]于|超过|领先(?=于? ?§)|(?<!最)[高多](?=[出了 #]|$)",
+)
+LESS = _cue(
+    r"less|fewer|lower|smaller|shorter|weaker|cheaper|behind|below|trail(?:s|ed|ing)?(?= §)",
+    "[低少小]于|落后|不[及如]|(?<!最)[低少](?=[出了 #]|$)",
+)
+HIGHEST = _cue(
+    r"highest|largest|biggest|greatest|strongest|busiest|longest|priciest|best|peak(?:s|ed|ing)?|maximum|the most(?! recent)"
+    r"|most (?:popular|common|expensive|orders|revenue)|top(?:s|ped)?(?! #)|(?:leads?|led|leading|leader)(?! §| time| to)"
+    r"|dominat\w+|a high|fastest|sharpest|steepest",
+    "最[高多大好佳]|居首|榜首|领先(?!于? ?§)|峰值|领跑",
+)
+LOWEST = _cue(
+    r"lowest|smallest|fewest|weakest|quietest|shortest|cheapest|worst|minimum|the least|bottom(?:s|ed)?(?! #)|a low"
+    r"|(?:is|was|comes?|came|ranks?|ranked) last|trail(?:s|ed|ing)?(?! §)",
+    "最[低少小差]|垫底|末位|谷底",
+)
+JUDGEMENT = _cue(r"best|worst|fastest", "最[好佳差]")
+NEXT = _cue(r"followed by|follows?|then(?= §)|next(?! #)", "其次|紧随|随后是")
+PLACES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_PLACE = "|".join([*PLACES, r"\d+(?:st|nd|rd|th)"])
+RANK = re.compile(
+    rf"\b({_PLACE})(?=[ -](?:\w+est|most|best|worst|place)\b)"
+    rf"|(?:\b(?:is|was|comes?|came|ranks?|ranked|ranking|placed|a close|a distant)|§) ({_PLACE})\b(?![ -](?!with|at|in|by|on|overall|among|of|to)[a-z])"
+    r"|第 ?([一二三四五六七八九十]|\d+)(?![\d个次天周年]| [个次天周年])|(?:No\. ?|number |ranks? |#)(\d+)\b",
+    re.IGNORECASE,
+)
+
+# The words right beside a number
+_MOVE = f"{RISE.pattern}|{FALL.pattern}"
+CHANGE_BEFORE = re.compile(
+    rf"(?:{_MOVE}|\b(?:{_UP}|down|by|growth|change|gap|difference)|[多少高低差涨跌降]出?)"
+    r"(?: (?:by|of|was|is|just|only|another|a further|sharply|slightly)|了|约|为)*\s?$",
+    re.IGNORECASE,
+)
+CHANGE_AFTER = re.compile(
+    rf" (?:(?!and|but)[a-z]+ )?(?:more|less|fewer|higher|lower)\b| (?:ahead|behind|above|below|short)\b"
+    rf"| (?:rise|increase|jump|gain|growth|drop|fall|decline|decrease|dip|gap|difference|lead)\b| ?的(?:{_MOVE})",
+    re.IGNORECASE,
+)
+LEVEL_BEFORE = re.compile(r"(?:\b(?:to|from|at|with|reach\w*)|[至到从由])\s?$", re.IGNORECASE)
+NOUN_AFTER = re.compile(r" ?(?:in |of )?((?:(?!(?:and|per|an?|in|of|on|from|for|with|at|to|by)\b)[^\W\d]+ ?){1,2})")
+NOUN_BEFORE = re.compile(r"[^#,]*\b(?:was|is|were|are|reached|total+ed) $|(?:\w+ ){1,2}of $|[^#，]*[为是] ?$")

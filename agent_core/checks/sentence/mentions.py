@@ -1,0 +1,166 @@
+"""Finds where a reply names a result's labels, a period or a number, and masks them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from agent_core.checks.sentence.dates import NO_YEAR, NamedPeriod, named_periods
+from agent_core.checks.sentence.evidence import Evidence, Grid
+from agent_core.checks.sentence.numbers import Number, find_numbers
+
+from agent_core.checks.sentence import cues
+from agent_core.common.text import CJK, name_words
+from agent_core.language.words import STOP_WORDS, unaccented
+
+_EVERYDAY = (cues.REST, cues.NONE, cues.TOTAL, cues.RISE, cues.FALL, cues.HIGHEST, cues.LOWEST, cues.AVERAGE)
+_LIST_MARK = re.compile(r"(?m)^\s*\d\d?[.)] |\b\d\d?:\d\d\b")
+
+
+@dataclass(frozen=True)
+class NamedLabel:
+    """A place in a text that names a label of some result."""
+
+    start: int
+    end: int
+    text: str
+    labels: frozenset[str]
+
+
+Key = NamedLabel | NamedPeriod
+
+
+@dataclass(frozen=True)
+class Mentions:
+    text: str
+    masked: str
+    """The text with each label as a run of §, each period of ¶ and each number of #."""
+    keys: list[Key]
+    numbers: list[Number]
+    is_foreign: bool
+    """It is neither English nor Chinese, so its words can't be read."""
+
+    @property
+    def is_english(self) -> bool:
+        return not self.is_foreign and not CJK.search(self.masked)
+
+
+def find_mentions(text: str, evidence: Evidence) -> Mentions:
+    text = _fold(text)
+    masked = _LIST_MARK.sub(lambda match: " " * len(match[0]), re.sub("[§¶*]", " ", text))
+    keys: list[Key] = []
+    found: list[Key] = [*_labels(text, evidence), *_periods(text, evidence)]
+    for key in sorted(found, key=lambda key: key.start - key.end):
+        if not re.search("[§¶]", masked[key.start : key.end]):
+            keys.append(key)
+            masked = _mask(masked, key, "§" if isinstance(key, NamedLabel) else "¶")
+    is_foreign = len(cues.FOREIGN.findall(masked)) > len(cues.ENGLISH.findall(masked))
+    if is_foreign:  # a day of the month, as in “31 de marzo de 2025”
+        masked = re.sub(r"\b\d\d?(?=\.? (de )?\w+ (de )?¶)", lambda match: " " * len(match[0]), masked)
+    ranks = [match.span() for match in cues.RANK.finditer(masked)]
+    numbers = [
+        number
+        for number in find_numbers(masked, any_notation=is_foreign)
+        if not any(start < number.end <= end for start, end in ranks)
+    ]
+    for number in numbers:
+        masked = _mask(masked, number, "#")
+    return Mentions(
+        text, masked, _share_years(sorted(keys, key=lambda key: key.start), masked), numbers, is_foreign
+    )
+
+
+def _mask(text: str, item: Key | Number, mark: str) -> str:
+    return text[: item.start] + mark * (item.end - item.start) + text[item.end :]
+
+
+def _fold(text: str) -> str:
+    """Removes Latin accents and curly apostrophes, keeping each character in its place."""
+    return "".join(unaccented(each)[0] if "À" <= each <= "ɏ" else each for each in text).replace("’", "'")
+
+
+def _periods(text: str, evidence: Evidence) -> Iterator[NamedPeriod]:
+    """Yields the periods named. Four digits are a year unless some cell holds them."""
+    for period in named_periods(text, evidence.today, evidence.calendar):
+        is_cell = period.text.isdecimal() and any(
+            cell.value == int(period.text) for grid in evidence.grids for cell in grid.cells
+        )
+        if not is_cell or re.search(r"\b(in|for|since|during) $", text[: period.start], re.IGNORECASE):
+            yield period
+
+
+def _share_years(keys: list[Key], masked: str) -> list[Key]:
+    """Gives January its year in “January to March 2025”, and March its year in “2025年1月至3月”."""
+    for index in range(len(keys) - 1):
+        first, second = keys[index : index + 2]
+        between = masked[first.end : second.start].strip()
+        is_joined = between in ("to", "and", "through", "-", "–", "至", "到")
+        if is_joined and isinstance(first, NamedPeriod) and isinstance(second, NamedPeriod):
+            if first.span.start.month >= second.span.start.month:
+                continue
+            if first.span.start.year == NO_YEAR:
+                keys[index] = replace(first, span=first.span.aligned(second.span))
+            elif second.span.start.year == NO_YEAR:
+                keys[index + 1] = replace(second, span=second.span.aligned(first.span))
+    return keys
+
+
+def _labels(text: str, evidence: Evidence) -> Iterator[NamedLabel]:
+    lower = text.lower()
+    places: dict[tuple[int, int], set[str]] = defaultdict(set)
+    for grid in evidence.grids:
+        for column, labels in grid.labels.items():
+            for label in labels:
+                for pattern in _patterns(_fold(label).strip(), grid, column, lower):
+                    for match in re.finditer(pattern, text):
+                        places[match.span(1)].add(label)
+            for word, label in _short_names(labels).items():
+                for match in re.finditer(_whole(re.escape(word)), text) if word in text else ():
+                    places[match.span()].add(label)
+    for (start, end), named in places.items():
+        yield NamedLabel(start, end, text[start:end], frozenset(named))
+
+
+def _patterns(label: str, grid: Grid, column: int, lower: str) -> Iterator[str]:
+    """Yields the ways to write a label. One that is a number or an everyday word must be unmistakable."""
+    words = re.split(r"[\s_]+", label)
+    if not any(map(str.isalnum, label)) or words[0].lower().removesuffix("y") not in lower:
+        return
+    spelt = r"[\s_-]".join(map(re.escape, words))
+    if not any(map(str.isalpha, label)):
+        nouns = [re.escape(word) for word in name_words(grid.source.result.columns[column])]
+        yield rf"(?i:{'|'.join([*nouns, '#', 'id'])}) ?#?({spelt})(?![\d%]|[.,]\d)"
+    elif len(label) == 1 and label.isascii():
+        yield (
+            rf"(?<![\w'])({spelt})(?![\w'])(?<!^A)(?<!\. A)" if label.isupper() else rf"['\"“]({spelt})['\"”]"
+        )
+    elif (
+        (len(label) <= 2 and not CJK.search(label))
+        or label.lower() in STOP_WORDS
+        or any(cue.fullmatch(label) for cue in _EVERYDAY)
+    ):
+        yield _whole(spelt)
+    else:
+        yield _whole(f"(?i:{spelt}s?)")
+
+
+def _whole(pattern: str) -> str:
+    return rf"(?<![A-Za-z])(?<!\d(?=[A-Za-z\d]))({pattern})(?!(?<=[A-Za-z\d])[A-Za-z\d])"
+
+
+def _short_names(labels: set[str]) -> dict[str, str]:
+    """Maps each capitalised word that only one label holds, such as a surname, to that label."""
+    owners: dict[str, list[str]] = defaultdict(list)
+    for label in labels:
+        words = _fold(label).split()
+        for word in words if len(words) <= 4 else ():
+            owners[word].append(label)
+    return {
+        word: found[0]
+        for word, found in owners.items()
+        if len(found) == 1 < len(labels)
+        and word != found[0]
+        and re.fullmatch("[A-Z][a-z]{2,}", word)
+        and word.lower() not in STOP_WORDS
+        and not any(cue.fullmatch(word) for cue in _EVERYDAY)
+    }
