@@ -83,6 +83,25 @@ def test_timestamps_keep_their_instant(name, query):
         assert zoned.rows == [[datetime(2025, 6, 1, 10, tzinfo=UTC)]]
 
 
+@on("duckdb", "postgres", "trino")
+def test_intervals_keep_their_sign_and_their_months(query):
+    early = "TIMESTAMP '2026-01-10 11:30:00' - TIMESTAMP '2026-01-10 12:00:00'"
+    ((span, months),) = query(f"SELECT {early}, INTERVAL '14' MONTH").rows
+    assert span == "-00:30:00"
+    assert months in ("1 year 2 months", "1 year 2 mons", "14 months")
+
+
+@on("duckdb", "postgres")
+def test_infinite_dates_stay_infinite(query):
+    sql = "SELECT 'infinity'::date, '-infinity'::timestamp, 'infinity'::timestamptz, DATE '9999-12-31'"
+    assert query(sql).rows == [["infinity", "-infinity", "infinity", date.max]]
+
+
+@on("postgres")
+def test_money_is_a_number(query):
+    assert query("SELECT 15900::money, (-1200.5)::money").rows == [[Decimal(15900), Decimal("-1200.50")]]
+
+
 @on(*ENGINES)
 def test_columns_of_one_name_stay_apart(query):
     result = query("SELECT o.id, c.id FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.id = 6")
