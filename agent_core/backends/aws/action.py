@@ -38,7 +38,7 @@ class Attributes(BaseModel):
     rules: Annotated[list[str], _FROM_JSON] = []
     """The bot's `Policy.marks`."""
     warehouses: str = ""
-    """The bot's `warehouses_digest`."""
+    """The bot's `deployment_digest`."""
 
     @property
     def caller(self) -> Caller:

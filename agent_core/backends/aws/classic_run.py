@@ -11,7 +11,7 @@ from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execu
 from agent_core.backends.aws.mailbox import ResultMailbox
 from agent_core.common.errors import ConfigError, Unavailable
 from agent_core.common.text import before_any_quotation
-from agent_core.settings.root import Settings, warehouses_digest
+from agent_core.settings.root import Settings, deployment_digest
 from agent_core.sql.gate import Executed
 from agent_core.store.base import Store
 from agent_core.types.answer import Progress, Step, Usage
@@ -40,7 +40,7 @@ class ClassicTrace:
             full_scan=question.full_scan,
             ticket=mailbox_id,
             rules=run.context.view.policy.marks,
-            warehouses=warehouses_digest(settings),
+            warehouses=deployment_digest(settings),
         )
         self._run = run
         self._limits = settings.limits

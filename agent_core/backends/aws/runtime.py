@@ -13,7 +13,7 @@ from agent_core.agent.run import AgentRun, Reply
 from agent_core.backends.aws.runtime_wire import RuntimeEvent, RuntimeRequest
 from agent_core.backends.aws.service import Service
 from agent_core.common.errors import ConfigError, Unavailable
-from agent_core.settings.root import Settings, warehouses_digest
+from agent_core.settings.root import Settings, deployment_digest
 from agent_core.types.answer import Progress
 
 _ARN = re.compile(r"arn:[\w-]+:bedrock-agentcore:(?P<region>[a-z0-9-]+):\d{12}:runtime/[\w-]+")
@@ -27,7 +27,7 @@ class RuntimeAgent:
         if not (match := _ARN.fullmatch(arn)):
             raise ConfigError("`model` must look like agentcore:arn:aws:bedrock-agentcore:…:runtime/ID.")
         self._arn = arn
-        self._warehouses = warehouses_digest(settings)
+        self._warehouses = deployment_digest(settings)
         self._service = Service(
             "bedrock-agentcore", "The AgentCore runtime", settings.limits, match["region"]
         )

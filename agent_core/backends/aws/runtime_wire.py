@@ -23,7 +23,7 @@ class RuntimeRequest(Record):
     rules: list[str]
     """The bot's `Policy.marks`, which the runtime's must equal."""
     warehouses: str
-    """Likewise, its `warehouses_digest`."""
+    """Likewise, its `deployment_digest`."""
 
 
 class RemoteResult(BaseModel):
