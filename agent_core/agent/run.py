@@ -74,12 +74,10 @@ class RunState:
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     results: list[Result] = field(default_factory=list)
-    """The result of every query that ran."""
+    """The result of every query that ran, and of each billed probe, for their cost."""
     queries: list[QueryRecord] = field(default_factory=list)
     proposals: list[ProposedResult] = field(default_factory=list)
     """The parts of the answer as it now stands."""
-    sent_back: list[Result] = field(default_factory=list)
-    """The results that a check returned to the model. A sentence may not quote them."""
     challenged: set[str] = field(default_factory=set)
     """The kinds of check issue that the model has been told of."""
     wants_full_scan: bool = False

@@ -51,8 +51,9 @@ async def _test(experiment: Experiment, original: exp.Select, position: int) -> 
     total = _aggregates(select)[position]
     function, keys = function_name(total), _group_keys(tree, select, total)
     question = experiment.question if original is tree.root else ""
-    counted = _counted_table(tree, select, total, question) if function == "COUNT" else None
     columns = [(tree.relation_of(each), each.name) for each in amount_columns(total.expressions[0])]
+    is_count = function == "COUNT" or (function == "SUM" and not columns)
+    counted = _counted_table(tree, select, total, question) if is_count else None
     identity = RowIdentity(tree, is_billed=experiment.is_billed)
     try:
         ids = identity.ids(select, [(counted, "")] if counted else columns)

@@ -88,7 +88,8 @@ class QueryTree:
 
     def standalone(self, query: exp.Expr) -> exp.Expr:
         """Returns a copy of a nested query, with the CTEs that it may read."""
-        copy, ctes, is_recursive = query.copy(), [], False
+        copy, is_recursive = query.copy(), False
+        ctes: list[exp.Expr] = []
         child, node = None, query
         while True:
             clause = node if isinstance(node, exp.With) else node.args.get("with_")

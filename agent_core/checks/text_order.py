@@ -21,7 +21,12 @@ _Reader = Callable[[str], float | None]
 _ROWS_READ = 20_000
 _VALUES_READ = 500
 _NUMBER = re.compile(r"[$€£¥]?(-?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?) ?%?")
-_OPERATORS = {exp.GT: operator.gt, exp.GTE: operator.ge, exp.LT: operator.lt, exp.LTE: operator.le}
+_OPERATORS: dict[type[exp.Expr], Callable[[float, float], bool]] = {
+    exp.GT: operator.gt,
+    exp.GTE: operator.ge,
+    exp.LT: operator.lt,
+    exp.LTE: operator.le,
+}
 _ISO = DateFormat("yyyy-MM-dd")
 
 

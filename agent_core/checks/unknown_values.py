@@ -53,6 +53,8 @@ async def unknown_values(experiment: Experiment) -> list[CheckIssue]:
 
 async def _test(experiment: Experiment, tested: _Filter, filters: list[_Filter]) -> CheckIssue | None:
     table, column, view = tested.table, tested.column, experiment.view
+    if column.kind is TypeKind.ENUM and tested.text in column.parsed_type.parameters:
+        return None  # a declared label that no row has is a true zero
     stored = experiment.sampled(table, column)
     if stored and tested.text in stored.values and not experiment.found_nothing:
         return None

@@ -11,9 +11,11 @@ import pytest
 from agent_core.checks import check_query
 from agent_core.checks.limits import RowCount
 from agent_core.types.question import Caller
-from tests.asking import TODAY, ask, notes
+from tests.asking import TODAY, ask, notes, rows
 from tests.doubles.bedrock import run_sql, say
 from tests.shop import ACCESS
+
+pytest_plugins = ["tests.servers.warehouses"]
 
 LIBRARY = """
 CREATE TABLE books (id INTEGER PRIMARY KEY, title VARCHAR(20), pages INTEGER, price VARCHAR(9), shelf VARCHAR(9),
@@ -35,6 +37,7 @@ CASES = [
     (f"SELECT AVG(pages) {TAGGED}", "fan_out"),
     (f"SELECT COUNT(b.id) {TAGGED}", "fan_out"),
     (f"SELECT COUNT(*) AS book_count {TAGGED}", "fan_out"),
+    (f"SELECT SUM(CASE WHEN pages > 200 THEN 1 ELSE 0 END) AS long_books {TAGGED}", "fan_out"),
     (f"SELECT title, SUM(pages) {LENT} GROUP BY title", "fan_out"),
     (f"SELECT tag, SUM(pages) OVER () {TAGGED}", "fan_out"),
     ("SELECT SUM(days) FROM loans l, tags t WHERE t.book = l.book AND days > 1", "fan_out"),
@@ -129,6 +132,21 @@ async def test_only_what_a_probe_confirms_is_doubted(make_app, tmp_path, engine)
     assert {sql: await kinds(app, sql) for sql in cases} == cases
 
 
+async def test_the_probes_run_on_postgres(make_app, postgres_server):
+    postgres_server.run("CREATE DATABASE library")
+    padded = """CREATE TABLE "Cards" ("Tier" char(8)); INSERT INTO "Cards" VALUES ('gold')"""
+    postgres_server.run(LIBRARY + padded, "library")
+    app = make_app(db=postgres_server.url("library"))
+    cases = dict(CASES) | {
+        """SELECT COUNT(*) FROM "Cards" WHERE "Tier" = 'gold'""": "",
+        """SELECT COUNT(*) FROM "Cards" WHERE "Tier" = 'Gold'""": "value",
+        "SELECT 100 * SUM(days) / COUNT(*) / 7 FROM loans": "division",
+        "SELECT title FROM books ORDER BY pages DESC FETCH FIRST 2 ROWS ONLY": "tie",
+        "SELECT title FROM books ORDER BY pages DESC FETCH FIRST 2 ROWS WITH TIES": "",
+    }
+    assert {sql: await kinds(app, sql) for sql in cases} == cases
+
+
 async def test_the_question_says_which_rows_a_count_is_of(make_app, tmp_path):
     app, sql = make_app(db=database(tmp_path, "sqlite", LIBRARY)), f"SELECT COUNT(*) {LENT}"
     assert await kinds(app, sql, question="How many books were lent?") == "fan_out"
@@ -195,6 +213,19 @@ async def test_the_model_stands_by_a_query_by_replying(make_app, bedrock):
     assert "7 rows became 10" in bedrock.everything_sent
     assert (answer.status, answer.usage.model_calls) == ("answered", 2)
     assert "inflated" in notes(answer)[0]
+
+
+async def test_a_question_back_drops_the_query_that_was_sent_back(make_app, bedrock):
+    bedrock.script(run_sql(INFLATED), say("Before or after refunds?"))
+    answer = await ask(make_app(), "revenue")
+    assert (answer.status, answer.parts) == ("clarify", [])
+
+
+async def test_a_correction_made_as_a_step_replaces_the_query_that_was_sent_back(make_app, bedrock):
+    corrected = run_sql("SELECT SUM(amount) AS revenue FROM orders", final=False)
+    bedrock.script(run_sql(INFLATED), corrected, say("Revenue was 2,041."))
+    answer = await ask(make_app(), "revenue")
+    assert (rows(answer), notes(answer)) == ("2041", [])
 
 
 @pytest.mark.parametrize("after", [[], [run_sql("SELECT DISTINCT region FROM orders")]])

@@ -102,6 +102,13 @@ async def test_an_inflated_sum_is_sent_back(connect, path):
     assert (answer.parts[0].result.rows, notes(answer)) == ([[Decimal("2041.00")]], [])
 
 
+async def test_an_agent_stands_by_a_doubted_query_by_replying(connect, path):
+    route = await connect(path)
+    replies = [("say", "Done.")] * (2 if path == "lambda" else 1)
+    answer = await route.ask("revenue?", ("query", INFLATED), *replies)
+    assert (answer.status, "inflated" in notes(answer)[0]) == ("answered", True)
+
+
 async def test_an_agent_that_goes_round_in_circles_is_stopped(connect, path):
     route = await connect(path, limits={"model_calls": 2})
     answer = await route.ask("revenue?", *[("query", "SELECT nothing FROM orders")] * 4, ("say", "No."))
