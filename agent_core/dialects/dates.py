@@ -4,7 +4,7 @@ Every method takes and returns SQL text. An instant is a point in time, in which
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
@@ -71,22 +71,23 @@ class DateSyntax:
             return None
         if not date_format:
             if self._is_zoned(column):
-                return _between(column_sql, *(day and self._midnight(day, zone) for day in (start, end)))
-            return self._days_between(column_sql, start, end)
+                return _between(column_sql, start, end, lambda day: self._midnight(day, zone))
+            return _between(column_sql, start, end, self._date_literal)
         if date_format.is_monthly and any(day and day.day != 1 for day in (start, end)):
             return None
         if unit := EPOCH_UNITS.get(date_format.pattern):
-            bounds = (day and str(midnight_epoch(day, zone) * unit) for day in (start, end))
-            return _between(self._integer(column_sql, date_format), *bounds)
+            epoch = self._integer(column_sql, date_format)
+            return _between(epoch, start, end, lambda day: str(midnight_epoch(day, zone) * unit))
         if date_format.has_offset:
             # An offset moves a value by under two days, so the wider bounds on the text lose no row.
             margin = timedelta(days=2)
             near = _stored_between(column_sql, date_format, start and start - margin, end and end + margin)
-            instants = (day and self._midnight_instant(day, zone) for day in (start, end))
-            return f"{near} AND {_between(self._instant_of_text(column_sql), *instants)}"
+            instant = self._instant_of_text(column_sql)
+            exact = _between(instant, start, end, lambda day: self._midnight_instant(day, zone))
+            return f"{near} AND {exact}"
         if date_format.sorts_by_time:
             return _stored_between(column_sql, date_format, start, end)
-        return self._days_between(self._written_day(column_sql, date_format), start, end)
+        return _between(self._written_day(column_sql, date_format), start, end, self._date_literal)
 
     def local_day(
         self, column_sql: str, column: Column, date_format: DateFormat | None, zone: ZoneInfo, span: Span
@@ -129,14 +130,14 @@ class DateSyntax:
         """Returns the day moved by `count` units, or None where ordinary INTERVAL arithmetic does that."""
         return None
 
-    def date_literal(self, day: date) -> str:
-        return f"'{day}'" if self.stores_dates_as_text else f"CAST('{day}' AS DATE)"
-
     def zone_advice(self, zone: ZoneInfo, today: date) -> str:
         """Returns what a model must do for its SQL to count days in the zone. Empty if the session does it."""
         return ""
 
     # What the methods above are built from. A dialect overrides those that it spells differently.
+
+    def _date_literal(self, day: date) -> str:
+        return f"'{day}'" if self.stores_dates_as_text else f"CAST('{day}' AS DATE)"
 
     def _add(self, day: str, count: int, unit: str) -> str:
         """Returns a date moved by days, or the first day of a month moved by months."""
@@ -150,7 +151,7 @@ class DateSyntax:
 
     def _midnight(self, day: date, zone: ZoneInfo) -> str:
         """Returns the start of the day, to compare with a column that has a zone. A date is in the session's."""
-        return self.date_literal(day)
+        return self._date_literal(day)
 
     def _midnight_instant(self, day: date, zone: ZoneInfo) -> str:
         return self._midnight(day, zone)
@@ -196,9 +197,6 @@ class DateSyntax:
     def _integer(self, column_sql: str, form: DateFormat) -> str:
         return column_sql if form.is_integer else f"CAST(NULLIF({column_sql}, '') AS {self.big_integer_type})"
 
-    def _days_between(self, day: str, start: date | None, end: date | None) -> str:
-        return _between(day, start and self.date_literal(start), end and self.date_literal(end))
-
 
 def _is_readable(column: Column, form: DateFormat | None) -> bool:
     return (form.pattern == ISO_PATTERN or not form.has_offset) if form else column.is_time
@@ -206,8 +204,9 @@ def _is_readable(column: Column, form: DateFormat | None) -> bool:
 
 def _stored_between(column_sql: str, form: DateFormat, start: date | None, end: date | None) -> str:
     """Compares with stored values. There is always a lower bound, since a blank or a zero sorts first."""
-    return _between(column_sql, repr(form.write(start or _EARLIEST)), end and repr(form.write(end)))
+    return _between(column_sql, start or _EARLIEST, end, lambda day: repr(form.write(day)))
 
 
-def _between(value: str, start: str | None, end: str | None) -> str:
-    return " AND ".join(filter(None, (start and f"{value} >= {start}", end and f"{value} < {end}")))
+def _between(value: str, start: date | None, end: date | None, write: Callable[[date], str]) -> str:
+    bounds = ((">=", start), ("<", end))
+    return " AND ".join(f"{value} {operator} {write(day)}" for operator, day in bounds if day)

@@ -62,6 +62,7 @@ class MySQL(Dialect):
 
     dummy_table = "dual"
     text_comparison_ignores_case = True
+    has_nulls_last = False
     has_boolean_type = False
     bad_casts_fail = False
     quote_mark = "`"

@@ -130,7 +130,11 @@ class SQLite(Dialect):
         return f"CAST(COALESCE({readings}) AS INTEGER)"
 
     def _day_of(self, instant: str, zone: ZoneInfo, span: Span) -> str:
-        return f"date({local_seconds(instant, zone, span)}, 'unixepoch')"
+        """Names an instant that is read from text, since each change of the clocks would repeat it."""
+        seconds = local_seconds(instant, zone, span)
+        if seconds.count("strftime") > instant.count("strftime"):
+            seconds = f"(SELECT {local_seconds('instant', zone, span)} FROM (SELECT {instant} AS instant))"
+        return f"date({seconds}, 'unixepoch')"
 
     def _parse_date(self, text: str, pattern: str) -> str:
         """Reads the fields one by one. A cast to an integer stops at the first other character."""

@@ -114,7 +114,7 @@ class MetricLayer:
         ]
         outputs = zip(tree.selects, aliases, strict=True)
         tree.set("expressions", [exp.Alias(this=each.unalias(), alias=alias) for each, alias in outputs])
-        _add_order(tree, query, aliases)
+        _add_order(tree, query, aliases, dialect)
         return tree, dialect
 
     def _definitions_of(self, metric: str) -> Definitions:
@@ -134,12 +134,14 @@ class MetricLayer:
         return definitions
 
 
-def _add_order(tree: exp.Select, query: MetricQuery, aliases: list[exp.Identifier]) -> None:
+def _add_order(tree: exp.Select, query: MetricQuery, aliases: list[exp.Identifier], dialect: Dialect) -> None:
     """Adds ORDER BY on every group, so that ties always come out in the same order, and LIMIT for `top`."""
     groups = aliases[: -len(query.metrics)]
     if not groups:
         return
-    keys = [exp.Ordered(this=exp.Column(this=alias.copy())) for alias in groups]
+    # sqlglot's stand-in for NULLS LAST repeats a group's expression, which MySQL refuses as ungrouped.
+    nulls_first = not dialect.has_nulls_last
+    keys = [exp.Ordered(this=exp.Column(this=alias.copy()), nulls_first=nulls_first) for alias in groups]
     ranking = exp.Ordered(
         this=exp.Column(this=aliases[len(groups)].copy()), desc=None if query.lowest else True
     )

@@ -1,5 +1,6 @@
 """The metrics of a synced dbt project."""
 
+import copy
 import json
 import re
 from datetime import date, timedelta
@@ -174,3 +175,34 @@ async def test_a_repeated_entity_is_refused(make_app, genbi, tmp_path, key):
     assert genbi("sync", **settings).returncode == 0
     answer = await ask(make_app(**settings), "takings by country")
     assert (answer.parts, "several rows with the same `id`" in answer.text) == ([], True)
+
+
+async def test_dbt_metrics_work_beside_ratios(make_app, genbi, tmp_path):
+    sync = dbt_project(tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    metrics = manifest["metrics"]
+    for name, agg, expr in (
+        ("biggest", "max", "amount"),
+        ("total", "sum", "amount"),
+        ("sales", "count", "1"),
+    ):
+        metric = metrics[f"metric.shop.{name}"] = copy.deepcopy(metrics["metric.shop.order_count"])
+        metric["name"], metric["type_params"]["expr"] = name, expr
+        metric["type_params"]["metric_aggregation_params"]["agg"] = agg
+    metrics["metric.shop.share"] = {
+        "name": "share",
+        "type": "ratio",
+        "type_params": {"numerator": {"name": "total"}, "denominator": {"name": "sales"}},
+        "depends_on": {"nodes": ["metric.shop.total", "metric.shop.sales"]},
+    }
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    settings = {"sync": sync, "db": sqlite(tmp_path / "shop.db", AWKWARD_SHOP)}
+    assert genbi("sync", **settings).returncode == 0
+    app = make_app(**settings)
+    trusted = await app.analyst.trusted_queries()
+    expected = {"paid_total": 75, "biggest": 70, "order_count": 2, "sales": 2, "share": 37.5}
+    for names in [*((name, "share") for name in list(expected)[:-1]), list(reversed(expected))]:
+        for grain in (None, "year"):
+            compiled = await trusted.compile(MetricQuery(metrics=names, grain=grain))
+            (row,) = (await app.gate.run(compiled.sql, Caller())).result.rows
+            assert row[-len(names) :] == [expected[name] for name in names], compiled.sql
