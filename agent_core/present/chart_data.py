@@ -44,8 +44,7 @@ def arrange(spec: ChartSpec, result: Result, formats: list[Format]) -> ChartData
     """Pivots a result into labels and series, keeping only as many as a chart can show."""
     rows = detail_rows(result, formats)
     names = [heading(name) for name in result.columns]
-    measures = ", ".join(names[index] for index in spec.y)
-    title = f"{measures} by {' and '.join(mid_sentence(names[index]) for index in spec.x + spec.series)}"
+    title = _title(spec, names)
     if spec.kind == "scatter":
         x, y = spec.x[0], spec.y[0]
         xs = [_number(row[x], formats[x]) for row in rows]
@@ -78,6 +77,12 @@ def arrange(spec: ChartSpec, result: Result, formats: list[Format]) -> ChartData
     if form.kind == "interval":
         series, form = _in_one_unit(series)
     return ChartData(spec.kind, title, " ".join(notes), labels, positions, series, form, spec.over_time)
+
+
+def _title(spec: ChartSpec, names: list[str]) -> str:
+    measures = ", ".join(names[index] for index in spec.y)
+    *first, last = (mid_sentence(names[index]) for index in spec.x + spec.series)
+    return f"{measures} by {', '.join(first)} and {last}" if first else f"{measures} by {last}"
 
 
 def _pivot(

@@ -99,7 +99,7 @@ def _as_metric(name: str, quantity: Quantity, query: Prepared, metrics: list[Met
         if name_words(metric.name) == name_words(name) and metric.tables <= tables:
             formula = sqlglot.parse_one(metric.formula, dialect=get_dialect(query.dialect).sqlglot_name)
             defined = ExpressionReader(exp.Select()).read(formula)
-            sources = {each.lower() for each in defined.sources}
+            sources = frozenset(map(str.lower, defined.sources))
             if (sources, defined.factor) == (quantity.sources, quantity.factor):
                 return declare(quantity, metric.format)
     return quantity
@@ -145,7 +145,10 @@ def _number_format(name: str, quantity: Quantity, numbers: Numbers, currency: Cu
     if quantity.role != "measure" and not numbers.places:
         if quantity.role == "time":
             return Format(kind="period", pattern=quantity.pattern or names.date_part(name))
-        for each in (name, *quantity.sources) if len(quantity.sources) == 1 else (name,):
+        clues = [name]
+        if len(quantity.sources) == 1:  # MAX(visits) holds visits, even if it is named best_day
+            clues = [*quantity.sources] if quantity.additive is False else [name, *quantity.sources]
+        for each in clues:
             part = names.date_part(each)
             if part and names.fits_date_part(part, numbers.all):
                 return Format(kind="period", pattern=part)

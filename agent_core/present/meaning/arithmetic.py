@@ -32,6 +32,8 @@ def either(options: list[Quantity]) -> Quantity:
 def add(left: Quantity, right: Quantity, *, subtracts: bool) -> Quantity:
     """Returns the sum or the difference."""
     fractional = left.fractional or right.fractional
+    if subtracts and right.role == "time":
+        return replace(measure("duration"), sources=left.sources | right.sources, additive=None)
     if left.constant is not None or right.constant is not None:
         number, other = (left, right) if left.constant is not None else (right, left)
         if other.constant is not None:
@@ -40,8 +42,6 @@ def add(left: Quantity, right: Quantity, *, subtracts: bool) -> Quantity:
             other = replace(other, factor=number.constant)
         additive = other.additive if number.constant == 0 else False
         return replace(other, additive=additive, fractional=fractional, is_flag=False)
-    if subtracts and right.role == "time":
-        return replace(measure("duration"), sources=left.sources | right.sources, additive=None)
     if subtracts and left.role == "time" and right.dimension != "duration":  # a date or a number of days
         return Quantity()
     if "time" in (left.role, right.role):

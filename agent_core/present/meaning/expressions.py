@@ -67,6 +67,8 @@ class ExpressionReader:
         branches = grouping.branches(union)
         options = [self.output(branch, position) for branch in branches]
         found = replace(arithmetic.either(options), uniform=False)
+        if len({each.sources for each in options if each.role == "measure"}) > 1:
+            found = replace(found, additive=False)  # as with revenue in one row and cost in the next
         if found.sources or found.is_group:
             found = replace(found, is_appended=any(each.is_neutral for each in options))
         for branch, option in zip(branches, options, strict=True):
@@ -152,6 +154,9 @@ class ExpressionReader:
         argument = node.expressions[0] if name and node.expressions else node.this
         is_distinct = isinstance(argument, exp.Distinct)
         inner = self.read(argument.expressions[0] if is_distinct else argument)
+        picks_one = isinstance(node, exp.Min | exp.Max | exp.AnyValue) and isinstance(argument, exp.Column)
+        if picks_one and grouping.has_one_value(argument, self._source(argument)):
+            return replace(inner, is_group=False)
         if is_sum:
             return _sum(inner, node, is_distinct)
         if is_average:
@@ -168,8 +173,10 @@ class ExpressionReader:
         else:
             return _count_of_rows(node)
         basis = frozenset(f"distinct {name}" for name in self.read(counted).basis)
-        table = table_of(self._source(counted)) if isinstance(counted, exp.Column) else None
-        additive = bool(table and grouping.falls_in_one_group(counted, table))
+        additive = any(
+            grouping.falls_in_one_group(column, table_of(self._source(column)))
+            for column in grouping.equal_columns(counted)
+        )
         return replace(measure("count"), basis=basis, additive=additive, declared=True)
 
     def _function(self, node: exp.Expr) -> Quantity:

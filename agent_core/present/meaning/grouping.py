@@ -5,6 +5,7 @@ from itertools import combinations
 from sqlglot import exp
 
 from agent_core.present.meaning.quantity import Rollup
+from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Table
 
 _MOST_CUBE_KEYS = 8
@@ -34,14 +35,53 @@ def is_one_row(select: exp.Select) -> bool:
     return any(each.find_ancestor(exp.Window, exp.Select) is select for each in aggregates)
 
 
-def falls_in_one_group(column: exp.Expr, table: Table) -> bool:
+def has_one_value(column: exp.Column, source: exp.Expr | None) -> bool:
+    """Whether each group has one value of a subquery's column, as when several totals are put side by side."""
+    select = column.parent_select
+    if not select or select.args.get("joins") or not isinstance(source, exp.Query):
+        return False
+    if column.name not in source.named_selects:
+        return False
+    position = source.named_selects.index(column.name)
+    giving = [
+        branch
+        for branch in branches(source)
+        if not isinstance(branch, exp.Select) or branch.is_star or not _is_null(branch.selects[position])
+    ]
+    if len(giving) != 1 or not isinstance(branch := giving[0], exp.Select) or not branch.find(exp.AggFunc):
+        return False
+    outputs = dict(zip(source.named_selects, branch.selects, strict=False))
+    kept = [
+        outputs[key.name].unalias()
+        for key in _keys(select)
+        if isinstance(key, exp.Column) and key.name in outputs
+    ]
+    return all(key in kept for key in _keys(branch)) and (bool(_keys(branch)) or is_one_row(branch))
+
+
+def equal_columns(node: exp.Expr) -> list[exp.Column]:
+    """Returns the column, and those that its query's joins set equal to it."""
+    if not isinstance(node, exp.Column) or not node.parent_select:
+        return []
+    columns = [node]
+    for join in node.parent_select.args.get("joins") or ():
+        for test in conjuncts(join.args.get("on")):
+            sides = [test.this, test.expression] if isinstance(test, exp.EQ) else []
+            if node in sides:
+                columns += [side for side in sides if isinstance(side, exp.Column)]
+    return columns
+
+
+def falls_in_one_group(column: exp.Column, table: Table | None) -> bool:
     """Whether each value of the column is in one group only: it is a key, and its own table gives the groups."""
+    if not table:
+        return False
     unique = [[name.lower() for name in key] for key in (table.primary_key, *table.unique_keys)]
     select = column.parent_select
     if not select or [column.name] not in unique:
         return False
     owners = {each.table for key in _keys(select) for each in key.find_all(exp.Column)}
-    return owners <= {column.text("table")}
+    return owners <= {column.table}
 
 
 def first_table(node: exp.Expr) -> str:
@@ -70,6 +110,11 @@ def totals_another(branch: exp.Expr, others: list[exp.Expr]) -> bool:
     return False
 
 
+def _is_null(output: exp.Expr) -> bool:
+    value = output.unalias()
+    return isinstance(value.this if isinstance(value, exp.Cast) else value, exp.Null)
+
+
 def _rows_read(select: exp.Select) -> list[object]:
     return [select.args.get(key) or None for key in ("from_", "joins", "where")]
 
@@ -90,7 +135,7 @@ def _members(node: exp.Expr) -> list[exp.Expr]:
 
 
 def _grouping_sets(group: exp.Group) -> list[frozenset[str]]:
-    parts = list(group.iter_expressions())
+    parts: list[exp.Expr] = list(group.iter_expressions())
     if any(isinstance(part, exp.Rollup) and not part.expressions for part in parts):  # MySQL's WITH ROLLUP
         parts = [exp.Rollup(expressions=[each.copy() for each in group.expressions])]
     sets = [frozenset[str]()]

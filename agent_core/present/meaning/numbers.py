@@ -1,5 +1,6 @@
 """Chooses the unit and the decimal places of a column of numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from statistics import median
@@ -17,12 +18,13 @@ _COORDINATES = {"lat", "latitude", "lon", "lng", "longitude"}
 # Stored percentages that are typically smaller than this might be shares of 1, such as growth of 1.2.
 _SURELY_OF_100 = 5
 _LARGEST_LIKELY_SHARE = 10
+_ROUNDING = Decimal("0.005")
 
 
 class Numbers:
     """A column's numbers, without its NULLs."""
 
-    def __init__(self, values: list[Value]) -> None:
+    def __init__(self, values: Sequence[Value]) -> None:
         self.sample = values[0] if values else None
         self.all = [Decimal(str(value)) for value in values]
         self.largest = max(map(abs, self.all), default=Decimal())
@@ -48,12 +50,9 @@ class Currency:
 
 def measure_format(name: str, quantity: Quantity, numbers: Numbers, currency: Currency) -> Format:
     """Returns the format of a column of amounts."""
-    additive = names.may_add_up(name) if quantity.additive is None else quantity.additive
     if kind := _percentage_kind(name, quantity, numbers):
-        places = numbers.places - (2 if kind == "fraction" else 0)
-        return Format(
-            kind=kind, places=max(0, places) if places <= 2 else 1, additive=bool(quantity.additive)
-        )
+        return _percentage_format(kind, quantity, numbers)
+    additive = names.may_add_up(name) if quantity.additive is None else quantity.additive
     dimension = _dimension(name, quantity)
     form = Format(kind="number", places=_places(name, numbers), additive=additive, mixed=dimension == "mixed")
     if dimension == "money":
@@ -65,6 +64,14 @@ def measure_format(name: str, quantity: Quantity, numbers: Numbers, currency: Cu
         if quantity.declared and quantity.unit and quantity.factor == ONE:
             form.suffix = f" {quantity.unit}"
     return form
+
+
+def _percentage_format(kind: Kind, quantity: Quantity, numbers: Numbers) -> Format:
+    whole, places = (ONE, numbers.places - 2) if kind == "fraction" else (HUNDRED, numbers.places)
+    additive = quantity.additive
+    if additive is None:  # stored shares are parts of one whole if they add up to it
+        additive = abs(sum(numbers.all) / whole - 1) <= _ROUNDING
+    return Format(kind=kind, places=max(0, places) if places <= 2 else 1, additive=additive)
 
 
 def _percentage_kind(name: str, quantity: Quantity, numbers: Numbers) -> Kind | None:

@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import Literal
 
 from agent_core.present.meaning import names
-from agent_core.types.catalog import Column, Table, TypeKind
+from agent_core.types.catalog import Column, Table
+from agent_core.types.column_type import TypeKind
 from agent_core.types.declared import DURATIONS
 from agent_core.types.format import Role
 
@@ -128,7 +129,7 @@ def declare(quantity: Quantity, declaration: str) -> Quantity:
     if word in ("share", "percent"):
         if quantity.dimension in ("share", "quotient") and quantity.factor in (ONE, HUNDRED):
             return replace(found, dimension="share", factor=quantity.factor)  # the SQL shows the scale
-        return replace(found, dimension="share", factor=HUNDRED if word == "percent" else ONE, additive=False)
+        return replace(found, dimension="share", factor=HUNDRED if word == "percent" else ONE)
     if word in DURATIONS:
         return replace(found, dimension="duration", unit=word)
     if word == "money":

@@ -57,6 +57,8 @@ def last_cell(sql, dialect="duckdb"):
         ("SUM(revenue) AS revenue_last_year", "$15,000.00"),
         ("SUM(qty * 100) AS order_number", "10,000"),
         ("MAX(YEAR(sold_on)) AS latest", "2026"),
+        ("MAX(qty) * 50 AS best_year", "2,000"),
+        ("MAX(4000 - YEAR(sold_on)) AS age", "1,975"),
         ("MAX(id * 1000) AS x", "4000"),
         ("MIN(DATE_TRUNC('month', sold_on)) AS since", "2025-11"),
         ("PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY revenue) AS typical", "$3,500.00"),
@@ -159,6 +161,28 @@ def test_wrapping_a_query_changes_no_meaning():
 )
 def test_only_parts_of_a_whole_add_up(output, additive):
     assert run(f"SELECT region, {output} AS total FROM sales GROUP BY 1")[1][1].additive is additive
+
+
+@pytest.mark.parametrize(
+    ("sql", "additive"),
+    [
+        ("SELECT r, MAX(q) FROM (SELECT region r, SUM(qty) q FROM sales GROUP BY 1) GROUP BY 1", True),
+        (
+            "SELECT r, MAX(q) FROM (SELECT region r, channel, SUM(qty) q FROM sales GROUP BY 1, 2) GROUP BY 1",
+            False,
+        ),
+        (
+            "SELECT s.region, COUNT(DISTINCT t.buyer) FROM sales t JOIN sales s ON s.id = t.buyer GROUP BY 1",
+            True,
+        ),
+        ("SELECT 'Revenue', SUM(revenue) FROM sales UNION ALL SELECT 'Cost', SUM(cost) FROM sales", False),
+        ("SELECT region, qty FROM sales", True),
+        ("SELECT region, discount_pct FROM sales", False),
+        ("SELECT * FROM (VALUES ('A', 70), ('B', 30)) t(brand, market_pct)", True),
+    ],
+)
+def test_adding_up_follows_the_shape_of_the_query(sql, additive):
+    assert run(sql)[1][1].additive is additive
 
 
 @pytest.mark.parametrize(
