@@ -60,7 +60,7 @@ async def warm_up(app: App) -> None:
     """Loads what would otherwise slow the first questions. A failure is only logged."""
     app.charts.start()
     try:
-        if (await app.analyst.trusted_queries()).metrics.metrics:
+        if (await app.analyst.trusted_queries()).view.dbt.get("metrics"):
             await asyncio.to_thread(import_module, "agent_core.metrics.flow")
         if (agent := await asyncio.to_thread(lambda: app.agent)) and (not app.model or app.model.calls_tools):
             await agent.prepare()
