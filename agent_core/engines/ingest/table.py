@@ -1,0 +1,64 @@
+"""Turns the text in `cells` into a typed table. CSV files and sheets share these steps."""
+
+from dataclasses import dataclass, field
+
+from agent_core.dialects import get_dialect
+from agent_core.engines.ingest.cells import Cells, LoadError
+from agent_core.engines.ingest.column import TextColumn
+from agent_core.engines.ingest.dates import read_dates, refuse_stray_dates
+from agent_core.engines.ingest.header import refuse_footnote, take_header
+from agent_core.engines.ingest.numbers import NumberReader
+from agent_core.engines.ingest.options import FileOptions
+from agent_core.engines.ingest.totals import remove_totals
+
+quote = get_dialect("duckdb").quote
+
+
+@dataclass
+class LoadReport:
+    """What loading one table found out. It is filled step by step, so a failure leaves what was known."""
+
+    name: str
+    origin: str
+    """The file, or the sheet and its file, as a message names it."""
+    headings: list[str] = field(default_factory=list)
+    percentages: list[str] = field(default_factory=list)
+    """The headings of the columns written with % signs. They are stored as shares of 1."""
+    total_rows: list[int] = field(default_factory=list)
+    problem: str = ""
+
+
+def create_table(cells: Cells, report: LoadReport, options: FileOptions, is_sheet: bool) -> None:
+    """Creates the table that the report names. Raises `LoadError` if the cells have no certain reading."""
+    try:
+        columns = [TextColumn(cells, cell, heading) for cell, heading in take_header(cells).items()]
+        report.headings = [column.heading for column in columns]
+    finally:
+        if not cells.is_complete:  # the likely cause of any fault in the header too
+            raise LoadError(
+                "a value opens a quote that never closes. Close it, or save the file again as CSV."
+            )
+    cells.take_sample()
+    report.total_rows = remove_totals(cells, columns, options.decimal)
+    if report.total_rows:
+        cells.take_sample()
+    refuse_footnote(cells, len(columns))
+    typed = [f"{_convert(each, report, options, is_sheet)} AS {quote(each.heading)}" for each in columns]
+    cells.db.execute(f"CREATE TABLE {quote(report.name)} AS SELECT {', '.join(typed)} FROM cells")
+
+
+def _convert(column: TextColumn, report: LoadReport, options: FileOptions, is_sheet: bool) -> str:
+    """Returns the SQL that converts a column to the type that fits all of its values."""
+    if not column.first_match("true"):
+        return column.cell
+    if column.always(f"lower({column.cell}) IN ('true', 'false')"):
+        return f"{column.value}::BOOLEAN"
+    if dates := read_dates(column, options.dates):
+        return dates
+    reader = NumberReader(column, options.decimal)
+    if numbers := reader.exact(has_native_numbers=is_sheet):
+        if reader.are_percentages():
+            report.percentages.append(column.heading)
+        return numbers
+    refuse_stray_dates(column)
+    return column.cell

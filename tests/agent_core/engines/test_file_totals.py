@@ -1,0 +1,80 @@
+import random
+
+import pytest
+
+
+def lines(text):
+    return text.replace("|", "\n") + "\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "total_rows"),
+    [
+        ("city,n|TOTAL,12|Oslo,5|Rome,7", [2]),
+        ("city,n|Oslo,5|Total,5", [3]),
+        ("name,n|Al,1|Bo,2|,3", [4]),
+        ("Report||city,n|Oslo,5||Rome,7|合计,12", [7]),
+        ("team,who,n|A,Al,4|A,Bo,6|A Total,,10|B,Cy,3|B Total,,3|Grand Total,,13", [4, 6, 7]),
+        ("team,who,n|Kaikki,,21|A,,10|A,Al,4|A,Bo,6|B,,11|B,Cy,3|B,Di,8", [2, 3, 6]),
+        ("team,who,n|Total,,21|A,Al,4|A,Bo,6|Razem A,,10|B,Cy,3|B,Di,8|Razem B,,11", [2, 5, 8]),
+        ("team,who,n|A,Al,4|,Bo,6|Toplam,,10|B,Cy,3|,Di,8|Toplam,,11", [4, 7]),
+        ("city,n|Oslo,412.10|Rome,77.35|Kyiv,903.00|Yhteensä,1392.45", [5]),
+        ("city,n|Oslo,41|Rome,77|Etelä,118|Kyiv,93|Riga,12|Itä,105|Kaikki,223", [4, 7, 8]),
+        ("day,n|2025-01-01,41|2025-01-02,77|Celkem,118", [4]),
+        ("id,price,n|1,2.50,4|2,3.50,5|3,1.25,8|Összesen,,17", [5]),
+        ("city;n|Oslo;1.200,50 €|Rome;800,25 €|Summe;2.000,75 €", [4]),
+        ("city,share|Oslo,33.3%|Rome,33.3%|Kyiv,33.3%|Total,100.0%", [5]),
+        ("city,n,rate|Oslo,40,5%|Rome,70,9%|Total,110,7%", [4]),
+        ("city,n|Oslo,40|Total,115|Rome,70|Kyiv,5", [3]),
+        ("city,year,n|Oslo,2024,4|Oslo,2025,5|Rome,2024,7|Rome,2025,9|Total,2024,11|Total,2025,14", [6, 7]),
+        ("who,city,n|Total Comfort,Oslo,50|Al,Rome,30|Total,,80", [4]),
+        ("who,city,n|Al,Oslo,-50|Bo,Rome,20|Cy,Rome,0|Total,,-30", [5]),
+        ("who,n|Al,10|Bo,20|Cy,30", []),
+        ("who,n|Al,10|Bo,20|Cy,30|Di,60", []),
+        ("who,n|Al,10.50|Bo,20.25|Cy,30.75", []),
+        ("who,n|Al,5|Bo,5|Cy,5|Di,5", []),
+        ("who,n|Al,1|Bo,1|Cy,2|Di,4|Ed,8", []),
+        ("who,n|Al,70|Bo,20|Total Comfort,500", []),
+        ("who,n|Shell,70|Total,20|BP,40", []),
+        ("id,who,n|1,Al,10|2,Bo,20|3,Total Comfort,30", []),
+        ("id,who,n|1,Al,10|2,Bo,20|3,,30", []),
+        ("who,city,n|Al,Oslo,70|Total Comfort,,20|Bo,Rome,40", []),
+        ("day,n|2025-01-01,412.10|2025-01-02,77.35|2025-01-03,903.00|2025-01-04,1392.45", []),
+        ("who,note,n|Al,,10|Bo,late,20|Cy,,30|Di,,7|Ed,new,9|Flo,new,1", []),
+        ("city,n|Oslo,412.10|Rome,77.35|Rome,903.00|Oslo,1392.45", []),
+    ],
+)
+def test_totals_are_left_out_and_data_stays(load_csv, text, total_rows):
+    report, _ = load_csv(lines(text))
+    assert (report.problem, report.total_rows) == ("", total_rows)
+
+
+def generated_report(chance, with_totals):
+    """Returns the text of a grouped report in a made-up language, and the number of its ordinary rows."""
+    has_items, on_top = chance.random() < 0.6, chance.random() < 0.3
+    has_subtotals = with_totals and chance.random() < 0.6
+    has_grand_total = with_totals and (not has_subtotals or chance.random() < 0.5)
+
+    def row(group, item, amounts):
+        labels = f"{group},{item}" if has_items else f"{group} {item}"
+        return f"{labels},{sum(amounts) / 100:.2f}"
+
+    rows, amounts = [], []
+    for group in "ABCD"[: chance.randint(2, 4)]:
+        own = [chance.randint(100, 90000) for _ in range(chance.randint(2, 5))]
+        block = [row(group, item, [amount]) for item, amount in zip("vwxyz", own, strict=False)]
+        if has_subtotals:
+            block.insert(0 if on_top else len(block), row(f"Zork {group}", "", own))
+        rows, amounts = rows + block, amounts + own
+    if has_grand_total:
+        rows.insert(chance.choice([0, len(rows)]), row("Zork", "", amounts))
+    return lines("|".join(["group,item,n" if has_items else "item,n", *rows])), len(amounts)
+
+
+@pytest.mark.parametrize("with_totals", [True, False])
+def test_generated_reports_keep_exactly_their_ordinary_rows(load_csv, with_totals):
+    chance = random.Random(1)
+    for _ in range(12):
+        text, count = generated_report(chance, with_totals)
+        report, rows = load_csv(text)
+        assert rows and len(rows) == count and "Zork" not in str(rows), (text, report)
