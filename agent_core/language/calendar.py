@@ -52,6 +52,8 @@ class Calendar:
     """Whether a bare “year” or “quarter” means the fiscal one."""
     unclear_units: frozenset[str] = frozenset()
     """The units (`year`, `quarter`, `month`, `week`, `day`) that only the team's prose defines."""
+    terms: frozenset[str] = frozenset()
+    """The team's terms, in lower case. One may redefine a wording such as “last week”."""
 
     def is_certain(self, words: str) -> bool:
         """Returns whether code can know what the words for units of time in this text mean.
@@ -60,7 +62,12 @@ class Calendar:
         """
         if FISCAL_WORDS.search(words) and not self.has_fiscal_year:
             return False
-        return not self.unclear_units & units_in(words)
+        return not (self.unclear_units & units_in(words) or self.has_term(words))
+
+    def has_term(self, words: str) -> bool:
+        """Returns whether the words are, or hold, one of the team's terms."""
+        padded = f" {words.lower()} "
+        return any(f" {term} " in padded for term in self.terms)
 
     def is_ordinary(self, unit: str) -> bool:
         """Returns whether the unit's bare name certainly means what it does in SQL."""

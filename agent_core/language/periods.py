@@ -93,6 +93,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def _is_certain(words: str, text: str, calendar: Calendar) -> bool:
     """Returns whether the team can only mean by `words`, a part of `text`, what they were parsed as."""
+    if calendar.has_term(words):
+        return False
     if FISCAL_WORDS.search(words) or "calendar" in words:
         return True
     if FISCAL_WORDS.search(text):  # as in “2025, by fiscal quarter”

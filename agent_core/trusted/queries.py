@@ -12,7 +12,7 @@ from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.periods import Period
 from agent_core.language.tokens import to_phrase
 from agent_core.metrics.layer import MetricLayer
-from agent_core.metrics.query import MetricQuery
+from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.unique_keys import UnsafeJoin
 from agent_core.sql.gate import Gate
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
@@ -64,9 +64,12 @@ class TrustedQueries:
         self.metrics = MetricLayer(view)
         self.verified_index = VerifiedQueryIndex(verified_store, gate, view)
         self._gate = gate
-        defined = [*self.metrics.metrics.values(), *self.metrics.dimensions.values()]
+        defined: list[MetricTerm | DimensionTerm] = [
+            *self.metrics.metrics.values(),
+            *self.metrics.dimensions.values(),
+        ]
         names = [name for each in defined for name in (each.name, *each.synonyms)]
-        self._terms = Terms(view.team.terms, names, view.calendar)
+        self._terms = Terms(view.calendar.terms, names)
         self._questions = MetricQuestions(view, self.metrics, self._terms)
         self._verified = VerifiedQuestions(view, self.verified_index, self._terms)
 

@@ -5,6 +5,7 @@ constants, so whatever the question doesn't name counts against a change.
 """
 
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import cached_property
 
@@ -19,7 +20,7 @@ from agent_core.sql.analysis import table_of
 from agent_core.sql.predicates import conjuncts
 
 _AGGREGATE_WORDS = {"total", "sum", "count", "num", "n", "avg", "average", "min", "max", "pct", "id"}
-_DATE_FORMAT = re.compile(r"(%.|yy|mm|dd|[^\w%])*|(start of )?(year|quarter|month|week|day)|now")
+_DATE_FORMAT = re.compile(r"(%.|yy|mm|dd|[-/.,: ])*|(start of )?(year|quarter|month|week|day)|now")
 _TRUNCATIONS = (exp.DateTrunc, exp.TimestampTrunc)
 _TIMELESS_CALLS = (
     *(
@@ -69,7 +70,9 @@ class Dependence:
             or self._has_flag_filter
             or any(_recalls(word, words) for word in self._name_words)
             or any(self._may_describe(heading, words) for heading in self._headings)
-            or any(map(self._has_code, self._selected_names))
+            or any(map(self._may_be_code, self._name_affixes))
+            or (not value.isascii() and value.lower() in self._heading_text)
+            or any(unicodedata.category(sign) == "Sc" for sign in self._heading_text)  # a currency
         )
 
     def allows_new_period(self, bounds: Collection[exp.Literal]) -> bool:
@@ -126,13 +129,13 @@ class Dependence:
         return {word for name in self._names for word in name_words(name)}
 
     @property
-    def _selected_names(self) -> set[str]:
-        return {
-            column.name
-            for select in self._tree.find_all(exp.Select)
-            for output in select.expressions
-            for column in output.find_all(exp.Column)
-        }
+    def _name_affixes(self) -> set[str]:
+        """The first and last words of the tables' names, and the last words of the selected columns'."""
+        outputs = [output for select in self._tree.find_all(exp.Select) for output in select.expressions]
+        columns = [name_words(column.name) for output in outputs for column in output.find_all(exp.Column)]
+        tables = [name_words(table.name) for table in self._tree.find_all(exp.Table)]
+        affixes = {words[-1] for words in (*tables, *columns) if len(words) > 1}
+        return affixes | {words[0] for words in tables if len(words) > 1}
 
     @property
     def _has_flag_filter(self) -> bool:
@@ -163,8 +166,8 @@ class Dependence:
         if any(_recalls(word, value) for word in heading):
             return True
         unknown = [word for word in heading if not self._is_known(word)]
-        if len(heading) == 1:  # a lone word is the measure's own name, unless it is spelt like the value
-            return any(word[:2] == each[:2] for word in unknown for each in value)
+        if len(heading) == 1:  # a lone word is the measure's own name, unless it is like a code or the value
+            return any(len(word) <= 3 or word[:2] == each[:2] for word in unknown for each in value)
         return bool(unknown) and not (
             heading[0] in _AGGREGATE_WORDS and len(heading) == 2 and len(heading[1]) > 3
         )
@@ -175,13 +178,12 @@ class Dependence:
             or word in STOP_WORDS - {"us"}
             or bool(units_in(word))
             or stem(word) in self._stems
-            or stem(word) in self._schema_stems
+            or (len(word) > 2 and stem(word) in self._schema_stems)
         )
 
-    def _has_code(self, name: str) -> bool:
-        """Returns whether a column's name ends in what may be the value's code, as `vat_de` does."""
-        words = name_words(name)
-        return len(words) > 1 and len(words[-1]) == 2 and words[-1] not in {"id", "at", "on", *self._question}
+    def _may_be_code(self, word: str) -> bool:
+        """Returns whether part of a name may be the value's code, as in `vat_de`."""
+        return len(word) == 2 and word not in {"id", "at", "on", *self._question}
 
     @cached_property
     def _schema_stems(self) -> set[str]:

@@ -23,7 +23,9 @@ def meant_as_value(value: str, text: str, *, introduced: bool) -> Meant:
     an ordinary one, as in “average revenue” beside a rating of Average, so only its spelling can mark it.
     """
     words = to_phrase(value)
-    marked = _is_marked_by_capitals(value, text)
+    marks = _capital_marks(value, text)
+    # Of “net” and “Net” in one text, the spelling can only vouch for the one that is introduced.
+    marked = any(marks) and (introduced or all(marks))
     if _EVERYDAY_WORDS.issuperset(words) and value.isascii():
         if not marked:
             return Meant.NO
@@ -32,17 +34,16 @@ def meant_as_value(value: str, text: str, *, introduced: bool) -> Meant:
     return Meant.YES if introduced or marked or not is_plain_word else Meant.PERHAPS
 
 
-def _is_marked_by_capitals(value: str, text: str) -> bool:
-    """Returns whether the text spells the value as it is stored, with capitals that nothing else explains."""
+def _capital_marks(value: str, text: str) -> list[bool]:
+    """Returns, for each mention, whether it is spelt as stored, with capitals that nothing else explains."""
     if value == value.lower() or value == "I":
-        return False
-    is_code = value.isupper() and len(value) > 1
-    for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", text):
+        return []
+    marks = []
+    for match in re.finditer(rf"(?<![a-z0-9]){re.escape(value)}(?![a-z0-9])", text, re.IGNORECASE):
         before = text[: match.start()]
         others = f"{before} {text[match.end() :]}"
-        if is_code and not others.isupper():
-            return True
+        is_code = value.isupper() and len(value) > 1
         starts_sentence = not re.search(r"\w[^.!?:]*$", before)
-        if not (is_code or starts_sentence or others.istitle() or others.isupper()):
-            return True
-    return False
+        is_explained = others.isupper() or (not is_code and (starts_sentence or others.istitle()))
+        marks.append(match[0] == value and not is_explained)
+    return marks

@@ -32,6 +32,8 @@ def candidate_queries(
     shape = kinds_in_order.replace("X", "")
     if not _QUESTION.fullmatch(shape) or not (earlier or "M" in shape):
         return []
+    if re.search("[IR]X", kinds_in_order):
+        return []  # “for total” names something
     named = [metrics[name] for name in {meaning.value for meaning in parse if meaning.kind == "M"}]
     if re.search("M(?!&M).*M", shape) and (len(named) > 1 or not re.fullmatch("[^M]*M[^M]*NDBM[^M]*", shape)):
         return []  # “order revenue” and “revenue from new customers” aren't two metrics
@@ -76,7 +78,6 @@ def _stated_fields(parse: Sequence[TokenMeaning], shape: str) -> dict[str, Any] 
     stated: dict[str, Any] = {
         "metrics": values("M"),
         "by": values("D"),
-        "grain": grains and grains[0],
         "where": {},
     }
     for dimension, stored in values("V"):
@@ -84,6 +85,8 @@ def _stated_fields(parse: Sequence[TokenMeaning], shape: str) -> dict[str, Any] 
     if re.search("V&V", shape) and len(stated["where"]) > 1:
         return None  # in both, or in either?
     stated = {name: value for name, value in stated.items() if value}
+    if grains:
+        stated["grain"], stated["fiscal"] = grains[0]
     if periods:
         stated |= {"start": periods[0].start, "end": periods[0].end}
     if numbers:
@@ -99,7 +102,7 @@ def _amend(earlier: MetricQuery, stated: dict[str, Any], shape: str) -> MetricQu
         may_add = shape.startswith("&") and "by" in stated and earlier.by
         if (earlier.top and "top" not in stated) or ("S" not in shape and (regroups or may_add)):
             return None  # as well as the earlier grouping, or in its place?
-        fields |= {"by": [], "grain": None}
+        fields |= {"by": [], "grain": None, "fiscal": None}
     if earlier.top and "top" not in stated and stated.get("metrics", earlier.metrics) != earlier.metrics:
         return None  # for the same leaders, or ranked anew?
     if "where" in stated and "O" not in shape and earlier.where.keys() - stated["where"].keys():

@@ -1,11 +1,14 @@
 """Reads a question that is made only of metrics, dimensions, stored values, a period, a grain and top-N."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import pairwise
 
-from agent_core.knowledge.view import KnowledgeView
+from agent_core.knowledge.view import KnowledgeView, StoredValues
+from agent_core.language.calendar import FISCAL_WORDS
 from agent_core.language.periods import Period
 from agent_core.language.tokens import Phrase, Wording, by_phrase, to_phrase
 from agent_core.metrics.layer import MetricLayer
@@ -39,7 +42,7 @@ class MetricQuestions:
         self._layer = layer
         self._terms = terms
         self._lexicon = build_lexicon(layer)
-        self._values: dict[str, tuple[Sequence[str], Lexicon]] = {}
+        self._values: dict[str, tuple[StoredValues, Lexicon]] = {}
 
     async def read(self, text: str, today: date, earlier: MetricQuery | None) -> MetricQuery | None:
         """Returns the one metric query that the text means, or None if there is none or several."""
@@ -49,6 +52,9 @@ class MetricQuestions:
         words = wordings[-1].words
         if len(words) > _MAX_WORDS or not (earlier or self.metrics_in(words)) or self._terms.used_in(words):
             return None
+        chart_words = Counter(words) - Counter(wordings[0].words)
+        if any(count > 1 for count in chart_words.values()):
+            return None  # “in Pie as a pie”
         lexicons = [self._lexicon]
         if wish != "auto" or self._may_name_a_value(wordings[0], earlier):
             lexicons += await self._stored_values()
@@ -58,7 +64,7 @@ class MetricQuestions:
         if not candidates or any(each != candidates[0] for each in candidates):
             return None
         query = candidates[0]
-        return None if query and query.grain in self._view.calendar.unclear_units else query
+        return query if query and self._has_certain_grain(query, text) else None
 
     async def unknown_words(self, text: str, today: date, earlier: MetricQuery | None) -> list[str]:
         """Returns the words that are no metric, dimension, stored value, period or part of the grammar."""
@@ -83,25 +89,37 @@ class MetricQuestions:
         ]
 
     def _wording(self, text: str, today: date, earlier: MetricQuery | None) -> Wording:
-        """Splits the text. A month or quarter with no year takes the earlier query's, where that is certain."""
-        wording = Wording.of(text, today, self._view.calendar)
-        if not (earlier and earlier.start and earlier.end):
-            return wording
-        if earlier.start.year != (earlier.end - timedelta(1)).year:
-            return wording
-        periods = Wording.of(text, today, self._view.calendar, earlier.start.year).periods
-        for span, mention in periods.items():
-            if span not in wording.periods and not _is_surely_in_year(
-                mention.period, earlier.start, earlier.end, today
-            ):
-                periods[span] = replace(mention, certain=False)
-        return replace(wording, periods=periods)
+        """Splits the text. A month or quarter with no year is uncertain, unless the earlier query gives it one."""
+        calendar = self._view.calendar
+        with_years = Wording.of(text, today, calendar).periods
+        year = earlier.start.year if earlier and earlier.start else today.year
+        wording = Wording.of(text, today, calendar, year)
+        for span, mention in wording.periods.items():
+            if span not in with_years and not _is_surely_in_year(mention.period, earlier, today):
+                wording.periods[span] = replace(mention, certain=False)
+        # A period's first word may be a stored value instead, as in “May last year”.
+        for start, end in with_years:
+            rest = Wording.of(" ".join(wording.words[start + 1 : end]), today, calendar)
+            if shorter := rest.periods.get((0, end - start - 1)):
+                wording.periods[start + 1, end] = replace(shorter, certain=False)
+        return wording
+
+    def _has_certain_grain(self, query: MetricQuery, text: str) -> bool:
+        calendar = self._view.calendar
+        if query.grain in ("year", "quarter") and query.fiscal is None and calendar.fiscal_start_month != 1:
+            # In “FY26 by quarter”, the quarters may be the fiscal year's or the usual ones.
+            names_other_kind = (
+                "calendar" in text.lower() if calendar.fiscal_by_default else FISCAL_WORDS.search(text)
+            )
+            return not names_other_kind
+        return query.grain not in calendar.unclear_units
 
     def _may_name_a_value(self, wording: Wording, earlier: MetricQuery | None) -> bool:
         """Returns whether the dimensions' values must be read. “Revenue by country” needs none."""
         found = parses(wording, [self._lexicon], _MAX_PARSES)
         return (
-            not any(candidate_queries(parse, self._layer.metrics, earlier) for parse in found)
+            earlier is not None  # “what about Sales?” may name a department
+            or not any(candidate_queries(parse, self._layer.metrics, None) for parse in found)
             or any(meaning.kind in _MAY_BE_A_VALUE for parse in found for meaning in parse)
             or any(word.isupper() and len(word) <= 3 for word in wording.text.split())
         )
@@ -120,8 +138,16 @@ class MetricQuestions:
             }
             if Meant.NO not in meant:
                 queries = candidate_queries(parse, self._layer.metrics, earlier)
-                readings += [None if Meant.PERHAPS in meant else query for query in queries]
+                is_certain = Meant.PERHAPS not in meant and not self._may_cut_a_value(parse)
+                readings += [query if is_certain else None for query in queries]
         return readings
+
+    def _may_cut_a_value(self, parse: Sequence[TokenMeaning]) -> bool:
+        """Returns whether a value and the period right after it may be one value that wasn't read."""
+        return any(
+            first.kind == "V" and second.kind == "P" and not self._values[first.value[0]][0].complete
+            for first, second in pairwise(parse)
+        )
 
     async def _stored_values(self) -> list[Lexicon]:
         return await asyncio.gather(*map(self._values_of, self._layer.dimensions.values()))
@@ -131,9 +157,9 @@ class MetricQuestions:
         stored = await self._view.stored_values(dimension.table, dimension.column)
         if not stored:
             return {}
-        if self._values.get(dimension.name, ((), {}))[0] is not stored.values:
+        if dimension.name not in self._values or self._values[dimension.name][0] is not stored:
             lexicon = await asyncio.to_thread(_value_lexicon, dimension.name, stored.values)
-            self._values[dimension.name] = stored.values, lexicon
+            self._values[dimension.name] = stored, lexicon
         return self._values[dimension.name][1]
 
 
@@ -154,11 +180,13 @@ def _is_introduced(parse: Sequence[TokenMeaning], at: int) -> bool:
     return before[-1].kind in "IROF"
 
 
-def _is_surely_in_year(period: Period, start: date, end: date, today: date) -> bool:
+def _is_surely_in_year(period: Period, earlier: MetricQuery | None, today: date) -> bool:
     """Returns whether a month or quarter, placed in the earlier period's year, can't mean another year's.
 
     “December” after January is more likely the one just past.
     """
     first = period.start or period.end
-    assert first
+    start, end = (earlier.start, earlier.end) if earlier else (None, None)
+    if not (first and start and end) or start.year != (end - timedelta(1)).year:
+        return False
     return first <= today and (start <= first < end or abs(first - start) <= _HALF_A_YEAR)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from agent_core.language.calendar import FISCAL_WORDS, Calendar
 from agent_core.language.tokens import Phrase, to_phrase
 from agent_core.language.words import stem
 from agent_core.trusted.shortcut.vocabulary import MAX_PHRASE_WORDS
@@ -11,11 +10,10 @@ from agent_core.trusted.shortcut.vocabulary import MAX_PHRASE_WORDS
 class Terms:
     """The terms that only the agent can apply, as their definitions are prose."""
 
-    def __init__(self, names: Iterable[str], defined: Iterable[str], calendar: Calendar) -> None:
-        """A term only describes a metric or a dimension whose name is in `defined`, or a declared fiscal year."""
-        prose = (name for name in names if not (calendar.has_fiscal_year and FISCAL_WORDS.search(name)))
+    def __init__(self, names: Iterable[str], defined: Iterable[str]) -> None:
+        """`defined` holds the names of the metrics and dimensions. A term of such a name only describes it."""
         self._defined = {_stems(to_phrase(name)) for name in defined}
-        self._phrases = {_stems(to_phrase(name)) for name in prose} - self._defined
+        self._phrases = {_stems(to_phrase(name)) for name in names} - self._defined
 
     def used_in(self, words: Phrase) -> Phrase:
         """Returns the first run of words that is a term and no part of a defined name, or an empty phrase."""

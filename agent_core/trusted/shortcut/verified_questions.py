@@ -1,11 +1,13 @@
 """Matches a question, or a follow-up that changes one parameter, to a verified query."""
 
 import asyncio
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.period_wordings import MONTH
 from agent_core.language.periods import Period, describe_period, may_build_on
 from agent_core.language.tokens import Phrase, Wording, by_phrase, to_phrase
 from agent_core.trusted.shortcut.everyday_words import Meant, meant_as_value
@@ -129,14 +131,14 @@ class VerifiedQuestions:
             return as_count(words[0]) if len(words) == 1 else None
         if isinstance(slot, PeriodSlot):
             mention = wording.periods.get(span)
-            is_certain = mention and mention.certain and not self._terms.used_in(words)
-            return mention.period if mention and is_certain and _fits(slot, mention.period) else None
+            return mention.period if mention and mention.certain and _fits(slot, mention.period) else None
         stored = await self._stored_values(slot)
         found = stored.get(words, set())
         if len(found) != 1 or _is_part_of_longer_value(span, wording, stored):
             return None
         (value,) = found
-        if value != slot.original and self._terms.used_in(words):
+        may_be_period = span in wording.periods or re.fullmatch(rf"{MONTH}|q[1-4]", " ".join(words))
+        if value != slot.original and (may_be_period or self._terms.used_in(words)):
             return None
         return value if meant_as_value(value, wording.text, introduced=introduced) is Meant.YES else None
 

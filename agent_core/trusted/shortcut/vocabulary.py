@@ -17,7 +17,7 @@ class TokenMeaning:
     kind: str
     """M metric, D dimension, V value, P period, G grain, A grain as an adjective, N number, or one of `_WORDS`."""
     value: Any = None
-    """For a value, its dimension and its stored text. For a period whose days are uncertain, None."""
+    """For a value, its dimension and stored text. For a grain, its unit and `MetricQuery.fiscal`."""
 
 
 Lexicon = dict[Phrase, set[TokenMeaning]]
@@ -74,8 +74,12 @@ def build_lexicon(layer: MetricLayer) -> Lexicon:
     entries += _SPECIAL_WORDS.items()
     entries += [(",", TokenMeaning("")), (",", TokenMeaning("&"))]
     for grain, (nouns, adjectives) in _GRAINS.items():
-        entries += [(word, TokenMeaning("G", grain)) for word in nouns.split(", ")]
-        entries += [(word, TokenMeaning("A", grain)) for word in adjectives.split(", ")]
+        entries += [(word, TokenMeaning("G", (grain, None))) for word in nouns.split(", ")]
+        entries += [(word, TokenMeaning("A", (grain, None))) for word in adjectives.split(", ")]
+    for grain in ("year", "quarter"):
+        for kind, fiscal in (("fiscal", True), ("financial", True), ("calendar", False)):
+            meaning = TokenMeaning("G", (grain, fiscal))
+            entries += [(f"{kind} {grain}", meaning), (f"{kind} {grain}s", meaning)]
     for metric in layer.metrics.values():
         entries += [(name, TokenMeaning("M", metric.name)) for name in (metric.name, *metric.synonyms)]
     for dimension in layer.dimensions.values():
@@ -102,12 +106,13 @@ def parses(wording: Wording, lexicons: Sequence[Lexicon], limit: int) -> list[li
 
 
 def unknown_positions(wording: Wording, lexicons: Sequence[Lexicon]) -> list[int]:
-    """Returns the positions of the words that are part of no known phrase."""
+    """Returns the positions of the words that are part of no known phrase or certain period."""
     positions = range(len(wording.words))
     known = {
         at
         for start in positions
-        for end, _ in _meanings_from(start, wording, lexicons)
+        for end, meaning in _meanings_from(start, wording, lexicons)
+        if meaning != TokenMeaning("P")
         for at in range(start, end)
     }
     return [at for at in positions if at not in known]
@@ -129,7 +134,7 @@ def _meanings_from(
             for meaning in lexicon.get(wording.words[start:end], ()):
                 yield end, meaning
     for (first, end), mention in wording.periods.items():
-        if first == start:
+        if first == start:  # an uncertain period has no value
             yield end, TokenMeaning("P", mention.period if mention.certain else None)
     if number := as_count(wording.words[start]):
         yield start + 1, TokenMeaning("N", number)
