@@ -60,9 +60,8 @@ def _thread_texts(run: AgentRun) -> Iterator[str]:
     """Yields the earlier questions and replies. A reply's figures are left to its rows, which keep their labels."""
     for turn in run.context.turns:
         yield turn.question
-        if not run.state.queries and not any(
-            1 < part.row_count == len(part.first_rows) for part in turn.parts
-        ):
+        has_every_row = turn.parts and all(part.row_count == len(part.first_rows) for part in turn.parts)
+        if not run.state.queries and not has_every_row:
             yield turn.text
 
 

@@ -20,6 +20,11 @@ def translations(question: str) -> list[list[str]]:
     return [senses for run in CJK_RUN.findall(question) for word in _split(run) if (senses := _senses(word))]
 
 
+def words_with_senses(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Yields each Chinese word in the text, with its English senses."""
+    return ((word, _senses(word)) for run in CJK_RUN.findall(text) for word in _split(run))
+
+
 def _split(run: str) -> Iterator[str]:
     """Yields the longest dictionary word at each position. They may overlap, as boundaries are ambiguous."""
     reached = 0

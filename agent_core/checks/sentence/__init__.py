@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause, split_clauses
 from agent_core.checks.sentence.counts import is_count, is_threshold
 from agent_core.checks.sentence.dates import NamedPeriod
@@ -15,8 +16,6 @@ from agent_core.checks.sentence.numbers import Number
 from agent_core.checks.sentence.periods import covers, wrong_period
 from agent_core.checks.sentence.quotations import is_in_query, is_quoted
 from agent_core.checks.sentence.scope import dimension_of
-
-from agent_core.checks.sentence import cues
 
 __all__ = ["Evidence", "Source", "Verdict", "check_reply"]
 
@@ -87,8 +86,7 @@ def _is_about(grid: Grid, number: Number, clause: Clause, evidence: Evidence) ->
             bool(keys)
             or phrase.is_baseline
             or clause.has(cues.EARLIER)
-            or clause.has(cues.TOTAL)
-            and number is not clause.numbers[0]
+            or (clause.has(cues.TOTAL) and number is not clause.numbers[0])
         )
     return True
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.mentions import Key, Mentions
 from agent_core.checks.sentence.numbers import Number
-
-from agent_core.checks.sentence import cues
 
 
 @dataclass
@@ -56,6 +55,12 @@ class Clause:
     @property
     def baseline(self) -> list[Key]:
         return [key for phrase in self.phrases if phrase.is_baseline for key in phrase.keys]
+
+    @property
+    def baseline_words(self) -> str:
+        return " ".join(
+            self.mentions.masked[each.start : each.end] for each in self.phrases if each.is_baseline
+        )
 
     @property
     def is_assertion(self) -> bool:
@@ -124,7 +129,7 @@ def _continues(before: str, separator: str, after: str, is_paired: bool) -> bool
     """Whether a separator lies inside one clause: within brackets or a list, or beside a baseline."""
     if len(re.findall("[(（]", before)) > len(re.findall("[)）]", before)):
         return not after.lstrip().startswith("§")
-    left, right = before[-1:], after.lstrip().removeprefix("the ")[:1]
+    left, right = before.rstrip("-")[-1:], after.lstrip().removeprefix("the ")[:1]
     is_list = separator.strip(", ") in ("", "and", "、", "和", "与", "及")
     if is_list and left == right and left in "§¶":
         # Not in “5 in Spain, Italy had 4”, where each label has its own figure.
@@ -150,12 +155,15 @@ def _phrases(mentions: Mentions, start: int, end: int) -> Iterator[Phrase]:
     for match in cues.BASELINE.finditer(masked, start, end):
         edges = {edge: kind for edge, kind in edges.items() if not match.start() < edge < match.end()}
         edges[match.start()] = True
-        closing = r"and(?= [#¶])|," if match[0].lower() == "between" else r"[,，]|(?<=[#¶)]) (?=in §|for §)"
-        if close := re.compile(closing).search(masked, match.end(), end):
-            if not re.match(r", (and )?§+(,| and|\W*$)", masked[close.start() : end]):  # a list goes on
-                edges.setdefault(close.start(), False)
+        closing = r"and(?= [#¶])|," if match[0].lower() == "between" else r"[,，]|(?<=¶) (?=in §|for §)"
+        close = re.compile(closing).search(masked, match.end(), end)
+        if close and not re.match(
+            r", (and )?§+(,| and|\W*$)", masked[close.start() : end]
+        ):  # unless a list goes on
+            edges.setdefault(close.start(), False)
     for match in cues.BASELINE_AFTER.finditer(masked, start, end):
-        edges[match.start(match.lastindex or 0)] = True
+        if match[1] or re.search("[§¶]", masked[: match.start()]):
+            edges[match.start(match.lastindex or 0)] = True
     starts = sorted(edges)
     for first, last in zip(starts, [*starts[1:], end], strict=True):
         keys = [key for key in mentions.keys if first <= key.start < last]

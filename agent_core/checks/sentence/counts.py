@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.evidence import TIME, Cell, Grid
 from agent_core.checks.sentence.groups import groups, is_group_size
@@ -18,27 +19,16 @@ from agent_core.checks.sentence.scope import (
     series_in,
     subject_scope,
 )
-
-from agent_core.checks.sentence import cues
 from agent_core.language.words import keywords
 
 
 def is_count(number: Number, clause: Clause, grid: Grid) -> bool:
-    if number.unit == "percent":  # as in “half of the stores have none”
-        noun = re.match(r" of (?:the |all |our )?(?:#+ )?(\w+)", clause.text_after(number))
-        is_of_rows = noun and not named_measures(noun[1], grid) and not grid.is_cut and grid.rows
-        return bool(is_of_rows) and any(
-            number.fits(100 * count / len(grid.rows)) for count in _matching(number, clause, grid)
-        )
+    if number.unit == "percent":
+        return _is_share_of_rows(number, clause, grid)
     if not number.may_be_count or _names_a_measure(number, clause, grid):
         return False
     if is_group_size(number, clause):
-        return (
-            number.value <= len(grid.rows)
-            or not grid.is_cut
-            and clause.has(cues.SHOWN)
-            and _is_limit(number, grid)
-        )
+        return number.value <= len(grid.rows) or _is_limit(number, grid)
     is_rounded = number.hedge != "exact"
     return any(
         number.fits(count) if is_rounded else number.value == count for count in _counts(number, clause, grid)
@@ -47,38 +37,42 @@ def is_count(number: Number, clause: Clause, grid: Grid) -> bool:
 
 def is_threshold(number: Number, clause: Clause, grid: Grid) -> bool:
     """Whether it is a bound that the cells spoken of keep to, as in “4 stores sold over 500” or “all are under 9”."""
+    is_change = cues.CHANGE_BEFORE.search(clause.text_before(number)) or cues.CHANGE_AFTER.match(
+        clause.text_after(number)
+    )
     if not number.is_bound:
         return False
+    counts = (each for each in clause.numbers if each is not number and not each.is_bound)
     if any(
-        other.start < number.start and not other.is_bound and _counts_matches(other, clause, grid)
-        for other in clause.numbers
+        each.value in set(_matching(each, clause, grid)) or _is_share_of_rows(each, clause, grid)
+        for each in counts
     ):
         return True
-    scope = subject_scope(clause, grid)
-    for cells in series_in(clause, grid):
-        chosen = (
-            [cells]
-            if clause.has(cues.EVERY) and not clause.keys and not clause.has(cues.REST)
-            else groups(clause, scope, cells, grid)
-        )
-        for group in chosen:
-            meeting = [cell for cell in group if _meets(cell, number)]
-            if clause.has(cues.NONE) and group and not meeting:
-                return True
-            if (
-                group
-                and len(meeting) == len(group)
-                and (scope or clause.has(cues.EVERY) or clause.has(cues.REST))
-            ):
-                if number.unit != "percent" or cells[0].measure.format.unit in ("percent", "share"):
-                    return not cues.CHANGE_BEFORE.search(
-                        clause.text_before(number)
-                    ) and not cues.CHANGE_AFTER.match(clause.text_after(number))
+    return not is_change and any(_keeps_to(number, clause, cells, grid) for cells in series_in(clause, grid))
+
+
+def _keeps_to(bound: Number, clause: Clause, cells: list[Cell], grid: Grid) -> bool:
+    if bound.unit == "percent" and cells[0].measure.format.unit not in ("percent", "share"):
+        return False
+    scope, meeting = subject_scope(clause, grid), {cell for cell in cells if _meets(cell, bound)}
+    if re.search(r"\bonly\b|唯一|只有", clause.words, re.IGNORECASE) and scope:
+        return set(select(cells, scope, grid)) <= meeting
+    is_of_rest = clause.has(cues.REST)
+    is_of_all = not is_of_rest and not clause.subject and (clause.has(cues.EVERY) or clause.has(cues.NONE))
+    if not (scope or is_of_all or is_of_rest):
+        return False
+    for group in [cells] if is_of_all else filter(None, groups(clause, scope, cells, grid)):
+        if not meeting & set(group) if clause.has(cues.NONE) else meeting >= set(group):
+            return True
     return False
 
 
-def _counts_matches(number: Number, clause: Clause, grid: Grid) -> bool:
-    return number.may_be_count and number.value in _matching(number, clause, grid)
+def _is_share_of_rows(number: Number, clause: Clause, grid: Grid) -> bool:
+    """Whether it is a share of the rows, as in “half of the stores have none”."""
+    noun = re.match(r" of (?:the |all |our )?(?:#+ )?(\w+)", clause.text_after(number))
+    if number.unit != "percent" or not noun or named_measures(noun[1], grid) or grid.is_cut or not grid.rows:
+        return False
+    return any(number.fits(100 * count / len(grid.rows)) for count in _matching(number, clause, grid))
 
 
 def _is_limit(number: Number, grid: Grid) -> bool:
@@ -88,7 +82,8 @@ def _is_limit(number: Number, grid: Grid) -> bool:
 def _names_a_measure(number: Number, clause: Clause, grid: Grid) -> bool:
     """Whether it is “3 orders” where orders are a column of numbers, and not what the rows are."""
     noun = re.match(r" ?([^\W\d]+)", clause.text_after(number))
-    if not noun or not named_measures(noun[1], grid):
+    is_pronoun = re.search(r"\b(these|those|top|other) $", clause.text_before(number), re.IGNORECASE)
+    if is_pronoun or not noun or not named_measures(noun[1], grid):
         return False
     columns = [
         name
@@ -99,49 +94,53 @@ def _names_a_measure(number: Number, clause: Clause, grid: Grid) -> bool:
 
 
 def _counts(number: Number, clause: Clause, grid: Grid) -> Iterator[int]:
+    """Yields the counts of rows that the number may be, going by the words around it."""
     before, after = clause.text_before(number), clause.text_after(number)
-    sizes = {
-        len(grid.rows),
-        *(len({keys.get(each) for keys in grid.rows.values()}) for each in grid.dimensions),
-    } - ({1} if len(grid.rows) > 1 else set())
-    if (
-        grid.is_cut
-        and not any(
-            each.has(cues.SHOWN) or each.has(cues.HIGHEST) or each.has(cues.LOWEST) for each in [clause]
-        )
-        or (grid.is_cut and re.search(r"\b(of|all|there are) (the )?$", before, re.I))
-    ):
-        sizes = {len(grid.rows)} if number.hedge == "over" else set()
-    if grid.source.total_rows is not None:
-        sizes.add(grid.source.total_rows)
+    sizes = _sizes(number, clause, grid)
     if cues.REST.search(before[-14:]) or cues.REST.match(after.lstrip()) or after.startswith(" more"):
-        shown = {len(grid.rows)} if grid.source.total_rows is None else set()
-        yield from (size - taken for size in sizes | shown for taken in _spoken_of(number, clause, grid))
+        yield from (size - taken for size in sizes for taken in _spoken_of(number, clause, grid))
         return
     matching = list(_matching(number, clause, grid))
-    is_whole = bool(cues.OUT_OF.search(before)) or after.startswith((" 个中", "个中"))
-    if not is_whole or not re.search(r"\ball $", before, re.IGNORECASE):
-        yield from matching
-    scope = subject_scope(clause, grid)
-    if (
-        is_whole
-        and not (matching and re.search(r"\ball $", before, re.IGNORECASE))
-        or not (matching or scope_of(clause.subject, grid))
-    ):
+    is_subset = re.match(r" [a-z]+s\b", after) and not set(keywords(after)[:1]) & set(
+        keywords(" ".join(grid.source.result.columns))
+    )
+    if re.search(r"\ball (the )?$", before, re.IGNORECASE) and not is_subset:
+        yield from sizes & set(matching) if matching else sizes
+        return
+    yield from matching
+    is_whole = cues.OUT_OF.search(before) or re.match(" ?个[^ #]{0,3}中", after)
+    if is_whole or not (matching or scope_of(clause.subject, grid)):
         yield from sizes
-    elif is_whole:
-        yield from sizes & set(matching)
-    if scope and not matching and not grid.is_cut:
-        yield sum(
-            all(any(row_matches(key, row, grid) for key in keys) for keys in scope.values())
-            for row in grid.rows
-        )
-    for listed in (each.keys for each in clause.sentence):
-        yield from (len(keys) for keys in scope_of(listed, grid).values() if len(keys) > 1 and not matching)
+    if not matching:
+        yield from _labelled(clause, grid)
     if re.search(r"\b(these|those|the) $|这 ?$", before, re.IGNORECASE):
         yield from _spoken_of(number, clause, grid)
     if TIME in grid.dimensions or grid.filters.window:
         yield from _lengths(after, grid)
+
+
+def _sizes(number: Number, clause: Clause, grid: Grid) -> set[int]:
+    """Returns how many rows or labels there are. Rows that a limit cut count only as those shown."""
+    known = set() if grid.source.total_rows is None else {grid.source.total_rows}
+    is_of_those_shown = any(map(clause.has, (cues.SHOWN, cues.HIGHEST, cues.LOWEST, cues.REST)))
+    is_of_all = re.search(
+        r"\b(of|all|there are) (the )?$|共有? ?$", clause.text_before(number), re.IGNORECASE
+    )
+    if grid.is_cut and number.hedge != "over" and (is_of_all or not is_of_those_shown):
+        return known
+    distinct = {len({keys.get(each) for keys in grid.rows.values()}) for each in grid.dimensions}
+    return known | {len(grid.rows)} | (distinct - {1})
+
+
+def _labelled(clause: Clause, grid: Grid) -> Iterator[int]:
+    """Yields how many rows have the clause's labels, and how many labels the sentence lists."""
+    if (scope := subject_scope(clause, grid)) and not grid.is_cut:
+        yield sum(
+            all(any(row_matches(key, row, grid) for key in keys) for keys in scope.values())
+            for row in grid.rows
+        )
+    for each in clause.sentence:
+        yield from (len(keys) for keys in scope_of(each.keys, grid).values() if len(keys) > 1)
 
 
 def _lengths(after: str, grid: Grid) -> Iterator[int]:

@@ -17,16 +17,19 @@ SEPARATOR = _cue(
     r"[,;:，；：、—·]| [–-] |(?<=[§¶#])[和与及](?=[§¶#])|而|但",
 )
 BASELINE = _cue(
-    r"than|versus|vs\.?|against|compared (?:with|to)|relative to|ahead of|behind|above|below|trail(?:s|ed|ing)?"
+    r"than|versus|vs\.?|against|compared (?:with|to)|relative to|ahead of|short of|behind|above|below"
+    r"|trail(?:s|ed|ing)?"
     r"|exceed(?:s|ed|ing)?|beat(?:s|ing)?|out(?:sold|sells|performed|performs|paced|paces)|overtook"
     r"|(?:leads?|led|leading)(?= §)|over(?= §)|as (?:much|many|high|large|big)(?: \w+)? as|that of"
     r"|(?:from|since|between)(?= (?:the |just |a \w+ of |its \w+ of )?[#¶])"
     r"|(?<=# )over(?= ¶)",
-    r"(?<![占同环])比(?![例重率])|相?较|[从自由](?=[#¶ ])|[高低多少大小]于|超过|领先于?(?= ?§)|落后于?|不[及如]|是(?= ?[§¶]+ ?的 ?#)",
+    r"(?<![占同环])比(?![例重率])|相?较|[从自由](?=[#¶ ])|[高低多少大小]于"
+    r"|超过|领先于?(?= ?§)|落后于?|不[及如]|[是为](?= ?[§¶]+ ?的 ?#)",
 )
-BASELINE_AFTER = re.compile(r"\b(?:up|down) (?:#+ |\w+ly )?(on)\b|[§¶].*# ((?:of )?§+'s)")
-"""Its group opens a baseline, which it does only after those words."""
+BASELINE_AFTER = re.compile(r"\b(?:up|down) (?:#+ |\w+ly )?(on)\b|# ((?:of )?(?:the )?§+'s?)|# (¶+'s)")
+"""Its group opens a baseline, if the sentence already has a subject."""
 TARGET = _cue(r"to|through|until", r"[至到]|→|(?<=[#¶])[–-](?=[#¶])")
+NEW_SUBJECT = re.compile(r"\W*(?:and|while|but|whereas) (?:the|our) ", re.IGNORECASE)
 RESPECTIVELY = _cue(r"respectively|between", "分别|依次")
 REFERS_BACK = re.compile(r"\s*(?:(?:it|its|that|this|they|their|these|together)\b|[这其它])", re.IGNORECASE)
 FOREIGN = _cue(
@@ -44,7 +47,8 @@ EXCEPTION = _cue(
 
 # Derivations
 TOTAL = _cue(
-    r"total\w*|overall|combined|together|altogether|in all|sum\w*|between them|across|add(?:s|ed)? up|all|cumulative"
+    r"total\w*|overall|combined|together|altogether|in all|sum\w*|between them|across|add(?:s|ed)? up|all"
+    r"|cumulative"
     r"|of(?: the)? #+|for the (?:\w+ )?(?:year|period|quarter)",
     "总|共|合计|累计|全年|整体",
 )
@@ -77,7 +81,8 @@ EARLIER = _cue(r"earlier|previous\w*|before|prior|above|last answer", "之前|�
 YEAR_ON_YEAR = _cue(r"year[ -](?:on|over)[ -]year|yoy|a year (?:earlier|ago|before)|same \w+ ¶+", "同比|同期")
 LATER = _cue(r"then|before \w+ing|after\w*|later|latest|recent\w*|since", "随后|之后|此后|然后|最近|先")
 PARTLY = _cue(
-    r"since|from|to|through|until|till|before|after|between|as of|so far|up to|start\w*|end\w*|early|first #+ \w+ of",
+    r"since|from|to|through|until|till|before|after|between|as of|so far|up to|start\w*|end\w*|early"
+    r"|first #+ \w+ of",
     "[至到从自]|以[来后前]|之[前后]|前 ?#|[–~]|¶-¶",
 )
 FISCAL = _cue(r"fiscal|financial|fy\d*", "财年")
@@ -85,15 +90,19 @@ FISCAL = _cue(r"fiscal|financial|fy\d*", "财年")
 # Directions
 _UP = r"(?<!make )(?<!makes )(?<!made )(?<!making )(?<!signed )(?<!take )(?<!takes )(?<!took )(?<!picked )up"
 RISE = _cue(
-    r"r[io]se[ns]?|rising|gr[eo]w[ns]?|growing|growth(?= of #)|(?<=# )growth|increas\w+|climb\w*|jump\w*|gain\w*|surg(?:e[ds]?|ing)"
-    rf"|rebound\w*|recover(?:ed|ing)|soar\w*|upward|{_UP}(?= (?:by |just |only )?#| from| on| slightly| sharply| in ¶)"
+    r"r[io]se[ns]?|rising|gr[eo]w[ns]?|growing|growth(?= of #)|(?<=# )growth|increas\w+|climb\w*|jump\w*"
+    r"|gain\w*|surg(?:e[ds]?|ing)"
+    rf"|rebound\w*|recover(?:ed|ing)|soar\w*|upward|{_UP}(?= (?:by |just |only )?#| from| on| slightly"
+    rf"| sharply| in ¶)"
     r"|(?:is|was|were|are|went|trend\w*|#) up(?! to)",
     "增[长加至到]|上[升涨]|提[高升]|回升|[涨升][了至到]|增幅|涨幅",
 )
 FALL = _cue(
-    r"f[ae]ll(?:s|en|ing)?(?! (?:in(?! ¶)|into|under|within|on|between|short|behind))|drop(?:s|ped|ping)?|declin(?:e|es|ing)|declined(?! [a-z]+s\b)"
+    r"f[ae]ll(?:s|en|ing)?(?! (?:in(?! ¶)|into|under|within|on|between|short|behind))|drop(?:s|ped|ping)?"
+    r"|declin(?:e|es|ing)|declined(?! [a-z]+s\b)"
     r"|decreas\w+|dip(?:s|ped|ping)?|shr[aiu]nk\w*|slid|slipp\w+|slump\w*|plung\w+|eased|downward"
-    r"|down(?= (?:by |just |only )?#| from| on| slightly| sharply| in ¶)|(?:is|was|were|are|went|trend\w*|#) down",
+    r"|down(?= (?:by |just |only )?#| from| on| slightly| sharply| in ¶)|(?:is|was|were|are|went|trend\w*"
+    r"|#) down",
     "下[降跌滑]|减少|降低|回落|[降跌减][了至到]|降幅|跌幅",
 )
 MORE = _cue(
@@ -102,27 +111,31 @@ MORE = _cue(
     "[高多大]于|超过|领先(?=于? ?§)|(?<!最)[高多](?=[出了 #]|$)",
 )
 LESS = _cue(
-    r"less|fewer|lower|smaller|shorter|weaker|cheaper|behind|below|trail(?:s|ed|ing)?(?= §)",
+    r"less|fewer|lower|smaller|shorter|weaker|cheaper|short of|behind|below|trail(?:s|ed|ing)?(?= §)",
     "[低少小]于|落后|不[及如]|(?<!最)[低少](?=[出了 #]|$)",
 )
 HIGHEST = _cue(
-    r"highest|largest|biggest|greatest|strongest|busiest|longest|priciest|best|peak(?:s|ed|ing)?|maximum|the most(?! recent)"
-    r"|most (?:popular|common|expensive|orders|revenue)|top(?:s|ped)?(?! #)|(?:leads?|led|leading|leader)(?! §| time| to)"
+    r"highest|largest|biggest|greatest|strongest|busiest|longest|priciest|best|peak(?:s|ed|ing)?|maximum"
+    r"|the most(?! recent)"
+    r"|most (?:popular|common|expensive|orders|revenue)|top(?:s|ped)?(?! #)|(?:leads?|led|leading"
+    r"|leader)(?! §| time| to)"
     r"|dominat\w+|a high|fastest|sharpest|steepest",
-    "最[高多大好佳]|居首|榜首|领先(?!于? ?§)|峰值|领跑",
+    "最[高多大好佳快]|居首|榜首|领先(?!于? ?§)|峰值|领跑",
 )
 LOWEST = _cue(
-    r"lowest|smallest|fewest|weakest|quietest|shortest|cheapest|worst|minimum|the least|bottom(?:s|ed)?(?! #)|a low"
+    r"lowest|smallest|fewest|weakest|quietest|shortest|cheapest|worst|minimum|the least|bottom(?:s"
+    r"|ed)?(?! #)|a low"
     r"|(?:is|was|comes?|came|ranks?|ranked) last|trail(?:s|ed|ing)?(?! §)",
     "最[低少小差]|垫底|末位|谷底",
 )
-JUDGEMENT = _cue(r"best|worst|fastest", "最[好佳差]")
+JUDGEMENT = _cue(r"best|worst|fastest", "最[好佳差快]")
 NEXT = _cue(r"followed by|follows?|then(?= §)|next(?! #)", "其次|紧随|随后是")
 PLACES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _PLACE = "|".join([*PLACES, r"\d+(?:st|nd|rd|th)"])
 RANK = re.compile(
     rf"\b({_PLACE})(?=[ -](?:\w+est|most|best|worst|place)\b)"
-    rf"|(?:\b(?:is|was|comes?|came|ranks?|ranked|ranking|placed|a close|a distant)|§) ({_PLACE})\b(?![ -](?!with|at|in|by|on|overall|among|of|to)[a-z])"
+    rf"|(?:\b(?:is|was|comes?|came|ranks?|ranked|ranking|placed|a close|a distant)"
+    rf"|§) ({_PLACE})\b(?![ -](?!with|at|in|by|on|overall|among|of|to)[a-z])"
     r"|第 ?([一二三四五六七八九十]|\d+)(?![\d个次天周年]| [个次天周年])|(?:No\. ?|number |ranks? |#)(\d+)\b",
     re.IGNORECASE,
 )
@@ -135,10 +148,18 @@ CHANGE_BEFORE = re.compile(
     re.IGNORECASE,
 )
 CHANGE_AFTER = re.compile(
-    rf" (?:(?!and|but)[a-z]+ )?(?:more|less|fewer|higher|lower)\b| (?:ahead|behind|above|below|short)\b"
-    rf"| (?:rise|increase|jump|gain|growth|drop|fall|decline|decrease|dip|gap|difference|lead)\b| ?的(?:{_MOVE})",
+    rf" (?:(?!and|but)[a-z]+ )?(?:more|less|fewer|higher|lower|longer|shorter|faster|slower|\w+er than)\b"
+    rf"| (?:ahead|behind|above|below|short)\b"
+    rf"| (?:rise|increase|jump|gain|growth|drop|fall|decline|decrease|dip|gap|difference|lead)\b"
+    rf"| ?的(?:{_MOVE})",
     re.IGNORECASE,
 )
 LEVEL_BEFORE = re.compile(r"(?:\b(?:to|from|at|with|reach\w*)|[至到从由])\s?$", re.IGNORECASE)
-NOUN_AFTER = re.compile(r" ?(?:in |of )?((?:(?!(?:and|per|an?|in|of|on|from|for|with|at|to|by)\b)[^\W\d]+ ?){1,2})")
+NOUN_AFTER = re.compile(
+    r" ?(?:in |of )?((?:(?!(?:and|per|an?|in|of|on|from|for|with|at|to|by)\b)[^\W\d]+ ?){1,2})"
+)
 NOUN_BEFORE = re.compile(r"[^#,]*\b(?:was|is|were|are|reached|total+ed) $|(?:\w+ ){1,2}of $|[^#，]*[为是] ?$")
+WHOLE_BEFORE = re.compile(
+    r"(?<!total )(?<!average )\b(?:of|in) (?:the |all |an? |our |¶+'s )?(?:\w+ (?:of )?)?$|[占在]\D{0,4}$",
+    re.IGNORECASE,
+)

@@ -12,8 +12,21 @@ from agent_core.language.periods import find_periods
 NO_YEAR = 4
 """Stands for the year of a period that names none. It is a leap year."""
 
-_NAMES = "January February March April May June July August September October November December".split()
-_CHINESE = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()
+_NAMES = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
+_CHINESE = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": 4, "final": 4, "上": 1, "下": 2}
 _RELATIVE_YEARS = {"this": 0, "last": -1, "今": 0, "去": -1, "前": -2}
 _MONTH = "|".join(
@@ -28,9 +41,12 @@ _PATTERNS = [
     for pattern in (
         rf"(?P<year>{_YEAR})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:[ T]\d\d:\d\d(?::\d\d)?)?",
         rf"(?P<year>{_YEAR})[-/](?P<month>0\d|1[0-2])",
-        rf"{_YEAR_BEFORE}(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九]) ?月份?(?: ?(?P<day>\d\d?) ?[日号])?",
+        rf"{_YEAR_BEFORE}(?P<month>1[0-2]|0?[1-9]|十[一二]?"
+        rf"|[一二三四五六七八九]) ?月份?(?: ?(?P<day>\d\d?) ?[日号](?:[至到–-](?P<last>\d\d?)[日号])?)?",
         rf"{_YEAR_BEFORE}第?(?P<quarter>[1-4一二三四]) ?季度",
         rf"{_YEAR_BEFORE}(?P<half>[上下])半年",
+        rf"(?P<month>{_MONTH})\.? {_DAY} ?(?:[–-]|to) ?(?P<last>[0-3]?\d)(?![\d%]|[.,]\d){_YEAR_AFTER}",
+        rf"{_DAY} ?(?:[–-]|to|and) ?(?P<last>[0-3]?\d) (?P<month>{_MONTH}){_YEAR_AFTER}",
         rf"(?P<month>{_MONTH})\.? {_DAY}(?![\d%]|[.,]\d){_YEAR_AFTER}",
         rf"{_DAY}\.? (?:of )?(?P<month>{_MONTH}){_YEAR_AFTER}",
         rf"(?P<month>{_MONTH}){_YEAR_AFTER}",
@@ -128,7 +144,8 @@ def _span(parts: dict[str, str | None], today: date) -> Span:
     named = parts.get("year") or str(NO_YEAR)
     year = int(named) if named.isdigit() else today.year + _RELATIVE_YEARS[named]
     if (month := parts.get("month")) and (day := parts.get("day")):
-        return Span.day(date(year, _index(month), int(day)))
+        last = date(year, _index(month), int(parts.get("last") or day))
+        return Span(date(year, _index(month), int(day)), last + timedelta(1))
     for name, months in (("month", 1), ("quarter", 3), ("half", 6)):
         if word := parts.get(name):
             return Span.months(year, (_index(word) - 1) * months + 1, months)

@@ -10,7 +10,6 @@ from functools import cached_property
 from agent_core.checks.sentence.dates import Span, named_periods
 from agent_core.checks.sentence.filters import Filters, read_filters
 from agent_core.checks.sentence.time_columns import time_columns
-
 from agent_core.common.text import name_words
 from agent_core.language.calendar import Calendar
 from agent_core.language.words import keywords

@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from agent_core.checks.sentence.dates import NO_YEAR, Span, as_period
 from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
+
+from agent_core.checks.sentence.dates import NO_YEAR, Span, as_period
+from agent_core.language.words import stems
 
 _DATE = re.compile(r"((?:19|20)\d\d)(?:[-/]?(\d\d)(?:[-/]?(\d\d))?)?(?:[-/]?%|[ T].*)?")
 _CLOCK = re.compile(r"current_(date|timestamp)|\b(now|today|curdate|getdate)\s*\(|'now'|sysdate", re.I)
@@ -22,7 +24,8 @@ class Filters:
     starts: set[date] = field(default_factory=set)
     ends: set[date] = field(default_factory=set)
     """Exclusive: each is the day after a last day."""
-    numbers: set[float] = field(default_factory=set)
+    numbers: dict[float, set[str]] = field(default_factory=dict)
+    """Each constant, with the stemmed names of the columns that it is compared with."""
     is_computed: bool = False
     """Some edge is worked out by the engine, as from its clock, and so isn't known here."""
     has_clock: bool = False
@@ -61,7 +64,9 @@ def read_filters(sql: str, dialect: str | None, today: date) -> Filters:
         test = literal.find_ancestor(exp.Predicate, exp.Select)
         if not isinstance(test, exp.Predicate):
             continue
-        filters.numbers |= {float(digits) for digits in re.findall(r"^\d+(?:\.\d+)?(?![\d/-])", literal.name)}
+        if digits := re.match(r"\d+(?:\.\d+)?(?![\d/-])", literal.name):
+            names = (word for column in test.find_all(exp.Column) for word in stems(column.name))
+            filters.numbers.setdefault(float(digits[0]), set()).update(names)
         if span := _period(literal, today):
             span = _truncated(span, test)
             filters.is_computed |= bool(test.find(exp.Interval, exp.DateAdd, exp.DateSub))

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.dates import NamedPeriod, Span
 from agent_core.checks.sentence.evidence import TIME, Cell, Grid
 from agent_core.checks.sentence.numbers import Number
 from agent_core.checks.sentence.scope import TIMES, Scope, combinations, scope_of, select, without
-
-from agent_core.checks.sentence import cues
 
 _FROM_THE_END = ("bottom", "last", "latest", "past", "final", "后", "最近")
 _IN_ORDER = ("first", "last", "latest", "past", "final", "前", "后", "最近")
@@ -92,7 +91,14 @@ def _stretch(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: Grid) ->
     spans = [key.span for key in clause.keys if isinstance(key, NamedPeriod)]
     spans = spans or [key.span for each in clause.before for key in each.keys if isinstance(key, NamedPeriod)]
     words = " ".join(each.words for each in (*clause.before, clause))
-    if not spans or TIME not in grid.dimensions or not cues.PARTLY.search(words):
+    is_interrupted = re.search("¶[^¶]*#[^¶]*¶", clause.words)
+    if (
+        not spans
+        or clause.trend
+        or is_interrupted
+        or TIME not in grid.dimensions
+        or not cues.PARTLY.search(words)
+    ):
         return []
     is_since = len(spans) == 1 and re.search("since|from|以来|起", words, re.IGNORECASE)
     is_until = len(spans) == 1 and not is_since

@@ -5,15 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.dates import NO_YEAR, NamedPeriod, named_periods
 from agent_core.checks.sentence.evidence import Evidence, Grid
 from agent_core.checks.sentence.numbers import Number, find_numbers
-
-from agent_core.checks.sentence import cues
 from agent_core.common.text import CJK, name_words
+from agent_core.language.chinese import words_with_senses
 from agent_core.language.words import STOP_WORDS, unaccented
 
 _EVERYDAY = (cues.REST, cues.NONE, cues.TOTAL, cues.RISE, cues.FALL, cues.HIGHEST, cues.LOWEST, cues.AVERAGE)
+_PROPER = re.compile(r"[A-Z][A-Za-z']{2,}|[A-Z]{2}")
+_WEEKDAYS = (
+    *("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
+    *(f"周{day}" for day in "一二三四五六日"),
+)
 _LIST_MARK = re.compile(r"(?m)^\s*\d\d?[.)] |\b\d\d?:\d\d\b")
 
 
@@ -49,7 +54,7 @@ def find_mentions(text: str, evidence: Evidence) -> Mentions:
     text = _fold(text)
     masked = _LIST_MARK.sub(lambda match: " " * len(match[0]), re.sub("[§¶*]", " ", text))
     keys: list[Key] = []
-    found: list[Key] = [*_labels(text, evidence), *_periods(text, evidence)]
+    found: list[Key] = [*_labels(text, evidence), *_periods(text, evidence), *_weekdays(text, evidence)]
     for key in sorted(found, key=lambda key: key.start - key.end):
         if not re.search("[§¶]", masked[key.start : key.end]):
             keys.append(key)
@@ -89,6 +94,20 @@ def _periods(text: str, evidence: Evidence) -> Iterator[NamedPeriod]:
             yield period
 
 
+def _weekdays(text: str, evidence: Evidence) -> Iterator[NamedPeriod]:
+    """Yields each day of the week that only one row falls on, unless its date follows."""
+    for match in re.finditer(rf"({'|'.join(_WEEKDAYS)})(?!s|,? \(?(\w+ )?\d\d?\b(?![,.]\d|%))", text):
+        weekday = _WEEKDAYS.index(match[0]) % 7
+        days = {
+            span
+            for grid in evidence.grids
+            for span in grid.periods
+            if span.days == 1 and span.start.weekday() == weekday
+        }
+        if len(days) == 1:
+            yield NamedPeriod(*match.span(), match[0], days.pop())
+
+
 def _share_years(keys: list[Key], masked: str) -> list[Key]:
     """Gives January its year in “January to March 2025”, and March its year in “2025年1月至3月”."""
     for index in range(len(keys) - 1):
@@ -110,15 +129,37 @@ def _labels(text: str, evidence: Evidence) -> Iterator[NamedLabel]:
     places: dict[tuple[int, int], set[str]] = defaultdict(set)
     for grid in evidence.grids:
         for column, labels in grid.labels.items():
-            for label in labels:
-                for pattern in _patterns(_fold(label).strip(), grid, column, lower):
-                    for match in re.finditer(pattern, text):
-                        places[match.span(1)].add(label)
-            for word, label in _short_names(labels).items():
-                for match in re.finditer(_whole(re.escape(word)), text) if word in text else ():
-                    places[match.span()].add(label)
+            patterns = [
+                (pattern, label)
+                for label in labels
+                for pattern in _patterns(_fold(label).strip(), grid, column, lower)
+            ]
+            others = _short_names(labels) | _translations(text, labels)
+            patterns += [(_whole(re.escape(word)), label) for word, label in others.items() if word in text]
+            for pattern, label in patterns:
+                for match in re.finditer(pattern, text):
+                    places[match.span(1)].add(label)
     for (start, end), named in places.items():
         yield NamedLabel(start, end, text[start:end], frozenset(named))
+
+
+def _translations(text: str, labels: set[str]) -> dict[str, str]:
+    """Maps each Chinese word of the text to the English label that it translates, as 德国 does Germany."""
+    english = {label.lower(): label for label in labels if label.isascii() and not _is_everyday(label)}
+    if not english or not CJK.search(text):
+        return {}
+    return {
+        word: english[sense.lower()]
+        for word, senses in words_with_senses(text)
+        for sense in senses
+        if len(word) > 1 and sense.lower() in english
+    }
+
+
+def _is_everyday(word: str) -> bool:
+    return (word.lower() in STOP_WORDS and not word.isupper()) or any(
+        cue.fullmatch(word) for cue in _EVERYDAY
+    )
 
 
 def _patterns(label: str, grid: Grid, column: int, lower: str) -> Iterator[str]:
@@ -130,15 +171,12 @@ def _patterns(label: str, grid: Grid, column: int, lower: str) -> Iterator[str]:
     if not any(map(str.isalpha, label)):
         nouns = [re.escape(word) for word in name_words(grid.source.result.columns[column])]
         yield rf"(?i:{'|'.join([*nouns, '#', 'id'])}) ?#?({spelt})(?![\d%]|[.,]\d)"
+        yield rf"(?<![\d.,])({spelt})(?=-[a-z ]| ?星)"
     elif len(label) == 1 and label.isascii():
         yield (
             rf"(?<![\w'])({spelt})(?![\w'])(?<!^A)(?<!\. A)" if label.isupper() else rf"['\"“]({spelt})['\"”]"
         )
-    elif (
-        (len(label) <= 2 and not CJK.search(label))
-        or label.lower() in STOP_WORDS
-        or any(cue.fullmatch(label) for cue in _EVERYDAY)
-    ):
+    elif (len(label) <= 3 and label.isupper()) or len(label) <= 2 or _is_everyday(label):
         yield _whole(spelt)
     else:
         yield _whole(f"(?i:{spelt}s?)")
@@ -149,18 +187,18 @@ def _whole(pattern: str) -> str:
 
 
 def _short_names(labels: set[str]) -> dict[str, str]:
-    """Maps each capitalised word that only one label holds, such as a surname, to that label."""
-    owners: dict[str, list[str]] = defaultdict(list)
-    for label in labels:
+    """Maps each capitalised word or set of initials that only one label has, such as a surname, to that label."""
+    owners: dict[str, set[str]] = defaultdict(set)
+    for label in labels if len(labels) > 1 else ():
         words = _fold(label).split()
-        for word in words if len(words) <= 4 else ():
-            owners[word].append(label)
+        if len(words) > 4:
+            continue
+        for word in words:
+            owners[word].add(label)
+        if len(words) > 1 and all(word.istitle() for word in words):
+            owners["".join(word[0] for word in words)].add(label)
     return {
-        word: found[0]
+        word: min(found)
         for word, found in owners.items()
-        if len(found) == 1 < len(labels)
-        and word != found[0]
-        and re.fullmatch("[A-Z][a-z]{2,}", word)
-        and word.lower() not in STOP_WORDS
-        and not any(cue.fullmatch(word) for cue in _EVERYDAY)
+        if len(found) == 1 and _PROPER.fullmatch(word) and not _is_everyday(word)
     }

@@ -2,11 +2,10 @@
 
 import re
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.evidence import Evidence
 from agent_core.checks.sentence.scope import scope_of
-
-from agent_core.checks.sentence import cues
 from agent_core.language.words import STOP_WORDS, keywords
 
 _NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)*"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 Unit = Literal["plain", "money", "percent", "points", "times"]
@@ -22,12 +23,14 @@ _UNITS: dict[Unit, str] = {
     "points": r"(?:percentage|%) points?|pp|p\.p\.|pts|个百分点",
     "percent": r"[%％٪]|per ?cent[o]?|pct|prozent|por ciento|pour cent",
     "times": r"[x×倍]|times|-?fold",
-    "money": r"[€£元円]|[美欧日]元|dollars|euros|usd|eur|gbp",
+    "money": r"[€£$](?!\s?\d)|[元円]|[美欧日]元|dollars|euros|usd|eur|gbp",
 }
 _HEDGES_BEFORE: dict[Hedge, str] = {
-    "under": r"(?:no|not) more than|(?:less|fewer|lower) than|under|below|at most|(?<!add )(?<!adds )(?<!added )(?<!adding )(?<!went )(?<!was )(?<!is )up to|within|shy of|short of"
+    "under": r"(?:no|not) more than|(?:less|fewer|lower) than|under|below|at most"
+    r"|(?<!add )(?<!adds )(?<!added )(?<!adding )(?<!went )(?<!was )(?<!is )up to|within|shy of|short of"
     r"|<=?|≤|不[到足]|不超过|[低少小]于|跌破",
-    "over": r"(?:no|not) (?:less|fewer) than|(?:more|greater|higher) than|over|above|at least|exceed(?:s|ed|ing)?"
+    "over": r"(?:no|not) (?:less|fewer) than|(?:more|greater|higher) than|over|above|at least|exceed(?:s"
+    r"|ed|ing)?"
     r"|topp(?:ed|ing)|passed|upwards of|>=?|≥|不[低少]于|超过?了?|逾|[高多大]于|至少|突破了?",
     "nearly": r"nearly|almost|将近|(?<![最接])近",
     "about": r"about|around|roughly|approximately|approx\.?|some|close to|near|circa|ca\.|rund|etwa|environ"
@@ -67,9 +70,12 @@ _SPELT = re.compile(
     re.IGNORECASE,
 )
 _FRACTION = re.compile(
-    rf"\b(?P<top>a|an|{_WORD})[ -](?P<part>{'|'.join(_PARTS)})s?\b(?=\s*(?:[,.;)]|$)| (?:of|more|less|higher|lower|the|as|from|in|since)\b)"
-    rf"|(?<!first )(?<!second )(?<!the )(?<!-)\bhalf\b(?![ -](?:year|hour|day|a |an ))|一半|(?<=[过近])半数?"
-    rf"|\b(?P<some>{_WORD}|\d) in (?:every )?(?P<every>{_WORD}|\d\d?)\b(?![,.]\d)"
+    rf"\b(?P<top>a|an|{_WORD})[ -](?P<part>{'|'.join(_PARTS)})s?\b(?=\s*(?:[,.;)]|$)| (?:of|more|less"
+    rf"|higher|lower|the|as|from|in|since)\b)"
+    rf"|(?<!first )(?<!second )(?<!the )(?<!-)\bhalf(?=[,.;)]|$| [§¶]| (?:of|as|the|that|our|all|in|from"
+    rf"|c[ao]mes?|is|are|was|were|ha[ds]|have)\b)"
+    r"|一半|(?<=[过近])半数?"
+    rf"|\b(?<![.,])(?P<some>{_WORD}|\d\d?) in (?:every )?(?P<every>{_WORD}|100|\d\d?)\b(?![,.]\d)"
     rf"|(?P<below>{_CHINESE}|百)分之(?P<above>{_CHINESE})|(?P<tenths>[一二两三四五六七八九])成(?![交本])",
     re.IGNORECASE,
 )
@@ -132,9 +138,9 @@ def find_numbers(text: str, *, any_notation: bool = False) -> list[Number]:
         if not any(number.start < other.end and other.start < number.end for other in found):
             found.append(number)
     found.sort(key=lambda number: number.start)
-    for index, (first, second) in enumerate(zip(found, found[1:], strict=False)):
+    for index, (first, second) in enumerate(pairwise(found)):
         is_range = text[first.end : second.start] in ("-", "–", "~")
-        if is_range and first.unit == "plain":  # as in “10–12%”
+        if is_range and first.unit == "plain":  # as in “10-12%”
             found[index] = replace(first, unit=second.unit)
     return [_with_hedge(number, text) for number in found]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, permutations
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.dates import NO_YEAR, Span
 from agent_core.checks.sentence.evidence import TIME, Cell, Evidence, Grid
@@ -23,8 +24,6 @@ from agent_core.checks.sentence.scope import (
     total,
     without,
 )
-
-from agent_core.checks.sentence import cues
 
 
 @dataclass(frozen=True)
@@ -86,15 +85,13 @@ def _named(
 
 def _with_the_others(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: Grid) -> Iterator[Pair]:
     """Yields the subject against the average, or against the rest."""
-    words = " ".join(
-        clause.mentions.masked[each.start : each.end] for each in clause.phrases if each.is_baseline
-    )
+    words = clause.baseline_words
     for subject in combinations(scope) if scope else ():
         if not (own := total(select(cells, subject, grid))):
             continue
         others = list(rest(clause, cells, grid)) if cues.REST.search(words) else []
         if cues.ON_AVERAGE.search(words):
-            found = [average(each) for each in others or [cells]]
+            found = [average(each) for each in others or [list(cells)]]
         elif clause.has(cues.TOTAL):
             found = [total(each) for each in others]
         else:
@@ -209,10 +206,7 @@ def _preceding(current: Sequence[Cell], line: Sequence[Cell], *, is_yearly: bool
 def _across_columns(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: Grid) -> Iterator[Pair]:
     """Yields the subject against another column of its rows, such as a budget or the year before."""
     measure = cells[0].measure
-    words = " ".join(
-        clause.mentions.masked[each.start : each.end] for each in clause.phrases if each.is_baseline
-    )
-    named = named_measures(words, grid)
+    named = named_measures(clause.baseline_words, grid)
     for others in grid.series:
         other = others[0].measure
         is_alike = other.format.unit == measure.format.unit and not (other.is_change or measure.is_change)

@@ -2,12 +2,11 @@
 
 import re
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.dates import NamedPeriod, Span, named_periods
 from agent_core.checks.sentence.evidence import Evidence, Grid
 from agent_core.checks.sentence.scope import dimension_of
-
-from agent_core.checks.sentence import cues
 
 _EARLIER_THAN = re.compile(r"\b(before|until|till|after)\b|之[前后]|以[前后]", re.IGNORECASE)
 

@@ -3,77 +3,110 @@
 import re
 from collections.abc import Iterable
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.evidence import Evidence, Grid
 from agent_core.checks.sentence.numbers import Number, find_numbers
-
-from agent_core.checks.sentence import cues
+from agent_core.common.text import CJK
 from agent_core.language.words import keywords
 
 _TIME_UNIT = re.compile(r"[ -]?(?:(?:second|minute|hour|day|week|month|quarter|year)s?\b|天|周|个月|年|小时)")
+_YES_OR_NO = re.compile(r"^\s*(is|was|were|are|did|do|does|has|have)\b|吗", re.IGNORECASE)
 _NEIGHBOURS = 2
 
 
 def is_quoted(number: Number, clause: Clause, evidence: Evidence) -> bool:
     """Whether the question or a quotable text has this number, said of the same thing."""
-    asked = [each for each in find_numbers(evidence.question) if _is_same(number, each)]
-    is_repeated = not clause.is_assertion or not clause.mentions.is_english and not clause.keys
-    if asked and (is_repeated or number.is_bound or clause.phrase_at(number.start).is_baseline):
+    is_asked = any(_is_same(number, each) for each in find_numbers(evidence.question))
+    is_baseline = clause.phrase_at(number.start).is_baseline
+    if is_asked and (not clause.is_assertion or is_baseline or clause.mentions.is_foreign):
         return True
-    # A question's “was revenue 5,000?” doesn't make it so.
-    is_guess = (
-        re.match(r"(?i)\s*(is|was|were|are|did|do|does|has|have)\b", evidence.question)
-        and evidence.has_run_a_query
+    # Asking “was revenue 5,000?” doesn't make it so.
+    is_guess = _YES_OR_NO.search(evidence.question) and not number.is_bound
+    is_guess = is_guess and not _TIME_UNIT.match(clause.text_after(number))
+    if not is_guess and _is_in([evidence.question], number, clause):
+        return True
+    return _is_time_so_far(number, clause, evidence) or _is_in(evidence.quotable, number, clause)
+
+
+def _is_time_so_far(number: Number, clause: Clause, evidence: Evidence) -> bool:
+    """Whether it says how much of this month or year has passed, as in “only the first 15 days”."""
+    today, after = evidence.today, clause.text_after(number)
+    passed = (
+        today.day
+        if re.match(" days| ?天", after)
+        else today.month
+        if re.match(" months| ?个月", after)
+        else 0
     )
-    return _is_in([] if is_guess else [evidence.question], number, clause) or _is_in(
-        evidence.quotable, number, clause
+    is_stated = (
+        re.search(r"(?i)(first|only|just|前|仅|只有) ?$", clause.text_before(number)) or " in" in after
     )
+    return bool(passed and is_stated) and number.value in (passed, passed - 1)
 
 
 def is_in_query(number: Number, clause: Clause, grid: Grid) -> bool:
     """Whether it is a constant of the query's conditions, or part of a heading or of a cell of text."""
-    is_condition = number.is_bound or _TIME_UNIT.match(clause.text_after(number)) or clause.has(cues.RANGE)
-    constants = grid.filters.numbers | {
-        100 * each for each in grid.filters.numbers if number.unit == "percent"
-    }
-    if number.value in constants and (
-        is_condition or _neighbours(clause.mentions.text, number) & set(keywords(grid.source.sql))
-    ):
-        return True
     result, formats = grid.source.result, grid.source.formats
-    digits = f"{number.value:.15g}"
-    if (
-        number.unit == "plain"
-        and any(digits in labels for labels in grid.labels.values())
-        and not any(set(keywords(clause.text_after(number))[:1]) & measure.words for measure in grid.measures)
-    ):
-        return True
     intervals = [
         formats[each.index].show(cell)
         for each in grid.measures
         if each.format.kind == "interval"
         for cell in result.column(each.index)
     ]
-    labels = [
-        label
-        for each in grid.labels.values()
-        for label in each
-        if len(label.split()) > 2 or len(grid.rows) == 1
-    ]
+    labels = [label for each in grid.labels.values() for label in each]
+    prose = [label for label in labels if len(label.split()) > 2 or len(grid.rows) == 1]
     headings = [name.replace("_", " ") for name in result.columns]
-    return _is_in([*headings, *intervals, *labels], number, clause)
+    return (
+        _is_constant(number, clause, grid)
+        or _is_numeric_label(number, clause, grid)
+        or _is_in([*headings, *intervals, *prose], number, clause)
+    )
+
+
+def _is_constant(number: Number, clause: Clause, grid: Grid) -> bool:
+    values = [number.value, number.value / 100] if number.unit == "percent" else [number.value]
+    columns = [grid.filters.numbers[value] for value in values if value in grid.filters.numbers]
+    if not columns:
+        return False
+    is_condition = number.is_bound or _TIME_UNIT.match(clause.text_after(number)) or clause.has(cues.RANGE)
+    beside = {*keywords(clause.text_before(number))[-1:], *keywords(clause.text_after(number))[:1]}
+    beside -= {word for measure in grid.measures for word in measure.words}
+    return bool(is_condition or not clause.mentions.is_english or beside & set.union(*columns))
+
+
+def _is_numeric_label(number: Number, clause: Clause, grid: Grid) -> bool:
+    """Whether it is an id or a group's number, and isn't said to be an amount of some measure."""
+    is_label = any(f"{number.value:.15g}" in labels for labels in grid.labels.values())
+    noun = set(keywords(clause.text_after(number))[:1])
+    is_amount = any(noun & measure.words for measure in grid.measures)
+    is_count = re.search(r"(?i)\b(are|were|have|has|had) $", clause.text_before(number))
+    return is_label and number.unit == "plain" and not is_amount and not is_count
 
 
 def _is_in(texts: Iterable[str], number: Number, clause: Clause) -> bool:
+    """Whether some text has the number beside the same words. Across languages, only the number can match."""
     own = _neighbours(clause.mentions.text, number)
+    is_group = bool(cues.FIRST_FEW.search(clause.text_before(number)))
     for text in texts:
         for other in find_numbers(text):
-            is_translated = text.isascii() != clause.mentions.is_english and not clause.keys
-            if _is_same(number, other) and (
-                own & _neighbours(text, other) or is_translated or other.text == text
-            ):
+            if not _is_same(number, other):
+                continue
+            is_translated = bool(CJK.search(text)) != bool(CJK.search(clause.words)) and not clause.keys
+            is_narrower = re.search(r"(?i)\btop $", text[: other.start])
+            if (is_narrower and not is_group) or _is_finding(number, other, clause):
+                continue
+            if own & _neighbours(text, other) or is_translated or other.text == text:
                 return True
     return False
+
+
+def _is_finding(number: Number, source: Number, clause: Clause) -> bool:
+    """Whether a threshold or an amount of money has become a count, as “over $500” has in “we had 500 orders”."""
+    has_changed = (source.is_bound and not number.is_bound) or (
+        source.unit == "money" and number.unit != "money"
+    )
+    return has_changed and bool(re.search(r"(?i)\b(had|were|was|got|made) $", clause.text_before(number)))
 
 
 def _is_same(number: Number, other: Number) -> bool:

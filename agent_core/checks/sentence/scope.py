@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
+from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.dates import NO_YEAR, NamedPeriod, Span
 from agent_core.checks.sentence.evidence import TIME, Cell, Grid, Measure
 from agent_core.checks.sentence.mentions import Key, NamedLabel
 from agent_core.checks.sentence.numbers import Number
-
-from agent_core.checks.sentence import cues
 from agent_core.language.words import keywords
 
 WIDER_TIME = -2
@@ -22,6 +21,8 @@ Scope = dict[int, list[Key]]
 """The keys named in each dimension. A cell is in scope if it matches one key of every dimension."""
 
 _MOST_COMBINATIONS = 50
+_VERSUS = r" (?:vs\.?|versus|against|to) "
+_AGGREGATES = frozenset(keywords("total sum count number average avg pct"))
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,13 @@ def inherited_scope(clause: Clause, grid: Grid) -> Scope:
             scope = override(scope, scope_of(earlier.subject, grid))
         if earlier.has(cues.REST):
             scope = without(scope, *grid.label_columns)
+    if any(each.numbers for each in clause.before):
+        if cues.NEW_SUBJECT.match(clause.words) and len(grid.dimensions) == 1:
+            return {}
+        if clause.trend and re.search(
+            r"^\W*(and|then|but|before)\b.*\bto #|(随后|之后|此后).*[至到] ?#", clause.words
+        ):
+            return without(scope, TIME)  # the story has moved on to a later period
     return scope
 
 
@@ -133,6 +141,12 @@ def number_scope(number: Number, clause: Clause, grid: Grid) -> Scope:
     """Returns the keys that a number is attached to. Lists of keys and of numbers pair off in order."""
     phrase = clause.phrase_at(number.start)
     scope = subject_scope(clause, grid)
+    before, after = clause.text_before(number), clause.text_after(number)
+    if clause.baseline and clause.subject and len(clause.numbers) == 2:  # as in “A beat B, 48 to 46”
+        if re.search(r"[§¶],? \(?$", before) and re.match(f"{_VERSUS}#", after):
+            return scope
+        if re.search(rf"[§¶],? \(?#+{_VERSUS}$", before):
+            return override(scope, scope_of(clause.baseline, grid))
     if phrase.is_baseline:
         baseline = scope_of(phrase.keys, grid) or scope_of(clause.baseline, grid)
         compared = TIMES if TIME in grid.dimensions else grid.dimensions
@@ -161,9 +175,6 @@ def named_measures(words: str, grid: Grid) -> set[int]:
         if (each.words - shared - _AGGREGATES) & said or (each.words and each.words <= said)
     }
     return {index for index, score in scores.items() if score == max(scores.values())}
-
-
-_AGGREGATES = frozenset(keywords("total sum count number average avg pct"))
 
 
 def series_in(clause: Clause, grid: Grid) -> list[list[Cell]]:

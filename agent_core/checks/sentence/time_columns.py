@@ -7,7 +7,6 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from agent_core.checks.sentence.dates import NO_YEAR, Span, as_period
-
 from agent_core.common.text import name_words
 from agent_core.types.format import Format, as_moment, total_rows
 from agent_core.types.result import Result, Value
@@ -92,6 +91,6 @@ def _date_spans(days: list[date | None], name: str, form: Format) -> list[Span |
     if not months and len(known) > 1 and all(day.day == 1 for day in known):
         months = next(size for size in (12, 3, 1) if all((day.month - 1) % size == 0 for day in known))
     if months:
-        return [day and Span.months(day.year, day.month, months) for day in days]
+        return [Span.months(day.year, day.month, months) if day else None for day in days]
     is_weekly = "week" in name.lower() and all((later - day).days % 7 == 0 for day, later in pairwise(known))
-    return [day and Span(day, day + timedelta(7 if is_weekly else 1)) for day in days]
+    return [Span(day, day + timedelta(7 if is_weekly else 1)) if day else None for day in days]

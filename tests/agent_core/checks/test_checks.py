@@ -130,7 +130,7 @@ async def test_an_unfounded_number_gives_way_to_a_plain_sentence(make_app, bedro
 
 
 async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
-    bedrock.script(say("Revenue was 5,000."))
+    bedrock.script(say("Revenue was 5,000."), say("Revenue was 5,000."))
     answer = await ask(make_app(), "revenue")
     assert (answer.status, "5,000" in answer.text) == ("failed", False)
 
