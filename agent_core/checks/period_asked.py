@@ -1,10 +1,11 @@
 """Reads the periods that a question asks for, with the leeway that their wording leaves."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.calendar import MONTHS, WEEKDAYS
 from agent_core.language.periods import Period, find_periods
 from agent_core.language.tokens import normalize
 
@@ -32,6 +33,12 @@ _OTHER_LEAD = re.compile(
 _OPEN_TAIL = re.compile(
     r" ?(or (later|earlier|after|before)|onwards?|and (later|earlier|after|before)|[之以]?[前后来]|起)"
 )
+# Outside the periods that were parsed, such a word may narrow or widen them: "January and February 2025".
+_OTHER_TIME = re.compile(
+    rf"\b({'|'.join([*MONTHS, *(name[:3] for name in MONTHS), *WEEKDAYS])}|q[1-4]|h[12]|half|\d+(st|nd|rd|th)"
+    r"|spring|summer|autumn|fall|winter|season|holiday|christmas|easter|between|same|early|late|mid"
+    r"|(?<!by )(?<!per )(?<!each )(?<!which )(day|week|month|quarter|year))s?\b|\d ?[月日号]|季|半年"
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,9 @@ def asked_periods(question: str, today: date, view: KnowledgeView) -> list[Asked
     if not all(mention.certain for mention in mentions):
         return []
     asked = [_rolling(match, today) for match in _ROLLING.finditer(text)]
+    rest = _ROLLING.sub(" ", text)
+    for mention in mentions:
+        rest = rest.replace(text[mention.at], " ")
     for mention in mentions:
         before, period = text[: mention.at.start], mention.period
         is_plain = (mention.relative or _PLAIN_LEAD.search(before)) and not _OTHER_LEAD.search(before)
@@ -63,7 +73,7 @@ def asked_periods(question: str, today: date, view: KnowledgeView) -> list[Asked
         is_running = (period.start or date.min) < today < (period.end or date.max)
         required = Period(period.start, today) if is_running else period
         asked.append(AskedPeriod(text[mention.at], required, period, is_plain, mention.relative))
-    return asked
+    return [replace(each, is_plain=False) for each in asked] if _OTHER_TIME.search(rest) else asked
 
 
 def _rolling(match: re.Match[str], today: date) -> AskedPeriod:

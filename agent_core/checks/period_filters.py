@@ -1,5 +1,6 @@
 """Finds the conditions that a query puts on its tables' time columns."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -16,6 +17,7 @@ from agent_core.types.catalog import Column, Table
 from agent_core.types.date_format import DateFormat
 
 _ISO = DateFormat("yyyy-MM-dd")
+_RECURRING = re.compile(r"(?i:day_?of_?week|weekday|dayname|dow\b|\bhour(\(| from|')|as time\))|'%[waAuH]'")
 _MIDNIGHT = (" 00:00:00", "T00:00:00", " 00:00")
 
 
@@ -75,7 +77,12 @@ async def time_filters(tree: exp.Expr, view: KnowledgeView) -> list[TimeFilter]:
             by_column: dict[tuple[str, str], list[exp.Expr]] = {}
             for test in conjuncts(condition):
                 columns = {(column.table, column.name) for column in test.find_all(exp.Column)}
-                if len(columns) == 1 and not test.find(exp.Query) and not _is_null_test(test):
+                if (
+                    len(columns) == 1
+                    and not test.find(exp.Query)
+                    and not _is_null_test(test)
+                    and not _recurs(test)
+                ):
                     by_column.setdefault(columns.pop(), []).append(test)
             for (alias, name), tests in by_column.items():
                 if time := await time_column(table_of(scope.sources.get(alias)), name, view):
@@ -119,6 +126,11 @@ def _conditions(scope: Scope) -> Iterator[tuple[exp.Expr, bool]]:
             yield clause, True
     for node in scope.find_all(exp.Filter, exp.If, exp.CountIf):
         yield node.expression if isinstance(node, exp.Filter) else node.this, False
+
+
+def _recurs(test: exp.Expr) -> bool:
+    """Whether the test picks weekdays or hours, which narrows a period without moving it."""
+    return bool(_RECURRING.search(test.sql()))
 
 
 def _is_null_test(test: exp.Expr) -> bool:
