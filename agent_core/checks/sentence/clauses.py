@@ -102,10 +102,19 @@ def split_clauses(mentions: Mentions) -> list[Clause]:
             sentence: list[Clause] = []
             inherited = previous if cues.REFERS_BACK.match(masked, start) else []
             is_question = masked[start:end].rstrip().endswith(("?", "？"))
-            for first, last in _clause_spans(masked, start, end):
+            spans = list(_clause_spans(masked, start, end))
+            # In “It rose, want to see why?”, the question starts at the second clause.
+            asks_from = next(
+                (first for first, last in spans if cues.ASKING.match(masked, first, last)), start
+            )
+            for first, last in spans:
+                is_finding = any(
+                    cue.search(masked[first:last]) for cue in (cues.RISE, cues.FALL, cues.HIGHEST)
+                )
+                asks = is_question and not (first < asks_from and is_finding)
                 phrases = list(_phrases(mentions, first, last))
                 sentence.append(
-                    Clause(mentions, first, last, phrases, is_question, [*inherited, *sentence], sentence)
+                    Clause(mentions, first, last, phrases, asks, [*inherited, *sentence], sentence)
                 )
             clauses += sentence
             previous = sentence

@@ -40,7 +40,13 @@ ENGLISH = _cue(r"the|with|of|and|is|was|were|has|had|at|by|from|to")
 
 # What is not a plain statement
 NEGATION = _cue(r"not|no|never|cannot|neither|nor|without|nothing|\w+n't", r"[没未无]|不(?![及如到足])")
-OFFER = _cue(r"if|whether|would|could|can|try|ask|want|mean|should", r"如果|是否|可以|请")
+OFFER = _cue(
+    r"if|whether|would|could|can|try|ask|want|mean|should|such as|e\.g\.|^\W*or",
+    r"如果|是否|可以|请|[例比]如",
+)
+ASKING = re.compile(
+    r"\W*(?:(?:so|but|and) )?(?:want|shall|should|would|do you)\b|\W*(?:需?要|是否|请问)", re.IGNORECASE
+)
 EXCEPTION = _cue(
     r"after §+|apart from|aside from|except|excluding|other than|besides|outside|one of|among the", "除|之一"
 )

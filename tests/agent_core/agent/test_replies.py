@@ -30,6 +30,11 @@ async def test_a_question_back_may_offer_periods_and_sizes(make_app, bedrock):
     assert (await ask(make_app(), "best customers")).text == question
 
 
+async def test_a_direction_with_no_query_behind_it_is_not_shown(make_app, bedrock):
+    bedrock.script(*[say("Revenue rose sharply, want it by region?")] * 2)
+    assert "rose" not in (await ask(make_app(), "how is revenue?")).text
+
+
 async def test_a_corrected_sentence_is_posted(make_app, bedrock):
     bedrock.script(run_sql(BY_REGION), say("EU leads with 1,240."), say("US leads with 1,240."))
     assert (await ask(make_app(), "revenue by region")).text == "US leads with 1,240."
