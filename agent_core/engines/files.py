@@ -132,9 +132,18 @@ class Files(DuckDB):
                 db.execute(f"DROP {'VIEW' if kind == 'VIEW' else 'TABLE'} {quote(name)}")
         loader = Loader(db, self._file_options, self._scratch.path, memory_limit_of(db))
         return {
-            entry: kept.get(entry) or _Loaded(version, loader.load(entry, [file for file, _, _ in version]))
+            entry: kept.get(entry) or self._load(loader, entry, version)
             for entry, version in versions.items()
         }
+
+    def _load(self, loader: Loader, entry: Path, version: Version) -> _Loaded:
+        """Loads an entry. A table that fails keeps its last headings, so that its metrics can give the cause."""
+        reports = loader.load(entry, [file for file, _, _ in version])
+        earlier = self._reports()
+        for report in reports:
+            if report.problem and not report.headings and report.name in earlier:
+                report.headings = earlier[report.name].headings
+        return _Loaded(version, reports)
 
 
 def _versions(root: Path) -> dict[Path, Version]:

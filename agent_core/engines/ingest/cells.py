@@ -109,9 +109,11 @@ def copy_as_utf8(file: Path, encoding: str, target: Path) -> None:
 
 
 def _trimmed(cell: str) -> str:
-    """Returns the SQL that trims a cell. Most have visible ASCII at both ends, and skip the costly pattern."""
-    is_trim = f"{cell} BETWEEN '!' AND '~' AND {cell}[-1] BETWEEN '!' AND '~'"
-    trimmed = f"nullif(regexp_replace({cell}, '^{_SPACE}|{_SPACE}$', '', 'g'), '')"
+    """Returns the SQL that trims a cell and makes its no-break spaces plain. Most cells skip the costly pattern."""
+    is_trim = (
+        f"{cell} BETWEEN '!' AND '~' AND {cell}[-1] BETWEEN '!' AND '~' AND NOT contains({cell}, chr(160))"
+    )
+    trimmed = f"nullif(regexp_replace(replace({cell}, chr(160), ' '), '^{_SPACE}|{_SPACE}$', '', 'g'), '')"
     return f"CASE WHEN {is_trim} THEN {cell} ELSE {trimmed} END"
 
 

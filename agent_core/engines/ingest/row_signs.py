@@ -38,8 +38,9 @@ class RowSigns:
         self.amounts = np.empty((len(self.rowids), len(amounts)))
         for index, sql in enumerate(amounts.values()):
             self.amounts[:, index] = self._fetch(f"coalesce({sql}, 'nan'::DOUBLE)")
-        gaps = [self._fetch(f"({self._is_filled(each)}) IS NOT TRUE") for each in self._others]
-        self.gaps: list[Mask] = [gap for gap in (*gaps, *np.isnan(self.amounts).T) if gap.any()]
+        gaps = {each.cell: self._fetch(f"({self._is_filled(each)}) IS NOT TRUE") for each in self._others}
+        self._key_gaps = [gaps[cell] for cell in self._keys]
+        self.gaps: list[Mask] = [gap for gap in (*gaps.values(), *np.isnan(self.amounts).T) if gap.any()]
         """For each column with gaps, the rows that lack a value of the column's kind."""
         self.has_word: Mask = self._any_cell(f"regexp_matches({{}}, '{_HAS_WORD}')")
 
@@ -67,6 +68,10 @@ class RowSigns:
     def has_rare_gap(self, row: int, suspects: Collection[int]) -> bool:
         """Returns whether the row lacks a value that every row but the suspects has."""
         return any(gap[row] and gap.sum() == gap[list(suspects)].sum() < len(gap) for gap in self.gaps)
+
+    def lacks_key(self, row: int) -> bool:
+        """Returns whether the row alone lacks a date or an id."""
+        return any(gap[row] and gap.sum() == 1 for gap in self._key_gaps)
 
     def has_new_label(self, row: int) -> bool:
         """Returns whether one of the row's labels stands in no other row."""

@@ -34,7 +34,7 @@ class Sums:
         self.amounts = amounts
         self._units = np.array([_unit(column) for column in amounts.T])
         self._filled = np.nan_to_num(amounts, posinf=0, neginf=0)
-        self._counted = self._filled.any(axis=1)
+        self._counted: NDArray[np.bool_] = np.asarray(self._filled.any(axis=1))
 
     def leave_out(self, rows: Iterable[int]) -> None:
         """Makes these rows count in no later sum."""
@@ -67,28 +67,17 @@ class Sums:
     def blocks(self, step: int) -> dict[int, Sum]:
         """Splits the whole table into blocks that each end in their own sum. Returns the sums, or {} if it can't.
 
-        With a `step` of -1, each block starts with its sum.
+        With a `step` of -1, each block starts with its sum. A grand total may stand at either end.
         """
         rows = np.flatnonzero(self._counted)[::step]
-        found: dict[int, Sum] = {}
-        while len(rows) > 1:
-            window = self._filled[rows[:_LONGEST_BLOCK]]
-            above = window.cumsum(axis=0) - window
-            agrees = np.isclose(window, above, rtol=_FLOAT_ERROR, atol=0) & (window != 0)
-            ends = np.flatnonzero(agrees.sum(axis=1) * 2 > (window != 0).sum(axis=1))[:2]
-            # A row that only repeats the first is more likely data than the end of a block.
-            if len(ends) == 2 and ends[0] == 1 and ends[1] == 2:
-                ends = ends[1:]
-            if not len(ends) or not (
-                match := self._compare(rows[ends[0]], above[ends[:1]], ends[:1], rounded=False)
-            ):
-                return {}
-            found[int(rows[ends[0]])] = match
-            rows = rows[ends[0] + 1 :]
-        if len(rows):
-            grand_total = self.of_group(rows[0], self._without(found), rounded=False)
-            return found | {int(rows[0]): grand_total} if grand_total else {}
-        return found
+        for first in (0, 1):
+            found, rest = self._take_blocks(rows[first:])
+            spare = [*rows[:first].tolist(), *rest[:2].tolist()]
+            if found and not spare:
+                return found
+            if found and len(spare) == 1 and (match := self.of_group(spare[0], self._without(found), False)):
+                return found | {spare[0]: match}
+        return {}
 
     def ends(self) -> list[int]:
         """Returns the first and the last row that hold an amount."""
@@ -99,6 +88,23 @@ class Sums:
         """Returns whether the row holds the largest amount of some column."""
         sizes = np.abs(self._filled)
         return bool(((sizes[row] == sizes.max(axis=0)) & (sizes[row] > 0)).any())
+
+    def _take_blocks(self, rows: NDArray[np.intp]) -> tuple[dict[int, Sum], NDArray[np.intp]]:
+        """Takes blocks that end in their sum off the front of the rows. Returns those sums, and the rows left."""
+        found: dict[int, Sum] = {}
+        while len(rows) > 1:
+            window = self._filled[rows[:_LONGEST_BLOCK]]
+            above = window.cumsum(axis=0) - window
+            agrees = np.isclose(window, above, rtol=_FLOAT_ERROR, atol=0) & (window != 0)
+            ends = np.flatnonzero(agrees.sum(axis=1) * 2 > (window != 0).sum(axis=1))
+            # A row that only repeats the first is data if the next one adds up both.
+            end = ends[1:2] if ends[:2].tolist() == [1, 2] else ends[:1]
+            match = self._compare(rows[end[0]], above[end], end, rounded=False) if len(end) else None
+            if not match:
+                break
+            found[int(rows[end[0]])] = match
+            rows = rows[end[0] + 1 :]
+        return found, rows
 
     def _without(self, rows: Iterable[int]) -> NDArray[np.bool_]:
         kept = self._counted.copy()

@@ -90,9 +90,10 @@ class _Search:
             found = {row: match for row, match in found.items() if match.rows > 2 and match.odds >= least}
             self._accept(list(self._without_own_key(found)))
         elif found := self._without_own_key(found):
-            if len(found) > 1 or _odds(found) >= _POSSIBLE_ODDS or self._signs.is_unlabelled[min(found)]:
+            stands_apart = self._signs.is_unlabelled[min(found)] or self._signs.lacks_key(min(found))
+            if stands_apart or len(found) > 1 or _odds(found) >= _POSSIBLE_ODDS:
                 self._accept(list(found))
-            else:
+            elif not found[min(found)].differing:
                 self._doubt(list(found))
 
     def _find_unmarked(self) -> None:

@@ -20,6 +20,7 @@ def lines(text):
         ("team,who,n|A,Al,4|,Bo,6|Toplam,,10|B,Cy,3|,Di,8|Toplam,,11", [4, 7]),
         ("city,n|Oslo,412.10|Rome,77.35|Kyiv,903.00|Yhteensä,1392.45", [5]),
         ("city,n|Oslo,41|Rome,77|Etelä,118|Kyiv,93|Riga,12|Itä,105|Kaikki,223", [4, 7, 8]),
+        ("city,n|Kaikki,223|Oslo,41|Rome,77|Etelä,118|Kyiv,93|Riga,12|Itä,105", [2, 5, 8]),
         ("day,n|2025-01-01,41|2025-01-02,77|Celkem,118", [4]),
         ("id,price,n|1,2.50,4|2,3.50,5|3,1.25,8|Összesen,,17", [5]),
         ("city;n|Oslo;1.200,50 €|Rome;800,25 €|Summe;2.000,75 €", [4]),

@@ -94,6 +94,7 @@ def test_a_file_with_two_readings_names_the_cause(read, content, message):
         ("name,n\nTotal,1\nShell,2\n,4", [["Total", 1], ["Shell", 2], [None, 4]]),
         ('part,size\n5" nail,38\nEUR1,40\nhat,XL\n', [['5" nail', "38"], ["EUR1", "40"], ["hat", "XL"]]),
         ("name,n\nAl,n/a\nBo,2\nCy,3\n", [["Al", None], ["Bo", 2], ["Cy", 3]]),
+        ("name,n\nMill\xa0Lane,1\n", [["Mill Lane", 1]]),
         ("version\n1.2.10\n1.3.11\n2.0\n", [["1.2.10"], ["1.3.11"], ["2.0"]]),
     ],
 )
