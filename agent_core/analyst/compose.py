@@ -52,7 +52,7 @@ def _part(run: AgentRun, proposal: ProposedResult) -> Part:
         formats=formats,
         chart=choose_chart(result, formats, proposal.chart if wish == "auto" else wish),
         trust=proposal.trust,
-        counted=what_was_counted(query, run.context.view.catalog),
+        counted=what_was_counted(query, run.context.view.catalog, run.context.view.timezone),
         notes=notes,
     )
 

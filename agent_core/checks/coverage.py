@@ -41,7 +41,7 @@ async def find_coverage(
     times = list(dict.fromkeys(each.time for each in filters))
     period = None
     if filters:
-        written = [period for each in filters if (period := each.written_period())]
+        written = [period for each in filters if (period := each.written_period(view.timezone))]
         period = (
             max(written, key=lambda each: each.end or date.max) if len(written) == len(filters) else asked
         )

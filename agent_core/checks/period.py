@@ -76,7 +76,7 @@ async def _compare(
     """Counts the rows of each asked period that the filters miss, and the other rows that they admit."""
     time, dialect = filters[0].time, view.prober.dialect(filters[0].time.table)
     allowed = _hull([each.allowed for each in asked])
-    if all(written := [each.written_period() for each in filters]):
+    if all(written := [each.written_period(view.timezone) for each in filters]):
         periods = [each for each in written if each]
         missed = [each for each in asked if not any(_contains(period, each.required) for period in periods)]
         is_wider = not may_cover_more and not _contains(allowed, periods[0])

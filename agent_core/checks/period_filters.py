@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, tzinfo
 
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
@@ -46,27 +46,27 @@ class TimeFilter:
         )
         return condition.sql(dialect.sqlglot_name)
 
-    def written_period(self) -> Period | None:
+    def written_period(self, zone: tzinfo) -> Period | None:
         """Returns the days that it admits, if every test compares the column with a date in its stored format."""
         starts: list[date] = []
         ends: list[date] = []
         for test in self.tests:
-            day = self._day(test.expression) if isinstance(test, exp.GTE | exp.LT) else None
+            day = self._day(test.expression, zone) if isinstance(test, exp.GTE | exp.LT) else None
             if not day or not isinstance(test.this, exp.Column):
                 return None
             (starts if isinstance(test, exp.GTE) else ends).append(day)
         return Period(max(starts, default=None), min(ends, default=None))
 
-    def _day(self, bound: exp.Expr) -> date | None:
+    def _day(self, bound: exp.Expr, zone: tzinfo) -> date | None:
         bound = bound.this if isinstance(bound, exp.Cast) else bound
         form = self.time.date_format or _ISO
-        if not isinstance(bound, exp.Literal) or not form.sorts_by_time:
+        if not isinstance(bound, exp.Literal) or not form.sorts_by_time or form.has_offset:
             return None
         text = bound.name
         for midnight in _MIDNIGHT:
             text = text.removesuffix(midnight)
-        day = form.parse(text)
-        return day if day and str(form.write(day)) == text else None
+        day = form.parse(text, zone)
+        return day if day and str(form.write(day, zone)) == text else None
 
 
 async def time_filters(tree: exp.Expr, view: KnowledgeView) -> list[TimeFilter]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import UTC, date, timedelta, tzinfo
 
 import sqlglot
 from sqlglot import exp
@@ -16,6 +16,7 @@ from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
 from agent_core.sql.references import resolve
 from agent_core.types.catalog import Catalog, Table
+from agent_core.types.date_format import date_formats
 
 _RELATIONS: dict[type, str] = {
     exp.EQ: "is",
@@ -41,13 +42,14 @@ _NARROWING: dict[type[exp.Expr], str] = {
 _MATCHES = {"SEMI": "a", "ANTI": "no"}
 
 
-def what_was_counted(query: Prepared, catalog: Catalog) -> str:
+def what_was_counted(query: Prepared, catalog: Catalog, zone: tzinfo = UTC) -> str:
     """Returns a sentence that names the query's tables, filters and limit."""
     if not query.tables:
         return ""
     tables = f"From {', '.join(_table_name(table, catalog) for table in query.tables)}"
     if not (tree := _parse(query, catalog)):
         return f"{tables}."
+    tree.meta["zone"] = zone
     # A filter of one branch or one subquery must not read as a filter of the whole.
     selects = [each for each in tree.find_all(exp.Select) if not each.find_ancestor(exp.In, exp.Exists)]
     filters = {id(select): _filters(select) for select in selects}
@@ -158,7 +160,7 @@ def _describe_conditions(tests: list[exp.Expr]) -> list[str]:
     for test in tests:
         subject = test.this.sql() if isinstance(test, exp.GTE | exp.LT) else ""
         start, end = starts.get(subject), ends.get(subject)
-        if start and end and start < end and _day(test.expression) in (start, end):
+        if start and end and start < end and _bound_day(test.expression) in (start, end):
             words.append(f"{_words(test.this)} is {start} to {end - timedelta(1)}")
         else:
             words.append(clip(_condition(test), 160))
@@ -167,7 +169,7 @@ def _describe_conditions(tests: list[exp.Expr]) -> list[str]:
 
 def _bounds(tests: list[exp.Expr], kind: type[exp.Expr]) -> dict[str, date]:
     """Returns the day that each subject is compared with, in the conditions of this kind."""
-    days = {test.this.sql(): _day(test.expression) for test in tests if isinstance(test, kind)}
+    days = {test.this.sql(): _bound_day(test.expression) for test in tests if isinstance(test, kind)}
     return {subject: day for subject, day in days.items() if day}
 
 
@@ -225,6 +227,16 @@ def _day(node: exp.Expr) -> date | None:
     with suppress(ValueError):
         text = _words(node).removesuffix(" 00:00:00")
         return date.fromisoformat(text) if "-" in text else None
+    return None
+
+
+def _bound_day(node: exp.Expr) -> date | None:
+    """Returns the day that starts at this bound of a range, in any format that sorts by time."""
+    zone = node.root().meta.get("zone", UTC)
+    text = _words(node).removesuffix(f" 00:00:00 {zone}").removesuffix(" 00:00:00")
+    for form in date_formats([text], is_named_as_time=len(text) > len("yyyy-MM")):
+        if form.sorts_by_time and (day := form.parse(text, zone)) and str(form.write(day, zone)) == text:
+            return day
     return None
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 
 EPOCH_UNITS = {"epoch seconds": 1, "epoch milliseconds": 1_000}
 _FIELDS = {"yyyy": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d"}
@@ -45,30 +46,42 @@ class DateFormat:
     def is_monthly(self) -> bool:
         return "dd" not in self.pattern and self.pattern not in EPOCH_UNITS
 
-    def parse(self, value: object) -> date | None:
-        """Returns the day that a stored value names, or None if it doesn't fit. An epoch gives its day in UTC."""
+    def parse(self, value: object, zone: tzinfo = UTC) -> date | None:
+        """Returns the day that a value names, in the zone if it is an instant. None if it doesn't fit."""
         text = _HOUR_FOLDER.sub("", _TIME_OF_DAY.sub("", str(value).strip()))
         try:
             if unit := EPOCH_UNITS.get(self.pattern):
                 seconds = int(text) / unit
-                return datetime.fromtimestamp(seconds, UTC).date() if 6e8 < seconds < 4.2e9 else None
+                return datetime.fromtimestamp(seconds, zone).date() if 6e8 < seconds < 4.2e9 else None
             day = datetime.strptime(text, self._strftime).date()
         except ValueError:
             return None
         # Without leading zeros, text that starts with the year no longer sorts by time.
         is_padded = not self.sorts_by_time or day.strftime(self._strftime) == text
-        return day if is_padded and (day.year in _YEARS or day.year == date.max.year) else None
+        if not is_padded or day.year not in _YEARS:
+            return day if is_padded and day.year == date.max.year else None
+        return _day_in_zone(day, str(value).strip(), zone) if self.has_offset else day
 
-    def write(self, day: date) -> str | int:
+    def write(self, day: date, zone: tzinfo = UTC) -> str | int:
         """Returns the stored value at which the day starts. Only `sorts_by_time` makes it a bound."""
         if unit := EPOCH_UNITS.get(self.pattern):
-            return int(datetime.combine(day, time(), UTC).timestamp()) * unit
+            return int(datetime.combine(day, time(), zone).timestamp()) * unit
         text = day.strftime(self._strftime)
         return int(text) if self.is_integer else text
 
     @property
     def _strftime(self) -> str:
         return _FIELD.sub(lambda field: _FIELDS[field[0]], self.pattern)
+
+
+def _day_in_zone(day: date, text: str, zone: tzinfo) -> date:
+    clock = _TIME_OF_DAY.search(text)
+    if not clock or not clock["offset"]:
+        return day
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(f"{day}T{clock[0][1:].replace(' ', '').replace('UTC', 'Z')}")
+        return moment.astimezone(zone).date()
+    return day
 
 
 def date_formats(values: Collection[str | int], *, is_named_as_time: bool = False) -> list[DateFormat]:

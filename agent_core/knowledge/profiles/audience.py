@@ -33,7 +33,7 @@ class Profiles:
         self.revision = 0
         """Goes up whenever a profile arrives."""
         self._policy = prober.policy
-        self._profiler = Profiler(prober)
+        self._profiler = Profiler(prober, settings.timezone)
         self._cache = cache
         self._is_enabled = settings.search.values
         self._fresh_seconds = settings.search.values_hours * HOUR

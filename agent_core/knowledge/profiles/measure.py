@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime, tzinfo
 
 from agent_core.common.text import name_words
 from agent_core.knowledge.probes import Prober
@@ -42,8 +42,9 @@ _TIME_WORDS = {
 
 
 class Profiler:
-    def __init__(self, prober: Prober) -> None:
+    def __init__(self, prober: Prober, zone: tzinfo) -> None:
         self._prober = prober
+        self._zone = zone
 
     def stores_dates_as_text(self, table: Table) -> bool:
         return self._prober.dialect(table).stores_dates_as_text
@@ -85,10 +86,14 @@ class Profiler:
         if form and not form.sorts_by_time:
             result = await self._distinct(table, column)
             is_whole = result and not result.truncated and len(result.rows) < _DISTINCT_DAYS
-            return _range_of(result.column(0), form) if result and is_whole else DateRange(failed=True)
+            return (
+                _range_of(result.column(0), form, self._zone)
+                if result and is_whole
+                else DateRange(failed=True)
+            )
         bounds = ", ".join(_bounds(self._prober.dialect(table).quote(column.name), form))
         result = await self._run(f"SELECT {bounds} FROM {self._prober.table_name(table)}")
-        return _range_of(result.rows[0], form) if result else DateRange(failed=True)
+        return _range_of(result.rows[0], form, self._zone) if result else DateRange(failed=True)
 
     async def uniqueness(self, table: Table, columns: Sequence[str]) -> Uniqueness:
         if self._prober.bills_by_scan(table.source):
@@ -172,7 +177,7 @@ class Profiler:
                 each.is_empty = not measured[name, "filled"]
                 if (name, "first") in measured:
                     each.dates = _range_of(
-                        [measured[name, "first"], measured[name, "last"]], each.date_format
+                        [measured[name, "first"], measured[name, "last"]], each.date_format, self._zone
                     )
 
     async def _distinct(self, table: Table, column: Column) -> Result | None:
@@ -221,15 +226,16 @@ def _filled(values: Iterable[Value]) -> set[str | int]:
     }
 
 
-def _range_of(values: Iterable[Value], form: DateFormat | None) -> DateRange:
-    days = [_day(value, form) for value in values if value not in (None, "")]
+def _range_of(values: Iterable[Value], form: DateFormat | None, zone: tzinfo = UTC) -> DateRange:
+    days = [_day(value, form, zone) for value in values if value not in (None, "")]
     known = [day for day in days if day]
     if len(known) < len(days):
         return DateRange(failed=True)
     return DateRange(first=min(known, default=None), last=max(known, default=None))
 
 
-def _day(value: Value, form: DateFormat | None) -> date | None:
-    if isinstance(value, date):
-        return value.date() if isinstance(value, datetime) else value
-    return (form or DateFormat("yyyy-MM-dd")).parse(value)
+def _day(value: Value, form: DateFormat | None, zone: tzinfo) -> date | None:
+    if isinstance(value, datetime):
+        is_instant = value.tzinfo and date.min.year < value.year < date.max.year
+        return (value.astimezone(zone) if is_instant else value).date()
+    return value if isinstance(value, date) else (form or DateFormat("yyyy-MM-dd")).parse(value, zone)

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from tests.asking import ask, notes
+from tests.asking import ask, notes, rows
 from tests.doubles.bedrock import run_sql, say
 from tests.support import duck, folder
 
@@ -137,3 +137,17 @@ async def test_a_count_after_the_data_ends_is_not_given_as_zero(answer_with):
     sql = "SELECT COUNT(*) AS leases FROM leases WHERE signed_on >= '2025-03-01' AND signed_on < '2025-04-01'"
     answer = await answer_with("how many leases last month?", sql)
     assert answer.text == "There is no data for that period. The data ends on 5 Dec 2024."
+
+
+@pytest.mark.parametrize(
+    "stored", ["epoch(moment)::BIGINT", "strftime(moment, '%Y-%m-%dT%H:%M:%SZ')", "moment AT TIME ZONE 'UTC'"]
+)
+async def test_the_last_day_is_the_teams(make_app, tmp_path, stored):
+    script = f"""CREATE TABLE rides AS SELECT {stored} AS ended_at, 2 AS fare
+        FROM (SELECT TIMESTAMP '2024-06-30 22:30' - to_days(i::INT) AS moment FROM range(9) t(i))"""
+    metrics = "metrics: {fares: {table: rides, agg: sum, of: fare, time: ended_at}}"
+    url, team = duck(tmp_path / "rides.duckdb", script), folder(tmp_path, team_yaml=metrics)
+    answer = await ask(make_app(db=url, knowledge=team, timezone="Europe/Berlin"), "fares in July 2024")
+    assert rows(answer) == "2"
+    assert answer.text.endswith("The data ends on 1 Jul 2024.")
+    assert "2024-07-01 to 2024-07-31" in answer.parts[0].counted
