@@ -12,6 +12,7 @@ from agent_core.checks.issue import CheckIssue
 from agent_core.common.errors import FullScan, QueryFailed, Refused
 from agent_core.common.text import pluralize
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.periods import Period
 from agent_core.present.formats import choose_formats
 from agent_core.sql.gate import Executed, Gate
 from agent_core.trusted.queries import TrustedQueries, TrustedQuery
@@ -36,11 +37,15 @@ class ProposedResult:
     title: str = ""
     is_sent_back: bool = False
     """A check doubted it, and the model may yet replace it."""
+    period: Period | None = None
+    """The days that a trusted query was built for, which an earlier message may have named."""
 
     @classmethod
     def of(cls, trusted: TrustedQuery, executed: Executed, chart: ChartWish = "auto") -> Self:
         warnings = list(filter(None, [trusted.note, *trusted.caveats]))
-        return cls(executed, trusted.trust, chart, trusted.spec.model_dump_json(), warnings)
+        return cls(
+            executed, trusted.trust, chart, trusted.spec.model_dump_json(), warnings, period=trusted.period
+        )
 
 
 @dataclass(frozen=True)

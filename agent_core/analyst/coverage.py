@@ -12,7 +12,6 @@ from agent_core.common.errors import Refused
 from agent_core.common.text import CJK
 from agent_core.language.periods import Period
 from agent_core.sql.analysis import analyse
-from agent_core.trusted.queries import QuerySpec
 from agent_core.types.answer import Answer, Part
 from agent_core.types.format import as_moment
 
@@ -68,19 +67,13 @@ def describe_coverage(coverage: Coverage, *, is_chinese: bool = False) -> str:
 
 async def _coverage_of(part: Part, proposal: ProposedResult, run: AgentRun) -> Coverage | None:
     question, view = run.context.question, run.context.view
-    asked = _metric_period(proposal)
+    asked = proposal.period
     for each in asked_periods(question.text, question.today, view) if not asked else ():
         asked = each.allowed if each.is_plain and each.is_exact else asked
     with suppress(SqlglotError, Refused):  # the engine ran what sqlglot can't follow
         tree = analyse(proposal.executed.query, view.catalog)
         return await find_coverage(tree, asked, _last_group(part), question.today, view)
     return None
-
-
-def _metric_period(proposal: ProposedResult) -> Period | None:
-    """Returns the period of a metric query, which may come from an earlier message."""
-    query = QuerySpec.model_validate_json(proposal.query_spec or "{}").metrics
-    return Period(query.start, query.end) if query and (query.start or query.end) else None
 
 
 def _last_group(part: Part) -> Period | None:
