@@ -1,6 +1,7 @@
 """Builds the Answer from an agent's run and its reply."""
 
 from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
+from agent_core.common.text import CJK
 from agent_core.present.chart_spec import choose_chart, wish_in
 from agent_core.present.counted import what_was_counted
 from agent_core.present.sentence import plain_sentence
@@ -17,6 +18,7 @@ def compose(run: AgentRun, reply: Reply) -> Answer:
         follows=[turn.question for turn in run.context.turns[-_EARLIER_QUESTIONS:]],
         today=question.today,
         status=reply.status,
+        language="zh" if CJK.search(question.text) else "en",
         text=reply.text,
         rules=run.context.view.policy.marks,
         steps=list(state.steps),

@@ -14,6 +14,7 @@ from agent_core.types.format import Format
 from agent_core.types.result import Result
 
 Status = Literal["answered", "clarify", "declined", "failed"]
+Language = Literal["en", "zh"]
 Trust = Literal["verified", "metric", "generated"]
 
 TRUST_LABELS: dict[Trust, str] = {
@@ -54,7 +55,9 @@ class Part(BaseModel):
     """One query of an answer, with its result and how to show it."""
 
     title: str = ""
-    """Empty where the answer has no other part."""
+    """What the part shows, in a few words. May be empty where the answer has no other part."""
+    reading: str = ""
+    """How the model understood a word that has no fixed meaning."""
     sql: str
     """As the model or a reviewer wrote it, without the access rules."""
     source: str = ""
@@ -69,6 +72,14 @@ class Part(BaseModel):
     """The tables, filters and limit, in words."""
     notes: list[str] = []
     """What a reader must know before relying on this part's numbers."""
+    scope: str = ""
+    """The period and filters in a few words, for a chart's subtitle."""
+    named_rows: list[int] = []
+    """The positions of the rows that the sentence names, which a cut table must keep."""
+    is_limited: bool = False
+    """The query's own LIMIT left rows out, or may have, so the rows are no whole."""
+    last_period_is_partial: bool = False
+    """The latest period in the rows isn't over, or the data ends within it."""
 
 
 _PART_FIELDS_V1 = ("sql", "source", "tables", "result", "formats", "chart", "trust", "counted", "notes")
@@ -86,10 +97,16 @@ class Answer(Record):
     """The thread's questions just before it."""
     today: date | None = None
     status: Status
+    language: Language = "en"
+    """The asker's, in which code writes the text, labels and footers."""
     text: str
     parts: list[Part] = []
     notes: list[str] = []
     """Notes that concern the whole answer, such as its cost."""
+    cites: list[str] = []
+    """For an answer with no query: the metrics, terms and tables of the knowledge that it rests on."""
+    next_questions: list[str] = []
+    """Follow-ups that are known to work, or the choices of a clarifying question."""
     wants_full_scan: bool = False
     """A query was held back until the asker confirms a scan of every partition."""
     rules: list[str] = []
