@@ -35,6 +35,9 @@ class ProposedResult:
     warnings: list[str] = field(default_factory=list)
     """The check issues that remain, in words for the asker."""
     title: str = ""
+    reading: str = ""
+    chart_columns: list[str] = field(default_factory=list)
+    """The result columns that the model wants drawn."""
     is_sent_back: bool = False
     """A check doubted it, and the model may yet replace it."""
     period: Period | None = None
@@ -55,6 +58,10 @@ class Reply:
     status: Status
     text: str = ""
     """If an answer leaves it empty, a sentence is built from the rows."""
+    cites: tuple[str, ...] = ()
+    """What an answer with no query rests on."""
+    choices: tuple[str, ...] = ()
+    """The likely replies to a clarifying question."""
 
 
 @dataclass

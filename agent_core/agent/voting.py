@@ -7,8 +7,8 @@ from agent_core.agent.run import Agent, AgentRun, Reply
 from agent_core.common.errors import GenbiError, StateUnavailable
 from agent_core.present.counted import what_was_counted, what_was_measured
 from agent_core.sql.prepare import Prepared
-from agent_core.types.catalog import Catalog
 from agent_core.types.answer import Progress, Step
+from agent_core.types.catalog import Catalog
 from agent_core.types.result import Result, is_number
 
 # The vote is held before the question's time is up, so that one slow try can't cost the others' answer.

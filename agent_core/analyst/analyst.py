@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunContext
+from agent_core.analyst.charting import add_charts
 from agent_core.analyst.compose import compose
-from agent_core.analyst.coverage import add_coverage
+from agent_core.analyst.coverage import measure_coverage
+from agent_core.analyst.next_questions import add_next_questions
 from agent_core.analyst.no_model import explain_decline
+from agent_core.analyst.wording import add_text
 from agent_core.common.errors import FullScan, GenbiError, QueryFailed, Refused, StateUnavailable
 from agent_core.common.text import clip, pluralize
 from agent_core.history.threads import Threads
@@ -47,7 +50,9 @@ class Analyst:
         try:
             run = await self._start_run(question, listener)
             answer = compose(run, await self._solve(run))
-            await add_coverage(answer, run)
+            add_text(answer, run, await measure_coverage(answer, run))
+            add_charts(answer, run)
+            await add_next_questions(answer, run)
             if question.thread:
                 await self.threads.add(question, Turn.of(answer, _query_spec(run, answer)))
         except StateUnavailable:

@@ -2,9 +2,7 @@
 
 from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
 from agent_core.common.text import CJK
-from agent_core.present.chart_spec import choose_chart, wish_in
 from agent_core.present.counted import what_was_counted
-from agent_core.present.sentence import plain_sentence
 from agent_core.types.answer import Answer, Part
 
 _EARLIER_QUESTIONS = 3
@@ -20,6 +18,8 @@ def compose(run: AgentRun, reply: Reply) -> Answer:
         status=reply.status,
         language="zh" if CJK.search(question.text) else "en",
         text=reply.text,
+        cites=list(reply.cites),
+        next_questions=list(reply.choices),
         rules=run.context.view.policy.marks,
         steps=list(state.steps),
         usage=state.usage,
@@ -28,16 +28,12 @@ def compose(run: AgentRun, reply: Reply) -> Answer:
     if reply.status == "answered" and state.proposals:
         answer.parts = [_part(run, proposal) for proposal in state.proposals]
         answer.notes = _answer_notes(state)
-        answer.text = reply.text or " ".join(
-            plain_sentence(question.text, part.result, part.formats) for part in answer.parts if part.result
-        )
     return answer
 
 
 def _part(run: AgentRun, proposal: ProposedResult) -> Part:
     query, result = proposal.executed.query, proposal.executed.result
     formats = run.formats(proposal.executed)
-    wish, _ = wish_in(run.context.question.text)
     notes = list(proposal.warnings)
     if result.truncated:
         notes.append(
@@ -47,12 +43,12 @@ def _part(run: AgentRun, proposal: ProposedResult) -> Part:
         notes.append(f"Credentials are hidden in: {', '.join(result.hidden_credentials)}.")
     return Part(
         title=proposal.title,
+        reading=proposal.reading,
         sql=query.shown,
         source=query.source,
         tables=[table.key for table in query.tables],
         result=result,
         formats=formats,
-        chart=choose_chart(result, formats, proposal.chart if wish == "auto" else wish),
         trust=proposal.trust,
         counted=what_was_counted(query, run.context.view.catalog, run.context.view.timezone),
         notes=notes,

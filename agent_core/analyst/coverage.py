@@ -9,10 +9,9 @@ from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.checks.coverage import Coverage, find_coverage
 from agent_core.checks.period_asked import asked_periods
 from agent_core.common.errors import Refused
-from agent_core.common.text import CJK
 from agent_core.language.periods import Period
 from agent_core.sql.analysis import analyse
-from agent_core.types.answer import Answer, Part
+from agent_core.types.answer import Answer, Language, Part
 from agent_core.types.format import as_moment
 
 _GRAIN_MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -34,23 +33,16 @@ _CHINESE = {
 }
 
 
-async def add_coverage(answer: Answer, run: AgentRun) -> None:
-    """Changes the answer in place."""
-    is_chinese = bool(CJK.search(answer.question))
-    statements: dict[str, None] = {}
-    for part, proposal in zip(answer.parts, run.state.proposals, strict=False):
-        if not (coverage := await _coverage_of(part, proposal, run)):
-            continue
-        part.counted = f"{part.counted} {describe_coverage(coverage)}".strip()
-        statements[describe_coverage(coverage, is_chinese=is_chinese)] = None
-        if coverage.is_outside and len(answer.parts) == 1 and _found_nothing(part):
-            answer.text = ""  # "0" or "No rows match" would pass for a fact about the period
-    answer.text = " ".join(
-        filter(None, [_as_sentence(answer.text) if statements else answer.text, *statements])
-    )
+async def measure_coverage(answer: Answer, run: AgentRun) -> list[Coverage | None]:
+    """Returns how each part's data falls short of its period, or None where it doesn't."""
+    return [
+        await _coverage_of(part, proposal, run)
+        for part, proposal in zip(answer.parts, run.state.proposals, strict=False)
+    ]
 
 
-def describe_coverage(coverage: Coverage, *, is_chinese: bool = False) -> str:
+def describe_coverage(coverage: Coverage, language: Language) -> str:
+    is_chinese = language == "zh"
     words = _CHINESE if is_chinese else _ENGLISH
     keys = []
     if coverage.is_outside:
@@ -94,14 +86,6 @@ def _last_group(part: Part) -> Period | None:
         if len(set(days)) > 2 and len({day.weekday() for day in days}) == 1:
             return Period(last, last + timedelta(7))
     return None
-
-
-def _found_nothing(part: Part) -> bool:
-    return not part.result or not any(cell for row in part.result.rows for cell in row)
-
-
-def _as_sentence(text: str) -> str:
-    return text if not text or text.endswith((".", "!", "?", "。")) else f"{text}."
 
 
 def _day(day: date | None, is_chinese: bool) -> str:

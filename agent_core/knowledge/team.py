@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from agent_core.common.errors import ConfigError
 from agent_core.common.section import Names, Section
 from agent_core.common.yaml_file import YamlFile
-from agent_core.types.declared import check_format
 from agent_core.language.calendar import MONTHS, WEEKDAYS
 from agent_core.language.tokens import Phrase, to_phrase
+from agent_core.types.declared import check_format
 
 Aggregation = Literal["sum", "count", "count_distinct", "average", "min", "max"]
 DeclaredFormat = Annotated[str, AfterValidator(check_format)]

@@ -9,11 +9,13 @@ from pydantic import BaseModel
 
 from agent_core.common.record import Record, nest
 from agent_core.common.text import pluralize
-from agent_core.types.chart import ChartSpec
+from agent_core.types.chart import ChartSpec, ChartWish
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 
-Status = Literal["answered", "clarify", "declined", "failed"]
+Status = Literal["answered", "clarify", "declined", "failed", "silent"]
+"""`silent` means that the message was chatter, which gets no reply."""
+
 Language = Literal["en", "zh"]
 Trust = Literal["verified", "metric", "generated"]
 
@@ -67,6 +69,8 @@ class Part(BaseModel):
     """None once the rows have been dropped for long-term storage."""
     formats: list[Format] = []
     chart: ChartSpec | None = None
+    chart_wish: ChartWish = "auto"
+    """The kind of chart that the asker wanted, which follow-ups keep."""
     trust: Trust = "generated"
     counted: str = ""
     """The tables, filters and limit, in words."""

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from agent_core.common.record import Record, nest
 from agent_core.types.answer import Answer, Part, Status, Trust
+from agent_core.types.chart import ChartWish
 from agent_core.types.format import Format
 
 _ROWS_KEPT = 10
@@ -18,6 +19,7 @@ class TurnPart(BaseModel):
     """A summary of one part of an answer: its SQL and first rows."""
 
     title: str = ""
+    reading: str = ""
     sql: str
     tables: list[str] = []
     columns: list[str] = []
@@ -25,10 +27,11 @@ class TurnPart(BaseModel):
     formats: list[Format] = []
     row_count: int = 0
     trust: Trust = "generated"
+    chart_wish: ChartWish = "auto"
 
     @classmethod
     def of(cls, part: Part) -> Self:
-        summary = cls(title=part.title, sql=part.sql, tables=part.tables, trust=part.trust)
+        summary = cls(**part.model_dump(include={"title", "reading", "sql", "tables", "trust", "chart_wish"}))
         if result := part.result:
             summary.columns = result.columns[:_COLUMNS_KEPT]
             summary.formats = part.formats[:_COLUMNS_KEPT]
