@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, field_validator
 
-ChartKind = Literal["line", "bar", "pie", "scatter"]
+ChartKind = Literal["line", "bar", "stacked", "pie", "scatter", "heatmap"]
 
-ChartWish = Literal["auto", "none", "line", "bar", "pie", "scatter"]
+ChartWish = Literal["auto", "none", "line", "bar", "stacked", "pie", "scatter", "heatmap"]
 
 
 class ChartSpec(BaseModel):
