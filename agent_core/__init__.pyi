@@ -37,7 +37,9 @@ from .metrics.mistakes import find_metric_mistakes
 from .present.chart_data import chart_data
 from .present.charts import Charts
 from .present.draw import cjk_fonts
-from .present.formats import choose_formats, heading, show_rows
+from .present.formats import choose_formats, heading, mid_sentence, show_rows
+from .present.pivot import Pivot, pivot
+from .present.snippet import compact_sql
 from .present.spreadsheet import to_csv
 from .settings.access import Access
 from .settings.catalogs import (
@@ -62,7 +64,18 @@ from .store.redis import RedisStore
 from .store.sqlite import SQLiteStore
 from .trusted.verified.export import export_verified
 from .trusted.verified.store import VerifiedQuery, VerifiedQueryStore
-from .types.answer import TRUST_LABELS, Answer, Listener, Part, Preview, Progress, Status, Step, Trust
+from .types.answer import (
+    TRUST_LABELS,
+    Answer,
+    Language,
+    Listener,
+    Part,
+    Preview,
+    Progress,
+    Status,
+    Step,
+    Trust,
+)
 from .types.catalog import Catalog, Column, ForeignKey, Table
 from .types.format import MEASURES, Format
 from .types.question import OPERATOR, Caller, Question
@@ -112,12 +125,14 @@ __all__ = [
     "KnowledgeBaseSettings",
     "KnowledgeService",
     "KnowledgeView",
+    "Language",
     "Limits",
     "Listener",
     "LocalModel",
     "LoopThrottle",
     "NoWarehouse",
     "Part",
+    "Pivot",
     "Policy",
     "Preview",
     "Progress",
@@ -155,6 +170,7 @@ __all__ = [
     "cjk_fonts",
     "clip",
     "column_definition",
+    "compact_sql",
     "create_client",
     "create_statement",
     "deployment_digest",
@@ -173,10 +189,12 @@ __all__ = [
     "load_settings",
     "matches_pattern",
     "may_want_schema",
+    "mid_sentence",
     "open_agent",
     "open_engine",
     "open_model",
     "open_store",
+    "pivot",
     "pluralize",
     "show_rows",
     "spark_columns",

@@ -10,10 +10,11 @@ from pydantic import BaseModel, Discriminator, Field, Tag, TypeAdapter
 
 from agent_core import GenbiError, Record, Unavailable
 
-Action = Literal[
-    "stop", "up", "down", "comment", "steps", "csv", "private", "full_scan", "inspect", "verify", "reject"
+_AnswerAction = Literal[
+    "stop", "up", "down", "comment", "steps", "sql", "csv", "next", "private", "full_scan"
 ]
-DIALOG_ACTIONS: frozenset[Action] = frozenset({"down", "steps", "inspect"})
+Action = Literal[_AnswerAction, "inspect", "verify", "reject"]
+DIALOG_ACTIONS: frozenset[Action] = frozenset({"down", "steps", "sql", "inspect"})
 """The clicks that open a `Dialog`, unless they are refused."""
 
 
@@ -62,6 +63,8 @@ class Message(BaseJob):
     timezone: str = ""
     """The asker's time zone, if the event gives it."""
     full_scan: bool = False
+    is_overheard: bool = False
+    """It didn't mention the bot, so it may be chatter that needs no reply."""
 
 
 class Correction(BaseJob):
@@ -139,6 +142,10 @@ class Button:
 
     action: Action
     label: str
+    item: int = 0
+    """The position of the part or the next question that it stands for."""
+    target: str = ""
+    """The id of the answer that it acts on, where that isn't its card's."""
 
 
 @dataclass(frozen=True)
@@ -152,6 +159,8 @@ class Card:
     notes: Sequence[str] = ()
     sql: str = ""
     buttons: Sequence[Button] = ()
+    suggestions: Sequence[Button] = ()
+    """Buttons that each ask a question, in a row of their own."""
 
 
 @dataclass(frozen=True)
@@ -196,6 +205,8 @@ class Click:
     person: str
     place: Place
     inputs: Mapping[str, str] = field(default_factory=dict)
+    item: int = 0
+    """As in `Button`."""
 
 
 class Surface(Protocol):
@@ -216,6 +227,8 @@ class Surface(Protocol):
 
     async def edit(self, place: Place, reply: str, card: Card) -> None:
         """Raises `Undeliverable` if the edit is refused. It never posts a new message."""
+
+    async def delete(self, place: Place, reply: str) -> None: ...
 
     async def share(self, place: Place, file: File, *, again: bool = False) -> None: ...
 

@@ -28,6 +28,10 @@ class Threads:
         earlier = [turn for id, turn in await self._load(thread) if id != message_id]
         return bool(earlier) and earlier[-1].status == "clarify"
 
+    async def ends_with(self, thread: str, question_id: str) -> bool:
+        """Whether that question is the thread's last turn."""
+        return [id for id, _ in (await self._load(thread))[-1:]] == [question_id]
+
     async def add(self, question: Question, turn: Turn) -> None:
         """Stores the turn. A retry of the same question replaces it."""
         thread = question.thread or ""

@@ -15,6 +15,7 @@ from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.unique_keys import UnsafeJoin
 from agent_core.sql.gate import Gate
+from agent_core.trusted.follow_ups import FollowUps
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
 from agent_core.trusted.shortcut.terms import Terms
 from agent_core.trusted.shortcut.verified_questions import Reading, VerifiedQuestions, only_match
@@ -71,6 +72,7 @@ class TrustedQueries:
         names = [name for each in defined for name in (each.name, *each.synonyms)]
         self._terms = Terms(view.calendar.terms, names)
         self._questions = MetricQuestions(view, self.metrics, self._terms)
+        self.follow_ups = FollowUps(self.metrics, self._questions, self.compile)
         self._verified = VerifiedQuestions(view, self.verified_index, self._terms)
 
     async def shortcut(self, question: Question, turns: Sequence[Turn]) -> TrustedQuery | None:

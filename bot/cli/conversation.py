@@ -15,7 +15,8 @@ from rich.syntax import Syntax
 from agent_core import Answer, Listener, Part, Progress, Question
 from bot.cli.terminal import console, literal, show_grid
 from bot.wiring.app import App
-from handlers.delivery.layout import Section, TableLimits, lay_out, step_line
+from handlers.delivery.layout import Section, lay_out, step_line
+from handlers.delivery.tables import TableLimits
 
 _CHARTS = Path(".genbi/charts")
 _TABLE_LIMITS = TableLimits(rows=25)
@@ -77,12 +78,19 @@ class Conversation:
 
 
 def _print(answer: Answer, charts: list[Path | None]) -> None:
+    if answer.status == "silent":
+        console.print("That isn't a question, so there is no answer.", style="dim")
+        return
     layout = lay_out(answer, _TABLE_LIMITS)
     console.print(literal(layout.text, "red" if answer.status == "failed" else "bold"))
     for section, chart in zip(layout.sections, charts, strict=True):
         _print_section(section, chart)
     for note in layout.notes:
         console.print(literal(note, "yellow"))
+    if layout.source:
+        console.print(literal(layout.source, "dim"))
+    for question in answer.next_questions:
+        console.print(literal(f"→ {question}", "cyan"))
     if answer.wants_full_scan:
         console.print("Add --full-scan to confirm.", style="yellow")
 
@@ -94,7 +102,7 @@ def _print_section(section: Section, chart: Path | None) -> None:
     if section.table:
         show_grid(section.table.grid)
         if section.table.cut:
-            notes.append(f"Showing {section.table.cut}. --jsonl gives them all.")
+            notes.append(f"{section.table.cut} --jsonl gives the whole result.")
     _print_sql(section.sql)
     for note in notes:
         console.print(literal(note, "yellow"))

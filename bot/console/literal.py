@@ -10,7 +10,7 @@ import streamlit as st
 from jinja2 import Template
 
 from agent_core import clip, pluralize
-from handlers.delivery.layout import Table, TableLimits
+from handlers.delivery.tables import Table, TableLimits
 
 _MOST_ROWS = 200
 _LONGEST_CELL = 400
@@ -49,7 +49,7 @@ def table(laid_out: Table) -> None:
     numeric = [position for position, is_numeric in enumerate(shown.numeric) if is_numeric]
     _grid(shown.headings, shown.rows, numeric, len(shown.rows))
     if laid_out.cut:
-        note(f"Showing {laid_out.cut}.")
+        note(laid_out.cut)
 
 
 def note(text: str) -> None:

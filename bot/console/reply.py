@@ -34,6 +34,8 @@ def show_reply(session: Session, reply: ShownAnswer) -> None:
         with details.expander("SQL", type="compact"):
             literal.sql(section.sql)
     _show_notes(layout.notes)
+    if layout.source:
+        literal.note(layout.source)
     if answer.steps:
         with (details or st.container()).expander("Steps", type="compact"):
             _show_steps(answer)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 
-from agent_core import Answer, Charts, Part, Preview, Progress, Refused, Unavailable
+from agent_core import Answer, Charts, Preview, Progress, Refused, Unavailable
 from handlers.contract import Card, File, Surface, Undeliverable
 from handlers.delivery import cards
 from handlers.delivery.audience import Audience
@@ -45,7 +45,7 @@ class AnswerDelivery:
         self._charts = charts
         self._reply = LiveReply(surface, records, guard, earlier)
         self._states = dict(earlier.deliveries) if earlier else {}
-        self._chart_tasks: list[tuple[Part, asyncio.Task[bytes | None]]] = []
+        self._drawings: list[asyncio.Task[bytes | None]] = []
 
     @property
     def has_replied(self) -> bool:
@@ -53,18 +53,19 @@ class AnswerDelivery:
         return _REPLY in self._states
 
     def show(self, event: Progress | Preview, *, now: bool = False) -> None:
-        """Shows progress in the reply. A preview also starts drawing its charts."""
+        """Shows progress, or a preview of the table, in the reply."""
         if isinstance(event, Progress):
             self._reply.show(cards.working_card(self._job.id, event.text), now=now)
             return
-        answer = event.answer
-        self._reply.show(
-            cards.preview_card(answer), now=True, check=partial(self._require_visible, answer.rules)
-        )
-        self._chart_tasks = [(part, asyncio.create_task(self._charts.png(part))) for part in answer.parts]
+        check = partial(self._require_visible, event.answer.rules)
+        self._reply.show(cards.preview_card(event.answer), now=True, check=check)
 
     async def deliver(self, answer: Answer, *, is_new: bool) -> None:
         """Posts the answer and its files. `is_new` is False for the stored answer of an interrupted try."""
+        if answer.status == "silent":
+            await self._reply.withdraw()
+            return
+        self._drawings = [asyncio.create_task(self._charts.png(part)) for part in answer.parts]
         if is_new or not self.has_replied:
             answer = await self._as_visible(answer)
             await self._reply.finish(self._cards(answer)[0])
@@ -77,6 +78,8 @@ class AnswerDelivery:
 
     def close(self) -> None:
         self._reply.abandon()
+        for drawing in self._drawings:
+            drawing.cancel()
 
     async def _as_visible(self, answer: Answer) -> Answer:
         """Returns the answer, or a refusal in its place if the audience may no longer see it."""
@@ -105,11 +108,7 @@ class AnswerDelivery:
             await self._reply.add_note(self._cards(answer, note)[0], note)
 
     async def _files(self, answer: Answer, index: int) -> list[File]:
-        part = answer.parts[index]
-        started = (
-            task for shown, task in self._chart_tasks if (shown.sql, shown.chart) == (part.sql, part.chart)
-        )
-        png = await (next(started, None) or self._charts.png(part))
+        png = await self._drawings[index]
         files = [cards.chart_file(answer, index, png)] if png else []
         return files + await asyncio.to_thread(cards.overflow_files, answer, index)
 

@@ -1,44 +1,64 @@
 """Fits an answer's layout into cards and files, within the limits of every chat platform."""
 
 import re
+from dataclasses import replace
 
-from agent_core import Answer, clip, to_csv
-from handlers.contract import Button, Card, Dialog, File, message_id
-from handlers.delivery.layout import Section, TableLimits, lay_out, step_line
+from agent_core import Answer, clip, compact_sql, to_csv
+from handlers.contract import Action, Button, Card, Dialog, File, message_id
+from handlers.delivery.labels import label
+from handlers.delivery.layout import Section, lay_out, step_line
+from handlers.delivery.tables import TableLimits, lay_out_part
 
 LONGEST_SQL = 2_500
+"""The most that one card holds."""
+_SNIPPET_LINES = 12
+_SNIPPET_CHARACTERS = 1_200
+_SPARE_CHARACTERS = 40
+"""So few more characters aren't worth a click."""
+_LONGEST_DIALOG_SQL = 10_000
 _TABLE_LIMITS = TableLimits(rows=15, columns=8, cell_characters=80, characters=2_500, one_line_cells=True)
 _LONGEST_TEXT = 1_500
+_LONGEST_TEXT_ALONE = 8_000
 _LONGEST_NOTE = 400
-_MOST_NOTES = 6
+_LONGEST_BUTTON = 75
+_MOST_NOTES = 8
 _MOST_STEPS = 25
-_STOP = Button("stop", "Stop")
 
 
 def working_card(id: str, progress_text: str) -> Card:
-    return Card(id, f"{progress_text}…", buttons=[_STOP])
+    return Card(id, f"{progress_text}…", buttons=[Button("stop", "Stop")])
 
 
 def preview_card(answer: Answer) -> Card:
     first = lay_out(answer, _TABLE_LIMITS).sections[0]
-    grid = first.table.grid if first.table else None
-    return Card(answer.id, "Writing the answer…", grid, sql=clip(first.sql, LONGEST_SQL), buttons=[_STOP])
+    return Card(
+        answer.id,
+        label(answer.language, "Writing the answer…"),
+        first.table.grid if first.table else None,
+        sql=_snippet(first.sql)[0],
+        buttons=[Button("stop", label(answer.language, "Stop"))],
+    )
 
 
 def answer_cards(answer: Answer, *, more_in_private: bool = False, extra_note: str = "") -> list[Card]:
-    """Returns one card for each part, as Slack takes one table a message. The first has the text and buttons."""
+    """Returns one card for each part, as Slack takes one table a message. The first has the text and the votes."""
     layout = lay_out(answer, _TABLE_LIMITS)
-    text, buttons = clip(layout.text, _LONGEST_TEXT), _buttons(answer, more_in_private)
-    if not layout.sections:
-        notes = [clip(note, _LONGEST_NOTE) for note in layout.notes]
-        return [Card(answer.id, text, notes=notes, buttons=buttons)]
-    first, *others = layout.sections
-    cards = [_card(answer.id, f"{text}\n\n{first.title}".strip(), first, buttons, extra_note)]
-    for number, section in enumerate(others, 2):
-        cards.append(
-            _card(message_id(_version(answer), str(number)), section.title or f"Part {number}", section, [])
-        )
-    return cards
+    cards = [_part_card(answer, index, section) for index, section in enumerate(layout.sections)]
+    if cards:
+        first = replace(cards[0], text=f"{clip(layout.text, _LONGEST_TEXT)}\n\n{cards[0].text}".strip())
+    else:
+        notes = [clip(note, _LONGEST_NOTE) for note in (*layout.notes, layout.source) if note]
+        first = Card(answer.id, clip(layout.text, _LONGEST_TEXT_ALONE), notes=notes)
+    first = replace(
+        first,
+        notes=[*first.notes, clip(extra_note, _LONGEST_NOTE)] if extra_note else first.notes,
+        buttons=[*_buttons(answer, more_in_private), *first.buttons],
+        suggestions=[
+            Button("next", clip(question, _LONGEST_BUTTON), item)
+            for item, question in enumerate(answer.next_questions)
+        ],
+    )
+    return [first, *cards[1:]]
 
 
 def chart_file(answer: Answer, index: int, png: bytes) -> File:
@@ -52,13 +72,20 @@ def csv_file(answer: Answer, index: int) -> File | None:
 
 def overflow_files(answer: Answer, index: int) -> list[File]:
     """Returns the files that hold what the part's card had to cut."""
-    section = lay_out(answer, _TABLE_LIMITS).sections[index]
+    part = answer.parts[index]
+    table = lay_out_part(part, _TABLE_LIMITS, answer.language)
     files = []
-    if section.table and section.table.cut and (csv := csv_file(answer, index)):
+    if table and table.cut and (csv := csv_file(answer, index)):
         files.append(csv)
-    if len(section.sql) > LONGEST_SQL:
-        files.append(_file(answer, index, "sql", section.sql.encode()))
+    if len(part.sql) > _LONGEST_DIALOG_SQL:
+        files.append(_file(answer, index, "sql", part.sql.encode()))
     return files
+
+
+def sql_dialog(answer: Answer, index: int) -> Dialog:
+    part = answer.parts[index]
+    title = clip(part.title or answer.question, _LONGEST_NOTE)
+    return Dialog(answer.id, "SQL", [Card(answer.id, title, sql=clip(part.sql, _LONGEST_DIALOG_SQL))])
 
 
 def steps_dialog(answer: Answer) -> Dialog:
@@ -66,27 +93,41 @@ def steps_dialog(answer: Answer) -> Dialog:
     for number, step in list(enumerate(answer.steps, 1))[-_MOST_STEPS:]:
         notes = [clip(step.error, _LONGEST_NOTE)] if step.error else []
         cards.append(Card(answer.id, step_line(number, step), notes=notes, sql=clip(step.sql, LONGEST_SQL)))
-    return Dialog(answer.id, "Steps", [*cards, Card(answer.id, answer.effort)])
+    return Dialog(answer.id, label(answer.language, "Steps"), [*cards, Card(answer.id, answer.effort)])
 
 
-def _card(id: str, text: str, section: Section, buttons: list[Button], extra_note: str = "") -> Card:
-    notes = [*section.notes, extra_note] if extra_note else list(section.notes)
+def _part_card(answer: Answer, index: int, section: Section) -> Card:
+    notes = section.notes[: _MOST_NOTES - 2]
     if section.table and section.table.cut:
-        notes.append(f"Showing {section.table.cut}. The CSV has the whole result.")
-    notes = [clip(note, _LONGEST_NOTE) for note in (*notes[: _MOST_NOTES - 1], section.label)]
-    grid = section.table.grid if section.table else None
-    return Card(id, text, grid, notes, clip(section.sql, LONGEST_SQL), buttons)
+        notes.append(f"{section.table.cut} {label(answer.language, 'The CSV has the whole result.')}")
+    snippet, is_whole = _snippet(section.sql)
+    return Card(
+        message_id(_version(answer), str(index + 1)) if index else answer.id,
+        clip(section.title, _LONGEST_NOTE),
+        section.table.grid if section.table else None,
+        [clip(note, _LONGEST_NOTE) for note in (*notes, section.label)],
+        snippet,
+        [] if is_whole else [Button("sql", label(answer.language, "Show SQL"), index, answer.id)],
+    )
+
+
+def _snippet(sql: str) -> tuple[str, bool]:
+    """Returns as much of the SQL as a reply shows, and whether that is all of it."""
+    whole = compact_sql(sql)
+    head = "\n".join(whole.split("\n")[:_SNIPPET_LINES])[:_SNIPPET_CHARACTERS]
+    return (whole, True) if len(whole) - len(head) < _SPARE_CHARACTERS else (f"{head}\n…", False)
 
 
 def _buttons(answer: Answer, more_in_private: bool) -> list[Button]:
-    buttons = [Button("up", "👍"), Button("down", "👎")] if answer.can_be_rated else []
-    if answer.steps:
-        buttons.append(Button("steps", "Show steps"))
-    if answer.wants_full_scan:
-        buttons.append(Button("full_scan", "Scan it all"))
-    if more_in_private:
-        buttons.append(Button("private", "Ask in private"))
-    return buttons
+    votes = [Button("up", "👍"), Button("down", "👎")] if answer.can_be_rated else []
+    others: list[tuple[Action, str, bool]] = [
+        ("steps", "Show steps", bool(answer.steps)),
+        ("full_scan", "Scan it all", answer.wants_full_scan),
+        ("private", "Ask in private", more_in_private),
+    ]
+    return votes + [
+        Button(action, label(answer.language, text)) for action, text, offered in others if offered
+    ]
 
 
 def _version(answer: Answer) -> str:

@@ -46,15 +46,20 @@ class LiveReply:
 
     async def finish(self, card: Card) -> None:
         """Puts the final card in place. If the edit is refused, posts it as a new message."""
-        self._waiting = None
-        self._urgent.set()
-        if self._sender:
-            await self._sender  # or an edit still on its way would overwrite this one
+        await self._end_progress()
         try:
             await self._send(card)
         except Undeliverable as error:
             log.warning("The reply was refused, so it is sent afresh: %s", error)
             await self._post_as_new(card)
+
+    async def withdraw(self) -> None:
+        """Deletes the reply, if progress has posted one."""
+        await self._end_progress()
+        if self._id:
+            await self._guard.confirm()
+            with suppress(Undeliverable):  # an earlier try has deleted it
+                await self._surface.delete(self._job.place, self._id)
 
     async def add_note(self, card: Card, note: str) -> None:
         """Edits the finished reply to `card`, which holds the note. If that is refused, posts the note alone."""
@@ -66,6 +71,13 @@ class LiveReply:
     def abandon(self) -> None:
         if self._sender:
             self._sender.cancel()
+
+    async def _end_progress(self) -> None:
+        """Drops waiting progress, and waits for any on its way, which would overwrite what comes next."""
+        self._waiting = None
+        self._urgent.set()
+        if self._sender:
+            await self._sender
 
     async def _send_waiting(self) -> None:
         while self._waiting:

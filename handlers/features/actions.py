@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from agent_core import Answer, Gate, Refused, Threads, clip
 from handlers.contract import (
@@ -19,6 +20,7 @@ from handlers.contract import (
 )
 from handlers.delivery import cards
 from handlers.delivery.audience import Audiences
+from handlers.delivery.labels import label
 from handlers.delivery.records import DeliveryRecord, DeliveryRecords
 from handlers.delivery.visibility import require_visible
 from handlers.features.feedback import FeedbackService
@@ -58,6 +60,13 @@ class ActionRouter:
                 return cards.steps_dialog(
                     await self._visible_answer(await self._record(click.id), click.person)
                 )
+            case "sql":
+                answer = await self._visible_answer(await self._record(click.id), click.person)
+                if click.item >= len(answer.parts):
+                    raise Refused(_EXPIRED)
+                return cards.sql_dialog(answer, click.item)
+            case "next":
+                return await self._ask_next(click, await self._record(click.id))
             case "csv":
                 return await self._send_csv(click.person, await self._record(click.id))
             case "up" | "down" | "comment":
@@ -101,9 +110,10 @@ class ActionRouter:
             answer, click.person, click.action == "up", click.inputs.get("comment", "")
         )
         if click.action == "down":
-            comment_input = Input("comment", "What was wrong, or what did you expect?")
+            say = partial(label, answer.language)
+            comment = Input("comment", say("What was wrong, or what did you expect?"))
             return Dialog(
-                answer.id, "What was wrong?", inputs=[comment_input], submit=Button("comment", "Send")
+                answer.id, say("What was wrong?"), inputs=[comment], submit=Button("comment", say("Send"))
             )
         return thanks
 
@@ -119,6 +129,21 @@ class ActionRouter:
         )
         await self.intake.accept(again)
         return "Scanning it all."
+
+    async def _ask_next(self, click: Click, record: DeliveryRecord) -> str:
+        """Asks one of the answer's next questions in its thread, as the clicker."""
+        answer, place = await self._visible_answer(record, click.person), record.message.place
+        if click.item >= len(answer.next_questions):
+            raise Refused(_EXPIRED)
+        text, id = answer.next_questions[click.item], message_id(answer.id, "next", str(click.item))
+        if not await self.records.find(id):
+            # A follow-up is a whole question. A choice means something only straight after the question to it.
+            if answer.status == "clarify" and not await self.threads.ends_with(place.key, answer.id):
+                raise Refused(label(answer.language, "The conversation has moved on. Please ask again."))
+            echo = Card(message_id(id, "echo"), label(answer.language, "Asked: {question}", question=text))
+            await self.surfaces[place.surface].post(place, echo, again=True)
+            await self.intake.accept(Message(id=id, place=place, person=click.person, text=text))
+        return label(answer.language, "The answer will follow in the thread.")
 
     async def _ask_in_private(self, person: str, asked: Message | Correction) -> str:
         surface, id = self.surfaces[asked.place.surface], message_id(asked.id, person)

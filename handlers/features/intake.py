@@ -58,7 +58,7 @@ class Intake:
             if asker and (asker != message.person or to_someone_else):
                 await self.store.remove(key)
             elif asker and await self._is_meant_for_us(message):
-                await self._store(message)
+                await self._store(message.model_copy(update={"is_overheard": True}))
 
         await self._admit(_Incoming(message, store_if_ours, is_for_us=False))
 

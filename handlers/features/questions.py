@@ -83,7 +83,9 @@ class QuestionHandler:
         if audience.refusal:
             return _text_answer(job, "declined", audience.refusal)
         if not command_in(job.text):
-            delivery.show(Progress("Looking into it"), now=True)
+            delivery.show(
+                Progress("Looking into it"), now=not (isinstance(job, Message) and job.is_overheard)
+            )
         work = self.responder.respond(
             self._question(job, audience), delivery.show, asked_at=job.at, more_help=_CHAT_HELP
         )

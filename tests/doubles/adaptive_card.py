@@ -13,6 +13,7 @@ _REQUIRED = {
     "TableCell": ("items",),
     "CodeBlock": ("codeSnippet", "fallback"),
     "Input.Text": ("id", "label"),
+    "ActionSet": ("actions",),
     "Action.Submit": ("title", "data"),
 }
 

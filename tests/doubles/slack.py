@@ -134,6 +134,12 @@ class SlackApi(LoopbackServer):
         message |= arguments
         return {"ts": arguments["ts"]}
 
+    def _chat_delete(self, arguments):
+        if self.messages.get(arguments["ts"], {}).get("channel") != arguments["channel"]:
+            raise Refusal("message_not_found")
+        del self.messages[arguments["ts"]]
+        return {"ts": arguments["ts"]}
+
     def _chat_postEphemeral(self, arguments):
         _check(arguments)
         self.whispers.append(arguments)

@@ -74,6 +74,7 @@ class TeamsApi(LoopbackServer):
             ("POST", "/{region}/v3/conversations", self._open),
             ("POST", f"{conversation}/activities", self._send),
             ("PUT", f"{conversation}/activities/{{id}}", self._update),
+            ("DELETE", f"{conversation}/activities/{{id}}", self._delete),
             ("GET", f"{conversation}/members/{{id}}", self._member),
             ("GET", f"{conversation}/pagedmembers", self._members),
             ("GET", "/{region}/v3/teams/{team}/conversations", self._channels),
@@ -181,6 +182,14 @@ class TeamsApi(LoopbackServer):
         if earlier.get("conversation") != request.match_info["conversation"]:
             return self._violation("an edit of no message")
         return await self._keep(request, earlier["id"], earlier["history"])
+
+    async def _delete(self, request):
+        if (
+            self.messages.pop(request.match_info["id"], {}).get("conversation")
+            != request.match_info["conversation"]
+        ):
+            return self._violation("a deletion of no message")
+        return {}
 
     async def _keep(self, request, id, history):
         activity, conversation = await request.json(), request.match_info["conversation"]

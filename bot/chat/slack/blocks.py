@@ -57,7 +57,7 @@ def _blocks(card: Card, with_table: bool) -> list[Block]:
             _rich_text("rich_text_preformatted", card.sql, **({"language": "sql"} if with_table else {}))
         )
     blocks += [{"type": "context", "elements": [_plain_text(note)]} for note in card.notes]
-    return [*blocks, _actions(card.id, card.buttons)] if card.buttons else blocks
+    return blocks + [_actions(card.id, row) for row in (card.suggestions, card.buttons) if row]
 
 
 def _table(grid: Grid) -> Block:
@@ -77,8 +77,8 @@ def _actions(id: str, buttons: Sequence[Button]) -> Block:
         {
             "type": "button",
             "text": _plain_text(button.label),
-            "action_id": f"genbi_{button.action}",
-            "value": id,
+            "action_id": f"genbi_{button.action}" + (f":{button.item}" if button.item else ""),
+            "value": button.target or id,
         }
         for button in buttons
     ]

@@ -28,7 +28,8 @@ def listen_to_clicks(bolt: AsyncApp, chat_service: ChatService, surface: SlackSu
         thread = body.get("message", {}).get("thread_ts") or body.get("container", {}).get("thread_ts") or ""
         channel = body["channel"]["id"]
         place = Place(surface=NAME, channel=channel, thread=thread, private=is_direct_message(channel))
-        click = Click(action["action_id"].removeprefix("genbi_"), action["value"], body["user"]["id"], place)
+        name, _, item = action["action_id"].removeprefix("genbi_").partition(":")
+        click = Click(name, action["value"], body["user"]["id"], place, item=int(item or 0))
         work = asyncio.ensure_future(chat_service.actions.click(click))
         chat_service.background.start(_respond(surface, click, work, body.get("trigger_id", "")))
         await ack()
@@ -67,6 +68,8 @@ async def _respond(
     if placeholder:
         await surface.update_modal(placeholder, _modal(click, outcome))
     elif isinstance(outcome, str):
+        if click.action == "next" and not work.exception():
+            return  # the thread already shows the question
         await surface.whisper(click.person, click.place, _card(click, outcome))
     elif not await _open(surface, trigger, _modal(click, outcome)):
         await surface.whisper(click.person, click.place, _card(click, _TOO_LATE))

@@ -56,6 +56,9 @@ class SlackSurface:
 
         await _with_fallback(send, card)
 
+    async def delete(self, place: Place, reply: str) -> None:
+        await call(lambda: self._client.chat_delete(channel=place.channel, ts=reply))
+
     async def share(self, place: Place, file: File, *, again: bool = False) -> None:
         def is_ours(message: Any) -> bool:
             return any(each.get("name") == file.name for each in message.get("files", ()))

@@ -61,7 +61,12 @@ def dialog(shown: Dialog) -> Element:
 
 def _activity(card: Card, body: list[Element]) -> Element:
     # Each button opens a dialog: a bot has no other way to answer only the clicker.
-    actions = [_action(card.id, button, msteams={"type": "task/fetch"}) for button in card.buttons]
+    actions, suggestions = (
+        [_action(card.id, button, msteams={"type": "task/fetch"}) for button in row]
+        for row in (card.buttons, card.suggestions)
+    )
+    if suggestions:
+        body = [*body, {"type": "ActionSet", "actions": suggestions}]
     return dict(MessageFactory.attachment(_attachment(body, actions)).serialize())
 
 
@@ -104,7 +109,7 @@ def _action(id: str, button: Button, **more: Element) -> Element:
     return {
         "type": "Action.Submit",
         "title": button.label,
-        "data": {"action": button.action, "id": id, **more},
+        "data": {"action": button.action, "id": button.target or id, "item": button.item, **more},
     }
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
 from agent_core import GenbiError, clip
 from bot.chat.teams import adaptive
@@ -30,6 +30,7 @@ class _Data(BaseModel):
 
     action: Action
     id: str
+    item: NonNegativeInt = 0
     form: _Form | None = None
 
 
@@ -42,7 +43,7 @@ async def on_click(activity: Activity, chat_service: ChatService, surface: Surfa
     data = _Request.model_validate(activity.value).data
     typed = data.model_extra or {}
     inputs = {name: str(typed.get(name) or "") for name in (data.form.labels if data.form else ())}
-    click = Click(data.action, data.id, activity.person, activity.place, inputs)
+    click = Click(data.action, data.id, activity.person, activity.place, inputs, data.item)
     work = asyncio.create_task(chat_service.actions.click(click))
     done, _ = await asyncio.wait([work], timeout=_RESPONSE_TIMEOUT_SECONDS)
     if not done:

@@ -44,6 +44,11 @@ class TeamsSurface:
 
         await _with_fallback(update, card)
 
+    async def delete(self, place: Place, reply: str) -> None:
+        address = Address.of(place)
+        path = "conversations", address.conversation, "activities", reply
+        await self._connector.call("DELETE", address.service_url, *path)
+
     async def share(self, place: Place, file: File, *, again: bool = False) -> None:
         if files.is_image(file):
             await self._send(place, files.inline_image(file))

@@ -41,8 +41,11 @@ def show(session: Session) -> None:
             _show_welcome(session)
         for reply in conversation.replies:
             st.chat_message("user").text(reply.answer.question)
-            with st.chat_message("assistant"):
-                show_reply(session, reply)
+            if reply.answer.status != "silent":
+                with st.chat_message("assistant"):
+                    show_reply(session, reply)
+        if conversation.replies and not text:
+            _show_suggestions(conversation.replies[-1].answer.next_questions)
     if conversation.replies:
         st.sidebar.button("New conversation", on_click=_start_over, icon=":material/add:")
     last = conversation.replies[-1].answer if conversation.replies else None
@@ -59,13 +62,16 @@ def _start_over() -> None:
 def _show_welcome(session: Session) -> None:
     st.title("Ask your data")
     st.write("Ask in plain words, then follow up, as in “now only last year”.")
-    suggestions = session.backend.run(session.service.responder.suggestions(session.caller.roles))
-    for number, suggestion in enumerate(suggestions):
-        row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-        row.button("Try", f"try-{number}", on_click=st.session_state.update, kwargs={"suggested": suggestion})
-        row.text(suggestion)
+    _show_suggestions(session.backend.run(session.service.responder.suggestions(session.caller.roles)))
     if session.app.settings.model == "local":
         st.caption(_EMBEDDED_MODEL)
+
+
+def _show_suggestions(questions: list[str]) -> None:
+    for number, question in enumerate(questions):
+        row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+        row.button("Try", f"try-{number}", on_click=st.session_state.update, kwargs={"suggested": question})
+        row.text(question)
 
 
 def _ask(session: Session, conversation: _Conversation, text: str, full_scan: bool = False) -> None:

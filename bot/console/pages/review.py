@@ -5,7 +5,7 @@ import streamlit as st
 from agent_core import GenbiError, Review, choose_formats, clip, pluralize
 from bot.console import literal
 from bot.console.session import Session
-from handlers.delivery.layout import lay_out_table
+from handlers.delivery.tables import lay_out_table
 
 
 def show(session: Session) -> None:

@@ -13,6 +13,7 @@ class Seen:
     sql: str = ""
     notes: str = ""
     buttons: dict = field(default_factory=dict)
+    suggestions: dict = field(default_factory=dict)
     inputs: dict = field(default_factory=dict)
     ever_shown: str = ""
     """Every version of the message, as it was sent."""

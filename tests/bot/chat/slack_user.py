@@ -94,12 +94,22 @@ class SlackChat:
 
     def click(self, seen, label, by="ada"):
         """What the clicker alone is shown."""
+        return self._interact(self._press(seen, label), by)
+
+    def follow(self, seen, label, by="ada"):
+        """Click a suggested question, which shows the clicker nothing of their own."""
+        payload = self._press(seen, label) | {
+            "user": {"id": self.person(by), "team_id": TEAM},
+            "team": {"id": TEAM},
+        }
+        assert self.deliver(payload).status_code == 200
+
+    def _press(self, seen, label):
         trigger, message = uuid4().hex, seen.raw
         self.api.triggers[trigger] = time.monotonic()
         where = {"channel": {"id": message["channel"]}, "message": {"thread_ts": message.get("thread_ts")}}
-        return self._interact(
-            {"type": "block_actions", "actions": [seen.buttons[label]], "trigger_id": trigger, **where}, by
-        )
+        button = (seen.buttons | seen.suggestions)[label]
+        return {"type": "block_actions", "actions": [button], "trigger_id": trigger, **where}
 
     def submit(self, form, by="ada", **typed):
         values = {
@@ -131,12 +141,14 @@ def _seen(message):
         return [block for block in message["blocks"] if block["type"] == kind]
 
     code = [block for block in of("rich_text") if block["elements"][0]["type"] == "rich_text_preformatted"]
+    buttons = {each["text"]["text"]: each for block in of("actions") for each in block["elements"]}
     return Seen(
         text="\n".join(block_kit.texts([block for block in of("rich_text") if block not in code])),
         table=[block_kit.texts(row) for table in of("table") for row in table["rows"]],
         sql="\n".join(block_kit.texts(code)),
         notes=" ".join(block_kit.texts(of("context"))),
-        buttons={each["text"]["text"]: each for block in of("actions") for each in block["elements"]},
+        buttons={label: each for label, each in buttons.items() if "_next" not in each["action_id"]},
+        suggestions={label: each for label, each in buttons.items() if "_next" in each["action_id"]},
         inputs={block["block_id"]: block["element"].get("initial_value", "") for block in of("input")},
         ever_shown=json.dumps(message.get("history", message["blocks"]), ensure_ascii=False),
         raw=message,

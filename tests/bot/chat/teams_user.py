@@ -126,9 +126,13 @@ class TeamsChat:
 
     def click(self, seen, label, by="ada"):
         """What the clicker alone is shown."""
-        data = seen.buttons[label]["data"]
+        data = (seen.buttons | seen.suggestions)[label]["data"]
         assert data["msteams"] == {"type": "task/fetch"}
         return self._invoke("task/fetch", seen, data, by)
+
+    def follow(self, seen, label, by="ada"):
+        """Click a suggested question."""
+        self.click(seen, label, by)
 
     def submit(self, form, by="ada", **typed):
         (button,) = form.buttons.values()
@@ -162,6 +166,7 @@ def _seen(message):
         sql="\n".join(code),
         notes=" ".join(notes),
         buttons={action["title"]: action for action in card["actions"]},
+        suggestions={action["title"]: action for block in blocks for action in block.get("actions", ())},
         inputs={block["id"]: block["value"] for block in blocks if block["type"] == "Input.Text"},
         ever_shown=json.dumps(message.get("history", card), ensure_ascii=False),
         raw=message,

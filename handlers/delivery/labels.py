@@ -1,0 +1,36 @@
+"""The fixed words around an answer, in the asker's language."""
+
+from agent_core import Language
+
+_CHINESE = {
+    "✅ Verified by the data team.": "✅ 已由数据团队核实。",
+    "📐 From the data team's metrics.": "📐 来自数据团队定义的指标。",
+    "🤖 Generated, not checked by a person.": "🤖 自动生成，未经人工核实。",
+    "📖 Source: {sources}.": "📖 来源：{sources}。",
+    "{measure} by {down} (rows) and {across} (columns)": "{measure}：按{down}（行）和{across}（列）",
+    "Field": "字段",
+    "Value": "值",
+    "Part {number}": "第 {number} 部分",
+    "Showing {shown:,} of {total:,} rows.": "显示 {total:,} 行中的 {shown:,} 行。",
+    "Showing {shown:,} of {total:,} columns.": "显示 {total:,} 列中的 {shown:,} 列。",
+    "Long values are shortened.": "过长的内容已截短。",
+    "The CSV has the whole result.": "完整结果见 CSV。",
+    "Writing the answer…": "正在撰写回答…",
+    "Stop": "停止",
+    "Show SQL": "查看 SQL",
+    "Show steps": "查看步骤",
+    "Steps": "步骤",
+    "Scan it all": "扫描全部数据",
+    "Ask in private": "私聊提问",
+    "Asked: {question}": "提问：{question}",
+    "The answer will follow in the thread.": "回答将发在本对话中。",
+    "The conversation has moved on. Please ask again.": "对话已经继续，请重新提问。",
+    "What was wrong?": "哪里不对？",
+    "What was wrong, or what did you expect?": "哪里不对，或者您期望的是什么？",
+    "Send": "发送",
+}
+
+
+def label(language: Language, english: str, **values: object) -> str:
+    """Returns the English template, or its translation, with the values filled in."""
+    return (_CHINESE[english] if language == "zh" else english).format(**values)
