@@ -4,6 +4,7 @@ python -m benchmarks.speed CHINOOK.sqlite VANNA_PYTHON [latency] [acks] [enduran
 """
 
 import asyncio
+import itertools
 import json
 import re
 import subprocess
@@ -27,15 +28,21 @@ from tests.servers.redis import RedisServer
 from tests.servers.replica import Replica
 
 SQL = (
-    "SELECT BillingCountry AS country, SUM(Total) AS revenue FROM Invoice GROUP BY 1 ORDER BY 2 DESC LIMIT 10"
+    "SELECT BillingCountry AS country, SUM(Total) AS revenue FROM Invoice WHERE InvoiceId > {number} "
+    "GROUP BY 1 ORDER BY 2 DESC"
 )
-ROUNDS = 3
+ROUNDS = 5
+NUMBERS = itertools.count()
+"""Gives each question a query and a result of its own."""
 
 
 def scripted(request):
+    """A question that starts with "look" takes a second call, whose reply names it."""
+    question = request["messages"][0]["content"][0]["text"].rpartition("Question: ")[2]
     if len(request["messages"]) == 1:
-        return run_sql(SQL)
-    return say(f"Answer to {request['messages'][0]['content'][0]['text'].rpartition('Question: ')[2]}")
+        sql = SQL.format(number=next(NUMBERS) % 350)
+        return run_sql(sql, title="Revenue by country", look=question.startswith("look"))
+    return say(f"Answer to {question}")
 
 
 class Rig:
@@ -121,7 +128,7 @@ async def acks(rig, session, _):
 
 async def endurance(rig, session, _):
     survivor, victim = rig.replica(), rig.replica()
-    words, threads, started = [f"question {letter}" for letter in "abcdefghij"], [], time.time()
+    words, threads, started = [f"look {letter}" for letter in "abcdefghij"], [], time.time()
     for word in words:
         events = [rig.chat.event(word, threads[n] if threads else None, by=f"p{n}") for n in range(200)]
         await asyncio.gather(

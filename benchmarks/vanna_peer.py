@@ -6,6 +6,7 @@ an object in the same process.
 """
 
 import asyncio
+import itertools
 import sys
 import time
 
@@ -18,6 +19,7 @@ from vanna.integrations.sqlite import SqliteRunner
 from vanna.tools import RunSqlTool, VisualizeDataTool
 
 DATABASE, SQL = sys.argv[1:]
+NUMBERS = itertools.count()
 
 
 class ScriptedModel(LlmService):
@@ -27,8 +29,9 @@ class ScriptedModel(LlmService):
         if len(results) == 2:
             assert results[1].startswith("Created visualization"), results[1]
             return LlmResponse(content="Here.")
-        name, arguments = "run_sql", {"sql": SQL}
-        if results:
+        if not results:
+            name, arguments = "run_sql", {"sql": SQL.format(number=next(NUMBERS) % 350)}
+        else:
             name, arguments = (
                 "visualize_data",
                 {"filename": results[0].rpartition("FILENAME: ")[2].strip("*")},
