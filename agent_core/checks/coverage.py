@@ -7,10 +7,10 @@ from datetime import date, timedelta
 
 from sqlglot import exp
 
-from agent_core.checks.period_filters import TimeColumn, grouped_time_columns, time_filters
-from agent_core.knowledge.profiles.profile import DateRange
+from agent_core.checks.period_filters import TimeColumn, TimeFilter, grouped_time_columns, time_filters
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.language.periods import Period
+from agent_core.language.periods import Period, hull
+from agent_core.types.catalog import Table
 
 _DAY = timedelta(1)
 _LATE_START = timedelta(7)  # a year whose first sale is on 3 January is still whole
@@ -18,87 +18,114 @@ _RECHECK_SECONDS = 60
 
 
 @dataclass(frozen=True)
+class Gap:
+    """One table's data starts after the period does, or ends before it."""
+
+    table: Table
+    starts_on: date | None = None
+    ends_on: date | None = None
+    """Both are None where the column's values may not be shown."""
+
+
+@dataclass(frozen=True)
 class Coverage:
     """The ways in which the data falls short of a period."""
 
-    starts_on: date | None = None
-    ends_on: date | None = None
+    gaps: tuple[Gap, ...] = ()
     is_unfinished: bool = False
     """The period runs past today."""
     is_outside: bool = False
     """The data has no day in the period."""
+    cuts_last_group: bool = False
+    """Today, the data's end or the query's own falls within the latest period of the rows."""
+    tables: frozenset[str] = frozenset()
+    """The keys of the tables that were compared with a period."""
+    names_tables: bool = False
+    """The answer compares several tables, so a gap must say whose it is."""
 
 
 async def find_coverage(
     tree: exp.Expr, asked: Period | None, last_group: Period | None, today: date, view: KnowledgeView
-) -> Coverage | None:
-    """Returns None if the data covers the period, or if the query has none.
-
-    `asked` stands in where the SQL's bounds aren't plain dates. `last_group` is the latest period that the
-    result has a row for.
-    """
+) -> Coverage:
+    """`asked` stands in where the SQL's bounds aren't plain dates. `last_group` is the latest period in the rows."""
     filters = await time_filters(tree, view)
-    times = list(dict.fromkeys(each.time for each in filters))
-    period = None
-    if filters:
-        written = [period for each in filters if (period := each.written_period(view.timezone))]
-        period = (
-            max(written, key=lambda each: each.end or date.max) if len(written) == len(filters) else asked
-        )
-    elif last_group:
-        times, period = await grouped_time_columns(tree, view), Period(None, last_group.end)
+    grouped = await grouped_time_columns(tree, view) if last_group else []
+    filtered = [each.time for each in filters]
+    periods = {time: _period_of(time, filters, view) or asked for time in filtered}
+    periods = {time: period for time, period in periods.items() if period}
     # Two columns of one table, such as a start and an end, don't make a period of the data.
-    if not period or not times or len({time.table.key for time in times}) < len(times):
-        return None
-    if period.end is None and last_group:
-        period = Period(period.start, last_group.end)
-    found = await asyncio.gather(*(_coverage(time, period, today, view) for time in times))
-    gaps = [each for each in found if each != Coverage()]
-    if not gaps:
-        return None
+    tables = [time.table.key for time in periods]
+    periods = {time: period for time, period in periods.items() if tables.count(time.table.key) == 1}
+    times = [*periods, *(time for time in grouped if time.table.key not in {*tables})]
+    found = await asyncio.gather(
+        *(
+            _coverage(time, periods.get(time), last_group if time in grouped else None, today, view)
+            for time in times
+        )
+    )
     return Coverage(
-        max((each.starts_on for each in gaps if each.starts_on), default=None),
-        min((each.ends_on for each in gaps if each.ends_on), default=None),
-        any(each.is_unfinished for each in gaps),
-        all(each.is_outside for each in found),
+        tuple({gap.table.key: gap for each in found for gap in each.gaps}.values()),
+        any(each.is_unfinished for each in found),
+        bool(found) and all(each.is_outside for each in found),
+        any(each.cuts_last_group for each in found),
+        frozenset(time.table.key for time in times),
     )
 
 
-async def _coverage(time: TimeColumn, period: Period, today: date, view: KnowledgeView) -> Coverage:
-    dates = await _date_range(time, view, None)
-    if (coverage := _compare(period, dates, today)) and (coverage.starts_on or coverage.ends_on):
-        dates = await _date_range(time, view, _RECHECK_SECONDS)  # rows may have been loaded since
-    return _compare(period, dates, today)
+def _period_of(time: TimeColumn, filters: list[TimeFilter], view: KnowledgeView) -> Period | None:
+    """Returns the days that the column's filters span, if their bounds are plain dates."""
+    own = [each for each in filters if each.time == time]
+    own = [each for each in own if each.is_overall] or own
+    written = [period for each in own if (period := each.written_period(view.timezone))]
+    if len(written) < len(own):
+        return None
+    period = hull(written)
+    return Period(period.start, None) if period.end and period.end.year == date.max.year else period
 
 
-async def _date_range(time: TimeColumn, view: KnowledgeView, fresh_seconds: float | None) -> DateRange | None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(view.wait_seconds):
-            return await view.profiles.date_range(time.table, time.column, fresh_seconds)
-    return None
+async def _coverage(
+    time: TimeColumn, period: Period | None, group: Period | None, today: date, view: KnowledgeView
+) -> Coverage:
+    period = period or Period(None, group.end if group else None)
+    for fresh_seconds in (None, _RECHECK_SECONDS):  # rows may have been loaded since
+        held = None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(view.wait_seconds):
+                held = await view.profiles.covered_days(time.table, time.column, fresh_seconds)
+        coverage = _compare(time, period, group, held or Period(None, None), today, view)
+        if not coverage.gaps:
+            break
+    return coverage
 
 
-def _compare(period: Period, dates: DateRange | None, today: date) -> Coverage:
-    start, end = period.start, period.end
+def _compare(
+    time: TimeColumn, period: Period, group: Period | None, held: Period, today: date, view: KnowledgeView
+) -> Coverage:
+    start, end = period.start or date.min, period.end or date.max
+    held_start, held_end = held.start or date.min, held.end or date.max
+    is_outside = start >= held_end or end <= held_start
     # A single day is unfinished while it lasts. A longer period that stops at today was asked "to date".
-    is_unfinished = bool(end and (start or date.min) <= today and (end > today + _DAY or start == today))
-    if not dates or not dates.first or not dates.last:
-        return Coverage(is_unfinished=is_unfinished)
-    data_end = _end_of_data(dates.first, dates.last)
-    if start and start >= data_end:
-        return Coverage(ends_on=dates.last, is_outside=True)
-    if end and end <= dates.first:
-        return Coverage(starts_on=dates.first, is_outside=True)
-    is_unfinished = is_unfinished and dates.last <= today  # rows in the future are a plan or a schedule
-    ends_early = data_end < min(end or date.max, today) or (is_unfinished and data_end <= today)
-    starts_late = start and dates.first - start >= min(_LATE_START, ((end or date.max) - start) / 4)
-    return Coverage(dates.first if starts_late else None, dates.last if ends_early else None, is_unfinished)
+    is_unfinished = bool(period.end) and start <= today and (end > today + _DAY or start == today)
+    is_cut = False
+    if group and group.start and group.end:
+        is_unfinished |= group.start <= today < min(group.end, end) and (group.end <= end or not period.end)
+        is_cut = group.start <= today < group.end or min(end, held_end) < group.end
+    # Rows that lie well ahead are a plan or a schedule, which needn't wait for the period to end.
+    is_planned = bool(held.end) and held_end > today + _DAY and not _is_this_month(held_end, today)
+    if is_planned:
+        is_cut = bool(group and group.end and min(end, held_end) < group.end)
+    is_unfinished = is_unfinished and not is_outside and not is_planned
+    ends_early = start >= held_end or held_end < min(end, today + _DAY if is_unfinished else today)
+    starts_late = end <= held_start or (
+        bool(period.start) and not is_outside and held_start - start >= min(_LATE_START, (end - start) / 4)
+    )
+    gaps: tuple[Gap, ...] = ()
+    if starts_late or ends_early:
+        gap = Gap(time.table, held_start if starts_late else None, held_end - _DAY if ends_early else None)
+        gaps = (gap if view.profiles.may_show_dates(time.table, time.column) else Gap(time.table),)
+    return Coverage(gaps, is_unfinished, is_outside, is_cut)
 
 
-def _end_of_data(first: date, last: date) -> date:
-    """Returns the day after the data. A column of first days holds whole months or years."""
-    if first == last or first.day != 1 or last.day != 1:
-        return last + _DAY if last < date.max else last
-    if first.month == last.month == 1 and last.year - first.year > 1:
-        return last.replace(year=last.year + 1)
-    return (last + timedelta(31)).replace(day=1)
+def _is_this_month(end: date, today: date) -> bool:
+    """Whether data that ends before `end` holds the current month and no more, as a monthly table may."""
+    return end.day == 1 and (end - _DAY).replace(day=1) == today.replace(day=1)

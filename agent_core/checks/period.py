@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from sqlglot import exp
 
 from agent_core.checks.issue import CheckIssue
+from agent_core.checks.messages import word_warning
 from agent_core.checks.period_asked import AskedPeriod, asked_periods
 from agent_core.checks.period_filters import (
     TimeColumn,
@@ -15,9 +16,13 @@ from agent_core.checks.period_filters import (
     time_filters,
 )
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.language.periods import Period
+from agent_core.language.periods import Period, hull
+from agent_core.present.meaning.expressions import ExpressionReader
 from agent_core.sql.analysis import table_of
 from agent_core.types.date_format import date_formats
+
+_Mismatch = tuple[AskedPeriod, str]
+"""A period, and the evidence that the query doesn't cover it."""
 
 _CLOCK_WORDS = {"now", "today", "curdate", "getdate", "sysdate"}
 _CLOCK_NODES = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime, exp.Localtimestamp)
@@ -26,27 +31,40 @@ _CLOCK_NODES = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime, exp.
 async def wrong_periods(tree: exp.Expr, question: str, today: date, view: KnowledgeView) -> list[CheckIssue]:
     """`tree` is the analysed query."""
     filters = await time_filters(tree, view)
-    if issues := [issue for each in filters if (issue := _wrong_format(each))]:
+    if issues := [issue for each in filters if (issue := _wrong_format(each, question))]:
         return issues[:1]
-    if uses_clock := _uses_clock(tree):
+    if _uses_clock(tree):
         today = datetime.now(view.timezone).date()  # the engine's today, which a test question's may not be
     if not (asked := asked_periods(question, today, view)):
         return []
-    is_grouped = bool(await grouped_time_columns(tree, view))
+    return [
+        CheckIssue(
+            "period",
+            f"The question names the period “{each.words}”, and {evidence}.",
+            word_warning("other period", question, text=each.words),
+        )
+        for each, evidence in await _mismatches(tree, filters, asked, view)
+    ]
+
+
+async def _mismatches(
+    tree: exp.Expr, filters: list[TimeFilter], asked: list[AskedPeriod], view: KnowledgeView
+) -> list[_Mismatch]:
+    is_grouped = bool(await grouped_time_columns(tree, view)) and not _merges_years(tree)
     if len({each.time for each in filters}) == 1 and all(each.is_plain for each in asked):
-        may_cover_more = is_grouped or len(filters) > 1 or not filters[0].is_overall
+        may_cover_more = is_grouped or asked[0].is_compared or len(filters) > 1 or not filters[0].is_overall
         return await _compare(filters, asked, view, may_cover_more=may_cover_more)
     # It isn't known which column or which days are meant, so only a period that leaves no trace is an issue.
     missing = [
-        each for each in asked if not (uses_clock and each.is_relative) and not _is_written(tree, each)
+        each for each in asked if not (_uses_clock(tree) and each.is_relative) and not _is_written(tree, each)
     ]
     if not filters:
         missing = [] if is_grouped or _compares_dates(tree) else missing
         missing = [each for each in missing if not await _holds_only(tree, each.allowed, view)]
-    return [_issue(each.words, "the SQL doesn't") for each in missing]
+    return [(each, "the SQL doesn't") for each in missing]
 
 
-def _wrong_format(time_filter: TimeFilter) -> CheckIssue | None:
+def _wrong_format(time_filter: TimeFilter, question: str) -> CheckIssue | None:
     """Finds a text column that is compared with a date in another format, as 2025/12/01 with '2025-12-01'."""
     time, stored = time_filter.time, time_filter.time.date_format
     for literal in (each for test in time_filter.tests for each in test.find_all(exp.Literal)):
@@ -65,17 +83,17 @@ def _wrong_format(time_filter: TimeFilter) -> CheckIssue | None:
                 "period",
                 f"{time.table.name}.{time.column.name} holds dates as {stored}, so comparing it with "
                 f"{literal.sql()} picks the wrong rows.",
-                "The dates are stored in another format than the filter uses, so the period may be wrong.",
+                word_warning("date format", question),
             )
     return None
 
 
 async def _compare(
     filters: list[TimeFilter], asked: list[AskedPeriod], view: KnowledgeView, *, may_cover_more: bool
-) -> list[CheckIssue]:
+) -> list[_Mismatch]:
     """Counts the rows of each asked period that the filters miss, and the other rows that they admit."""
     time, dialect = filters[0].time, view.prober.dialect(filters[0].time.table)
-    allowed = _hull([each.allowed for each in asked])
+    allowed = hull([each.allowed for each in asked])
     if all(written := [each.written_period(view.timezone) for each in filters]):
         periods = [each for each in written if each]
         missed = [each for each in asked if not any(_contains(period, each.required) for period in periods)]
@@ -100,16 +118,14 @@ async def _compare(
     extra, *missing = result.rows[0]
     name = f"{time.table.name}.{time.column.name}"
     issues = [
-        _issue(
-            each.words, f"the filter on {name} leaves out {count:,} of its rows ({_describe(each.allowed)})"
-        )
+        (each, f"the filter on {name} leaves out {count:,} of its rows ({_describe(each.allowed)})")
         for each, count in zip(asked, missing, strict=True)
         if count
     ]
     if extra and not may_cover_more and not issues:
         issues.append(
-            _issue(
-                asked[0].words,
+            (
+                asked[0],
                 f"the filter on {name} admits {extra:,} rows outside it ({_describe(allowed)})",
             )
         )
@@ -123,15 +139,15 @@ async def _compare_with_partitions(
     view: KnowledgeView,
     *,
     may_cover_more: bool,
-) -> list[CheckIssue]:
+) -> list[_Mismatch]:
     """Compares the written bounds alone, over the days that can hold data, since a count would be billed."""
     dates = await view.profiles.date_range(time.table, time.column)
     tomorrow = datetime.now(view.timezone).date() + timedelta(1)
     held = Period(dates.first, dates.last + timedelta(1)) if dates and dates.last else Period(None, tomorrow)
-    allowed = _hull([each.allowed for each in asked])
+    allowed = hull([each.allowed for each in asked])
     is_wider = not may_cover_more and not _contains(allowed, _overlap(written[0], held))
     return [
-        _issue(each.words, f"the filter covers {_describe(written[0])}, not {_describe(each.allowed)}")
+        (each, f"the filter covers {_describe(written[0])}, not {_describe(each.allowed)}")
         for each in asked
         if is_wider or not any(_contains(period, _overlap(each.required, held)) for period in written)
     ]
@@ -181,12 +197,12 @@ def _uses_clock(tree: exp.Expr) -> bool:
     return bool(tree.find(*_CLOCK_NODES) or names & _CLOCK_WORDS)
 
 
-def _issue(words: str, evidence: str) -> CheckIssue:
-    return CheckIssue(
-        "period",
-        f"The question names the period “{words}”, and {evidence}.",
-        f"This may not be limited to “{words}”, or cover all of it.",
-    )
+def _merges_years(tree: exp.Expr) -> bool:
+    """Whether it groups by a part of the date that comes round each year, such as the month, and not by the year."""
+    reader = ExpressionReader(tree)
+    keys = [reader.read(key) for group in tree.find_all(exp.Group) for key in group.expressions]
+    patterns = [key.pattern for key in keys if key.role == "time"]
+    return bool(patterns) and all("%" in each and "%y" not in each.lower() for each in patterns)
 
 
 def _contains(outer: Period, inner: Period) -> bool:
@@ -198,12 +214,6 @@ def _overlap(one: Period, other: Period) -> Period:
     return Period(
         max(one.start or date.min, other.start or date.min), min(one.end or date.max, other.end or date.max)
     )
-
-
-def _hull(periods: list[Period]) -> Period:
-    start = min(period.start or date.min for period in periods)
-    end = max(period.end or date.max for period in periods)
-    return Period(None if start == date.min else start, None if end == date.max else end)
 
 
 def _describe(period: Period) -> str:

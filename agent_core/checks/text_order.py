@@ -9,8 +9,9 @@ from functools import partial
 from sqlglot import exp
 
 from agent_core.checks.clauses import function_name, is_id, output_named
-from agent_core.checks.experiment import Experiment, in_words
+from agent_core.checks.experiment import Experiment
 from agent_core.checks.issue import CheckIssue
+from agent_core.knowledge.profiles.stored_values import text_number
 from agent_core.types.catalog import Column, Table
 from agent_core.types.column_type import TypeKind
 from agent_core.types.date_format import DateFormat, date_formats
@@ -20,7 +21,6 @@ _Reader = Callable[[str], float | None]
 
 _ROWS_READ = 20_000
 _VALUES_READ = 500
-_NUMBER = re.compile(r"[$€£¥]?(-?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?) ?%?")
 _OPERATORS: dict[type[exp.Expr], Callable[[float, float], bool]] = {
     exp.GT: operator.gt,
     exp.GTE: operator.ge,
@@ -95,7 +95,7 @@ async def _test(
     if not found:  # the profile's first rows stand in. Numbers of one width do sort as text.
         widths = {len(value.partition(".")[0]) for value in sample.values} if sample else set()
         if profile.date_format or (profile.holds_numbers and len(widths) > 1):
-            return _issue(table, column, profile.date_format)
+            return _issue(experiment, table, column, profile.date_format)
         return None
     spread = found.rows[:: len(found.rows) // _VALUES_READ + 1]
     rows = [(text.strip(), bool(passes)) for text, passes in spread if isinstance(text, str)]
@@ -103,9 +103,9 @@ async def _test(
     if len(rows) * 2 < len(spread):
         return None
     formats = date_formats([text for text, _ in rows])
-    readers: list[_Reader] = [partial(_day_number, form) for form in formats] or [_number]
+    readers: list[_Reader] = [partial(_day_number, form) for form in formats] or [text_number]
     if all(_is_misordered(rows, read, comparison) for read in readers):
-        return _issue(table, column, formats[0] if formats else None)
+        return _issue(experiment, table, column, formats[0] if formats else None)
     return None
 
 
@@ -125,21 +125,15 @@ def _is_misordered(rows: Sequence[tuple[str, bool]], read: _Reader, comparison: 
     return expected != [passes for _, passes in rows]
 
 
-def _number(text: str) -> float | None:
-    """Reads an amount. A leading zero marks a code, whose order as text is the one that is meant."""
-    match = _NUMBER.fullmatch(text)
-    return float(match[1].replace(",", "")) if match else None
-
-
 def _day_number(form: DateFormat, text: str) -> float | None:
     day = form.parse(text) or _ISO.parse(text)
     return day.toordinal() if day else None
 
 
-def _issue(table: Table, column: Column, form: DateFormat | None) -> CheckIssue:
+def _issue(experiment: Experiment, table: Table, column: Column, form: DateFormat | None) -> CheckIssue:
     held, remedy = (f"dates as {form} text", "Parse it as a date") if form else ("numbers as text", "Cast it")
     return CheckIssue(
         "text_order",
         f"{table.name}.{column.name} holds {held}, which sorts and compares in another order. {remedy} first.",
-        f"This may be wrong: {in_words(column.name)} was compared as text, not as {'dates' if form else 'numbers'}.",
+        experiment.warning("dates as text" if form else "numbers as text", column=column.name),
     )

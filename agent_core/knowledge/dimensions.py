@@ -16,10 +16,32 @@ def dimension_columns(team: TeamKnowledge, dbt: dict[str, Any], catalog: Catalog
         table_name, _, column_name = dimension.column.rpartition(".")
         with suppress(ConfigError):  # the metric layer reports it
             declared.append((find_table(table_name, catalog), column_name))
-    for model in dbt.get("semantic_models", {}).values():
-        if table := dbt_model_table(model, catalog):
-            categorical = (each for each in model.get("dimensions") or () if each["type"] == "categorical")
-            declared += [(table, each.get("expr") or each["name"]) for each in categorical]
+    return _existing(declared + _dbt_dimensions(dbt, catalog, "categorical"))
+
+
+def time_columns(team: TeamKnowledge, dbt: dict[str, Any], catalog: Catalog) -> set[tuple[str, str]]:
+    """Returns the table key and column name of each metric's time column."""
+    declared: list[tuple[Table, str]] = []
+    for metric in team.metrics.values():
+        table_name, _, column_name = metric.time.rpartition(".")
+        with suppress(ConfigError):
+            declared += (
+                [(find_table(table_name or metric.table, catalog), column_name)] if column_name else []
+            )
+    return _existing(declared + _dbt_dimensions(dbt, catalog, "time"))
+
+
+def _dbt_dimensions(dbt: dict[str, Any], catalog: Catalog, kind: str) -> list[tuple[Table, str]]:
+    return [
+        (table, each.get("expr") or each["name"])
+        for model in dbt.get("semantic_models", {}).values()
+        if (table := dbt_model_table(model, catalog))
+        for each in model.get("dimensions") or ()
+        if each["type"] == kind
+    ]
+
+
+def _existing(declared: list[tuple[Table, str]]) -> set[tuple[str, str]]:
     return {(table.key, column.name) for table, name in declared if (column := table.column(name))}
 
 

@@ -25,7 +25,7 @@ class Prober:
         """Takes a source's name."""
         self._gate = gate
 
-    async def run(self, sql: str, *, purpose: str = "check", full_scan: bool = False) -> Result | None:
+    async def run(self, sql: str, *, purpose: str = "check") -> Result | None:
         """Returns the rows, or None if the query is refused, fails or takes too long.
 
         The audit log shows `purpose` as the place.
@@ -33,7 +33,7 @@ class Prober:
         try:
             async with asyncio.timeout(_SECONDS):
                 caller = Caller("genbi", purpose, self.policy.roles)
-                return (await self._gate.run(sql, caller, full_scan=full_scan)).result
+                return (await self._gate.run(sql, caller)).result
         except StateUnavailable:
             raise
         except (GenbiError, TimeoutError) as error:

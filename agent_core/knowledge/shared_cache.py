@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar, cast
@@ -14,15 +15,19 @@ from agent_core.common.record import Record
 from agent_core.store.base import Store
 
 KEPT_SECONDS = 7 * DAY
-_RETRY_SECONDS = 600
+_RETRY_SECONDS = (5, 20, 80, 600)
+"""How long a failure stands: briefly at first, since most pass."""
 
 
 class Measurement(Record):
     taken: float = Field(default_factory=time.time)
     failed: bool = False
+    earlier_failures: int = 0
 
     def is_fresh(self, seconds: float) -> bool:
-        return time.time() - self.taken < (min(seconds, _RETRY_SECONDS) if self.failed else seconds)
+        if self.failed:
+            seconds = min(seconds, _RETRY_SECONDS[min(self.earlier_failures, len(_RETRY_SECONDS) - 1)])
+        return time.time() - self.taken < seconds
 
 
 M = TypeVar("M", bound=Measurement)
@@ -31,6 +36,7 @@ M = TypeVar("M", bound=Measurement)
 class SharedCache:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._failures: Counter[tuple[str, str]] = Counter()
         self._tasks: dict[tuple[str, str], asyncio.Task[Measurement]] = {}
 
     def fetch(
@@ -63,4 +69,9 @@ class SharedCache:
             measured = await measure()
             if not measured.failed:
                 await self._store.put(key, {field: measured.dump()}, KEPT_SECONDS)
+        if measured.failed:
+            measured.taken, measured.earlier_failures = time.time(), self._failures[key, field]
+            self._failures[key, field] += 1
+        else:
+            self._failures.pop((key, field), None)
         return measured

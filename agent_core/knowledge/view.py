@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from agent_core.knowledge.calendar import team_calendar
-from agent_core.knowledge.dimensions import dimension_columns
+from agent_core.knowledge.dimensions import dimension_columns, time_columns
 from agent_core.knowledge.guidance import Guidance
 from agent_core.knowledge.joins import Join, all_joins
 from agent_core.knowledge.metric_formats import metric_formats
@@ -77,7 +77,8 @@ class KnowledgeView:
         self.mistakes = notes.mistakes
         """For operators only, as they may name hidden tables."""
         described = notes.apply_to(policy.catalog)
-        redactor = Redactor(notes.apply_to(policy.everything), described, policy.credentials.masked)
+        everything = notes.apply_to(policy.everything)
+        redactor = Redactor(everything, described, policy.credentials.masked)
         redactor.withhold_terms(team.terms)
         self.may_show = redactor.allows
         tables = (redact_table(table, redactor) for table in described) if policy.roles else described
@@ -91,7 +92,8 @@ class KnowledgeView:
         self._table_names = {stems(table.name) for table in self.catalog}
         dimensions = dimension_columns(team, dbt, policy.everything)
         self.values = AudienceValues(samples, prober, dimensions, vocabulary.__contains__)
-        self.profiles = Profiles(prober, cache, self.joins, settings)
+        times = time_columns(team, dbt, policy.everything)
+        self.profiles = Profiles(prober, cache, everything, self.joins, times, settings)
         self.retriever = TableRetriever(self.catalog, self.joins, notes.aliases, vocabulary, semantic_backend)
         self._text = SchemaText(self.catalog, self.joins, self.values.shown, self.profiles.known)
         self._tokens = settings.limits.schema_tokens

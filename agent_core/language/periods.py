@@ -4,7 +4,7 @@ Rolling periods such as “the last 3 months” are ambiguous, so they are not p
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -26,7 +26,7 @@ from agent_core.language.period_wordings import (
     span_of_months,
 )
 
-__all__ = ["ROLLING", "Mention", "Period", "describe_period", "find_periods", "may_build_on"]
+__all__ = ["ROLLING", "Mention", "Period", "describe_period", "find_periods", "hull", "may_build_on"]
 
 _BARE_YEARS = re.compile(rf"((since|after|before|from|the year) )*{YEAR}( (to|through) {YEAR}| ?年)?")
 _ORDINARY = Calendar()
@@ -105,6 +105,13 @@ def _is_certain(words: str, text: str, calendar: Calendar) -> bool:
     if "month" in calendar.unclear_units and re.search(rf"\b({MONTH})\b", words):
         return False
     return calendar.is_certain(words)
+
+
+def hull(periods: Sequence[Period]) -> Period:
+    """Returns the shortest period that holds all of these."""
+    start = min(period.start or date.min for period in periods)
+    end = max(period.end or date.max for period in periods)
+    return Period(None if start == date.min else start, None if end == date.max else end)
 
 
 def may_build_on(earlier: Period, later: Period) -> bool:

@@ -80,7 +80,7 @@ class MetricLayer:
         metrics = self._lines(self.metrics.values(), question)
         dimensions = self._lines(self.dimensions.values(), question)
         return "\n".join(
-            ["Metrics, for query_metrics:", *metrics, "Their dimensions:", *(dimensions or ["none"])]
+            ["The team's metrics:", *metrics, "Their dimensions:", *(dimensions or ["none"])]
         )
 
     def _lines(self, terms: Iterable[MetricTerm | DimensionTerm], question: str) -> list[str]:

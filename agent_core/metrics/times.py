@@ -104,7 +104,7 @@ class TimeWriter:
     async def _is_empty(self, table: Table, column: Column) -> bool:
         prober, name = self._view.prober, self._dialect.quote(column.name)
         sql = f"SELECT 1 FROM {prober.table_name(table)} WHERE {name} IS NOT NULL LIMIT 1"
-        result = await prober.run(sql, purpose="profile") if prober.can_read_head(table) else None
+        result = None if prober.bills_by_scan(table.source) else await prober.run(sql, purpose="profile")
         return result is not None and not result.rows
 
     async def _span(self, table: Table, column: Column, form: DateFormat | None) -> Span:

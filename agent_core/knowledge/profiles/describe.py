@@ -1,7 +1,6 @@
 """Words the useful part of a profile for a prompt."""
 
 from agent_core.knowledge.profiles.profile import ColumnProfile, TableProfile
-from agent_core.knowledge.values.privacy import is_named_sensitive
 from agent_core.types.catalog import Column, Table
 
 _FEWEST_ROWS_FOR_DATES = 5
@@ -22,18 +21,13 @@ def describe_columns(table: Table, profile: TableProfile) -> dict[str, str]:
     known = [
         (column, profile.columns[column.name]) for column in table.columns if column.name in profile.columns
     ]
-    dated = [column for column, each in known if each.dates and _may_show_dates(table, column, profile)]
+    has_enough_rows = profile.rows is None or profile.rows >= _FEWEST_ROWS_FOR_DATES
+    dated = [column for column, each in known if each.dates and has_enough_rows]
     dated.sort(key=lambda column: column.name not in table.partitions)
     notes = {
         column.name: _note(table, column, each, column in dated[:_DATED_COLUMNS]) for column, each in known
     }
     return {name: note for name, note in notes.items() if note}
-
-
-def _may_show_dates(table: Table, column: Column, profile: TableProfile) -> bool:
-    """A first or last day is a stored value, and the earliest date of birth is one person's."""
-    is_private = column.sampled is False or (not column.sampled and is_named_sensitive(table, column))
-    return not is_private and (profile.rows is None or profile.rows >= _FEWEST_ROWS_FOR_DATES)
 
 
 def _note(table: Table, column: Column, profile: ColumnProfile, with_dates: bool) -> str:

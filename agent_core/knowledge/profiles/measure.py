@@ -1,8 +1,9 @@
 """Measures a table with bounded queries, and with its catalog's statistics."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, date, datetime, tzinfo
+from datetime import tzinfo
+
+from sqlglot import exp
 
 from agent_core.common.text import name_words
 from agent_core.knowledge.probes import Prober
@@ -13,6 +14,7 @@ from agent_core.knowledge.profiles.profile import (
     TableProfile,
     Uniqueness,
 )
+from agent_core.knowledge.profiles.stored_values import mark_months, range_of, text_number
 from agent_core.types.catalog import Column, Table
 from agent_core.types.column_type import TypeKind
 from agent_core.types.date_format import DateFormat, date_formats
@@ -23,22 +25,10 @@ _HEAD_ROWS = 200
 _COUNTED_ROWS = 1_000_000
 _DISTINCT_DAYS = 9_000
 _MOST_COLUMNS = 100
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,11})(\.\d+)?")  # a leading zero or a long run of digits marks a code
 _TIME_WORDS = {
-    "at",
-    "on",
-    "date",
-    "day",
-    "dt",
-    "ds",
-    "time",
-    "timestamp",
-    "ts",
-    "month",
-    "period",
-    "created",
-    "ym",
-}
+    "at", "on", "date", "day", "dt", "ds", "time", "timestamp", "ts", "month", "period", "ym", "created", "updated",
+    "epoch", "unix",
+}  # fmt: skip
 
 
 class Profiler:
@@ -49,14 +39,17 @@ class Profiler:
     def stores_dates_as_text(self, table: Table) -> bool:
         return self._prober.dialect(table).stores_dates_as_text
 
-    async def table(self, table: Table, keys: Collection[str]) -> TableProfile:
-        """`keys` names the columns that tables join on. Where scans are billed, only the first rows are read."""
+    async def table(self, table: Table, keys: Collection[str], times: Collection[str]) -> TableProfile:
+        """Where scans are billed, only the first rows are read.
+
+        `keys` names the columns that tables join on, and `times` those that date a metric.
+        """
         columns = [column for column in table.columns if not column.masked][:_MOST_COLUMNS]
         found = {column.name: ColumnProfile() for column in table.columns}
         is_billed = self._prober.bills_by_scan(table.source)
         profile = TableProfile()
         if self._prober.can_read_head(table):
-            profile.failed = not await self._read_head(table, columns, found)
+            profile.failed = not await self._read_head(table, columns, times, found)
         if not is_billed and not profile.failed:
             await self._count(table, columns, keys, found, profile)
         if is_billed or profile.rows is None or profile.has_more_rows:
@@ -65,12 +58,16 @@ class Profiler:
         return profile
 
     async def date_format(self, table: Table, column: Column) -> StoredDateFormat:
-        """Reads one column's first values. The LIMIT ends the scan, so no partition filter is needed."""
+        """Reads one column's first values."""
         name = self._prober.dialect(table).quote(column.name)
-        sql = (
-            f"SELECT {name} FROM {self._prober.table_name(table)} WHERE {name} IS NOT NULL LIMIT {_HEAD_ROWS}"
+        # Looking for filled rows could read all of a table that has none.
+        where = (
+            await self._cheap_rows(table)
+            if self._prober.bills_by_scan(table.source)
+            else f"{name} IS NOT NULL"
         )
-        result = await self._prober.run(sql, purpose="profile", full_scan=True)
+        sql = f"SELECT {name} FROM {self._prober.table_name(table)} WHERE {where} LIMIT {_HEAD_ROWS}"
+        result = await self._run(sql) if where else None
         values = _filled(result.column(0)) if result else set()
         return StoredDateFormat(
             failed=not values, date_format=await self._format_of(table, column, values, is_time=True)
@@ -81,19 +78,24 @@ class Profiler:
             statistics = await self._prober.statistics(table)
             values = statistics.partitions.get(column.name)
             return (
-                _range_of(values, form) if values and not statistics.is_open_ended else DateRange(failed=True)
+                range_of(values, form) if values and not statistics.is_open_ended else DateRange(failed=True)
             )
-        if form and not form.sorts_by_time:
-            result = await self._distinct(table, column)
-            is_whole = result and not result.truncated and len(result.rows) < _DISTINCT_DAYS
-            return (
-                _range_of(result.column(0), form, self._zone)
-                if result and is_whole
-                else DateRange(failed=True)
-            )
-        bounds = ", ".join(_bounds(self._prober.dialect(table).quote(column.name), form))
-        result = await self._run(f"SELECT {bounds} FROM {self._prober.table_name(table)}")
-        return _range_of(result.rows[0], form, self._zone) if result else DateRange(failed=True)
+        value = _unless_blank(self._prober.dialect(table).quote(column.name), form)
+        result = await self._run(
+            f"SELECT MIN({value}), MAX({value}), COUNT({value}), COUNT(*) FROM {self._prober.table_name(table)}"
+        )
+        if not result:
+            return DateRange(failed=True)
+        first, last, filled, rows = result.rows[0]
+        dates, is_unsorted = range_of([first, last], form, self._zone), form and not form.sorts_by_time
+        if is_unsorted or mark_months([dates.first, dates.last]):  # only every day shows the table's grain
+            every = await self._distinct(table, column)
+            if every and not every.truncated and len(every.rows) < _DISTINCT_DAYS:
+                dates = range_of(every.column(0), form, self._zone)
+            else:
+                dates.failed, dates.months = bool(is_unsorted), 0
+        dates.filled = int(str(filled)) / max(int(str(rows)), 1)
+        return dates
 
     async def uniqueness(self, table: Table, columns: Sequence[str]) -> Uniqueness:
         if self._prober.bills_by_scan(table.source):
@@ -106,7 +108,9 @@ class Profiler:
         )
         return Uniqueness(is_unique=not result.rows) if result else Uniqueness(failed=True)
 
-    async def _read_head(self, table: Table, columns: list[Column], found: dict[str, ColumnProfile]) -> bool:
+    async def _read_head(
+        self, table: Table, columns: list[Column], times: Collection[str], found: dict[str, ColumnProfile]
+    ) -> bool:
         """Finds the dates and numbers that are stored as text or integers. Returns False if the table can't be read."""
         dialect = self._prober.dialect(table)
         loose = [
@@ -125,8 +129,11 @@ class Profiler:
             return False
         for index, column in enumerate(loose):
             values, profile = _filled(head.column(index)), found[column.name]
-            profile.date_format = await self._format_of(table, column, values, is_time=column.is_time)
-            are_numbers = values and all(isinstance(each, str) and _NUMBER.fullmatch(each) for each in values)
+            is_time = column.is_time or column.name in times
+            profile.date_format = await self._format_of(table, column, values, is_time=is_time)
+            are_numbers = values and all(
+                isinstance(each, str) and text_number(each) is not None for each in values
+            )
             profile.holds_numbers = bool(are_numbers) and not profile.date_format
         return True
 
@@ -157,7 +164,8 @@ class Profiler:
             if column.name in keys:
                 totals[column.name, "distinct"] = f"COUNT(DISTINCT {name})"
             if form.sorts_by_time if form else column.is_time:
-                totals[column.name, "first"], totals[column.name, "last"] = _bounds(name, form)
+                value = _unless_blank(name, form)
+                totals[column.name, "first"], totals[column.name, "last"] = f"MIN({value})", f"MAX({value})"
         names = ", ".join(quote(column.name) for column in columns) or "1 AS one"
         source = f"(SELECT {names} FROM {self._prober.table_name(table)} LIMIT {_COUNTED_ROWS}) AS first_rows"
         if not (
@@ -176,9 +184,20 @@ class Profiler:
             if not profile.has_more_rows:
                 each.is_empty = not measured[name, "filled"]
                 if (name, "first") in measured:
-                    each.dates = _range_of(
+                    each.dates = range_of(
                         [measured[name, "first"], measured[name, "last"]], each.date_format, self._zone
                     )
+
+    async def _cheap_rows(self, table: Table) -> str:
+        """Returns a condition under which a LIMIT bounds a billed scan: at most one partition. Empty if none does."""
+        if self._prober.can_read_head(table):
+            return "1 = 1"
+        key = table.column(table.partitions[0]) if table.partitions and not table.is_view else None
+        if not key or not (values := (await self._prober.statistics(table)).partitions.get(key.name)):
+            return ""
+        latest = exp.Literal.string(max(values)).sql()
+        name = self._prober.dialect(table).quote(key.name)
+        return f"{name} = {latest if key.is_text else f'CAST({latest} AS {key.type})'}"
 
     async def _distinct(self, table: Table, column: Column) -> Result | None:
         name = self._prober.dialect(table).quote(column.name)
@@ -207,16 +226,15 @@ def _add_statistics(
             formats = [form for form in formats if declared.startswith(form.pattern)][:1]
         if len(formats) == 1:
             each.date_format = None if column.is_time else formats[0]
-            each.dates = _range_of(stored, formats[0])
+            each.dates = range_of(stored, formats[0])
             if statistics.is_open_ended:
                 each.dates.last = None
         elif all(value.isdecimal() and len(value) <= 4 for value in values):  # a year, a month or an hour
             each.partition_range = min(values, key=int), max(values, key=int)
 
 
-def _bounds(name: str, form: DateFormat | None) -> tuple[str, str]:
-    value = f"NULLIF({name}, '')" if form and not form.is_integer else name
-    return f"MIN({value})", f"MAX({value})"
+def _unless_blank(name: str, form: DateFormat | None) -> str:
+    return f"NULLIF({name}, {0 if form.is_integer else repr('')})" if form else name
 
 
 def _filled(values: Iterable[Value]) -> set[str | int]:
@@ -224,18 +242,3 @@ def _filled(values: Iterable[Value]) -> set[str | int]:
     return {
         value if isinstance(value, str | int) else str(value) for value in values if value not in (None, "")
     }
-
-
-def _range_of(values: Iterable[Value], form: DateFormat | None, zone: tzinfo = UTC) -> DateRange:
-    days = [_day(value, form, zone) for value in values if value not in (None, "")]
-    known = [day for day in days if day]
-    if len(known) < len(days):
-        return DateRange(failed=True)
-    return DateRange(first=min(known, default=None), last=max(known, default=None))
-
-
-def _day(value: Value, form: DateFormat | None, zone: tzinfo) -> date | None:
-    if isinstance(value, datetime):
-        is_instant = value.tzinfo and date.min.year < value.year < date.max.year
-        return (value.astimezone(zone) if is_instant else value).date()
-    return value if isinstance(value, date) else (form or DateFormat("yyyy-MM-dd")).parse(value, zone)

@@ -1,10 +1,11 @@
 """The stored records of what was measured."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from pydantic import BaseModel
 
 from agent_core.knowledge.shared_cache import Measurement
+from agent_core.language.period_wordings import Period, span_of_months
 from agent_core.types.date_format import DateFormat
 
 
@@ -13,6 +14,23 @@ class DateRange(Measurement):
 
     first: date | None = None
     last: date | None = None
+    """None too where the column is open-ended, as one that holds 9999-12-31 is."""
+    filled: float = 1
+    """The share of the rows that have a date."""
+    months: int = 0
+    """How many months each date stands for, where all are the first day of a month, or all the last."""
+
+    def covered(self) -> Period:
+        """Returns the days that the dates stand for."""
+        if not self.first or not self.last:
+            return Period(self.first, None)
+        if not self.months:
+            return Period(self.first, self.last + timedelta(1))
+        shift = 0 if self.first.day == 1 else 1 - self.months
+        first, last = (
+            span_of_months(day.year, day.month + shift, self.months) for day in (self.first, self.last)
+        )
+        return Period(first.start, last.end)
 
 
 class ColumnProfile(BaseModel):

@@ -4,9 +4,13 @@ This is a second layer. What a prompt may show is measured, in `categories.py`.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 
+from agent_core.common.errors import Refused
 from agent_core.language.words import stems, words
+from agent_core.sql.policy import Policy
+from agent_core.sql.views import columns_computed_from, read_view
 from agent_core.types.catalog import Column, Table
 
 # These two are found anywhere in a name, since `useremail` has no word break.
@@ -15,10 +19,12 @@ _SENSITIVE_PART = re.compile(
     "email|phone|passport|passphrase|token|credential|apikey|accesskey|privatekey|address|street|postal|postcode|"
     "zipcode|(first|last|middle|full|given|family|sur|nick|user|maiden|display)name|socialsecurity|creditcard|"
     "card(number|no|holder)|account(number|no)|taxid|nationalid|licen[cs]e(number|plate)|"
-    "姓名|电话|手机|邮箱|地址|住址|身份证|密码|生日|护照|卡号|备注"
+    "姓名|电话|手机|邮箱|地址|住址|身份证|密码|生日|出生|护照|卡号|备注"
 )
 _SENSITIVE_WORDS = {
-    *stems("ssn sin nin dob pwd pass pin otp cvv iban swift salt hash cookie session signature login ip mac"),
+    *stems(
+        "ssn sin nin dob born pwd pass pin otp cvv iban swift salt hash cookie session signature login ip mac"
+    ),
     *stems("mail tel mobile fax zip addr latitude longitude lat lng fname lname race"),
     # Free text may hold anything.
     *stems("note comment message body text content remark memo bio feedback payload json url description"),
@@ -56,6 +62,16 @@ def may_sample(table: Table, column: Column) -> bool:
     if column.masked:
         return False
     return not is_named_sensitive(table, column) if column.sampled is None else column.sampled
+
+
+def with_derived_columns(table: Table, policy: Policy, marked: Callable[[Table], set[str]]) -> set[str]:
+    """Returns the table's marked columns, and those that a view computes from the marked columns of others."""
+    if table.is_view:
+        with suppress(Refused):
+            view = policy.everything.tables[table.key]
+            query, references = read_view(view, policy.everything, policy.functions)
+            return marked(table) | columns_computed_from(view, query, references, marked)
+    return marked(table)
 
 
 def names_a_kind(table: Table, column: Column) -> bool:

@@ -3,18 +3,21 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from agent_core.common.errors import Refused
 from agent_core.dialects import get_dialect
 from agent_core.knowledge.probes import Prober
 from agent_core.knowledge.shared_cache import Measurement
 from agent_core.knowledge.values.categories import categories
-from agent_core.knowledge.values.privacy import may_keep, may_name_people, may_sample, names_a_kind
+from agent_core.knowledge.values.privacy import (
+    may_keep,
+    may_name_people,
+    may_sample,
+    names_a_kind,
+    with_derived_columns,
+)
 from agent_core.knowledge.values.shapes import shape_of
 from agent_core.sql.policy import Policy
-from agent_core.sql.views import columns_computed_from, read_view
 from agent_core.types.catalog import Column, Table
 from agent_core.types.column_type import TypeKind
 from agent_core.types.result import Result, to_json_value
@@ -120,13 +123,7 @@ def _name_columns(table: Table, policy: Policy) -> set[str]:
     def own(each: Table) -> set[str]:
         return {column.name for column in each.columns if may_name_people(each, column)}
 
-    if table.is_view:
-        with suppress(Refused):
-            view = policy.everything.tables[table.key]
-            return own(table) | columns_computed_from(
-                view, *read_view(view, policy.everything, policy.functions), own
-            )
-    return own(table)
+    return with_derived_columns(table, policy, own)
 
 
 def _values_in(

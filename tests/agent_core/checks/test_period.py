@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from tests.asking import ask, notes, rows
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.support import duck, folder
 
 TODAY = date(2025, 4, 15)
@@ -29,7 +29,7 @@ def url(tmp_path_factory):
 @pytest.fixture
 def answer_with(make_app, bedrock, url):
     async def answer(question, sql, **settings):
-        bedrock.script(run_sql(sql), say("Here it is."))
+        bedrock.script(look_at(sql), say("Here it is."))
         return await ask(make_app(db=url, **settings), question, today=TODAY)
 
     return answer
@@ -116,7 +116,7 @@ async def test_a_period_that_the_team_defines_in_prose_is_left_to_the_model(answ
 async def test_a_period_that_the_data_does_not_fill_is_named(answer_with, question, sql, statement):
     answer = await answer_with(question, sql)
     assert answer.text.endswith(statement or "数据截至 2024年12月5日。")
-    assert answer.parts[0].counted.endswith(statement or "The data ends on 5 Dec 2024.")
+    assert answer.parts[0].counted.endswith(statement or "数据截至 2024年12月5日。")
     assert not notes(answer)
 
 
