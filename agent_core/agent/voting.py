@@ -2,10 +2,13 @@
 
 import asyncio
 from collections import Counter
+from itertools import permutations
 
 from agent_core.agent.run import Agent, AgentRun, Reply
 from agent_core.common.errors import GenbiError, StateUnavailable
 from agent_core.present.counted import what_was_counted, what_was_measured
+from agent_core.present.messages import Messages
+from agent_core.present.outline import read_outline
 from agent_core.sql.prepare import Prepared
 from agent_core.types.answer import Progress, Step
 from agent_core.types.catalog import Catalog
@@ -52,7 +55,7 @@ class VotingAgent:
                 "clarify", f"My {len(tries)} tries disagree. Can you say more about what to count?{choices}"
             )
         winner, reply = majority[0]
-        run.state.proposals = winner.state.proposals
+        run.state.slots = winner.state.slots
         if len(majority) < len(tries):
             for proposal in run.state.proposals:
                 proposal.warnings.append(f"Only {len(majority)} of {len(tries)} tries gave this result.")
@@ -82,16 +85,18 @@ class VotingAgent:
 
 
 def _interpretation(query: Prepared, catalog: Catalog) -> str:
-    return f"{what_was_measured(query, catalog)} {what_was_counted(query, catalog)}".strip()
+    say = Messages()
+    outline = read_outline(query, catalog, say)
+    return say.sentences([what_was_measured(outline, say), what_was_counted(outline, say)])
 
 
 def _agree(one: tuple[AgentRun, Reply], other: tuple[AgentRun, Reply]) -> bool:
-    first, second = one[0].state.proposals, other[0].state.proposals
-    if one[1].status != other[1].status or not first or not second:
+    """Whether two tries ended the same way and, if they answered, with the same parts in any order."""
+    if one[1].status != other[1].status or one[1].status != "answered":
         return one[1].status == other[1].status
-    return len(first) == len(second) and all(
-        _same_rows(mine.executed.result, theirs.executed.result)
-        for mine, theirs in zip(first, second, strict=True)
+    first, second = ([each.executed.result for each in run.state.proposals] for run, _ in (one, other))
+    return len(first) == len(second) and any(
+        all(map(_same_rows, first, order)) for order in permutations(second)
     )
 
 

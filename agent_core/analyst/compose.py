@@ -1,8 +1,10 @@
 """Builds the Answer from an agent's run and its reply."""
 
 from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
-from agent_core.common.text import CJK
 from agent_core.present.counted import what_was_counted
+from agent_core.present.messages import Messages
+from agent_core.present.messages.asker import asker_language
+from agent_core.present.outline import Outline, read_outline
 from agent_core.types.answer import Answer, Part
 
 _EARLIER_QUESTIONS = 3
@@ -10,13 +12,14 @@ _EARLIER_QUESTIONS = 3
 
 def compose(run: AgentRun, reply: Reply) -> Answer:
     question, state = run.context.question, run.state
+    say = Messages(asker_language(question.text, [turn.question for turn in run.context.turns]))
     answer = Answer(
         id=question.id,
         question=question.text,
         follows=[turn.question for turn in run.context.turns[-_EARLIER_QUESTIONS:]],
         today=question.today,
         status=reply.status,
-        language="zh" if CJK.search(question.text) else "en",
+        language=say.language,
         text=reply.text,
         cites=list(reply.cites),
         next_questions=list(reply.choices),
@@ -26,21 +29,19 @@ def compose(run: AgentRun, reply: Reply) -> Answer:
         wants_full_scan=state.wants_full_scan and reply.status != "answered",
     )
     if reply.status == "answered" and state.proposals:
-        answer.parts = [_part(run, proposal) for proposal in state.proposals]
-        answer.notes = _answer_notes(state)
+        answer.parts = [_part(run, proposal, say) for proposal in state.proposals]
+        answer.notes = _answer_notes(state, say)
     return answer
 
 
-def _part(run: AgentRun, proposal: ProposedResult) -> Part:
+def _part(run: AgentRun, proposal: ProposedResult, say: Messages) -> Part:
     query, result = proposal.executed.query, proposal.executed.result
-    formats = run.formats(proposal.executed)
+    outline = read_outline(query, run.context.view.catalog, say, run.context.view.timezone)
     notes = list(proposal.warnings)
     if result.truncated:
-        notes.append(
-            f"The result was cut at {len(result.rows):,} rows. Narrow the question to get all of it."
-        )
+        notes.append(say("note.truncated", count=f"{len(result.rows):,}"))
     if result.hidden_credentials:
-        notes.append(f"Credentials are hidden in: {', '.join(result.hidden_credentials)}.")
+        notes.append(say("note.credentials", columns=say("comma").join(result.hidden_credentials)))
     return Part(
         title=proposal.title,
         reading=proposal.reading,
@@ -48,19 +49,30 @@ def _part(run: AgentRun, proposal: ProposedResult) -> Part:
         source=query.source,
         tables=[table.key for table in query.tables],
         result=result,
-        formats=formats,
+        formats=run.formats(proposal.executed),
         trust=proposal.trust,
-        counted=what_was_counted(query, run.context.view.catalog, run.context.view.timezone),
+        counted=what_was_counted(outline, say),
         notes=notes,
+        is_limited=_is_limited(run.state, proposal, outline),
     )
 
 
-def _answer_notes(state: RunState) -> list[str]:
-    notes = ["Access rules applied: some rows or columns may be left out."] if state.restricted else []
+def _is_limited(state: RunState, proposal: ProposedResult, outline: Outline) -> bool:
+    """Goes by the checks' count of the rows. A trusted query has none, so a full LIMIT is taken to have cut some."""
+    if outline.has_inner_limit:
+        return True
+    for record in state.queries:
+        if record.executed is proposal.executed and (record.cut_by_limit or record.total_rows is not None):
+            return record.cut_by_limit
+    return outline.may_be_cut(len(proposal.executed.result.rows))
+
+
+def _answer_notes(state: RunState, say: Messages) -> list[str]:
+    notes = [say("note.restricted")] if state.restricted else []
     if scans := [result for result in state.results if result.bytes_scanned is not None]:
         size = sum(result.bytes_scanned or 0 for result in scans)
         dollars = sum(result.dollars or 0 for result in scans)
         scanned = f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
-        cost = f"about ${dollars:,.2f}" if dollars >= 0.01 else "under $0.01"
-        notes.append(f"Scanned {scanned}, for {cost}.")
+        key = "note.scanned" if dollars >= 0.01 else "note.scanned_little"
+        notes.append(say(key, size=scanned, cost=f"${dollars:,.2f}"))
     return notes

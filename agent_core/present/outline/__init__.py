@@ -1,0 +1,149 @@
+"""One reading of a query's SQL, which the finding, the `counted` line and the steps all share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+
+from sqlglot import exp
+
+from agent_core.present.messages import Messages
+from agent_core.present.outline.conditions import Condition, ConditionReader
+from agent_core.present.outline.expressions import (
+    AGGREGATES,
+    column_noun,
+    plain_words,
+    row_noun,
+    unwrap,
+    words,
+)
+from agent_core.present.outline.ordering import Limit, SortKey, output_at, read_limits, read_sort_key
+from agent_core.present.outline.tree import definition, main_selects, parse, table_name
+from agent_core.sql.prepare import Prepared
+from agent_core.types.catalog import Catalog
+
+__all__ = ["Condition", "Limit", "Outline", "SortKey", "read_outline"]
+
+_NARROWING: dict[type[exp.Expr], str] = {
+    exp.Except: "except",
+    exp.Intersect: "intersect",
+    exp.TableSample: "sample",
+}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a query does, in words. The defaults claim nothing."""
+
+    tables: list[str] = field(default_factory=list)
+    is_read: bool = False
+    """False if sqlglot couldn't parse the query, so that only its tables are known."""
+    conditions: list[Condition] = field(default_factory=list)
+    """The filters of the whole result."""
+    partial_conditions: list[list[Condition]] = field(default_factory=list)
+    """Those of one branch, subquery or aggregate each."""
+    narrowing: list[str] = field(default_factory=list)
+    """The other ways in which it leaves rows out: `except`, `intersect` or `sample`."""
+    limits: list[Limit] = field(default_factory=list)
+    sort_key: SortKey | None = None
+    outputs: list[str] = field(default_factory=list)
+    """What each result column is, where its own name doesn't say. Otherwise ""."""
+    alike_outputs: tuple[int, ...] = ()
+    """The two columns that take one aggregate under different conditions, if there are just two."""
+    aggregates: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
+    is_aggregated: bool = False
+    picks_groups: bool = False
+    """It filters after grouping or ranking, as HAVING does, so its rows are no whole."""
+    row_noun: str = ""
+    """What each row is, where the query lists the rows of one table."""
+
+    def may_be_cut(self, row_count: int) -> bool:
+        """Returns whether a LIMIT or an OFFSET may have left rows out of a result of this size."""
+        is_one_total = self.is_aggregated and not self.groups and row_count == 1
+        return any(
+            limit.skipped or (limit.is_outermost and not is_one_total and not limit.exceeds(row_count))
+            for limit in self.limits
+        )
+
+    @property
+    def has_inner_limit(self) -> bool:
+        return any(not limit.is_outermost for limit in self.limits)
+
+
+def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo = UTC) -> Outline:
+    tables = [table_name(table, catalog) for table in query.tables]
+    if not (tree := parse(query, catalog)):
+        return Outline(tables)
+    reader, chain = ConditionReader(say, zone), list(main_selects(tree))
+    # A filter of one branch or one subquery must not read as a filter of the whole.
+    selects = [each for each in tree.find_all(exp.Select) if not each.find_ancestor(exp.In, exp.Exists)]
+    filters = {id(select): reader.of_select(select) for select in selects}
+    overall = [each for select in chain for each in filters.pop(id(select), [])]
+    outputs = tree.selects if isinstance(tree, exp.Query) and not tree.is_star else []
+    aggregates = [
+        node for node in tree.find_all(exp.AggFunc) if not node.find_ancestor(exp.Where, exp.Window)
+    ]
+    groups = [key for select in selects for key in _group_keys(select)]
+    is_aggregated = bool(aggregates or groups)
+    return Outline(
+        tables,
+        is_read=True,
+        conditions=list(dict.fromkeys(overall)),
+        partial_conditions=[each for each in (*filters.values(), *reader.of_aggregates(tree)) if each],
+        narrowing=[name for kind, name in _NARROWING.items() if tree.find(kind)],
+        limits=read_limits(tree, say),
+        sort_key=read_sort_key(tree, say),
+        outputs=[_output_words(each, say) for each in outputs],
+        alike_outputs=_alike_outputs(outputs, say),
+        aggregates=list(dict.fromkeys(words(node, say) for node in aggregates)),
+        groups=list(dict.fromkeys(_group_words(key, say) for key in groups)),
+        is_aggregated=is_aggregated,
+        picks_groups=any(map(_picks_groups, selects)),
+        row_noun="" if is_aggregated or tree.args.get("distinct") else row_noun(tree),
+    )
+
+
+def _group_keys(select: exp.Select) -> Iterator[exp.Expr]:
+    """Yields what the SELECT groups by, as its own output where that has a name."""
+    if not (group := select.args.get("group")):
+        return
+    if group.args.get("all"):
+        yield from (each for each in select.selects if not each.find(exp.AggFunc))
+    named = {each.unalias(): each for each in select.selects}
+    for key in group.iter_expressions():
+        for each in key.expressions if isinstance(key, exp.Rollup | exp.Cube) else [key]:
+            yield output_at(select, each) or named.get(each, each)
+
+
+def _group_words(key: exp.Expr, say: Messages) -> str:
+    return column_noun(key) if isinstance(key, exp.Column) else words(key, say)
+
+
+def _output_words(output: exp.Expr, say: Messages) -> str:
+    if (
+        isinstance(output, exp.Alias)
+        and len(output.alias) > 1
+        and output.alias.lower() not in ("cnt", "count")
+    ):
+        return ""
+    if isinstance(output, exp.Column):
+        return column_noun(output) if output.name.lower() in ("name", "title") else ""
+    return plain_words(output.unalias(), say) or say("figure")
+
+
+def _alike_outputs(outputs: list[exp.Expr], say: Messages) -> tuple[int, ...]:
+    filtered = {
+        index: plain_words(node, say)
+        for index, node in enumerate(each.unalias() for each in outputs)
+        if isinstance(unwrap(node), AGGREGATES) and node.find(exp.Filter, exp.If)
+    }
+    names = set(filtered.values())
+    return tuple(filtered) if len(filtered) == 2 and len(names) == 1 and None not in names else ()
+
+
+def _picks_groups(select: exp.Select) -> bool:
+    if select.args.get("having") or select.args.get("qualify"):
+        return True
+    where = select.args.get("where")
+    columns = where.find_all(exp.Column) if where else ()
+    return any(definition(column).find(exp.AggFunc, exp.Window) for column in columns)

@@ -1,0 +1,197 @@
+"""Reads a query's filters, and puts each in words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+
+from sqlglot import exp
+
+from agent_core.common.text import clip, name_words
+from agent_core.language.period_wordings import DAY, Period
+from agent_core.present.messages import Messages
+from agent_core.present.outline.expressions import column_noun, plain_words, words
+from agent_core.present.outline.periods import PeriodFilter, dates_an_event, find_period_filters, literal_day
+from agent_core.present.outline.tree import definition, source_name, stored
+from agent_core.sql.predicates import conjuncts
+from agent_core.types.catalog import Column, Table
+
+_RELATIONS: dict[type, str] = {
+    exp.EQ: "is",
+    exp.NEQ: "is_not",
+    exp.GT: "over",
+    exp.GTE: "at_least",
+    exp.LT: "under",
+    exp.LTE: "at_most",
+}
+_DATE_RELATIONS = {"over": "after", "at_least": "from", "under": "before", "at_most": "up_to"}
+_PATTERNS = {("%", "%"): "contains", ("", "%"): "starts_with", ("%", ""): "ends_with"}
+_MATCHES = {"SEMI": "match", "ANTI": "no_match"}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One filter of a query."""
+
+    text: str
+    is_plain: bool = False
+    """The text holds no SQL, so a sentence can quote it."""
+    subject: str = ""
+    """What it tests, if it has `values` or a `period`."""
+    values: tuple[str, ...] = ()
+    """The names that it keeps, as for `country IN ('France', 'Spain')`."""
+    period: Period | None = None
+    is_implied: bool = False
+    """Its subject goes without saying: the rows' own date, or their only column of that kind."""
+
+
+@dataclass(frozen=True)
+class ConditionReader:
+    say: Messages
+    zone: tzinfo
+
+    def of_select(self, select: exp.Expr) -> list[Condition]:
+        """Returns the filters of one SELECT, without the equalities that join its tables."""
+        clauses = [select.args.get(key) for key in ("where", "having", "qualify")]
+        tests = [test for clause in clauses if clause for test in conjuncts(clause.this)]
+        joins = select.args.get("joins", ())
+        joined = [
+            (join, test) for join in joins for test in conjuncts(join.args.get("on")) if not _links(test)
+        ]
+        # Where every join has its ON, an equality in the WHERE is a filter.
+        may_link = select.parent_select or not all(
+            join.args.get("on") or join.args.get("using") for join in joins
+        )
+        tests = [test for test in tests if not (may_link and _links(test)) and test != exp.true()]
+        tests += [test for join, test in joined if not join.side]
+        outer = self.of_tests([test for join, test in joined if join.side])
+        return [
+            *self.of_tests(tests),
+            *(Condition(self.say("joined_if", condition=each.text)) for each in outer),
+            *(
+                Condition(self.say(_MATCHES[join.kind], tables=source_name(join.this)), is_plain=True)
+                for join in joins
+                if join.kind in _MATCHES
+            ),
+        ]
+
+    def of_aggregates(self, tree: exp.Expr) -> Iterator[list[Condition]]:
+        """Yields the filters that each apply to one aggregate alone."""
+        for node in tree.find_all(exp.Filter, exp.If, exp.CountIf):
+            if isinstance(node, exp.Filter):
+                yield self.of_tests(conjuncts(node.expression))
+            elif isinstance(node, exp.CountIf) or node.find_ancestor(exp.AggFunc):
+                subject = node.parent.this if isinstance(node.parent, exp.Case) else None
+                yield self.of_tests(conjuncts(subject.eq(node.this) if subject else node.this))
+
+    def of_tests(self, tests: list[exp.Expr]) -> list[Condition]:
+        """Describes conditions that apply together. The bounds of a period become one."""
+        periods = {
+            id(test): condition
+            for each in find_period_filters(tests, self.zone)
+            for condition in [self._period(each)]
+            for test in each.tests
+        }
+        return list(dict.fromkeys(periods.get(id(test)) or self._condition(test) for test in tests))
+
+    def _period(self, found: PeriodFilter) -> Condition:
+        subject, start, end = words(found.column, self.say), found.period.start, found.period.end
+        if start and end:
+            days = (
+                start if end - start == DAY else self.say("period.short_range", first=start, last=end - DAY)
+            )
+            text = self.say("is", subject=subject, value=days)
+        else:
+            text = self.say("from" if start else "before", subject=subject, value=start or end)
+        return Condition(text, True, subject, period=found.period, is_implied=_is_own_date(found.column))
+
+    def _condition(self, test: exp.Expr) -> Condition:
+        test = test.unnest()
+        if isinstance(test, exp.Or | exp.And):
+            parts = [self._condition(each) for each in test.flatten()]
+            text = self.say("either" if isinstance(test, exp.Or) else "both").join(
+                each.text for each in parts
+            )
+            return Condition(clip(f"({text})", 160), all(each.is_plain for each in parts))
+        inner = test.this.unnest() if isinstance(test, exp.Not) else test
+        is_negated = (inner is not test) != bool(inner.args.get("negate"))
+        if isinstance(inner, exp.In | exp.Exists) and inner.find(exp.Table):
+            return self._match(inner, is_negated)
+        condition = self._comparison(inner, is_negated) or Condition(words(test, self.say))
+        return replace(condition, text=clip(condition.text, 160))
+
+    def _match(self, test: exp.Expr, is_negated: bool) -> Condition:
+        tables = ", ".join(dict.fromkeys(map(source_name, test.find_all(exp.Table))))
+        text = self.say("no_match" if is_negated else "match", tables=tables)
+        own = [each.text for select in test.find_all(exp.Select) for each in self.of_select(select)]
+        if own:
+            return Condition(clip(self.say("aside", text=text, aside=self.say("both").join(own)), 160))
+        return Condition(text, is_plain=not test.find(exp.Limit, exp.Join, exp.SetOperation, exp.AggFunc))
+
+    def _comparison(self, test: exp.Expr, is_negated: bool) -> Condition | None:
+        say, relation = self.say, "is_not" if is_negated else "is"
+        if isinstance(test, exp.Column):
+            return Condition(say(relation, subject=words(test, say), value="true"), is_plain=True)
+        if isinstance(test, exp.Between):
+            operands = [test.args["low"], test.args["high"]]
+            value = say("period.short_range", first=words(operands[0], say), last=words(operands[1], say))
+        elif isinstance(test, exp.Is) or (isinstance(test, exp.In) and test.expressions):
+            operands = test.expressions or [test.expression]
+            value = say.join([words(each, say) for each in operands], "or")
+        elif isinstance(test, exp.Like | exp.ILike) and not is_negated:
+            operands, value = [test.expression], words(test.expression, say)
+            pattern = re.fullmatch(r"(%?)([^%_]+)(%?)", value)
+            relation = _PATTERNS.get((pattern[1], pattern[3]), "like") if pattern else "like"
+            value = f"“{pattern[2]}”" if pattern and relation != "like" else value
+        elif type(test) in _RELATIONS and not is_negated:
+            operands, value, relation = [test.expression], words(test.expression, say), _RELATIONS[type(test)]
+            if not value.isdecimal() and literal_day(test.expression, self.zone):
+                relation = _DATE_RELATIONS.get(relation, relation)
+        else:
+            return None
+        subject = test.this
+        if isinstance(subject, exp.Lower | exp.Upper | exp.Trim):
+            subject = subject.this
+        is_plain = all(
+            plain_words(each, say) and not definition(each).find(exp.Window) for each in (subject, *operands)
+        )
+        condition = Condition(say(relation, subject=words(subject, say), value=value), is_plain)
+        names = tuple(each.name for each in operands if each.is_string and each.name)
+        if is_plain and relation == "is" and test.key in ("eq", "in") and len(names) == len(operands):
+            noun = column_noun(subject) if isinstance(subject, exp.Column) else words(subject, say)
+            return replace(
+                condition, subject=noun, values=names, is_implied=_is_only_one_of_its_kind(subject)
+            )
+        return condition
+
+
+def _links(test: exp.Expr) -> bool:
+    sides = (test.this, test.expression) if isinstance(test, exp.EQ) else ()
+    return len({side.table for side in sides if isinstance(side, exp.Column)}) == 2 or test == exp.true()
+
+
+def _is_only_one_of_its_kind(column: exp.Expr) -> bool:
+    """Returns False for `origin_country` beside `destination_country`."""
+    if not (found := stored(column)):
+        return len(name_words(column.name)) == 1
+    kind = name_words(column.name)[-1:]
+    return sum(name_words(each.name)[-1:] == kind for each in found[0].columns) == 1
+
+
+def _is_own_date(column: exp.Column) -> bool:
+    """Returns whether the column dates the rows that are measured, unlike a customer's date beside their orders."""
+    if not (found := stored(column)):
+        return dates_an_event(column.name, ())
+    table = found[0]
+    for link in filter(_links, column.root().find_all(exp.EQ)):
+        sides = [entry for side in (link.this, link.expression) if (entry := stored(side))]
+        for one, many in (sides, sides[::-1]) if len(sides) == 2 else ():
+            if one[0] is table and _is_key(*one) and any(each.is_time for each in many[0].columns):
+                return False
+    return dates_an_event(column.name, [table.name])
+
+
+def _is_key(table: Table, column: Column) -> bool:
+    if table.primary_key:
+        return table.primary_key == (column.name,)
+    return column is table.columns[0]

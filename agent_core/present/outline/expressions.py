@@ -1,0 +1,118 @@
+"""Names an expression in plain words."""
+
+import re
+
+from sqlglot import exp
+
+from agent_core.common.text import name_words
+from agent_core.present.messages import Messages, is_plural
+from agent_core.present.outline.periods import date_unit
+from agent_core.present.outline.tree import sources, stored
+from agent_core.sql.analysis import table_of
+
+AGGREGATES = (exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max)
+_WRAPPERS = (exp.Cast, exp.Paren, exp.Round, exp.Filter)
+_OPERATORS: dict[type, str] = {exp.Mul: "×", exp.Div: "÷", exp.Add: "+", exp.Sub: "−"}
+
+
+def plain_words(node: exp.Expr, say: Messages) -> str | None:
+    """Returns the expression in words, or None if it can only be shown as SQL."""
+    node = unwrap(node)
+    if isinstance(node, exp.Column | exp.Alias):
+        return _column_words(node)
+    if isinstance(node, exp.Null):
+        return say("empty")
+    if isinstance(node, exp.Literal):
+        return node.name or "“”"
+    if isinstance(node, exp.Boolean) or (isinstance(node, exp.Neg) and node.this.is_number):
+        return node.sql().lower()
+    if isinstance(node, AGGREGATES):
+        return _aggregate_words(node, say)
+    if type(node) in _OPERATORS:
+        return _arithmetic_words(node, say)
+    column, unit = date_unit(node)
+    if column and unit in ("day", "week", "month", "quarter", "year"):
+        return say("part_of_date", part=say(f"grain.{unit}"), of=_column_words(column))
+    return None
+
+
+def words(node: exp.Expr, say: Messages) -> str:
+    """Returns the expression in words, or else as SQL without its tables' names."""
+    if text := plain_words(node, say):
+        return text
+    if isinstance(node, exp.Subquery):
+        return say("subquery")
+    bare = (node.this if isinstance(node, exp.Cast) else node).copy()
+    for column in bare.find_all(exp.Column):
+        for qualifier in ("table", "db", "catalog"):
+            column.set(qualifier, None)
+    return bare.sql(node.root().meta.get("dialect"))
+
+
+def unwrap(node: exp.Expr) -> exp.Expr:
+    """Returns the expression without its casts, rounding and brackets."""
+    while isinstance(node, _WRAPPERS) or (isinstance(node, exp.Coalesce) and node.this.find(*AGGREGATES)):
+        node = node.this
+    return node
+
+
+def name_in_words(name: str) -> str:
+    """Splits an identifier into words. A name with signs in it, such as `Margin %`, is kept."""
+    parts = name_words(name)
+    return " ".join(parts) if parts and re.fullmatch(r"[\w ]+", name) else name
+
+
+def row_noun(select: exp.Expr | None) -> str:
+    """Returns what each of the SELECT's input rows is, if it reads one table and nothing else."""
+    tables = [table_of(node) for node in sources(select)] if select else []
+    return name_in_words(tables[0].name) if len(tables) == 1 and tables[0] else ""
+
+
+def _column_words(node: exp.Expr) -> str:
+    name, owner = name_in_words(node.alias_or_name), name_in_words(node.meta.get("owner", ""))
+    return f"{owner} {name}".strip()
+
+
+def column_noun(node: exp.Expr) -> str:
+    """Returns what a column's values are. Those of `genres.name` are genres."""
+    found = stored(node)
+    if not found or node.name.lower() not in ("name", "title"):
+        return _column_words(node)
+    noun = name_in_words(found[0].name)
+    return (
+        re.sub(r"ies$", "y", re.sub(r"(?<=ss|ch|sh|us)es$|(?<!ie)s$", "", noun)) if is_plural(noun) else noun
+    )
+
+
+def _arithmetic_words(node: exp.Expr, say: Messages) -> str | None:
+    sides = []
+    for side in (node.this, node.expression):
+        if not (text := plain_words(side, say)):
+            return None
+        sides.append(f"({text})" if isinstance(side, exp.Paren) else text)
+    return f" {_OPERATORS[type(node)]} ".join(sides)
+
+
+def _aggregate_words(node: exp.Expr, say: Messages) -> str | None:
+    """Leaves out the aggregate's own condition, which the outline lists as a partial filter."""
+    argument = node.this
+    is_distinct = isinstance(argument, exp.Distinct)
+    if is_distinct:
+        if len(argument.expressions) != 1 or not isinstance(node, exp.Count):
+            return None
+        argument = argument.expressions[0]
+    if isinstance(argument, exp.Case) and len(argument.args["ifs"]) == 1:
+        default = argument.args.get("default")
+        if not default or (isinstance(node, exp.Sum) and default.name == "0"):
+            argument = argument.args["ifs"][0].args["true"]
+    is_row = argument is None or argument.is_star or argument == exp.Literal.number(1)
+    if is_row and isinstance(node, exp.Count | exp.Sum):
+        noun = row_noun(node.parent_select)
+        return say("count", of=say.plural(noun)) if noun else say("count_rows")
+    if not argument or not (of := plain_words(argument, say)):
+        return None
+    if isinstance(node, exp.Count):
+        if of == "id" and (found := stored(argument)):
+            of = name_in_words(found[0].name)
+        return say("count_distinct" if is_distinct else "count", of=say.plural(of.removesuffix(" id")))
+    return of if isinstance(node, exp.Sum) and of.startswith("total") else say(node.key, of=of)
