@@ -1,9 +1,13 @@
 """Checks whatever a model says to the asker, and turns it into a reply."""
 
+import asyncio
+from dataclasses import replace
+
 from agent_core.agent.quotable import evidence_for
 from agent_core.agent.run import AgentRun, ProposedResult, QueryRecord, Reply
 from agent_core.checks.sentence import check_reply
 from agent_core.common.text import CJK
+from agent_core.sql.gate import Executed
 from agent_core.types.answer import Status, Step
 
 _STAND_INS: dict[Status, tuple[str, str]] = {
@@ -20,27 +24,18 @@ _STAND_INS: dict[Status, tuple[str, str]] = {
 """What is said, in English and in Chinese, in place of a model's words when there are no rows to describe."""
 
 
-def challenge(run: AgentRun, text: str, status: Status = "answered") -> str | None:
-    """Returns what to send back, once, when the text says something that the results don't bear out."""
-    if "sentence" in run.state.challenged or not (objection := _check(run, text, status)[0]):
-        return None
-    run.state.challenged.add("sentence")
-    run.state.steps.append(Step(kind="check", text=objection))
-    return (
-        f"Sent back: {objection} Write it again, with only the numbers, labels and periods that a query gave."
-    )
-
-
-def conclude(run: AgentRun, text: str) -> Reply:
-    """Returns the reply that a model's closing text amounts to."""
+async def conclude(run: AgentRun, text: str) -> Reply | str:
+    """Returns the reply that a model's closing text amounts to, or, once, the reason for sending it back."""
     state = run.state
-    objection, quoted = _check(run, text, "answered")
+    objection, quoted = await _check(run, text, _quotable_queries(run, "answered"))
     if objection:
-        _note_replacement(run, objection)
-        return Reply("answered") if state.proposals else _stand_in(run, "failed")
-    has_moved_on = bool(quoted) or text.endswith(("?", "？"))
-    if has_moved_on and not any(_is_shown(each, state.proposals) for each in quoted):
-        state.proposals = [each for each in state.proposals if not each.is_sent_back]
+        return _send_back(run, objection) or (
+            Reply("answered") if state.proposals else _stand_in(run, "failed")
+        )
+    is_question = text.endswith(("?", "？"))
+    has_moved_on = (quoted or is_question) and not any(_is_shown(each, state.proposals) for each in quoted)
+    if has_moved_on and all(slot.is_open for slot in state.slots):
+        state.slots = []
     if state.proposals:
         _warn_of_steps(state.proposals, quoted)
     else:
@@ -49,23 +44,53 @@ def conclude(run: AgentRun, text: str) -> Reply:
         return Reply("answered", text)
     if not text:
         return Reply("failed", "The model gave no answer. Ask again, perhaps in other words.")
-    return Reply("clarify" if text.endswith(("?", "？")) else "declined", text)
+    return Reply("clarify" if is_question else "declined", text)
 
 
-def vetted(run: AgentRun, reply: Reply) -> Reply:
-    """Returns a question back or a refusal as it is, or in code's words if the model's don't hold."""
-    if objection := _check(run, reply.text, reply.status)[0]:
+async def vet(run: AgentRun, reply: Reply) -> Reply | str:
+    """Checks a reply that shows no rows. One that fails is sent back once, and then replaced by code's words."""
+    records = _quotable_queries(run, reply.status) if not reply.cites else []
+    if objection := (await _check(run, reply.text, records))[0]:
+        return _send_back(run, objection) or _stand_in(run, "failed" if reply.cites else reply.status)
+    # A choice asserts nothing, so it is read as the question that it stands for.
+    sound = [each for each in reply.choices if not (await _check(run, f"{each}?", records))[0]]
+    return replace(reply, choices=tuple(sound))
+
+
+async def blocked(run: AgentRun, text: str) -> Reply:
+    """Returns the refusal for a question that a guardrail stopped, in its words if they hold."""
+    if objection := (await _check(run, text, _quotable_queries(run, "declined")))[0]:
         _note_replacement(run, objection)
-        return _stand_in(run, reply.status)
-    return reply
+        return _stand_in(run, "declined")
+    return Reply("declined", text)
 
 
-def _check(run: AgentRun, text: str, status: Status) -> tuple[str, list[QueryRecord]]:
-    """Returns the objection to the text, if any, and the queries that it quotes."""
-    records = _quotable_queries(run, status)
-    verdict = check_reply(text, evidence_for(run, records))
+async def objection_to_caption(run: AgentRun, text: str, executed: Executed | None = None) -> str:
+    """Returns why a part's title or reading can't be shown beside its result. Empty if it can."""
+    records = [each for each in run.state.queries if each.executed is executed]
+    return (await _check(run, text, records))[0]
+
+
+async def _check(run: AgentRun, text: str, records: list[QueryRecord]) -> tuple[str, list[QueryRecord]]:
+    """Returns the objection to the text, if any, and those of the queries that it quotes."""
+    if not text:
+        return "", []
+    verdict = await asyncio.to_thread(check_reply, text, evidence_for(run, records))
     quoted = [each for each in records if any(each.executed.result is one.result for one in verdict.quoted)]
     return verdict.objection, quoted
+
+
+def _send_back(run: AgentRun, objection: str) -> str:
+    """Returns what to tell the model. Empty if it has had its one chance, and its words are to be replaced."""
+    if "sentence" in run.state.challenged:
+        _note_replacement(run, objection)
+        return ""
+    run.state.challenged.add("sentence")
+    run.state.steps.append(Step(kind="check", text=objection))
+    return (
+        f"Sent back: {objection} Write it again, with only the numbers, labels and periods that a query or the "
+        "team's text gave."
+    )
 
 
 def _quotable_queries(run: AgentRun, status: Status) -> list[QueryRecord]:
@@ -73,7 +98,7 @@ def _quotable_queries(run: AgentRun, status: Status) -> list[QueryRecord]:
 
     Only an answer has notes, so no other reply may quote a query that needs a warning.
     """
-    records = run.state.queries[::-1]
+    records = [each for each in reversed(run.state.queries) if each.executed.query.tables]
     if status != "answered":
         return [each for each in records if not _warnings(each)]
     shown = [each for each in records if _is_shown(each, run.state.proposals)]

@@ -1,4 +1,4 @@
-"""genbi's own agent: ask the model, run the tools that it calls, and repeat until it replies."""
+"""genbi's own agent: ask the model, run the tools that it calls, and repeat until there is an answer."""
 
 import re
 
@@ -13,11 +13,11 @@ from pydantic_ai.messages import (
 from pydantic_ai.tools import ToolDefinition
 
 from agent_core.agent.budget import OverBudget, check_budget
-from agent_core.agent.conclusion import challenge, conclude, vetted
+from agent_core.agent.conclusion import blocked, conclude
 from agent_core.agent.models.base import ChatModel
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.run import AgentRun, Reply
-from agent_core.agent.tools import TOOLS, RunSql, call_tool, tools_for
+from agent_core.agent.tools import TOOLS, RunSql, call_tools, tools_for
 from agent_core.agent.unfinished import UnfinishedReply, note_retry
 from agent_core.settings.limits import Limits
 from agent_core.types.answer import Progress, Step
@@ -26,7 +26,7 @@ _FENCED_SQL = re.compile(r"```(?:sql\w*)?\s*((?:SELECT|WITH)\b.*?)```", re.DOTAL
 _BARE_SQL = re.compile(r"(SELECT\s.*|select\s.*\sfrom\s.*|(?i:WITH\s.*\sAS\s*\(\s*SELECT\s.*))", re.DOTALL)
 _DEFINITIONS = {
     name: ToolDefinition(
-        name=name, description=tool.__doc__, parameters_json_schema=tool.model_json_schema(), strict=False
+        name=name, description=tool.__doc__, parameters_json_schema=tool.parameters(), strict=False
     )
     for name, tool in TOOLS.items()
 }
@@ -79,23 +79,23 @@ async def _handle_response(response: ModelResponse, run: AgentRun) -> Reply | li
     """Runs a response's tool calls. Returns the final reply, or the parts of the next request."""
     text = (response.text or "").strip()
     if response.finish_reason == "content_filter":
-        return vetted(run, Reply("declined", text or "The model's safety rules blocked this question."))
+        return await blocked(run, text or "The model's safety rules blocked this question.")
     if response.thinking:
         run.state.steps.append(Step(kind="reasoning", text=response.thinking))
     if response.tool_calls and text:
         run.state.steps.append(Step(kind="reasoning", text=text))
-    returns: list[ModelRequestPart] = []
-    for call in response.tool_calls:
-        outcome = await call_tool(call.tool_name, call.args, run)
-        if isinstance(outcome, Reply):
-            return outcome
-        returns.append(ToolReturnPart(call.tool_name, outcome, call.tool_call_id))
-    if returns:
-        return returns
+    if calls := response.tool_calls:
+        results = await call_tools([(call.tool_name, call.args) for call in calls], run)
+        if isinstance(results, Reply):
+            return results
+        return [
+            ToolReturnPart(call.tool_name, result, call.tool_call_id)
+            for call, result in zip(calls, results, strict=True)
+        ]
     # A model too small for tool calls just writes the query.
-    awaits_query = all(proposal.is_sent_back for proposal in run.state.proposals)
+    awaits_query = all(slot.is_open for slot in run.state.slots)
     if awaits_query and (sql := _FENCED_SQL.search(text) or _BARE_SQL.fullmatch(text)):
-        return [UserPromptPart(str(await call_tool(RunSql.name, {"sql": sql[1]}, run)))]
-    if objection := challenge(run, text):
-        return [UserPromptPart(objection)]
-    return conclude(run, "" if _FENCED_SQL.search(text) else text)
+        results = await call_tools([(RunSql.name, {"sql": sql[1]})], run)
+        return results if isinstance(results, Reply) else [UserPromptPart(results[0])]
+    outcome = await conclude(run, "" if _FENCED_SQL.search(text) else text)
+    return outcome if isinstance(outcome, Reply) else [UserPromptPart(outcome)]

@@ -20,9 +20,14 @@ _TABLES_NAMED = 12
 class Prompt:
     """The text that a model gets for one question."""
 
-    instructions: str
-    """The same from one question to the next, so that it is cached."""
+    knowledge: str
+    """The tables, terms and metrics that are the same from one question to the next."""
     request: str
+
+    @property
+    def instructions(self) -> str:
+        """The system prompt of an agent that has genbi's tools. It rarely changes, so it is cached."""
+        return "\n\n".join([prompt_text("analyst"), prompt_text("tools"), self.knowledge])
 
 
 async def look_up(run: AgentRun) -> SchemaContext:
@@ -49,7 +54,7 @@ async def examples_for(run: AgentRun) -> list[VerifiedQuery]:
 
 
 async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
-    """Builds the prompt, with what rarely changes in the instructions and the rest in the request."""
+    """Builds the prompt, keeping what rarely changes apart from the request."""
     context, question = await look_up(run), run.context.question
     sources = ", ".join(
         f"{each.name} ({each.dialect} SQL)" for each in run.context.view.catalog.sources.values()
@@ -58,8 +63,7 @@ async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
     metrics = run.context.trusted_queries.metrics
     stable_metrics = max(len(metrics.metrics), len(metrics.dimensions)) <= MOST_LISTED
     examples = [f"Q: {each.question}\nSQL: {each.sql.strip()}" for each in await examples_for(run)]
-    instructions = [
-        prompt_text("analyst"),
+    knowledge = [
         f"Sources: {sources}",
         context.stable,
         metrics.describe() if stable_metrics else "",
@@ -75,7 +79,7 @@ async def build_prompt(run: AgentRun, history_tokens: int) -> Prompt:
         "The asker has confirmed a scan of every partition." if question.full_scan else "",
         f"Question: {question.text}",
     ]
-    return Prompt("\n\n".join(filter(None, instructions)), "\n\n".join(filter(None, request)))
+    return Prompt("\n\n".join(filter(None, knowledge)), "\n\n".join(filter(None, request)))
 
 
 def recent(turns: list[Turn], tokens: int) -> list[Turn]:
@@ -104,6 +108,8 @@ def _recap(turn: Turn) -> str:
         rows = clip("; ".join(", ".join(row) for row in part.first_rows), 600)
         lines += [
             f"SQL for “{part.title}”: {part.sql}" if part.title else f"SQL: {part.sql}",
+            f"Reading: {part.reading}" if part.reading else "",
+            f"Chart asked for: {part.chart_wish}" if part.chart_wish != "auto" else "",
             f"Result ({pluralize(part.row_count, 'row')} of {', '.join(part.columns)}): {rows}",
         ]
-    return "\n".join([*lines, f"A: {clip(turn.text, 400)}"])
+    return "\n".join(filter(None, [*lines, f"A: {clip(turn.text, 400)}"]))

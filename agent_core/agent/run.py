@@ -38,17 +38,34 @@ class ProposedResult:
     reading: str = ""
     chart_columns: list[str] = field(default_factory=list)
     """The result columns that the model wants drawn."""
+    look: bool = False
+    """The model wants to word the reply after seeing these rows."""
     is_sent_back: bool = False
     """A check doubted it, and the model may yet replace it."""
     period: Period | None = None
     """The days that a trusted query was built for, which an earlier message may have named."""
 
     @classmethod
-    def of(cls, trusted: TrustedQuery, executed: Executed, chart: ChartWish = "auto") -> Self:
+    def of(cls, trusted: TrustedQuery, executed: Executed) -> Self:
         warnings = list(filter(None, [trusted.note, *trusted.caveats]))
-        return cls(
-            executed, trusted.trust, chart, trusted.spec.model_dump_json(), warnings, period=trusted.period
-        )
+        spec = trusted.spec.model_dump_json()
+        return cls(executed, trusted.trust, query_spec=spec, warnings=warnings, period=trusted.period)
+
+
+@dataclass(eq=False)
+class PartSlot:
+    """The place of one part in the answer. It stays empty while the part's query hasn't worked."""
+
+    title: str = ""
+    """As the model wrote it, unchecked."""
+    request: str = ""
+    """The SQL or the metric query, by which a repeat is recognised."""
+    proposal: ProposedResult | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it awaits a corrected query."""
+        return not self.proposal or self.proposal.is_sent_back
 
 
 @dataclass(frozen=True)
@@ -88,15 +105,24 @@ class RunState:
     results: list[Result] = field(default_factory=list)
     """The result of every query that ran, and of each billed probe, for their cost."""
     queries: list[QueryRecord] = field(default_factory=list)
-    proposals: list[ProposedResult] = field(default_factory=list)
+    slots: list[PartSlot] = field(default_factory=list)
     """The parts of the answer as it now stands."""
     challenged: set[str] = field(default_factory=set)
-    """The kinds of check issue that the model has been told of."""
+    """What the model has been sent back for: its sentence, or a kind of check issue in one part."""
     wants_full_scan: bool = False
     restricted: bool = False
     """A role's filter or mask applied to some query."""
     pending_spec: str = ""
     """The `QuerySpec` of a trusted query that awaits a period or a confirmation."""
+
+    @property
+    def proposals(self) -> list[ProposedResult]:
+        """The results of the parts that have one."""
+        return [slot.proposal for slot in self.slots if slot.proposal]
+
+    @proposals.setter
+    def proposals(self, proposals: list[ProposedResult]) -> None:
+        self.slots = [PartSlot(each.title, proposal=each) for each in proposals]
 
     def merge(self, other: "RunState") -> None:
         """Adds the steps and costs of a separate try, but not its proposals."""
@@ -176,26 +202,6 @@ class AgentRun:
             Step(kind="query", text=text, sql=executed.query.shown, seconds=result.seconds)
         )
 
-    async def propose(self, proposal: ProposedResult) -> str:
-        """Checks a result and takes it as the answer, with its warnings. Returns what to tell the model of them.
-
-        A new kind of fault sends it back instead of previewing it. It stays the answer if the model only replies.
-        """
-        state = self.state
-        issues = await self.check(proposal.executed)
-        proposal.warnings += [issue.warning for issue in issues if issue.warning]
-        state.proposals = [proposal]
-        advice = " ".join(issue.advice for issue in issues)
-        if new_kinds := {issue.kind for issue in issues if issue.is_fault} - state.challenged:
-            state.challenged |= new_kinds
-            proposal.is_sent_back = True
-            return (
-                f"Sent back: {advice} Send a corrected query or, if this one is right, just write your reply: "
-                "it will carry a warning."
-            )
-        self.context.preview(self)
-        return f"The answer will carry a warning: {advice}" if issues else ""
-
     async def check_step(self, executed: Executed) -> str:
         """Checks a query that is only a step towards the answer. Returns what to tell the model, if anything.
 
@@ -236,4 +242,4 @@ class Agent(Protocol):
         """Loads what is slow to load. It is outside the question's time limit, and quick once done."""
 
     async def solve(self, run: AgentRun) -> Reply:
-        """Works the question out. An `answered` reply needs `run.state.proposals`."""
+        """Works the question out. An `answered` reply needs `run.state.proposals`, or else `cites`."""

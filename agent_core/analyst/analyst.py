@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from agent_core.agent.parts import missing_part_notes
 from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunContext
 from agent_core.analyst.charting import add_charts
 from agent_core.analyst.compose import compose
@@ -50,10 +51,12 @@ class Analyst:
         try:
             run = await self._start_run(question, listener)
             answer = compose(run, await self._solve(run))
+            if answer.parts:
+                answer.notes[:0] = await missing_part_notes(run)
             add_text(answer, run, await measure_coverage(answer, run))
             add_charts(answer, run)
             await add_next_questions(answer, run)
-            if question.thread:
+            if question.thread and answer.status != "silent":
                 await self.threads.add(question, Turn.of(answer, _query_spec(run, answer)))
         except StateUnavailable:
             raise  # nothing can be recorded, so the caller must try again
@@ -125,13 +128,7 @@ class Analyst:
             raise
         except GenbiError as error:
             problem = str(error)
-        proposals = run.state.proposals
-        if proposals and not any(each.warnings for each in proposals):  # only the sentence is missing
-            proposals[-1].warnings.append(
-                f"I was interrupted, so this may not be the whole answer. {problem}"
-            )
-            return Reply("answered")
-        return Reply("failed", problem)
+        return _after_interruption(run, problem)
 
     async def _without_model(self, run: AgentRun) -> Reply | None:
         """Answers from a trusted query. Returns None if the question needs the agent."""
@@ -153,6 +150,17 @@ class Analyst:
             return None
         run.state.proposals = [ProposedResult.of(trusted, executed)]
         return Reply("answered")
+
+
+def _after_interruption(run: AgentRun, problem: str) -> Reply:
+    """Answers with the parts that no check had doubted, if there are any."""
+    for slot in run.state.slots:
+        if slot.is_open:
+            slot.proposal = None
+    if not (proposals := run.state.proposals):
+        return Reply("failed", problem)
+    proposals[-1].warnings.append(f"I was interrupted, so this may not be the whole answer. {problem}")
+    return Reply("answered")
 
 
 def _query_spec(run: AgentRun, answer: Answer) -> str:

@@ -11,7 +11,7 @@ from agent_core.common.durations import DAY
 from agent_core.common.record import Record
 from agent_core.store.base import Store
 
-AuditOutcome = Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined"]
+AuditOutcome = Literal["ok", "refused", "failed", "stopped", "answered", "clarify", "declined", "silent"]
 AUDIT_OUTCOMES = get_args(AuditOutcome)
 
 

@@ -34,6 +34,11 @@ def run_sql(sql, **arguments):
     return call("run_sql", sql=sql, **arguments)
 
 
+def look_at(sql, **arguments):
+    """A query whose rows the model wants to see, so that another reply follows."""
+    return run_sql(sql, look=True, **arguments)
+
+
 def think(text):
     return [{"reasoningContent": {"reasoningText": {"text": text, "signature": f"signed-{next(_ids)}"}}}]
 

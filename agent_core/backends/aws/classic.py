@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from agent_core.agent.budget import check_budget
-from agent_core.agent.conclusion import challenge, conclude, vetted
+from agent_core.agent.conclusion import blocked, conclude, vet
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.prompts import prompt_text
 from agent_core.agent.run import AgentRun, Reply
@@ -58,19 +58,17 @@ class ClassicAgent:
                 end = await self._invoke(trace, self._agent | request | {"sessionId": session})
                 text = end.words.decode(errors="replace").strip()
                 if end.blocked:
-                    return vetted(
-                        run, Reply("declined", text or "The agent's guardrail blocked this question.")
-                    )
+                    return await blocked(run, text or "The agent's guardrail blocked this question.")
                 if end.calls:
                     message = {"sessionState": await trace.carry_out(end.calls)}
-                elif end.asks:
-                    if not (objection := challenge(run, text, "clarify")):
-                        return vetted(run, Reply("clarify", text))
-                    message = {"inputText": objection}
-                elif objection := trace.take_advice() or challenge(run, text):
-                    message = {"inputText": objection}
+                    continue
+                if end.asks:
+                    outcome = await vet(run, Reply("clarify", text))
                 else:
-                    return conclude(run, text)
+                    outcome = trace.take_advice() or await conclude(run, text)
+                if isinstance(outcome, Reply):
+                    return outcome
+                message = {"inputText": outcome}
 
     async def _invoke(self, trace: ClassicTrace, request: dict[str, Any]) -> InvocationEnd:
         end = InvocationEnd()
@@ -87,8 +85,8 @@ class ClassicAgent:
         A prompt attribute lasts one turn, so prompts don't pile up in the session.
         """
         prompt = await build_prompt(run, self._settings.limits.history_tokens)
-        schema = prompt.instructions.removeprefix(prompt_text("analyst")).strip()
-        state: dict[str, Any] = {"promptSessionAttributes": {"briefing": f"{schema}\n\n{prompt.request}"}}
+        briefing = f"{prompt.knowledge}\n\n{prompt.request}"
+        state: dict[str, Any] = {"promptSessionAttributes": {"briefing": briefing}}
         if run.context.view.policy.marks and (base := self._settings.sync.knowledge_base):
             # Even a visible table's document can name hidden ones, so this matches no document at all.
             nothing = {"filter": {"equals": {"key": TABLE_ATTRIBUTE, "value": "none"}}}

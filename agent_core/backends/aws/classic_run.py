@@ -6,7 +6,8 @@ from typing import Any
 from uuid import uuid4
 
 from agent_core.agent.budget import check_budget
-from agent_core.agent.run import AgentRun, ProposedResult
+from agent_core.agent.parts import is_complete, propose
+from agent_core.agent.run import AgentRun, PartSlot, ProposedResult
 from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execute_sql, properties_of
 from agent_core.backends.aws.mailbox import ResultMailbox
 from agent_core.common.errors import ConfigError, Unavailable
@@ -136,7 +137,7 @@ class ClassicTrace:
         """Records and checks a query. Returns what the checks have to tell the agent."""
         run, result = self._run, outcome.result
         if outcome.final:
-            run.state.proposals, self._advice = [], ""
+            run.state.slots, self._advice = [PartSlot()], ""
         if outcome.status == "unavailable":
             raise Unavailable(outcome.reason)
         if not result:
@@ -146,7 +147,9 @@ class ClassicTrace:
         run.record_result(executed)
         if not outcome.final:
             return await run.check_step(executed)
-        proposal = ProposedResult(executed)
-        verdict = await run.propose(proposal)
-        self._advice = verdict if proposal.is_sent_back else ""
+        verdict = await propose(run, run.state.slots[0], ProposedResult(executed))
+        if is_complete(run):
+            run.context.preview(run)
+        else:
+            self._advice = verdict
         return verdict

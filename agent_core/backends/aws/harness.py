@@ -9,10 +9,10 @@ from typing import Any
 from uuid import uuid4
 
 from agent_core.agent.budget import OverBudget, check_budget
-from agent_core.agent.conclusion import challenge, conclude, vetted
+from agent_core.agent.conclusion import blocked, conclude
 from agent_core.agent.prompt import build_prompt
 from agent_core.agent.run import AgentRun, Reply
-from agent_core.agent.tools import TOOLS, Tool, call_tool, tools_for
+from agent_core.agent.tools import TOOLS, Tool, call_tools, tools_for
 from agent_core.agent.unfinished import UnfinishedReply, note_retry
 from agent_core.backends.aws.harness_message import StreamedMessage
 from agent_core.backends.aws.service import Service
@@ -54,6 +54,7 @@ class HarnessAgent:
         except UnfinishedReply:  # a message can't be taken out of a session, so the second try has its own
             note_retry(run)
             run.state.challenged.clear()  # the new session hasn't heard what the checks sent back
+            run.state.slots = []
             return await self._solve_in_new_session(run)
 
     async def _solve_in_new_session(self, run: AgentRun) -> Reply:
@@ -106,26 +107,30 @@ async def _handle_message(message: StreamedMessage, run: AgentRun) -> Reply | li
     if message.stop_reason in _UNFINISHED:
         raise UnfinishedReply
     if message.stop_reason in _BLOCKED:
-        return vetted(
-            run, Reply("declined", message.text or "The harness's safety rules blocked this question.")
-        )
+        return await blocked(run, message.text or "The harness's safety rules blocked this question.")
     calls = message.calls if message.stop_reason == "tool_use" else []
     if message.reasoning:
         run.state.steps.append(Step(kind="reasoning", text=message.reasoning))
     if calls and message.text:
         run.state.steps.append(Step(kind="reasoning", text=message.text))
-    results = []
-    for call in calls:
-        outcome = await call_tool(call.tool["name"], call.arguments or None, run)
-        if isinstance(outcome, Reply):
-            return outcome
-        result = {"toolUseId": call.tool["toolUseId"], "content": [{"text": outcome}], "status": "success"}
-        results.append({"toolResult": result})
-    if results:  # the harness doesn't keep a call until it has the result, so both are sent
-        return [{"role": "assistant", "content": message.content}, {"role": "user", "content": results}]
-    if objection := challenge(run, message.text):
-        return [_user_message(objection)]
-    return conclude(run, message.text if message.stop_reason == "end_turn" else "")
+    if not calls:
+        outcome = await conclude(run, message.text if message.stop_reason == "end_turn" else "")
+        return outcome if isinstance(outcome, Reply) else [_user_message(outcome)]
+    texts = await call_tools([(call.tool["name"], call.arguments) for call in calls], run)
+    if isinstance(texts, Reply):
+        return texts
+    results = [
+        {
+            "toolResult": {
+                "toolUseId": call.tool["toolUseId"],
+                "content": [{"text": text}],
+                "status": "success",
+            }
+        }
+        for call, text in zip(calls, texts, strict=True)
+    ]
+    # The harness doesn't keep a call until it has the result, so both are sent.
+    return [{"role": "assistant", "content": message.content}, {"role": "user", "content": results}]
 
 
 def _stream(request: dict[str, Any], client: Any) -> Generator[dict[str, Any]]:
@@ -138,7 +143,7 @@ def _user_message(text: str) -> dict[str, Any]:
 
 
 def _inline_tool(tool: type[Tool]) -> dict[str, Any]:
-    function = {"description": tool.__doc__, "inputSchema": tool.model_json_schema()}
+    function = {"description": tool.__doc__, "inputSchema": tool.parameters()}
     return {"type": "inline_function", "name": tool.name, "config": {"inlineFunction": function}}
 
 

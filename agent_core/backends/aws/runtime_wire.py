@@ -4,8 +4,9 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
+from agent_core.agent.run import AgentRun, PartSlot, ProposedResult, QueryRecord, Reply, RunState
 from agent_core.common.record import Record
+from agent_core.language.periods import Period
 from agent_core.sql.gate import Executed
 from agent_core.types.answer import Step, Trust, Usage
 from agent_core.types.chart import ChartWish
@@ -36,6 +37,27 @@ class RemoteResult(BaseModel):
     query_spec: str
     warnings: list[str]
     title: str
+    reading: str
+    chart_columns: list[str]
+    is_sent_back: bool
+    period: Period | None
+    cut_by_limit: bool
+    total_rows: int | None
+
+    @classmethod
+    def of(cls, proposal: ProposedResult, state: RunState) -> Self:
+        executed = proposal.executed
+        record = next(each for each in state.queries if each.executed is executed)
+        return cls(sql=executed.query.written, result=executed.result, **vars(record) | vars(proposal))
+
+    async def restore(self, run: AgentRun) -> ProposedResult:
+        """Returns the proposal, and records its query in the run."""
+        executed = Executed(await run.context.gate.check(self.sql, run.context.question.roles), self.result)
+        run.state.queries.append(
+            QueryRecord(executed, run.formats(executed), [], self.cut_by_limit, self.total_rows)
+        )
+        shared = {name: value for name, value in self if name in ProposedResult.__dataclass_fields__}
+        return ProposedResult(executed, **shared)
 
 
 class RunSnapshot(BaseModel):
@@ -45,7 +67,8 @@ class RunSnapshot(BaseModel):
     usage: Usage
     results: list[Result]
     """Without their rows: only their cost is still needed."""
-    proposals: list[RemoteResult]
+    slots: list[tuple[str, RemoteResult | None]]
+    """Each part's title and result."""
     restricted: bool
     wants_full_scan: bool
 
@@ -55,9 +78,9 @@ class RunSnapshot(BaseModel):
             steps=state.steps,
             usage=state.usage.model_copy(),
             results=[result.model_copy(update={"rows": []}) for result in state.results],
-            proposals=[
-                RemoteResult(sql=each.executed.query.written, result=each.executed.result, **vars(each))
-                for each in state.proposals
+            slots=[
+                (slot.title, RemoteResult.of(slot.proposal, state) if slot.proposal else None)
+                for slot in state.slots
             ],
             restricted=state.restricted,
             wants_full_scan=state.wants_full_scan,
@@ -68,19 +91,15 @@ class RunSnapshot(BaseModel):
         state = run.state
         state.steps, state.usage, state.results = self.steps, self.usage, self.results
         state.restricted, state.wants_full_scan = self.restricted, self.wants_full_scan
-        state.proposals = []
-        for each in self.proposals:
-            query = await run.context.gate.check(each.sql, run.context.question.roles)
-            executed = Executed(query, each.result)
-            state.proposals.append(
-                ProposedResult(executed, each.trust, each.chart, each.query_spec, each.warnings, each.title)
-            )
+        state.slots, state.queries = [], []
+        for title, result in self.slots:
+            state.slots.append(PartSlot(title, proposal=await result.restore(run) if result else None))
 
 
 class RuntimeEvent(Record):
     """One server-sent event. The last has a reply or a failure; an empty one is a heartbeat."""
 
-    format: int = 2
+    format: int = 3
     progress: str = ""
     work: RunSnapshot | None = None
     reply: Reply | None = None

@@ -3,7 +3,17 @@
 import pytest
 
 from tests.asking import ask, notes, rows
-from tests.doubles.bedrock import NO_PAYMENT, NO_USE_CASE, NOT_SUBSCRIBED, call, error, run_sql, say, think
+from tests.doubles.bedrock import (
+    NO_PAYMENT,
+    NO_USE_CASE,
+    NOT_SUBSCRIBED,
+    call,
+    error,
+    look_at,
+    run_sql,
+    say,
+    think,
+)
 from tests.doubles.openai import KEY, OpenAICompatible
 from tests.shop import ACCESS
 
@@ -11,7 +21,7 @@ TOTAL = "SELECT SUM(amount) AS revenue FROM orders"
 
 
 async def test_an_ordinary_question_takes_two_calls_with_a_cached_prefix(make_app, bedrock):
-    bedrock.script(*[think("Sum it.") + say(" ") + run_sql(TOTAL), say("It is 2,041.")] * 2)
+    bedrock.script(*[think("Sum it.") + say(" ") + look_at(TOTAL), say("It is 2,041.")] * 2)
     app = make_app()
     answer = await ask(app, "revenue?")
     assert (rows(answer), answer.text, answer.trust, answer.usage.model_calls) == (
@@ -32,12 +42,12 @@ async def test_a_hard_question_is_split_and_the_last_query_is_the_answer(make_ap
     bedrock.script(
         call("search_tables", words="products") + call("find_values", words="outdor"),
         run_sql("SELECT AVG(price) FROM products", final=False),
-        run_sql("SELECT name FROM products WHERE price > 83.42"),
+        look_at("SELECT name FROM products WHERE price > 83.42"),
         say("Only the Tent is above the average of 83.42."),
     )
     answer = await ask(make_app(), "which products cost more than average?")
     assert (rows(answer), answer.text) == ("Tent", "Only the Tent is above the average of 83.42.")
-    assert "products.category = 'Outdoor'" in answer.steps[2].text
+    assert any("products.category = 'Outdoor'" in step.text for step in answer.steps)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +60,7 @@ async def test_a_hard_question_is_split_and_the_last_query_is_the_answer(make_ap
     ],
 )
 async def test_a_mistake_goes_back_to_the_model(make_app, bedrock, mistake, told):
-    bedrock.script(mistake, run_sql(TOTAL), say("Here."))
+    bedrock.script(mistake, look_at(TOTAL), say("Here."))
     assert rows(await ask(make_app(), "revenue?")) == "2041"
     result = bedrock.requests[1]["messages"][-1]["content"][0]["toolResult"]["content"][0]["text"]
     assert result.startswith("Error")
@@ -107,7 +117,7 @@ async def test_a_long_thread_keeps_its_latest_turns_within_the_budget(make_app, 
     ],
 )
 async def test_an_unfinished_reply_is_discarded_and_asked_for_again(make_app, bedrock, unfinished):
-    bedrock.script(unfinished, think("Sum it.") + run_sql(TOTAL), unfinished, say("It is 2,041."))
+    bedrock.script(unfinished, think("Sum it.") + look_at(TOTAL), unfinished, say("It is 2,041."))
     answer = await ask(make_app(), "revenue?")
     assert (rows(answer), answer.text, answer.usage.model_calls) == ("2041", "It is 2,041.", 4)
     assert len([step for step in answer.steps if step.kind == "query"]) == 1
@@ -130,7 +140,7 @@ async def test_half_a_reply_is_never_the_answer(make_app, bedrock, stop_reason, 
 
 
 async def test_the_table_survives_a_sentence_that_is_cut_off_twice(make_app, bedrock):
-    bedrock.script(run_sql(TOTAL), *[[*say("Revenue is not"), "max_tokens"]] * 2)
+    bedrock.script(look_at(TOTAL), *[[*say("Revenue is not"), "max_tokens"]] * 2)
     answer = await ask(make_app(), "revenue?")
     assert (rows(answer), "is not" in answer.text, "couldn't finish" in notes(answer)[0]) == (
         "2041",
@@ -140,12 +150,12 @@ async def test_the_table_survives_a_sentence_that_is_cut_off_twice(make_app, bed
 
 
 async def test_throttling_is_retried(make_app, bedrock):
-    bedrock.script(error(429, "ThrottlingException"), run_sql(TOTAL), say("Here."))
+    bedrock.script(error(429, "ThrottlingException"), look_at(TOTAL), say("Here."))
     assert rows(await ask(make_app(), "revenue?")) == "2041"
 
 
 async def test_the_table_survives_a_model_that_fails_after_the_query(make_app, bedrock):
-    bedrock.script(run_sql(TOTAL), error(400, "ValidationException"))
+    bedrock.script(look_at(TOTAL), error(400, "ValidationException"))
     answer = await ask(make_app(), "revenue?")
     assert (rows(answer), "interrupted" in notes(answer)[0]) == ("2041", True)
 
@@ -202,9 +212,9 @@ async def test_nothing_hidden_reaches_the_model_or_the_trace(make_app, bedrock, 
 
 async def test_an_openai_compatible_server_answers_and_names_a_wrong_key(make_app, monkeypatch):
     with OpenAICompatible() as server:
-        server.replies = [429, TOTAL, "It is 2,041."]
+        server.replies = [429, TOTAL]
         monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
         assert "OPENAI_API_KEY" in (await ask(make_app(model="openai:qwen-plus"), "revenue?")).text
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         answer = await ask(make_app(model="openai:qwen-plus"), "revenue?")
-    assert (rows(answer), answer.text) == ("2041", "It is 2,041.")
+    assert (rows(answer), "2,041" in answer.text) == ("2041", True)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.asking import ask, notes, rows
-from tests.doubles.bedrock import call, run_sql, say
+from tests.doubles.bedrock import call, look_at, run_sql, say
 
 COUNT = "SELECT COUNT(*) AS orders FROM orders"
 BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders WHERE amount > 0 GROUP BY 1 ORDER BY 2 DESC"
@@ -36,7 +36,7 @@ async def test_a_direction_with_no_query_behind_it_is_not_shown(make_app, bedroc
 
 
 async def test_a_corrected_sentence_is_posted(make_app, bedrock):
-    bedrock.script(run_sql(BY_REGION), say("EU leads with 1,240."), say("US leads with 1,240."))
+    bedrock.script(look_at(BY_REGION), say("EU leads with 1,240."), say("US leads with 1,240."))
     assert (await ask(make_app(), "revenue by region")).text == "US leads with 1,240."
 
 
@@ -55,7 +55,7 @@ async def test_a_doubted_step_is_quoted_only_with_its_warning(make_app, bedrock)
 
 @pytest.mark.parametrize(("text", "is_kept"), [("EU had 780.50.", True), ("US had 780.50.", False)])
 async def test_an_earlier_result_is_quoted_with_its_labels(make_app, bedrock, text, is_kept):
-    bedrock.script(run_sql(BY_REGION), say("US leads."), *[say(text)] * (1 if is_kept else 2))
+    bedrock.script(look_at(BY_REGION), say("US leads."), *[say(text)] * (1 if is_kept else 2))
     answer = await ask(make_app(), "revenue by region", "say the second again")
     assert (answer.text == text) == is_kept
 

@@ -39,7 +39,7 @@ async def endless_queries(app):
 async def test_one_try_over_budget_leaves_the_others_answer(make_app, bedrock):
     bedrock.always = tries(run_sql(TOTAL), run_sql(TOTAL), call("find_values", words="usa"))
     answer = await ask(make_app(limits={"model_calls": 3}), "revenue?")
-    assert (rows(answer), answer.usage.model_calls) == ("2041", 7)
+    assert (rows(answer), answer.usage.model_calls) == ("2041", 5)
     assert "Only 2 of 3 tries gave this result." in notes(answer)
 
 

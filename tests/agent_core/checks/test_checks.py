@@ -6,7 +6,7 @@ from agent_core.trusted.verified.store import VerifiedQuery
 from agent_core.types.answer import Preview
 from agent_core.types.question import Question
 from tests.asking import TODAY, ask, notes, rows
-from tests.doubles.bedrock import error, run_sql, say
+from tests.doubles.bedrock import error, look_at, run_sql, say
 from tests.shop import ACCESS
 
 ITEMS = "FROM orders o JOIN order_items i ON i.order_id = o.id"
@@ -62,7 +62,7 @@ BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders WHERE amount > 0 
     ],
 )
 async def test_a_doubt_is_sent_back_once_and_then_shown(make_app, bedrock, question, sql, advice, warning):
-    bedrock.script(run_sql(sql), run_sql(sql), say("Here."))
+    bedrock.script(run_sql(sql), look_at(sql), say("Here."))
     answer = await ask(make_app(), question)
     assert advice in bedrock.requests[1]["messages"][-1]["content"][0]["toolResult"]["content"][0]["text"]
     assert answer.status == "answered"
@@ -84,13 +84,13 @@ async def test_a_doubt_is_sent_back_once_and_then_shown(make_app, bedrock, quest
     ],
 )
 async def test_a_sound_query_goes_straight_through(make_app, bedrock, sql):
-    bedrock.script(run_sql(sql), say("Here."))
+    bedrock.script(look_at(sql), say("Here."))
     answer = await ask(make_app(), "how much?")
     assert (answer.status, notes(answer), answer.usage.model_calls) == ("answered", [], 2)
 
 
 async def test_a_result_that_was_sent_back_is_never_previewed(make_app, bedrock):
-    bedrock.script(run_sql(f"SELECT SUM(o.amount) {ITEMS}"), run_sql(TOTAL), say("Here."))
+    bedrock.script(run_sql(f"SELECT SUM(o.amount) {ITEMS}"), look_at(TOTAL), say("Here."))
     events = []
     await make_app().analyst.answer(Question("revenue", TODAY), events.append)
     assert [rows(event.answer) for event in events if isinstance(event, Preview)] == ["2041"]
@@ -108,7 +108,7 @@ async def test_a_result_that_was_sent_back_is_never_previewed(make_app, bedrock)
     ],
 )
 async def test_a_sentence_whose_numbers_follow_from_the_result_stands(make_app, bedrock, sentence):
-    bedrock.script(run_sql(BY_REGION), say(sentence))
+    bedrock.script(look_at(BY_REGION), say(sentence))
     assert (await ask(make_app(), "revenue by region")).text == sentence
 
 
@@ -125,7 +125,7 @@ async def test_a_sentence_whose_numbers_follow_from_the_result_stands(make_app, 
     ],
 )
 async def test_an_unfounded_number_gives_way_to_a_plain_sentence(make_app, bedrock, sentence):
-    bedrock.script(run_sql(BY_REGION), say(sentence), say(sentence))
+    bedrock.script(look_at(BY_REGION), say(sentence), say(sentence))
     assert (await ask(make_app(), "revenue by region")).text == "Highest revenue of these 3: US, at 1,240.00."
 
 
@@ -179,7 +179,7 @@ async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
     ],
 )
 async def test_what_was_counted_is_read_off_the_sql(make_app, bedrock, sql, counted):
-    bedrock.script(run_sql(sql), say("Here."))
+    bedrock.script(look_at(sql), say("Here."))
     assert (await ask(make_app(), "how much?")).parts[0].counted == counted
 
 
@@ -203,7 +203,7 @@ def candidates(*queries):
     def reply(request):
         if len(request["messages"]) > 1:
             return say("Here.")
-        return run_sql(query) if (query := waiting.pop()) else error(400, "ValidationException")
+        return look_at(query) if (query := waiting.pop()) else error(400, "ValidationException")
 
     return reply
 

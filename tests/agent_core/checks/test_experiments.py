@@ -12,7 +12,7 @@ from agent_core.checks import check_query
 from agent_core.checks.limits import RowCount
 from agent_core.types.question import Caller
 from tests.asking import TODAY, ask, notes, rows
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, run_sql, say
 from tests.shop import ACCESS
 
 pytest_plugins = ["tests.servers.warehouses"]
@@ -208,7 +208,7 @@ INFLATED = "SELECT SUM(o.amount) AS revenue FROM orders o JOIN order_items i ON 
 
 
 async def test_the_model_stands_by_a_query_by_replying(make_app, bedrock):
-    bedrock.script(run_sql(INFLATED), say("Here."))
+    bedrock.script(look_at(INFLATED), say("Here."))
     answer = await ask(make_app(), "revenue")
     assert "7 rows became 10" in bedrock.everything_sent
     assert (answer.status, answer.usage.model_calls) == ("answered", 2)
@@ -216,7 +216,7 @@ async def test_the_model_stands_by_a_query_by_replying(make_app, bedrock):
 
 
 async def test_a_question_back_drops_the_query_that_was_sent_back(make_app, bedrock):
-    bedrock.script(run_sql(INFLATED), say("Before or after refunds?"))
+    bedrock.script(look_at(INFLATED), say("Before or after refunds?"))
     answer = await ask(make_app(), "revenue")
     assert (answer.status, answer.parts) == ("clarify", [])
 
@@ -228,7 +228,7 @@ async def test_a_correction_made_as_a_step_replaces_the_query_that_was_sent_back
     assert (rows(answer), notes(answer)) == ("2041", [])
 
 
-@pytest.mark.parametrize("after", [[], [run_sql("SELECT DISTINCT region FROM orders")]])
+@pytest.mark.parametrize("after", [[], [look_at("SELECT DISTINCT region FROM orders")]])
 async def test_a_doubted_step_is_never_quoted_without_its_warning(make_app, bedrock, after):
     bedrock.script(run_sql(INFLATED, final=False, look=True), *after, *[say("We earned 3,741.50.")] * 2)
     answer = await ask(make_app(), "what did we earn?")
@@ -238,7 +238,7 @@ async def test_a_doubted_step_is_never_quoted_without_its_warning(make_app, bedr
 
 async def test_a_tie_is_told_to_the_asker_and_not_sent_back(make_app, bedrock):
     sql = "SELECT customer_id, COUNT(*) AS orders FROM orders GROUP BY 1 ORDER BY 2 DESC LIMIT 1"
-    bedrock.script(run_sql(sql), say("Here."))
+    bedrock.script(look_at(sql), say("Here."))
     answer = await ask(make_app(), "who orders most?")
     assert "Sent back" not in bedrock.everything_sent
     assert notes(answer) == ["2 other rows tie for first place, and are left out."]

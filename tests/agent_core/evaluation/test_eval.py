@@ -9,7 +9,7 @@ from agent_core.evaluation.report import EvaluationReport
 from agent_core.evaluation.summary import share
 from bot.cli.evaluation import Options, evaluate
 from tests.agent_core.evaluation.school import SCHOOL_SQL, database_file
-from tests.doubles.bedrock import error, run_sql, say
+from tests.doubles.bedrock import error, look_at, say
 
 STUDENTS = "SELECT COUNT(*) FROM students"
 TEACHERS = "SELECT COUNT(*) FROM teachers"
@@ -35,7 +35,7 @@ def run_suite(make_app, tmp_path):
 
 
 def answers(sql):
-    return run_sql(sql), say("Here it is.")
+    return look_at(sql), say("Here it is.")
 
 
 async def test_wrong_answers_are_kept_apart_from_refusals_and_failures(bedrock, run_suite):

@@ -52,7 +52,7 @@ async def test_the_sql_is_flat_and_the_same_each_time(make_app, knowledge):
 async def test_the_agent_queries_metrics_and_a_follow_up_needs_no_model(make_app, knowledge, bedrock):
     bedrock.script(
         call("query_metrics", metrics=["revenue"], by=["category"]),
-        call("query_metrics", metrics=["revenue"], where={"country": ["France"]}),
+        call("query_metrics", metrics=["revenue"], where={"country": ["France"]}, look=True),
         say("France brought 610.25."),
     )
     answer = await ask(make_app(knowledge=knowledge), "what did the French bring in?", "in 2024")

@@ -3,7 +3,7 @@ import pytest
 
 from agent_core.present.formats import show_rows
 from tests.asking import ask
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 
 WAREHOUSE = """
 CREATE TABLE deals AS FROM (VALUES ('East', 1200, 1000, 0.5, 12), ('West', 300, 500, 0.25, 7)) t(zone, won, goal, odds, cut);
@@ -69,14 +69,14 @@ async def test_a_metrics_name_on_another_expression_rescales_nothing(make_app, b
     sql = (
         "SELECT AVG(cut) / 100 AS commission, COUNT(*) AS bookings, 100 * AVG(odds) AS likelihood FROM deals"
     )
-    bedrock.script(run_sql(sql), say("Here."))
+    bedrock.script(look_at(sql), say("Here."))
     assert first_row(await ask(make_app(**settings), "how is it going?")) == ["0.095", "2", "37.5%"]
 
 
 async def test_namesakes_and_quoted_names_are_told_apart(make_app, bedrock, settings):
     sql = """SELECT COUNT(*) AS n FROM main.visits v JOIN "old.data".visits o ON v.zone = o.zone
              WHERE o."Margin %" > 1 AND v.zone = 'East' AND abs(v.pages) > 0"""
-    bedrock.script(run_sql(sql), say("Here."))
+    bedrock.script(look_at(sql), say("Here."))
     assert (await ask(make_app(**settings), "how is it going?")).parts[0].counted == (
         "From main.visits, old.data.visits, where Margin % is over 1; main.visits zone is East; ABS(pages) is over 0."
     )

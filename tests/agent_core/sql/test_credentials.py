@@ -9,7 +9,7 @@ from agent_core.sql.redact import redact_text
 from agent_core.types.catalog import Catalog, Column, Source, Table
 from agent_core.types.question import Caller
 from tests.asking import ask, notes
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.support import duck, folder, prompt
 
 HASH = "$2b$12$madeUpmadeUpmadeUpmadeUp0123456789"
@@ -141,7 +141,7 @@ async def test_an_error_keeps_its_text_but_no_credential(make_app, url):
 async def test_the_asker_is_told_only_when_a_credential_was_selected(make_app, url, bedrock):
     app = make_app(db=url)
     bedrock.script(
-        run_sql("SELECT * FROM users"), say("Here."), run_sql("SELECT count(*) FROM users"), say("Here.")
+        look_at("SELECT * FROM users"), say("Here."), look_at("SELECT count(*) FROM users"), say("Here.")
     )
     assert notes(await ask(app, "show users")) == ["Credentials are hidden in: password_hash, api_key."]
     assert notes(await ask(app, "how many users")) == []

@@ -108,7 +108,7 @@ async def connect(make_app, classic, agentcore, bedrock):
 
 def _as_blocks(server):
     kinds = {
-        "query": lambda sql, final="true": converse.run_sql(sql, final=final == "true"),
+        "query": lambda sql, final="true": converse.look_at(sql, final=final == "true"),
         "say": converse.say,
         "blocks": lambda *blocks: list(blocks),
         "raw": lambda reply: reply,

@@ -8,7 +8,7 @@ from agent_core.backends import open_model
 from agent_core.common.errors import Unavailable
 from agent_core.types.answer import Usage
 from agent_core.types.question import Question
-from tests.doubles.bedrock import error, run_sql, say, think
+from tests.doubles.bedrock import error, look_at, say, think
 
 PROFILE = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/abcdef123456"
 GUARDRAIL = {"guardrail": {"id": "abc123", "version": 2}}
@@ -19,7 +19,7 @@ async def ask(app):
 
 
 async def test_each_call_carries_the_guardrail_and_goes_to_the_profile(make_app, bedrock):
-    bedrock.script(think("Count.") + run_sql("SELECT COUNT(*) FROM orders"), say("There are 8."))
+    bedrock.script(think("Count.") + look_at("SELECT COUNT(*) FROM orders"), say("There are 8."))
     assert (await ask(make_app(bedrock=GUARDRAIL | {"inference_profile": PROFILE}))).text == "There are 8."
     assert [(request["modelId"], request["guardrailConfig"]) for request in bedrock.requests] == [
         (PROFILE, {"guardrailIdentifier": "abc123", "guardrailVersion": "2"})

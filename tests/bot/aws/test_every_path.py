@@ -81,7 +81,7 @@ async def test_a_look_at_the_data_doesnt_replace_the_answer(connect, path):
 
 
 async def test_a_number_with_no_query_behind_it_is_never_given(connect, path):
-    answer = await (await connect(path)).ask("revenue?", ("say", "It is 99,999."))
+    answer = await (await connect(path)).ask("revenue?", *[("say", "It is 99,999.")] * 2)
     assert (answer.status, answer.parts, "99,999" in answer.text) == ("failed", [], False)
 
 

@@ -34,7 +34,7 @@ async def test_no_session_or_memory_outlives_a_question(connect, agentcore):
 
 async def test_metrics_are_a_tool_there_too(connect, knowledge):
     route = await connect("harness", knowledge=knowledge)
-    moves = [("raw", call("query_metrics", metrics=["orders"])), ("say", "There are 8.")]
+    moves = [("raw", call("query_metrics", metrics=["orders"], look=True)), ("say", "There are 8.")]
     assert (await route.ask("how busy were we?", *moves)).trust == "metric"
 
 

@@ -16,7 +16,7 @@ from metadata_sync.sync import Sync
 from tests.bot.aws.permissions import needed
 from tests.bot.aws.stack import HERE, Deployment, listed
 from tests.doubles.athena import Athena
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.doubles.glue import spark_entry
 from tests.doubles.knowledge_base import KnowledgeBase
 from tests.servers.process import wait_until
@@ -123,7 +123,7 @@ async def test_the_own_agent_is_allowed_its_calls(make_app, lake, bedrock, calls
         model=stack.environment("BotTask")["GENBI_MODEL"],
         bedrock={"guardrail": {"id": "abc", "version": 1}, "inference_profile": profile},
     )
-    bedrock.script(run_sql(COUNT), say("There are 8."))
+    bedrock.script(look_at(COUNT), say("There are 8."))
     assert (await app.analyst.answer(Question("how many?", date(2025, 6, 1)))).parts[0].result.rows == [[8]]
     assert {"bedrock:ApplyGuardrail", "athena:GetWorkGroup"} <= actions(calls)
     assert not denied(stack, "BotRole", calls)

@@ -13,7 +13,7 @@ from agent_core.settings.models import DEFAULT_MODEL
 from agent_core.types.answer import Preview, Progress
 from tests.asking import notes
 from tests.doubles.agentcore import RUNTIME
-from tests.doubles.bedrock import call, error, run_sql, say
+from tests.doubles.bedrock import call, error, look_at, say
 from tests.servers.process import free_port, wait_until
 from tests.shop import ACCESS
 
@@ -38,7 +38,7 @@ def test_the_command_serves_agentcores_contract(genbi, defaults, bedrock, agentc
         try:
             assert wait_until(lambda: requests.get(f"{url}/ping", timeout=5)).json()["status"] == "Healthy"
             assert requests.post(f"{url}/invocations", json={"prompt": "hi"}, timeout=5).status_code == 400
-            bedrock.script(run_sql(COUNT), say("There are 8."))
+            bedrock.script(look_at(COUNT), say("There are 8."))
             assert "There are 8." in genbi("ask", "how many?", model=f"agentcore:{RUNTIME}").stdout
         finally:
             runtime.terminate()
@@ -68,9 +68,7 @@ async def test_the_table_arrives_before_the_sentence(connect, bedrock):
 
 async def test_a_metrics_recipe_comes_back_for_the_follow_up(connect, knowledge):
     route = await connect("runtime", knowledge=knowledge)
-    await route.ask(
-        "how busy were we?", ("raw", call("query_metrics", metrics=["orders"])), ("say", "Fairly.")
-    )
+    await route.ask("how busy were we?", ("raw", call("query_metrics", metrics=["orders"])))
     answer = await route.ask("by region")
     assert (answer.trust, answer.usage.model_calls, len(answer.parts[0].result.rows)) == ("metric", 0, 4)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, run_sql, say
 from tests.shop import ACCESS
 
 QUESTION = "How much did customers in France pay?"
@@ -17,7 +17,7 @@ def review(chat):
 
 def test_a_wrong_answer_is_corrected_once_for_everyone(chat, start, bedrock, review, state_url):
     start(review=review, state=state_url)
-    bedrock.script(run_sql(WRONG), say("They paid 2,041.00."))
+    bedrock.script(look_at(WRONG), say("They paid 2,041.00."))
     thread = chat.say(QUESTION)
     form = chat.click(thread.answer(), "👎")
     chat.submit(form, comment="That is every country.")
@@ -41,7 +41,7 @@ def test_a_wrong_answer_is_corrected_once_for_everyone(chat, start, bedrock, rev
 
 def test_each_person_has_one_vote_and_can_change_it(chat, start, bedrock):
     bot = start()
-    bedrock.script(run_sql(RIGHT), say("Here."))
+    bedrock.script(look_at(RIGHT), say("Here."))
     answer = chat.say(QUESTION).answer()
     for label, name in (("👍", "ada"), ("👍", "ada"), ("👍", "bo"), ("👎", "ada")):
         chat.click(answer, label, by=name)
@@ -54,7 +54,7 @@ def test_each_person_has_one_vote_and_can_change_it(chat, start, bedrock):
 
 def test_votes_alone_change_no_answer(chat, start, bedrock, review):
     start(review=review)
-    bedrock.script(*[run_sql(WRONG), say("Here.")] * 2)
+    bedrock.script(*[look_at(WRONG), say("Here.")] * 2)
     answer = chat.say(QUESTION).answer()
     for name in ("ada", "bo", "rita"):
         chat.click(answer, "👍", by=name)
@@ -66,7 +66,7 @@ def test_votes_alone_change_no_answer(chat, start, bedrock, review):
 
 def test_a_nomination_is_verified_with_one_click(chat, start, bedrock, review):
     bot = start(review=review)
-    bedrock.script(run_sql(RIGHT), say("Here."))
+    bedrock.script(look_at(RIGHT), say("Here."))
     thread = chat.say(QUESTION)
     chat.click(thread.answer(), "👍")
     chat.click(chat.review_thread().answer(), "Verify", by="rita")
@@ -84,7 +84,7 @@ def test_the_review_channel_sees_only_what_its_role_may(chat, start, bedrock, re
             "channels": {chat.channel: "everything", chat.review_channel: "eu"},
         },
     )
-    bedrock.script(run_sql("SELECT MAX(pay) AS pay FROM salaries"), say("It is 91,234."))
+    bedrock.script(look_at("SELECT MAX(pay) AS pay FROM salaries"), say("It is 91,234."))
     chat.click(chat.say("What is the top salary?").answer(), "👎")
     card = chat.review_thread().answer()
     assert not any(secret in card.ever_shown for secret in ("91,234", "salar"))
@@ -96,7 +96,7 @@ def test_a_correction_runs_under_the_threads_own_role(chat, start, bedrock, revi
         review=review,
         access=ACCESS | {"users": {chat.person("rita"): "everything"}, "channels": {chat.channel: "eu"}},
     )
-    bedrock.script(run_sql("SELECT 1 AS revenue"), say("Here."))
+    bedrock.script(look_at("SELECT MIN(id) AS revenue FROM orders"), say("Here."))
     thread = chat.say("revenue?")
     chat.click(thread.answer(), "👎")
     editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
@@ -107,7 +107,7 @@ def test_a_correction_runs_under_the_threads_own_role(chat, start, bedrock, revi
 def test_a_reviewer_with_no_role_of_their_own_has_the_default(chat, start, bedrock, review):
     roles = {"default": {"hide": ["salaries"]}, "everything": {}}
     start(review=review, access={"roles": roles, "channels": {chat.channel: "everything"}})
-    bedrock.script(run_sql("SELECT MAX(pay) AS pay FROM salaries"), say("Here."))
+    bedrock.script(look_at("SELECT MAX(pay) AS pay FROM salaries"), say("Here."))
     chat.click(chat.say("What is the top salary?").answer(), "👎")
     assert "more access" in chat.click(chat.review_thread().answer(), "Review", by="rita").text
 
@@ -117,7 +117,7 @@ def test_an_answer_that_needed_a_full_scan_is_verified_and_reused(
     chat, start, bedrock, review, partitioned_orders, sql
 ):
     start(review=review)
-    bedrock.script(run_sql(WRONG), say("Shall I scan it all?"), run_sql(WRONG), say("Here."))
+    bedrock.script(run_sql(WRONG), say("Shall I scan it all?"), look_at(WRONG), say("Here."))
     thread = chat.say(QUESTION)
     chat.click(thread.answer(), "Scan it all")
     chat.click(thread.answer(2), "👎")
@@ -130,7 +130,7 @@ def test_an_answer_that_needed_a_full_scan_is_verified_and_reused(
 
 def test_a_correction_does_not_scan_everything_unasked(chat, start, bedrock, review, partitioned_orders):
     bot = start(review=review)
-    bedrock.script(run_sql(f"{WRONG} WHERE o.ordered_on >= '2025-01-01'"), say("Here."))
+    bedrock.script(look_at(f"{WRONG} WHERE o.ordered_on >= '2025-01-01'"), say("Here."))
     chat.click(chat.say(QUESTION).answer(), "👎")
     editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
     assert "--full-scan" in chat.submit(editor, by="rita", sql=RIGHT).text
@@ -139,7 +139,7 @@ def test_a_correction_does_not_scan_everything_unasked(chat, start, bedrock, rev
 
 def test_a_review_closed_from_the_command_line_updates_its_card(chat, start, bedrock, review, genbi):
     bot = start(review=review)
-    bedrock.script(run_sql(RIGHT), say("Here."))
+    bedrock.script(look_at(RIGHT), say("Here."))
     chat.click(chat.say(QUESTION).answer(), "👍")
     chat.review_thread().answer()
     (waiting,) = bot.call(bot.app.reviews.queue())

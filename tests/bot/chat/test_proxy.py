@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 
 from bot.chat.proxy import open_session
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.doubles.proxy import Proxy
 from tests.doubles.slack import APP_TOKEN
 from tests.servers.process import wait_until
@@ -25,7 +25,7 @@ def test_replies_and_files_follow_the_proxy_variables(proxy, chat, start, bedroc
     monkeypatch.setenv("HTTP_PROXY", proxy.url)
     monkeypatch.setenv("NO_PROXY", no_proxy)
     start()
-    bedrock.script(run_sql("SELECT range AS n FROM range(40)"), say("Here."))
+    bedrock.script(look_at("SELECT range AS n FROM range(40), products WHERE id = 1"), say("Here."))
     assert chat.say("list them", private=True).file(".csv")
     paths = [b"/chat.postMessage", b"/upload/"] if chat.name == "slack" else [b"/activities", b"/onedrive/"]
     assert [path in proxy.sent for path in paths] == [not no_proxy] * 2

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.doubles.bedrock import error, run_sql, say, think
+from tests.doubles.bedrock import error, look_at, run_sql, say, think
 from tests.servers.process import wait_until
 from tests.shop import ACCESS
 from tests.two_parts import answer_in_two_parts
@@ -21,7 +21,7 @@ TOTAL = "SELECT SUM(amount) AS revenue FROM orders"
 
 def test_a_question_gets_one_reply_with_a_table_the_sql_and_a_chart(chat, start, bedrock):
     bot = start()
-    bedrock.script(run_sql(BY_REGION), say("US leads with 1,240.00."))
+    bedrock.script(look_at(BY_REGION), say("US leads with 1,240.00."))
     thread = chat.say("revenue by region?")
     answer = thread.answer()
     assert answer.text == "US leads with 1,240.00."
@@ -43,7 +43,7 @@ def test_the_table_is_shown_before_the_sentence_is_written(chat, start, bedrock)
         await go_on.wait()
         return say("US leads.")
 
-    bedrock.script(run_sql(BY_REGION), later)
+    bedrock.script(look_at(BY_REGION), later)
     thread = chat.say("revenue by region?")
     assert thread.reply(lambda seen: seen.table).table[1] == ["US", "1,240.00"]
     bedrock.loop.call_soon_threadsafe(go_on.set)
@@ -52,7 +52,7 @@ def test_the_table_is_shown_before_the_sentence_is_written(chat, start, bedrock)
 
 def test_a_follow_up_is_remembered_across_a_restart(chat, start, bedrock, state_url):
     first = start(state=state_url)
-    bedrock.script(run_sql(BY_REGION), say("US leads."), *[run_sql(TOTAL), say("Here.")] * 2)
+    bedrock.script(look_at(BY_REGION), say("US leads."), *[look_at(TOTAL), say("Here.")] * 2)
     thread = chat.say("revenue by region?")
     thread.answer()
     first.stop()
@@ -65,7 +65,7 @@ def test_a_follow_up_is_remembered_across_a_restart(chat, start, bedrock, state_
 
 def test_reset_forgets_the_thread(chat, start, bedrock):
     start()
-    bedrock.script(*[run_sql(TOTAL), say("Here.")] * 2)
+    bedrock.script(*[look_at(TOTAL), say("Here.")] * 2)
     thread = chat.say("first question", private=True)
     thread.answer()
     assert "forgotten" in chat.say("reset", thread).answer(2).text
@@ -75,7 +75,7 @@ def test_reset_forgets_the_thread(chat, start, bedrock):
 
 def test_a_repeated_event_gets_one_answer(chat, start, bedrock):
     bot = start()
-    bedrock.script(run_sql(TOTAL), say("Here."))
+    bedrock.script(look_at(TOTAL), say("Here."))
     thread = chat.say("revenue?", times=3)
     thread.answer()
     bot.settle()
@@ -84,7 +84,7 @@ def test_a_repeated_event_gets_one_answer(chat, start, bedrock):
 
 def test_a_failed_attempt_is_only_in_the_steps(chat, start, bedrock):
     start()
-    bedrock.script(think("Try amt.") + run_sql("SELECT SUM(amt) FROM orders"), run_sql(TOTAL), say("Here."))
+    bedrock.script(think("Try amt.") + run_sql("SELECT SUM(amt) FROM orders"), look_at(TOTAL), say("Here."))
     answer = chat.say("revenue?").answer()
     assert "amt" not in answer.ever_shown
     steps = chat.click(answer, "Show steps")
@@ -96,7 +96,9 @@ def test_a_failed_attempt_is_only_in_the_steps(chat, start, bedrock):
 
 def test_a_cut_table_comes_whole_as_csv(chat, start, bedrock):
     start()
-    bedrock.script(run_sql("SELECT range AS n, '=1+1' AS formula FROM range(40)"), say("Here."))
+    bedrock.script(
+        look_at("SELECT range AS n, '=1+1' AS formula FROM range(40), products WHERE id = 1"), say("Here.")
+    )
     thread = chat.say("list them", private=True)
     assert "Showing 15 of 40 rows" in thread.answer().notes
     rows = list(csv.reader(io.StringIO(thread.file(".csv").decode("utf-8-sig"))))
@@ -106,17 +108,17 @@ def test_a_cut_table_comes_whole_as_csv(chat, start, bedrock):
 @pytest.mark.parametrize(
     "sql",
     [
-        f"SELECT {', '.join(f'repeat({n}::text, 500) AS {chr(97 + n % 26) * 200}{n}' for n in range(60))} FROM range(300)",
-        "SELECT '' AS blank, NULL AS nothing, ' ' AS \" \" FROM range(3)",
+        f"SELECT {', '.join(f'repeat({n}::text, 500) AS {chr(97 + n % 26) * 200}{n}' for n in range(60))} FROM range(300), products WHERE id = 1",
+        "SELECT '' AS blank, NULL AS nothing, ' ' AS \" \" FROM range(3), products WHERE id = 1",
         "SELECT name FROM customers WHERE false",
-        "SELECT '<!channel> <@U1> <http://x.test|here> [a](http://x.test) *b* <at>c</at>' AS \"<!here>\"",
+        "SELECT '<!channel> <@U1> <http://x.test|here> [a](http://x.test) *b* <at>c</at>' AS \"<!here>\" FROM products",
     ],
     ids=["huge", "blank", "empty", "markup"],
 )
 def test_no_result_breaks_a_limit_or_becomes_markup(chat, start, bedrock, sql):
     bot = start()
     bedrock.always = say("<!everyone> @here see http://x.test & more. " * 300)
-    bedrock.script(run_sql(sql), run_sql(sql))
+    bedrock.script(look_at(sql), look_at(sql))
     answer = chat.say("show it").answer()
     assert answer.text.startswith("<!everyone> @here see http://x.test & more.")
     assert "Query returned" in chat.click(answer, "Show steps").text
@@ -156,7 +158,7 @@ def test_a_guest_is_refused_unless_named(chat, start, bedrock):
 
 def test_the_channels_role_applies_and_more_is_offered_in_private(chat, start, bedrock):
     start(access=ACCESS | {"channels": {chat.channel: "eu"}, "users": {chat.person("ada"): "everything"}})
-    bedrock.script(*[run_sql(TOTAL), say("Here.")] * 2)
+    bedrock.script(*[look_at(TOTAL), say("Here.")] * 2)
     answer = chat.say("revenue?").answer()
     assert answer.table[1] == ["780.50"]
     assert "Access rules applied" in answer.notes
@@ -169,7 +171,7 @@ def test_the_channels_role_applies_and_more_is_offered_in_private(chat, start, b
 def test_the_askers_role_applies_in_an_open_channel_and_to_clicks(chat, start, bedrock):
     start(access=ACCESS | {"channels": {chat.channel: "everything"}, "users": {chat.person("bo"): "eu"}})
     bedrock.script(
-        run_sql("SELECT MAX(pay) AS pay FROM salaries"), say("Here."), run_sql(TOTAL), say("Here.")
+        look_at("SELECT MAX(pay) AS pay FROM salaries"), say("Here."), look_at(TOTAL), say("Here.")
     )
     thread = chat.say("top pay?")
     assert "more access" in chat.click(thread.answer(), "Show steps", by="bo").text
@@ -222,7 +224,7 @@ def test_metrics_are_answered_while_the_model_is_down(chat, start, bedrock, know
 
 def test_only_the_asker_can_confirm_a_full_scan(chat, start, bedrock, partitioned_orders):
     start()
-    bedrock.script(run_sql(TOTAL), say("Shall I scan it all?"), run_sql(TOTAL), say("Here."))
+    bedrock.script(run_sql(TOTAL), say("Shall I scan it all?"), look_at(TOTAL), say("Here."))
     thread = chat.say("revenue?")
     assert "Only the person who asked" in chat.click(thread.answer(), "Scan it all", by="bo").text
     chat.click(thread.answer(), "Scan it all")
@@ -241,7 +243,7 @@ def test_thanks_and_emoji_are_not_questions(chat, start, bedrock):
 @pytest.mark.parametrize("reply", ["ok", ":+1:"])
 def test_assent_answers_the_bots_own_question(chat, start, bedrock, reply):
     start()
-    bedrock.script(say("Do you mean all regions?"), run_sql(TOTAL), say("Here."))
+    bedrock.script(say("Do you mean all regions?"), look_at(TOTAL), say("Here."))
     thread = chat.say("revenue?")
     thread.answer()
     assert chat.say(reply, thread).answer(2).table[1] == ["2,041.00"]
@@ -252,7 +254,7 @@ def test_refused_edits_give_the_answer_once(chat, start, bedrock):
     bot = start()
     chat.refuse_edits()
     bedrock.delay = 0.3
-    bedrock.script(run_sql(BY_REGION), say("US leads."))
+    bedrock.script(look_at(BY_REGION), say("US leads."))
     thread = chat.say("revenue by region?")
     bot.settle()
     assert [reply.text for reply in thread.replies] == ["Looking into it…", "US leads."]

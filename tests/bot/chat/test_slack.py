@@ -7,7 +7,7 @@ import requests
 
 from tests.bot.chat.seen import Thread
 from tests.bot.chat.slack_user import envelope
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.doubles.slack import BOT, LOST_REPLY, outage, rate_limited, refused
 from tests.servers.process import wait_until
 
@@ -16,7 +16,7 @@ BY_REGION = "SELECT region, SUM(amount) AS revenue FROM orders GROUP BY 1 ORDER 
 
 @pytest.fixture
 def chat(slack, bedrock):
-    bedrock.always = lambda request: say("Here.") if len(request["messages"]) > 1 else run_sql(BY_REGION)
+    bedrock.always = lambda request: say("Here.") if len(request["messages"]) > 1 else look_at(BY_REGION)
     return slack
 
 

@@ -9,7 +9,7 @@ import requests
 from agent_core.common.errors import ConfigError
 from bot.chat.platforms import open_platforms
 from tests.bot.chat.teams_user import MENTION
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.doubles.teams import CONSENT, outage, refusal, throttled
 from tests.servers.process import wait_until
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.parametrize("chat", ["teams"], indirect=True)
 
 OTHER = "0c0c0c0c-0000-4000-8000-000000000003"
 TOTAL = "SELECT SUM(amount) AS revenue FROM orders"
-LONG = "SELECT range AS n FROM range(40)"
+LONG = "SELECT range AS n FROM range(40), products WHERE id = 1"
 
 
 def test_bad_tokens_get_401(chat, start):
@@ -120,7 +120,7 @@ async def test_slack_is_answered_while_a_key_fetch_hangs(chat, slack, start):
 
 def test_rate_limits_and_outages_are_waited_out(chat, start, bedrock):
     bot = start()
-    bedrock.script(run_sql(TOTAL), say("Here."))
+    bedrock.script(look_at(TOTAL), say("Here."))
     chat.api.faults["member"] = [throttled(), outage()]
     chat.api.faults["send"] = [throttled(1), refusal(412, "PreconditionFailed"), outage()]
     chat.api.faults["update"] = [outage() for _ in range(5)]  # more than one call's retries
@@ -144,7 +144,9 @@ def test_a_refused_reply_gets_one_short_try_and_no_more(chat, start):
 def test_a_card_that_is_too_big_is_sent_as_text(chat, start, bedrock):
     start()
     chat.api.most_bytes = 5_000
-    bedrock.script(run_sql("SELECT range AS n, 'x' AS mark FROM range(15)"), say("Here."))
+    bedrock.script(
+        look_at("SELECT range AS n, 'x' AS mark FROM range(15), products WHERE id = 1"), say("Here.")
+    )
     answer = chat.say("list them").answer()
     assert not answer.table
     assert "14 | x" in answer.sql
@@ -154,7 +156,7 @@ def test_a_card_that_is_too_big_is_sent_as_text(chat, start, bedrock):
 def test_a_cell_is_not_expanded_as_a_date_function(chat, start, bedrock):
     start()
     cell = "{{DATE(2025-01-01T00:00:00Z)}}"
-    bedrock.script(run_sql(f"SELECT '{cell}' AS note"), say("Here."))
+    bedrock.script(look_at(f"SELECT '{cell}' AS note FROM products LIMIT 1"), say("Here."))
     assert chat.say("show it").answer().table[1] == ["{\u200b" + cell[1:]]
 
 
@@ -229,7 +231,7 @@ def test_a_place_that_other_organisations_may_read_is_refused(chat, start):
 
 def test_a_channel_is_offered_the_csv_in_private(chat, start, bedrock):
     start()
-    bedrock.script(run_sql(LONG), say("Here."))
+    bedrock.script(look_at(LONG), say("Here."))
     offer = chat.say("list them").answer(2)
     assert "private chat" in chat.click(offer, "Send me the CSV", by="bo").text
     assert chat.personal_chat("bo").file(".csv").decode("utf-8-sig").split() == ["n", *map(str, range(40))]
@@ -239,7 +241,7 @@ def test_a_channel_is_offered_the_csv_in_private(chat, start, bedrock):
 def test_long_sql_reaches_a_channel_whole(chat, start, bedrock):
     bot = start()
     sql = f"{TOTAL} WHERE id NOT IN ({', '.join(map(str, range(1000, 2500)))})"
-    bedrock.script(run_sql(sql), say("Here."))
+    bedrock.script(look_at(sql), say("Here."))
     thread = chat.say("revenue?")
     bot.settle()
     assert "".join("".join(each.sql for each in thread.replies[1:]).split()) == "".join(sql.split())
@@ -247,7 +249,7 @@ def test_long_sql_reaches_a_channel_whole(chat, start, bedrock):
 
 def test_a_file_is_kept_for_one_person_and_one_day(chat, start, bedrock, state_url):
     bot = start(state=state_url)
-    bedrock.script(run_sql(LONG), say("Here."))
+    bedrock.script(look_at(LONG), say("Here."))
     thread = chat.say("list them", private=True)
     (offer,) = wait_until(lambda: chat.api.in_conversation(thread.id, CONSENT))
     (key,) = bot.call(bot.app.store.keys("file:"))
@@ -264,7 +266,7 @@ def test_a_file_is_kept_for_one_person_and_one_day(chat, start, bedrock, state_u
 
 def test_a_like_is_a_vote(chat, start, bedrock):
     bot = start()
-    bedrock.script(run_sql(TOTAL), say("Here."))
+    bedrock.script(look_at(TOTAL), say("Here."))
     answer = chat.say("revenue?").answer()
     chat.like(answer, by="bo")
     (review,) = wait_until(lambda: bot.call(bot.app.reviews.queue()))
@@ -275,7 +277,7 @@ def test_a_like_is_a_vote(chat, start, bedrock):
 
 def test_a_refused_form_keeps_what_was_typed(chat, start, bedrock):
     start(review={"channel": chat.review_channel, "reviewers": [chat.person("rita")]})
-    bedrock.script(run_sql(TOTAL), say("Here."))
+    bedrock.script(look_at(TOTAL), say("Here."))
     chat.click(chat.say("revenue?").answer(), "👎")
     editor = chat.click(chat.review_thread().answer(), "Review", by="rita")
     again = chat.submit(editor, by="rita", sql="SELECT amt FROM orders", question="All revenue?")
@@ -286,7 +288,7 @@ def test_a_refused_form_keeps_what_was_typed(chat, start, bedrock):
 def test_a_slow_click_ends_in_the_private_chat(chat, start, bedrock, monkeypatch):
     monkeypatch.setattr("bot.chat.teams.clicks._RESPONSE_TIMEOUT_SECONDS", 0.01)
     start()
-    bedrock.script(run_sql(TOTAL), say("Here."))
+    bedrock.script(look_at(TOTAL), say("Here."))
     answer = chat.say("revenue?").answer()
     directory = asyncio.Event()
     chat.api.hooks["member"] = directory.wait

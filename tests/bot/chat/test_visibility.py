@@ -3,7 +3,7 @@
 import pytest
 
 from tests.doubles import slack, teams
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.servers.process import wait_until
 from tests.shop import ACCESS
 
@@ -26,7 +26,7 @@ def holds_the_salary(text):
 
 
 def dispute(chat, bedrock):
-    bedrock.script(run_sql(TOP_PAY), say("It is 91,234."))
+    bedrock.script(look_at(TOP_PAY), say("It is 91,234."))
     return chat.click(chat.say("What is the top salary?").answer(), "👎")
 
 
@@ -59,7 +59,7 @@ def test_a_review_card_is_checked_again_at_each_update(chat, start, bedrock, rev
 
 def test_a_review_channel_that_cannot_be_checked_gets_only_a_headline(chat, start, bedrock, review):
     start(review=review)
-    bedrock.script(run_sql(TOP_PAY), say("It is 91,234."))
+    bedrock.script(look_at(TOP_PAY), say("It is 91,234."))
     answer = chat.say("What is the top salary?", private=True).answer()
     chat.api.faults["conversations.info"] = [slack.refused("missing_scope")]
     chat.click(answer, "👎")  # on Teams, no activity has yet named the channel's team
@@ -78,7 +78,7 @@ def test_a_channel_that_is_shared_while_a_question_runs_sees_no_data(chat, start
 
     async def share_then_query(_):
         chat.share_channel(chat.channel)
-        return run_sql("SELECT pay + range AS pay FROM salaries, range(40)")
+        return look_at("SELECT pay + range AS pay FROM salaries, range(40)")
 
     bedrock.script(share_then_query, say("Here."))
     thread = chat.say("pay?")
@@ -93,7 +93,7 @@ def test_a_channel_that_is_shared_while_a_question_runs_sees_no_data(chat, start
 def test_a_stored_answer_is_not_delivered_under_narrower_rules(chat, start, bedrock):
     first = start(limits={"drain_seconds": 0.1})
     chat.api.faults["update"] = [teams.outage() for _ in range(99)]
-    bedrock.script(*[run_sql("SELECT SUM(amount) AS revenue FROM orders"), say("Here.")] * 2)
+    bedrock.script(*[look_at("SELECT SUM(amount) AS revenue FROM orders"), say("Here.")] * 2)
     thread = chat.say("revenue?")
     wait_until(lambda: first.call(first.app.store.keys("rows:")))
     first.stop()
@@ -107,7 +107,7 @@ def test_a_stored_answer_is_not_delivered_under_narrower_rules(chat, start, bedr
 @pytest.mark.parametrize("change", ["role", "guest"])
 def test_an_offered_file_is_checked_again_when_it_is_accepted(chat, start, bedrock, change):
     first = start()
-    bedrock.script(run_sql("SELECT pay + range AS pay FROM salaries, range(40)"), say("Here."))
+    bedrock.script(look_at("SELECT pay + range AS pay FROM salaries, range(40)"), say("Here."))
     thread = chat.say("pay?", private=True)
     first.settle()
     (offer,) = chat.api.in_conversation(thread.id, teams.CONSENT)
@@ -124,7 +124,7 @@ def test_an_offered_file_is_checked_again_when_it_is_accepted(chat, start, bedro
 def test_a_correction_does_not_name_a_table_that_the_thread_cannot_read(chat, start, bedrock, review):
     access = ACCESS | {"users": {chat.person("rita"): "everything"}, "channels": {chat.channel: "eu"}}
     start(review=review, access=access)
-    bedrock.script(run_sql("SELECT 1 AS pay"), say("Here."))
+    bedrock.script(look_at("SELECT MIN(id) AS pay FROM orders"), say("Here."))
     thread = chat.say("top pay?")
     chat.click(thread.answer(), "👎")
     chat.submit(chat.click(chat.review_thread().answer(), "Review", by="rita"), by="rita", sql=TOP_PAY)

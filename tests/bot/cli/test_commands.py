@@ -13,7 +13,7 @@ from agent_core.history.reviews import Vote
 from bot.demo import build_shop
 from handlers.contract import Message, Place
 from tests.asking import ask, rows
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.doubles.slack import SECRET, SlackApi
 from tests.servers.redis import RedisServer
 from tests.shop import ACCESS
@@ -129,7 +129,12 @@ def test_serve_says_what_is_missing(genbi, monkeypatch, environment, said):
 async def test_a_review_is_corrected_exported_and_removed(genbi, make_app, bedrock, tmp_path):
     (folder := tmp_path / "k").mkdir()
     app = make_app(knowledge=folder)
-    bedrock.script(run_sql("SELECT 1 AS n WHERE '2025' > ''"), say("Here."))
+    bedrock.script(
+        look_at(
+            "SELECT MIN(id) AS n FROM orders WHERE ordered_on >= '2025-03-01' AND ordered_on < '2025-04-01'"
+        ),
+        say("Here."),
+    )
     answer = await ask(app, "Sales count last month?")
     await app.reviews.vote(answer, "ada", Vote(up=False, comment="too [low]"))
     assert "too [low]" in genbi("review").stdout

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, run_sql, say
 
 QUESTION = "How much did customers in France pay?"
 WRONG = "SELECT SUM(o.amount) AS paid FROM orders o JOIN customers c ON c.id = o.customer_id"
@@ -16,8 +16,8 @@ MARKUP = "[a](/nowhere/a) ![b](/nowhere/b) <img src=c><b>d</b> **e** :red[f] $g$
 
 
 def test_a_wrong_answer_is_voted_down_corrected_and_then_verified(bedrock, console, open_tab):
-    bedrock.script(run_sql("SELECT SUM(amt) FROM orders"), run_sql(BY_REGION), say("US leads."))
-    bedrock.script(run_sql(WRONG), say("They paid 2,041.00."))
+    bedrock.script(run_sql("SELECT SUM(amt) FROM orders"), look_at(BY_REGION), say("US leads."))
+    bedrock.script(look_at(WRONG), say("They paid 2,041.00."))
     tab = open_tab(console())
 
     tab.ask("revenue by region?")
@@ -58,16 +58,16 @@ def test_a_wrong_answer_is_voted_down_corrected_and_then_verified(bedrock, conso
 
 
 def test_data_stays_text_on_every_page(bedrock, console, open_tab, genbi, tmp_path):
-    sql = f"SELECT '{MARKUP}' AS \"{MARKUP}\""
+    sql = f"SELECT '{MARKUP}' AS \"{MARKUP}\" FROM products LIMIT 1"
     (tmp_path / "knowledge").mkdir()
     notes = {
         "tables": {"orders": {"description": MARKUP}},
         "verified": [{"question": MARKUP, "sql": "SELECT 1"}],
     }
     (tmp_path / "knowledge/notes.yaml").write_text(json.dumps(notes))
-    bedrock.script(run_sql(sql), say(MARKUP))
+    bedrock.script(look_at(sql), say(MARKUP))
     assert genbi("eval", "--judge", "none", knowledge="knowledge").returncode == 0
-    bedrock.script(run_sql(sql), say(f"Here: {MARKUP}"), say(f"{MARKUP}?"))
+    bedrock.script(look_at(sql), say(f"Here: {MARKUP}"), say(f"{MARKUP}?"))
     tab = open_tab(console(knowledge="knowledge"))
 
     def sees_only_text(*texts):
@@ -101,7 +101,7 @@ def test_stop_ends_a_running_query(bedrock, console, open_tab):
     bedrock.script(
         run_sql("WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r) SELECT MAX(n) FROM r")
     )
-    bedrock.script(run_sql("SELECT 41 + 1 AS n"), say("Here it is."))
+    bedrock.script(look_at("SELECT 41 + MIN(id) AS n FROM orders"), say("Here it is."))
     tab = open_tab(console(limits={"queries_at_once": 1, "query_seconds": 600}))
     tab.ask("count for ever")
     expect(tab.main).to_contain_text("Running")

@@ -5,7 +5,7 @@ import pytest
 
 from tests.bot.chat.slack_user import SlackChat
 from tests.bot.chat.teams_user import TeamsChat
-from tests.doubles.bedrock import run_sql, say
+from tests.doubles.bedrock import look_at, say
 from tests.doubles.slack import SlackApi
 from tests.doubles.teams import TeamsApi
 from tests.servers.process import wait_until
@@ -22,7 +22,7 @@ async def hang(_):
 def analyst(request):
     """A model that queries, and then repeats the question."""
     if len(request["messages"]) == 1:
-        return run_sql(BY_REGION)
+        return look_at(BY_REGION)
     return say(f"Answer to {request['messages'][0]['content'][0]['text'].rpartition('Question: ')[2]}")
 
 

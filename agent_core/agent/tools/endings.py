@@ -1,0 +1,57 @@
+"""The tools that end a question without a result."""
+
+from pydantic import Field
+
+from agent_core.agent.conclusion import vet
+from agent_core.agent.run import AgentRun, Reply
+from agent_core.agent.tools.base import Line, Tool
+
+_MOST_CHOICES = 4
+_LONGEST_CHOICE = 70
+
+
+class Ending(Tool):
+    """A tool that replies to the asker. It can't be called beside a query."""
+
+
+class AskUser(Ending):
+    """Ask the person one short question, when theirs has no usual reading."""
+
+    name = "ask_user"
+    question: str = Field(min_length=1)
+    choices: list[Line] = Field(
+        [], description=f"Up to {_MOST_CHOICES} likely replies, of a few words each. They become buttons."
+    )
+
+    async def run(self, run: AgentRun) -> str | Reply:
+        short = dict.fromkeys(each for each in self.choices if 0 < len(each) <= _LONGEST_CHOICE)
+        return await vet(run, Reply("clarify", self.question, choices=tuple(short)[:_MOST_CHOICES]))
+
+
+class Decline(Ending):
+    """Say why the data can't answer this, and what it can tell instead."""
+
+    name = "decline"
+    reason: str = Field(min_length=1)
+
+    async def run(self, run: AgentRun) -> str | Reply:
+        reply = await vet(run, Reply("declined", self.reason))
+        open_slots = [slot for slot in run.state.slots if slot.is_open]
+        if isinstance(reply, str) or len(open_slots) in (0, len(run.state.slots)):
+            return reply
+        # Only the parts that didn't work are declined.
+        for slot in open_slots:
+            slot.proposal = None
+        run.state.proposals[-1].warnings.append(reply.text)
+        return Reply("answered")
+
+
+class StaySilent(Ending):
+    """Post nothing. Only for chatter that asks nothing of you, such as “brb lunch” or a word to a colleague."""
+
+    name = "stay_silent"
+
+    async def run(self, run: AgentRun) -> str | Reply:
+        if run.state.slots:
+            return "Error: you have begun an answer. Finish it, or decline."
+        return Reply("silent")
