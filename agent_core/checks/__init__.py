@@ -14,6 +14,7 @@ from agent_core.checks.fan_out import repeated_rows
 from agent_core.checks.integer_division import truncated_ratios
 from agent_core.checks.issue import CheckIssue
 from agent_core.checks.limits import RowCount, count_rows, cut_rows
+from agent_core.checks.mixed_units import mixed_units
 from agent_core.checks.not_in import nulls_in_exclusions
 from agent_core.checks.period import wrong_periods
 from agent_core.checks.text_order import text_order
@@ -28,6 +29,7 @@ from agent_core.types.result import Result
 _CHECKS = (
     clashing_filters,
     repeated_rows,
+    mixed_units,
     nulls_in_exclusions,
     truncated_ratios,
     cut_rows,

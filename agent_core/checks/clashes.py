@@ -9,9 +9,8 @@ from itertools import combinations
 from sqlglot import exp
 
 from agent_core.checks.clauses import COMPARISONS, filters, own_columns
-from agent_core.checks.experiment import Experiment, in_words
+from agent_core.checks.experiment import Experiment
 from agent_core.checks.issue import CheckIssue
-from agent_core.checks.query_tree import QueryTree
 from agent_core.sql.predicates import conjuncts
 
 _Constant = Decimal | str
@@ -25,10 +24,11 @@ async def clashing_filters(experiment: Experiment) -> list[CheckIssue]:
     conditions = [filters(select) for select in root.find_all(exp.Select)]
     conditions += [conjuncts(branch.this) for branch in root.find_all(exp.If)]
     conditions += [conjuncts(clause.expression) for clause in root.find_all(exp.Filter)]
-    return [issue for tests in conditions for issue in _clashes(experiment.tree, tests)]
+    return [issue for tests in conditions for issue in _clashes(experiment, tests)]
 
 
-def _clashes(tree: QueryTree, conditions: list[exp.Expr]) -> Iterator[CheckIssue]:
+def _clashes(experiment: Experiment, conditions: list[exp.Expr]) -> Iterator[CheckIssue]:
+    tree = experiment.tree
     tests: dict[str, list[exp.Expr]] = defaultdict(list)
     for test in conditions:
         if isinstance(test, COMPARISONS) and own_columns(test.this):
@@ -41,8 +41,7 @@ def _clashes(tree: QueryTree, conditions: list[exp.Expr]) -> Iterator[CheckIssue
             yield CheckIssue(
                 "empty",
                 f"No row can meet {' AND '.join(map(tree.sql, group))}, whatever the data holds. {remedy}",
-                f"No row could meet the conditions on "
-                f"{in_words(own_columns(group[0].this)[0].name)}, so a zero or a blank here may be false.",
+                experiment.warning("clashing filters", column=own_columns(group[0].this)[0].name),
             )
 
 

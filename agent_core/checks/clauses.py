@@ -23,9 +23,12 @@ def own_columns(node: exp.Expr) -> list[exp.Column]:
     return [each for each in own_nodes(node) if isinstance(each, exp.Column)]
 
 
+def is_aggregate(node: exp.Expr) -> bool:
+    return issubclass(exp.FUNCTION_BY_NAME.get(function_name(node), exp.Func), exp.AggFunc)
+
+
 def has_aggregate(node: exp.Expr) -> bool:
-    kinds = (exp.FUNCTION_BY_NAME.get(function_name(each), exp.Func) for each in own_nodes(node))
-    return any(issubclass(kind, exp.AggFunc) for kind in kinds)
+    return any(map(is_aggregate, own_nodes(node)))
 
 
 def is_id(node: exp.Expr) -> bool:

@@ -4,25 +4,35 @@ import asyncio
 
 from sqlglot import exp
 
-from agent_core.checks.clauses import COMPARISONS, filters, function_name, own_columns, own_nodes
-from agent_core.checks.experiment import Experiment, in_words
+from agent_core.checks.clauses import (
+    COMPARISONS,
+    filters,
+    function_name,
+    is_aggregate,
+    own_columns,
+    own_nodes,
+)
+from agent_core.checks.experiment import Experiment
 from agent_core.checks.issue import CheckIssue
 from agent_core.checks.query_tree import QueryTree
+from agent_core.checks.row_identity import amount_columns
 from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Column, Table
 
-_TOTALS = ("SUM", "AVG", "MIN", "MAX")
-
 
 async def false_zeros(experiment: Experiment) -> list[CheckIssue]:
-    """Returns the reasons, other than the data itself, why the query found nothing."""
-    if not experiment.found_nothing:
-        return []
-    tree = experiment.tree
+    """Returns the reasons, other than the data itself, why the query found nothing, or nothing for one column."""
+    tree, result = experiment.tree, experiment.result
     selects = list(tree.root.find_all(exp.Select))
+    if experiment.found_nothing:
+        joined, conditions = selects, [test for select in selects for test in filters(select)]
+    elif any(not any(result.column(index)) for index in range(len(result.columns))):
+        joined, conditions = [], []
+    else:
+        return []
     issues = await asyncio.gather(
-        *(_test_join(experiment, select) for select in selects),
-        *(_test_column(experiment, *origin) for origin in _needed_columns(tree, selects)),
+        *(_test_join(experiment, select) for select in joined),
+        *(_test_column(experiment, *origin) for origin in _needed_columns(tree, selects, conditions)),
     )
     return [issue for issue in issues if issue]
 
@@ -45,11 +55,11 @@ async def _test_join(experiment: Experiment, select: exp.Select) -> CheckIssue |
     found = await experiment.probe_beyond(tree.sql(bare))
     if not found or found.rows or not all(await asyncio.gather(*map(experiment.has_row, tables))):
         return None
-    names = " and ".join(table.name for table in tables)
+    names = ", ".join(table.name for table in tables)
     return CheckIssue(
         "empty",
         f"The join of {names} matches no rows even with no filter, though each has some. Check its columns.",
-        f"No rows of {in_words(names)} match each other, so they may have been linked wrongly.",
+        experiment.warning("unmatched join", table=names),
     )
 
 
@@ -69,17 +79,29 @@ def _follows_declared_keys(experiment: Experiment, select: exp.Select) -> bool:
     return bool(ends) and all(pair in declared for pair in ends)
 
 
-def _needed_columns(tree: QueryTree, selects: list[exp.Select]) -> list[tuple[Table, Column]]:
+def _needed_columns(
+    tree: QueryTree, selects: list[exp.Select], conditions: list[exp.Expr]
+) -> list[tuple[Table, Column]]:
     """Returns the stored columns that are compared or totalled, and so give nothing where they are NULL."""
-    nodes = []
-    for select in selects:
-        nodes += [
-            test.this for test in filters(select) if isinstance(test, COMPARISONS) and not _is_link(test)
-        ]
-        nodes += [
-            each for node in own_nodes(select) if function_name(node) in _TOTALS for each in node.expressions
-        ]
-    return list(dict.fromkeys(filter(None, map(tree.origin, nodes))))
+    amounts: list[exp.Expr] = []
+    for total in (node for select in selects for node in own_nodes(select) if is_aggregate(node)):
+        whole = total.parent if isinstance(total.parent, exp.Filter) else total
+        conditions = [*conditions, *whole.find_all(*COMPARISONS)]
+        if function_name(total) != "COUNT":
+            columns = amount_columns(total)
+            amounts += [each for each in columns if len(columns) == 1 or not _has_default(each)]
+    compared = [test.this for test in conditions if isinstance(test, COMPARISONS) and not _is_link(test)]
+    origins = [*map(tree.origin, compared), *(each for node in amounts for each in _sole_origin(tree, node))]
+    return list(dict.fromkeys(filter(None, origins)))
+
+
+def _has_default(column: exp.Column) -> bool:
+    return function_name(column.parent) in ("COALESCE", "IFNULL", "NVL")
+
+
+def _sole_origin(tree: QueryTree, node: exp.Expr) -> list[tuple[Table, Column]]:
+    origins = tree.stored_columns(node)
+    return origins if len(origins) == 1 else []
 
 
 async def _test_column(experiment: Experiment, table: Table, column: Column) -> CheckIssue | None:
@@ -89,15 +111,16 @@ async def _test_column(experiment: Experiment, table: Table, column: Column) -> 
         return CheckIssue(
             "empty",
             f"{name} is masked, so it always reads as NULL. Say that it isn't available here.",
-            f"The {in_words(column.name)} isn't available here, so nothing could be found by it.",
+            experiment.warning("masked column", column=column.name),
         )
     filled = f"{experiment.tree.dialect.quote(column.name)} IS NOT NULL"
-    if not column.nullable or await experiment.has_row(table, filled) is not False:
-        return None
-    if not await experiment.has_row(table):
+    is_filled = not column.nullable or await experiment.has_row(table, filled)
+    if is_filled is None:  # the engine can't be asked, so the profile stands in
+        is_filled = not (await experiment.view.profiles.column(table, column)).is_empty
+    if is_filled or await experiment.has_row(table) is False:
         return None
     return CheckIssue(
         "empty",
         f"{name} is NULL in every row. Use another column, or say that it isn't recorded.",
-        f"No {in_words(column.name)} is recorded in {in_words(table.name)} at all.",
+        experiment.warning("empty column", column=column.name, table=table.name),
     )

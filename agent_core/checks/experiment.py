@@ -5,8 +5,8 @@ import asyncio
 from sqlglot import exp
 
 from agent_core.checks.clauses import has_aggregate
+from agent_core.checks.messages import word_warning
 from agent_core.checks.query_tree import QueryTree
-from agent_core.common.text import name_words
 from agent_core.knowledge.view import KnowledgeView, StoredValues
 from agent_core.sql.gate import Executed
 from agent_core.types.catalog import Column, Table
@@ -48,6 +48,9 @@ class Experiment:
             if each and each.bytes_scanned is not None
         ]
 
+    def warning(self, name: str, **values: object) -> str:
+        return word_warning(name, self.question, **values)
+
     async def probe(self, query: exp.Expr) -> Result | None:
         """Runs a probe that reads no table, partition or column that the query itself didn't."""
         return await self._run(self.tree.sql(query))
@@ -79,8 +82,3 @@ class Experiment:
                 return None
             self._probes[sql] = asyncio.ensure_future(self.view.prober.run(sql))
         return await self._probes[sql]
-
-
-def in_words(name: str) -> str:
-    """Returns a table's or a column's name as an asker would read it."""
-    return " ".join(name_words(name)) or name

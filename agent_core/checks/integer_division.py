@@ -34,7 +34,7 @@ async def truncated_ratios(experiment: Experiment) -> list[CheckIssue]:
             "division",
             f"{written} divides whole numbers and drops the fraction, which changes the result. "
             "Cast the numerator to a floating-point type first.",
-            "This may be wrong: a division dropped its fraction.",
+            experiment.warning("dropped fraction"),
         )
     ]
 

@@ -8,7 +8,9 @@ from typing import Literal
 class CheckIssue:
     """A likely mistake in a query, worded for the model and for the asker."""
 
-    kind: Literal["fan_out", "value", "period", "empty", "tie", "limit", "text_order", "division", "not_in"]
+    kind: Literal[
+        "fan_out", "units", "value", "period", "empty", "tie", "limit", "text_order", "division", "not_in"
+    ]
     advice: str
     """For the model, which gets one chance to act on each kind."""
     warning: str = ""

@@ -100,11 +100,12 @@ async def _test_partial_total(experiment: Experiment, query: exp.Expr, limit: in
     return CheckIssue(
         "limit",
         f"The inner LIMIT {limit} drops rows before they are aggregated. Remove it.",
-        f"This covers only {pluralize(limit, 'row')} of the data, and there are more.",
+        experiment.warning("partial total", rows=pluralize(limit, "row"), count=limit),
     )
 
 
 async def _test_tie(experiment: Experiment, query: exp.Expr, limit: int) -> CheckIssue | None:
+    """Runs the query again past its LIMIT. Where scans are billed, that would double the bill, so it doesn't."""
     keys = [clauses.output_named(query, each.this) for each in query.args["order"].expressions]
     if clauses.is_id(keys[0]) or not keys[0].find(exp.Column, exp.Star):
         return None
@@ -116,7 +117,7 @@ async def _test_tie(experiment: Experiment, query: exp.Expr, limit: int) -> Chec
     else:
         outputs = [each.unalias() for each in query.selects] if isinstance(query, exp.Query) else []
         positions = [outputs.index(key) for key in keys if key in outputs]
-    found = await experiment.probe(probe) if len(positions) == len(keys) else None
+    found = await experiment.probe_beyond(experiment.tree.sql(probe)) if len(positions) == len(keys) else None
     if not found or len(found.rows) < 2:
         return None
     last, *cut = found.rows
@@ -124,17 +125,14 @@ async def _test_tie(experiment: Experiment, query: exp.Expr, limit: int) -> Chec
     tied = [row for row in cut if ranks and all(row[position] == last[position] for position in ranks)]
     if all(row == last for row in tied):
         return None
-    count = (
-        f"More than {_TIES_COUNTED} other rows"
-        if len(tied) > _TIES_COUNTED
-        else pluralize(len(tied), "other row")
-    )
-    ties, are = ("ties", "is") if len(tied) == 1 else ("tie", "are")
-    place = "first place" if limit == 1 and not query.args.get("offset") else "the last place"
+    warning = "one tie" if len(tied) == 1 else "many ties" if len(tied) > _TIES_COUNTED else "ties"
+    place = experiment.warning("first place" if limit == 1 and not query.args.get("offset") else "last place")
+    count = min(len(tied), _TIES_COUNTED)
     return CheckIssue(
         "tie",
-        f"LIMIT {limit} cuts a tie: {count.lower()} {ties} with the last one kept. Say so, or use RANK() to keep them.",
-        f"{count} {ties} for {place}, and {are} left out.",
+        f"LIMIT {limit} cuts a tie: the last row kept ties with {pluralize(count, 'other')}"
+        f"{' or more' if count < len(tied) else ''}. Say so, or use RANK() to keep them.",
+        experiment.warning(warning, count=count, place=place),
     )
 
 

@@ -18,7 +18,7 @@ async def nulls_in_exclusions(experiment: Experiment) -> list[CheckIssue]:
             "not_in",
             f"The list after {experiment.tree.sql(test.this)} NOT IN holds a NULL, so no row passes. "
             "Use NOT EXISTS, or leave the NULLs out.",
-            "Rows may be missing: an empty value in the list to leave out made it leave out everything.",
+            experiment.warning("null exclusion"),
         )
         for test, has_null in zip(tests, have_nulls, strict=True)
         if has_null

@@ -39,6 +39,11 @@ _OTHER_TIME = re.compile(
     r"|spring|summer|autumn|fall|winter|season|holiday|christmas|easter|between|same|early|late|mid"
     r"|(?<!by )(?<!per )(?<!each )(?<!which )(day|week|month|quarter|year))s?\b|\d ?[月日号]|季|半年"
 )
+_COMPARES = re.compile(
+    r"\b(vs|versus|compar\w+|against|than(?! \W?\d{1,3}\b)|gr[eo]w\w*|change[d]?|(in|de)creas\w+|drop|r[io]se|f[ae]ll"
+    r"|up or down|improv\w+|[ymqw]o[ymqw]|(un)?usual|retention|churn\w*)\b|[同环对相]比|比较|增[长速]|变化|下降"
+)
+_ABSENCE = re.compile(r"\b(not|no|never|without|inactive|dormant)\b|n['’]t\b|[没未]")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class AskedPeriod:
     is_relative: bool
     is_exact: bool = True
     """False for a rolling period, which has several readings."""
+    is_compared: bool = False
+    """The question compares it or asks for its change, which takes other days too."""
 
 
 def asked_periods(question: str, today: date, view: KnowledgeView) -> list[AskedPeriod]:
@@ -73,7 +80,24 @@ def asked_periods(question: str, today: date, view: KnowledgeView) -> list[Asked
         is_running = (period.start or date.min) < today < (period.end or date.max)
         required = Period(period.start, today) if is_running else period
         asked.append(AskedPeriod(text[mention.at], required, period, is_plain, mention.relative))
-    return [replace(each, is_plain=False) for each in asked] if _OTHER_TIME.search(rest) else asked
+    if _OTHER_TIME.search(rest) or (_ABSENCE.search(rest) and not all(each.is_exact for each in asked)):
+        asked = [replace(each, is_plain=False) for each in asked]
+    return _as_compared(asked, today) if _COMPARES.search(rest) else asked
+
+
+def _as_compared(asked: list[AskedPeriod], today: date) -> list[AskedPeriod]:
+    """Beside a period that is still running, another may be cut to the same days, so only its start is required."""
+    is_running = any(each.is_exact and (each.allowed.end or date.max) > today for each in asked)
+    return [
+        replace(
+            each,
+            is_compared=True,
+            required=Period(start, start + _DAY)
+            if is_running and (start := each.required.start)
+            else each.required,
+        )
+        for each in asked
+    ]
 
 
 def _rolling(match: re.Match[str], today: date) -> AskedPeriod:

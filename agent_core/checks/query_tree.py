@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from agent_core.checks.clauses import own_columns
 from agent_core.dialects import get_dialect
 from agent_core.sql import verbatim
 from agent_core.sql.prepare import Prepared
@@ -85,6 +86,16 @@ class QueryTree:
         if relation and relation.table and (column := relation.table.column(name)):
             return relation.table, column
         return None
+
+    def stored_columns(self, node: exp.Expr) -> list[tuple[Table, Column]]:
+        """Returns the stored columns that an expression is computed from, through any subqueries."""
+        found = []
+        for column in own_columns(node):
+            if origin := self.origin(column):
+                found.append(origin)
+            elif (relation := self.relation_of(column)) and (inner := self.definition(relation, column.name)):
+                found += self.stored_columns(inner)
+        return found
 
     def standalone(self, query: exp.Expr) -> exp.Expr:
         """Returns a copy of a nested query, with the CTEs that it may read."""

@@ -48,8 +48,8 @@ class RowIdentity:
         self._is_billed = is_billed
         self._numbers = count()
 
-    def ids(self, select: exp.Expr, columns: Sequence[tuple[Relation | None, str]]) -> list[exp.Expr]:
-        """Returns the expressions that identify the rows behind these columns. An empty name means a whole row."""
+    def ids(self, select: exp.Expr, columns: Sequence[tuple[Relation | None, str]]) -> list[list[exp.Expr]]:
+        """Returns, for each owner, what identifies its rows behind these columns. An empty name means a whole row."""
         if not all(relation for relation, _ in columns):
             raise Untraceable
         ids = []
@@ -60,7 +60,7 @@ class RowIdentity:
                 self.others.append(relation)
         return ids
 
-    def _ids_of(self, select: exp.Expr, relation: Relation, names: list[str]) -> list[exp.Expr]:
+    def _ids_of(self, select: exp.Expr, relation: Relation, names: list[str]) -> list[list[exp.Expr]]:
         if relation.query and passes_rows_on(relation.query) and all(names):
             definitions = [self._tree.definition(relation, name) for name in names]
             if all(each and (each.is_star or amount_columns(each)) for each in definitions):
@@ -68,13 +68,16 @@ class RowIdentity:
         if not (relation.table or relation.query):
             raise Untraceable
         self.owners.append(relation)
+        return [self._identify(select, relation)]
+
+    def _identify(self, select: exp.Expr, relation: Relation) -> list[exp.Expr]:
         table = relation.table
         key = [table.column(name) for name in table.primary_key] if table and not self._is_billed else []
         if key and all(column and not column.masked for column in key):
             return [exp.column(column.name, quoted=True, table=relation.alias) for column in key if column]
         return [self._number_rows(select, relation)]
 
-    def _pass_ids_up(self, relation: Relation, query: exp.Expr, names: list[str]) -> list[exp.Expr]:
+    def _pass_ids_up(self, relation: Relation, query: exp.Expr, names: list[str]) -> list[list[exp.Expr]]:
         inner = query.copy()  # a CTE is written out in place, as others may read it too
         self._replace(relation, inner)
         columns: list[tuple[Relation | None, str]] = []
@@ -86,7 +89,7 @@ class RowIdentity:
                 columns.append((self._tree.behind_star(definition, name), name))
             else:
                 columns += [(self._tree.relation_of(each), each.name) for each in amount_columns(definition)]
-        return [self._add_output(inner, each, relation) for each in self.ids(inner, columns)]
+        return [[self._add_output(inner, each, relation) for each in key] for key in self.ids(inner, columns)]
 
     def _number_rows(self, select: exp.Expr, relation: Relation) -> exp.Expr:
         """Numbers the rows in a subquery. It repeats their filters, which no planner moves below a window."""

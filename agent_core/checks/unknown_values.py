@@ -9,7 +9,7 @@ from rapidfuzz import process, utils
 from sqlglot import exp
 
 from agent_core.checks.clauses import function_name
-from agent_core.checks.experiment import Experiment, in_words
+from agent_core.checks.experiment import Experiment
 from agent_core.checks.issue import CheckIssue
 from agent_core.checks.query_tree import QueryTree
 from agent_core.knowledge.values.index import spellings_of
@@ -73,13 +73,11 @@ async def _test(experiment: Experiment, tested: _Filter, filters: list[_Filter])
     if tested.excludes and not is_misspelt and tested.words.casefold() not in experiment.question.casefold():
         return None  # leaving out what isn't there changes nothing
     hint = _suggestions(tested.words, spellings, view.values.shown(table, column, stored).values)
-    missing = (
-        f"The data has no {in_words(column.name)} {'like ' if tested.is_pattern else ''}“{tested.words}”"
-    )
+    warning = "misspelt value" if is_misspelt else "no such pattern" if tested.is_pattern else "no such value"
     return CheckIssue(
         "value",
         f"{table.name}.{column.name} never holds {tested.text!r}. {hint}",
-        f"{missing} in that spelling, so rows may have been missed." if is_misspelt else f"{missing}.",
+        experiment.warning(warning, column=column.name, text=tested.words),
     )
 
 

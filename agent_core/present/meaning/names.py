@@ -54,6 +54,12 @@ def is_money(name: str) -> bool:
     return bool(_MONEY.search(phrase)) and not is_other and not re.search(r"\b(rate|ratio|rank)$|率", phrase)
 
 
+def is_unit_price(name: str) -> bool:
+    """Whether it is what one of something costs, which is rightly added up once for each sale."""
+    words = set(name_words(name))
+    return is_money(name) and bool(words & {"price", "unit", "per", "单价"}) and "total" not in words
+
+
 def is_count(name: str) -> bool:
     return bool(_COUNT.search(_phrase(name)))
 

@@ -1,0 +1,166 @@
+"""Tests whether amounts in different currencies or units are added up or averaged together."""
+
+import asyncio
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from agent_core.checks.aggregates import Aggregate, aggregates
+from agent_core.checks.clauses import call, is_not_null, own_columns
+from agent_core.checks.experiment import Experiment
+from agent_core.checks.issue import CheckIssue
+from agent_core.checks.query_tree import QueryTree, Relation
+from agent_core.checks.row_identity import RowIdentity, Untraceable, amount_columns
+from agent_core.common.text import name_words
+from agent_core.present.meaning import names, units
+from agent_core.present.meaning.quantity import stored
+from agent_core.types.catalog import Column, Table
+
+_Origin = tuple[Table, Column]
+
+_UNIT_WORDS = {"unit", "units", "uom", "单位"}
+_READINGS = {"value", "quantity", "qty", "amount", "result", "reading", "dose", "数量"}
+_SUMS_OF_MONEY = {
+    "total",
+    "subtotal",
+    "fee",
+    "balance",
+    "value",
+    "paid",
+    "payment",
+    "charge",
+    "tax",
+    "net",
+    "gross",
+}
+_CONVERTED = {"base", "home", "reporting", "converted", "normalized", "normalised"}
+_CONVERTERS = {"fx", "exchange", "conversion", "factor", "汇率"}
+
+
+async def mixed_units(experiment: Experiment) -> list[CheckIssue]:
+    """Returns an issue for each amount whose rows are in several units within a group, and each unlike pair added."""
+    tests = [
+        _test(experiment, total.copy(), *found)
+        for total in aggregates(experiment.tree)
+        if total.function != "COUNT" and (found := _unconverted(total))
+    ]
+    return [*_unlike_columns(experiment), *filter(None, await asyncio.gather(*tests))]
+
+
+def _unconverted(total: Aggregate) -> tuple[Column, _Origin] | None:
+    """Returns an amount with the column that gives its unit, unless the aggregate reads that or a rate too."""
+    tree = total.tree
+    read = tree.stored_columns(total.value)
+    joined = [each.table for each in tree.relations(total.select) if each.table]
+    for table, column in (each for node in amount_columns(total.value) for each in tree.stored_columns(node)):
+        unit = _unit_column(table, column) or _currency_column(table, column, joined)
+        if unit and unit not in read and not any(_is_rate(*each, table) for each in read):
+            return column, unit
+    return None
+
+
+def _unit_column(table: Table, amount: Column) -> _Origin | None:
+    """Returns `weight_unit` for `weight`, or a plain `unit` for a `quantity` or a `value`."""
+    own = name_words(amount.name)
+    for column in table.columns if not stored(table, amount).unit else ():
+        *subject, last = name_words(column.name.lower().removesuffix("_of_measure")) or [""]
+        is_its_own = set(subject) <= set(own) if subject else not _READINGS.isdisjoint(own[-1:])
+        if column.is_text and last in _UNIT_WORDS and is_its_own:
+            return table, column
+    return None
+
+
+def _currency_column(table: Table, amount: Column, joined: list[Table]) -> _Origin | None:
+    """Returns the currency of the amount's own row, or of a joined record with dates or money, such as its order."""
+    quantity, words = stored(table, amount), set(name_words(amount.name))
+    is_money = quantity.dimension == "money" or (quantity.dimension == "unknown" and words & _SUMS_OF_MONEY)
+    stated = quantity.unit or names.currency_in(amount.description or "")
+    if (
+        not is_money
+        or stated not in ("", "cents", "local")
+        or words & _CONVERTED
+        or names.says_share(amount.name)
+    ):
+        return None
+    records = [
+        each for each in joined if any(one.is_time or names.is_money(one.name) for one in each.columns)
+    ]
+    for each in (table, *records):
+        found = [column for column in each.columns if names.names_a_currency(column.name)]
+        found = [column for column in found if not names.says_rate(column.name) and not column.masked]
+        if len(found) == 1:
+            return each, found[0]
+    return None
+
+
+def _is_rate(table: Table, column: Column, amounts: Table) -> bool:
+    """Whether multiplying by the column may convert the amounts."""
+    words = set(name_words(column.name))
+    if table is amounts:
+        return bool(words & _CONVERTERS) or (
+            names.says_rate(column.name) and bool(words & {"currency", "usd", "eur"})
+        )
+    is_keyed = any(
+        names.names_a_currency(each.name) or each.name.lower() in _UNIT_WORDS for each in table.columns
+    )
+    is_named = bool(words & _CONVERTERS or words == {"rate"} or units.unit_in(column.name))
+    return is_named or (is_keyed and not names.is_count(column.name) and not names.is_money(column.name))
+
+
+class _UnitTracer(RowIdentity):
+    """Carries one stored column up through the subqueries, in place of a row id."""
+
+    def __init__(self, tree: QueryTree, unit: _Origin) -> None:
+        super().__init__(tree, is_billed=False)
+        self._table, self._column = unit
+
+    def _identify(self, select: exp.Expr, relation: Relation) -> list[exp.Expr]:
+        holders = [each for each in (relation, *self._tree.relations(select)) if each.table is self._table]
+        return [exp.column(self._column.name, quoted=True, table=each.alias) for each in holders[:1]]
+
+
+async def _test(experiment: Experiment, total: Aggregate, amount: Column, unit: _Origin) -> CheckIssue | None:
+    tree, (table, column) = experiment.tree, unit
+    keys, written = total.group_keys(), tree.sql(total.call)
+    try:
+        traced = [each for key in _UnitTracer(tree, unit).ids(total.select, total.amounts()) for each in key]
+    except Untraceable:
+        return None
+    if not traced:
+        return None
+    held = call("LOWER", traced[0]) if column.is_text else traced[0]
+    lowest, highest = call("MIN", held.copy()), call("MAX", held.copy())
+    probe = total.rows().select(lowest, highest).where(is_not_null(held)).group_by(*keys)
+    if found := await experiment.probe_beyond(tree.sql(probe.having(lowest.neq(highest)).limit(1))):
+        values = [str(each) for row in found.rows for each in row]
+    else:  # the sample stands in, if the query takes no notice of the unit at all
+        is_read = any(tree.origin(each) == unit for each in tree.root.find_all(exp.Column))
+        sample = None if is_read else experiment.sampled(table, column)
+        values = list(sample.values) if sample else []
+    is_currency = names.names_a_currency(column.name)
+    is_unit = column.name.lower() != "unit" or any("/" in each or units.unit_named(each) for each in values)
+    if len(values) < 2 or not is_unit:  # a unit may also be a ward or a department
+        return None
+    return CheckIssue(
+        "units",
+        f"{written} combines rows with different values of {table.name}.{column.name}. "
+        "Convert them first, or group by that column.",
+        experiment.warning("mixed currencies" if is_currency else "mixed units", column=amount.name),
+    )
+
+
+def _unlike_columns(experiment: Experiment) -> Iterator[CheckIssue]:
+    """Yields an issue where two columns are added whose names or declarations give different units."""
+    tree = experiment.tree
+    for node in tree.root.find_all(exp.Add, exp.Sub):
+        if node.find(exp.Mul, exp.Div, exp.Case):
+            continue
+        origins = filter(None, map(tree.origin, own_columns(node)))
+        found = {stored(*origin).unit or units.unit_in(origin[1].name): origin[1] for origin in origins}
+        known = [column.name for unit, column in found.items() if unit and column.is_number]
+        if len(known) > 1:
+            yield CheckIssue(
+                "units",
+                f"{tree.sql(node)} combines different units. Convert one side first.",
+                experiment.warning("unlike columns", column=known[0], other=known[1]),
+            )
