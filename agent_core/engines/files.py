@@ -22,6 +22,7 @@ from agent_core.engines.ingest.table import LoadReport, quote
 from agent_core.types.catalog import Column, Table
 
 _ROWS_NAMED = 20
+_SUM_CAVEAT = "A row of this file equals the sum of others. It is counted as data, though it may be a total."
 
 # Each file's path, time of change and size.
 Version = list[tuple[Path, int, int]]
@@ -72,15 +73,20 @@ class Files(DuckDB):
                 tables.append(Table(self.source.name, "main", name, columns, problem=report.problem))
             elif table := listed.get(name):
                 columns = tuple(_with_unit(column, report) for column in table.columns)
-                tables.append(replace(table, columns=columns, is_view=False, definition=""))
+                caveats = (_SUM_CAVEAT,) if report.doubtful_rows else ()
+                tables.append(replace(table, columns=columns, caveats=caveats, is_view=False, definition=""))
         return tables
 
     def warnings(self) -> list[str]:
-        """Names the rows that were left out as totals."""
+        """Names the rows that were left out, and those that were kept but may be totals."""
         return [
-            f"Left out of {report.origin} as totals: {_name_rows(report.total_rows)}."
+            f"{what}: {_name_rows(rows)}."
             for report in self._reports().values()
-            if report.total_rows and not report.problem
+            for what, rows in (
+                (f"Left out of {report.origin} as totals or notes", report.summary_rows),
+                (f"Kept as data in {report.origin}, though a sum of other rows", report.doubtful_rows),
+            )
+            if rows and not report.problem
         ]
 
     def _database(self) -> tuple[Path, dict[str, Any]]:

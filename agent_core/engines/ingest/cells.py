@@ -3,7 +3,7 @@
 import csv
 import re
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -28,12 +28,18 @@ class LoadError(Exception):
     """The file can't be read with certainty. The message gives the cause and remedy, and follows the file's name."""
 
 
+class TwoReadings(LoadError):
+    """A column can be read in two ways."""
+
+
 class Cells:
     """The table `cells`, with one text column for each of the file's. `rowid` keeps the rows' order."""
 
     def __init__(self, db: duckdb.DuckDBPyConnection, file: Path, separator: str | None = None) -> None:
         """Reads a UTF-8 file of our own, which it appends an end mark to."""
         self.db = db
+        self.readings: dict[str, set[str]] = defaultdict(set)
+        """For the options `decimal` and `dates`, the readings that some column has proved."""
         self._file = file
         try:
             self._separator, width = _layout(file, separator or _SEPARATORS)
@@ -50,6 +56,13 @@ class Cells:
         """Returns the first row of a query's result, or () if there is none."""
         rows = self.db.execute(sql, parameters).fetchall()
         return rows[0] if rows else ()
+
+    def delete(self, rowids: list[int]) -> list[int]:
+        """Deletes these rows, and returns their numbers."""
+        if rowids:
+            self.db.execute("DELETE FROM cells WHERE rowid IN (SELECT unnest(?))", [rowids])
+            self.take_sample()
+        return [self.row_number(rowid) for rowid in rowids]
 
     def take_sample(self) -> None:
         """Fills the table `sampled` with rows from all over `cells`. A small table is copied whole."""

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from agent_core.engines.ingest.cells import Cells, LoadError
+from agent_core.engines.ingest.cells import Cells, TwoReadings
 
-_MISSING = ("NULL", "null", "N/A", "n/a", "NA", "n.a.", "#N/A", "NaN", "nan", "None", "-", "–", "—", "\\N")
+_MISSING = (
+    *("NULL", "null", "N/A", "n/a", "NA", "n.a.", "N.A.", "NaN", "nan", "NaT", "None", "\\N"),
+    *("-", "--", "–", "—", "#N/A", "#DIV/0!", "0000-00-00"),
+)
 
 
 def is_missing(text: str) -> bool:
@@ -22,7 +25,7 @@ class TextColumn:
     def value(self) -> str:
         """The SQL for its text, which is NULL where a mark such as `n/a` stands for no value."""
         missing = ", ".join(f"'{each}'" for each in _MISSING)
-        return f"(CASE WHEN strlen({self.cell}) > 4 OR {self.cell} NOT IN ({missing}) THEN {self.cell} END)"
+        return f"(CASE WHEN {self.cell} BETWEEN '1' AND '9~' OR {self.cell} NOT IN ({missing}) THEN {self.cell} END)"
 
     def first_match(self, condition: str) -> tuple[int, str] | None:
         """Returns the rowid and value of a cell that meets the condition, if there is one."""
@@ -46,7 +49,9 @@ class TextColumn:
         fitting = {name: sql for name, sql in readings.items() if self.always(f"{sql} IS NOT NULL")}
         if len(fitting) > 1 and (found := self.first_match(" <> ".join(fitting.values()))):
             choices = " or ".join(f"?{option}={name}" for name in fitting)
-            raise LoadError(f"{self.describe(*found)} can be read in two ways. Add {choices} to the URL.")
+            raise TwoReadings(f"{self.describe(*found)} can be read in two ways. Add {choices} to the URL.")
+        if len(fitting) == 1:
+            self.cells.readings[option].update(filter(None, fitting))
         return next(iter(fitting.values()), None)
 
     def describe(self, rowid: int, value: str) -> str:

@@ -6,13 +6,13 @@ from agent_core.common.text import name_words
 from agent_core.engines.ingest.cells import LoadError
 from agent_core.engines.ingest.column import TextColumn
 
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _DAYS = {
     "dmy": [mark.join(("%d", "%m", year)) for mark in "/.-" for year in ("%y", "%Y")],
     "mdy": [mark.join(("%m", "%d", year)) for mark in "/-" for year in ("%y", "%Y")],
 }
 # 1.2.10 may be a version, and 12-03-45 a bank's code.
-_UNAMBIGUOUS_DATE = r"^(\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]|$)"
+_UNAMBIGUOUS_DATE = r"^(\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T,]|$)"
 
 # In English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTHS = (
@@ -46,7 +46,8 @@ def read_dates(column: TextColumn, order: str | None) -> str | None:
     if column.always(f"strlen({column.cell}) = 10 AND {column.cell}[5] = '-' AND {_casts(column, 'DATE')}"):
         return f"TRY_CAST({column.cell} AS DATE)"
     if column.always(column.matches(r"\d{4}-\d\d-\d\d[T ].*(Z|[-+]\d\d:?\d\d)")):
-        return column.choose_reading({"": f"TRY_CAST({value} AS TIMESTAMPTZ)"}, "dates")
+        joined = rf"regexp_replace({value}, ' ([-+][\d:]+)$', '\1')"
+        return column.choose_reading({"": f"TRY_CAST({joined} AS TIMESTAMPTZ)"}, "dates")
     moment = column.choose_reading(_readings(column, order), "dates")
     return f"{moment}::DATE" if moment and column.always(f"{moment} = {moment}::DATE") else moment
 
@@ -71,11 +72,15 @@ def _readings(column: TextColumn, order: str | None) -> dict[str, str]:
     """Returns the conversions that the shape of the values allows, by the option that would choose each."""
     value = column.value
     if column.always(column.matches(r"\d{4}[-/]\d\d?[-/]\d.*")):
+        if column.first_match(f"regexp_matches({column.cell}, '(?i)[ap]m')"):  # a cast would ignore the PM
+            clock = rf"regexp_replace({value}, '(?i) ?([ap]m)( GMT[-+\d:]*)?$', ' \1')"
+            return {"": _strptime(clock, ["%Y-%m-%d", "%Y/%m/%d"])}
         return {"": f"TRY_CAST({value} AS TIMESTAMP)"}
     if column.always(column.matches(r"\d{4}[-/.年]\d\d?[-/.月]\d.*")):
         iso = rf"regexp_replace({value}, '^(\d+)[.年](\d+)[.月](\d+)日?', '\1-\2-\3')"
         return {"": f"TRY_CAST({iso} AS TIMESTAMP)"}
-    if column.always(column.matches(r"\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})( .*)?")):
+    if column.always(column.matches(r"\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})(,? .*)?")):
+        value = f"replace({value}, ',', '')"
         return {each: _strptime(value, _DAYS[each]) for each in _DAYS if order in (None, each)}
     moment = _from_serial(column) or _with_month_name(column)
     return {"": moment} if moment else {}

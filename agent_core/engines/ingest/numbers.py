@@ -3,10 +3,13 @@
 from agent_core.engines.ingest.cells import LoadError
 from agent_core.engines.ingest.column import TextColumn
 
-_CURRENCY = r"\p{Sc}|\b(USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR)(\p{Z}|$)"
+_CURRENCY = (
+    r"(\b[A-Z]{1,2})?\p{Sc}|\b(USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)(\p{Z}|$)|元$"
+)
 _SPACING = r"[\p{Z}'’]"
 _PLACEHOLDER = r"(?i)#.+[!?]|\?+|tb[acd]|unknown|pending|missing"
 _PHONE_OR_CARD = r"^\+\d{7}|^\+\d+ |\d \d{4}|\d \d\d?( |$)"
+_GROUPED_MONEY = r"[-(]?[$£¥₹] ?\d+,\d{3}\)?"  # these currencies have no third decimal place
 _PLAIN = r"-?(0|[1-9]\d*)(\.\d+)?"
 _NUMBERS = {
     "point": r"[-+]?((0|[1-9]\d*|[1-9]\d{0,2}((,\d\d)*,\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?%?",
@@ -50,6 +53,8 @@ class NumberReader:
             self._refuse_stray_text(is_number)
             return None
         self._refuse_mixed_currencies()
+        if len(marks) > 1 and column.first_match(column.matches(_GROUPED_MONEY)):
+            marks = ["point"]
         return column.choose_reading({each: self._cast(self._digits[each]) for each in marks}, "decimal")
 
     def approximate(self) -> str | None:
@@ -71,6 +76,8 @@ class NumberReader:
         whole, scale = self._size(column.value)
         if scale == 3 and not has_native_numbers and column.always(self._fits.get("comma", "false")):
             return None
+        if scale == 2 and not has_native_numbers:
+            column.cells.readings["decimal"].add("point")
         cast = f"TRY_CAST({column.value} AS {_exact_type(whole, scale)})"
         return cast if whole + scale <= 18 or column.always(f"{cast} IS NOT NULL") else None
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent_core.common.text import name_words
+from agent_core.engines.ingest import summary_words as words
 from agent_core.engines.ingest.cells import Cells
 from agent_core.engines.ingest.column import TextColumn
 from agent_core.engines.ingest.numbers import NumberReader
@@ -16,11 +17,6 @@ from agent_core.engines.ingest.numbers import NumberReader
 _MOST_AMOUNT_COLUMNS = 12
 _KEY_HEADING = re.compile(r"\b(id|no|nr|key|code|zip)$|编号$")
 _DIGITS = r"\d[\d /.:TZ+-]*"
-# A label only supports the arithmetic: a total in another language is found without it.
-_WORDS = r"(sub-?)?tota+l(s|es?|i|t)?|(zwischen|gesamt)?summe|(ins)?gesamt(ergebnis)?|sum+a?"
-_OTHER_SCRIPTS = "[合总總小][计計]|합계|소계|итого|всего"
-_HAS_WORD = rf"(?i)\b({_WORDS})\b|{_OTHER_SCRIPTS}"
-_IS_WORD = rf"(?i)(grand |sub |sous-)?({_WORDS}|{_OTHER_SCRIPTS})( g[eé]n[eé]ral| geral)?( ?\(.*\))?:?"
 
 Mask = NDArray[np.bool_]
 
@@ -42,12 +38,13 @@ class RowSigns:
         self._key_gaps = [gaps[cell] for cell in self._keys]
         self.gaps: list[Mask] = [gap for gap in (*gaps.values(), *np.isnan(self.amounts).T) if gap.any()]
         """For each column with gaps, the rows that lack a value of the column's kind."""
-        self.has_word: Mask = self._any_cell(f"regexp_matches({{}}, '{_HAS_WORD}')")
-
-    @cached_property
-    def is_word(self) -> Mask:
+        self._labels = {each.cell: self._summary_labels(each, each.cell in amounts) for each in columns}
+        self.has_word = self._labelled("regexp_matches", words.HAS_TOTAL)
+        self.is_word = self._labelled("regexp_full_match", words.IS_TOTAL)
         """The rows with a cell that says only `Total` or the like."""
-        return self._any_cell(f"regexp_full_match({{}}, '{_IS_WORD}')")
+        self.has_average = self._labelled("regexp_matches", words.HAS_AVERAGE)
+        self.is_average = self._labelled("regexp_full_match", words.IS_AVERAGE)
+        self.is_statistic = self._labelled("regexp_full_match", words.IS_STATISTIC)
 
     @cached_property
     def is_unlabelled(self) -> Mask:
@@ -59,7 +56,7 @@ class RowSigns:
     def has_own_key(self) -> Mask:
         """The rows with a date or an id that no other row has."""
         tests = [
-            f"({shape} AND NOT regexp_matches({cell}, '{_HAS_WORD}') "
+            f"({shape} AND NOT regexp_matches({cell}, '{words.ANY}') "
             f"AND {cell} IN (SELECT {cell} FROM cells GROUP BY 1 HAVING count(*) = 1))"
             for cell, shape in self._keys.items()
         ]
@@ -69,9 +66,16 @@ class RowSigns:
         """Returns whether the row lacks a value that every row but the suspects has."""
         return any(gap[row] and gap.sum() == gap[list(suspects)].sum() < len(gap) for gap in self.gaps)
 
-    def lacks_key(self, row: int) -> bool:
-        """Returns whether the row alone lacks a date or an id."""
-        return any(gap[row] and gap.sum() == 1 for gap in self._key_gaps)
+    def has_key(self, row: int) -> bool:
+        """Returns whether the row has a date or an id, even one that others share."""
+        return any(not gap[row] for gap in self._key_gaps)
+
+    def stands_apart(self, row: int) -> bool:
+        """Returns whether the row is laid out as no record is: unlabelled, with words for a key, or full of gaps."""
+        misfits = " OR ".join(f"NOT {shape}" for shape in self._keys.values()) or "false"
+        (has_misfit,) = self._cells.one(f"SELECT {misfits} FROM cells WHERE rowid = ?", int(self.rowids[row]))
+        rare_gaps = sum(bool(gap[row]) and gap.mean() <= 0.5 for gap in self.gaps)
+        return bool(self.is_unlabelled[row] or has_misfit or rare_gaps > 1)
 
     def has_new_label(self, row: int) -> bool:
         """Returns whether one of the row's labels stands in no other row."""
@@ -93,21 +97,26 @@ class RowSigns:
     def _is_filled(self, column: TextColumn) -> str:
         return self._keys.get(column.cell, f"{column.cell} IS NOT NULL")
 
-    def _any_cell(self, test: str) -> Mask:
-        """Returns the rows with a cell that passes the test. For speed, it runs once on each distinct text."""
-        found = np.zeros(len(self.rowids), dtype=bool)
-        for column in self._others:
-            cell, is_digits = column.cell, column.matches(_DIGITS)
-            where = f"WHERE NOT {is_digits}" if self._keys.get(cell) == is_digits else ""
-            # The aggregate keeps DuckDB from moving the test below the GROUP BY.
-            passes = test.format(f"any_value({cell})")
-            texts = f"SELECT {cell} FROM cells {where} GROUP BY 1 HAVING {passes}"
-            if self._cells.one(f"{texts} LIMIT 1"):
-                found |= self._rows_where(f"{cell} IN ({texts})")
-        return found
+    def _summary_labels(self, column: TextColumn, holds_amounts: bool) -> list[str]:
+        """Returns the column's texts that hold a summary word. For speed, each distinct text is tested once."""
+        cell, is_digits = column.cell, column.matches(_DIGITS)
+        where = f"WHERE NOT {is_digits}" if self._keys.get(cell) == is_digits else ""
+        if holds_amounts:
+            where = f"WHERE {cell} >= 'A'"
+        # The aggregate keeps DuckDB from moving the test below the GROUP BY.
+        sql = f"SELECT {cell} FROM cells {where} GROUP BY 1 HAVING regexp_matches(any_value({cell}), '{words.ANY}')"
+        return [text for (text,) in self._cells.db.execute(sql).fetchall()]
 
-    def _rows_where(self, condition: str) -> Mask:
-        rows = self._cells.db.execute(f"SELECT rowid FROM cells WHERE {condition}")
+    def _labelled(self, function: str, pattern: str) -> Mask:
+        """Returns the rows with a label that matches the pattern."""
+        labelled = {cell: texts for cell, texts in self._labels.items() if texts}
+        tests = [
+            f"{cell} IN (FROM unnest(?) AS t(text) WHERE {function}(text, '{pattern}'))" for cell in labelled
+        ]
+        return self._rows_where(" OR ".join(tests) or "false", *labelled.values())
+
+    def _rows_where(self, condition: str, *parameters: object) -> Mask:
+        rows = self._cells.db.execute(f"SELECT rowid FROM cells WHERE {condition}", parameters)
         return np.isin(self.rowids, rows.fetchnumpy()["rowid"])
 
     def _fetch(self, sql: str) -> NDArray[Any]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ _NESTED_SUBTOTALS = 64
 _MISSES_IN_A_ROW = 200
 _LONGEST_BLOCK = 5000
 _FLOAT_ERROR = 1e-11
+_MOST_ROUNDING = 0.015
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Sums:
     def among(self, candidates: Sequence[int], rounded: bool) -> dict[int, Sum]:
         """Returns the candidates that add up the rows above or below them, up to another candidate or the end.
 
-        `rounded` allows for the difference that rounding each row would leave.
+        `rounded` allows for the difference that rounding each row, or the sum, would leave.
         """
         found: dict[int, Sum] = {}
         while rest := [row for row in candidates if row not in found]:
@@ -144,15 +146,27 @@ class Sums:
         own = self._filled[row]
         slack = np.abs(own) * 1e-9
         if rounded:
-            slack = slack + np.minimum(sizes[:, None] * self._units / 2, np.abs(own) / 500)
+            rounding = np.maximum(sizes[:, None] * self._units, [_last_place(each) for each in own])
+            slack = slack + np.minimum(rounding / 2, np.abs(own) * _MOST_ROUNDING)
         agrees = (np.abs(runs - own) <= slack) & (own != 0) & (sizes[:, None] > 0)
         best = int(agrees.sum(axis=1).argmax())
         agreeing, size = int(agrees[best].sum()), int(sizes[best])
         if not agreeing:
             return None
-        steps = (np.abs(own) / self._units)[agrees[best]].max()
+        steps = (np.abs(own) / np.maximum(self._units, 2 * np.abs(runs[best] - own)))[agrees[best]].max()
         odds = float(steps) * 10 ** (agreeing - 1) * 2 ** (min(size, 6) - 2)
         return Sum(size, agreeing, int((own != 0).sum()) - agreeing, odds)
+
+
+def is_rounding_of(shown: float, exact: float) -> bool:
+    """Returns whether `shown` is `exact`, to as many digits as it has."""
+    return abs(shown - exact) <= min(_last_place(shown) / 2, abs(shown) * _MOST_ROUNDING) + abs(shown) * 1e-9
+
+
+def _last_place(amount: float) -> float:
+    """Returns the place of an amount's last digit that isn't 0, such as 0.1 for 2.50 and 100 for 1,400."""
+    exponent = Decimal(f"{amount:.12g}").normalize().as_tuple().exponent
+    return 10.0**exponent if isinstance(exponent, int) else 0
 
 
 def _unit(column: Amounts) -> float:

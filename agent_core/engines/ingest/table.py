@@ -1,12 +1,14 @@
 """Turns the text in `cells` into a typed table. CSV files and sheets share these steps."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agent_core.dialects import get_dialect
-from agent_core.engines.ingest.cells import Cells, LoadError
+from agent_core.engines.ingest.cells import Cells, LoadError, TwoReadings
 from agent_core.engines.ingest.column import TextColumn
 from agent_core.engines.ingest.dates import read_dates, refuse_stray_dates
-from agent_core.engines.ingest.header import refuse_footnote, take_header
+from agent_core.engines.ingest.footer import remove_footer
+from agent_core.engines.ingest.header import take_header
 from agent_core.engines.ingest.numbers import NumberReader
 from agent_core.engines.ingest.options import FileOptions
 from agent_core.engines.ingest.totals import remove_totals
@@ -24,14 +26,17 @@ class LoadReport:
     headings: list[str] = field(default_factory=list)
     percentages: list[str] = field(default_factory=list)
     """The headings of the columns written with % signs. They are stored as shares of 1."""
-    total_rows: list[int] = field(default_factory=list)
+    summary_rows: list[int] = field(default_factory=list)
+    """The numbers of the rows that were left out as totals, statistics or notes."""
+    doubtful_rows: list[int] = field(default_factory=list)
+    """Those of the rows that were kept, although they are sums of others."""
     problem: str = ""
 
 
 def create_table(cells: Cells, report: LoadReport, options: FileOptions, is_sheet: bool) -> None:
     """Creates the table that the report names. Raises `LoadError` if the cells have no certain reading."""
     try:
-        columns = [TextColumn(cells, cell, heading) for cell, heading in take_header(cells).items()]
+        columns = [TextColumn(cells, cell, heading) for cell, heading in take_header(cells, is_sheet).items()]
         report.headings = [column.heading for column in columns]
     finally:
         if not cells.is_complete:  # the likely cause of any fault in the header too
@@ -39,11 +44,20 @@ def create_table(cells: Cells, report: LoadReport, options: FileOptions, is_shee
                 "a value opens a quote that never closes. Close it, or save the file again as CSV."
             )
     cells.take_sample()
-    report.total_rows = remove_totals(cells, columns, options.decimal)
-    if report.total_rows:
-        cells.take_sample()
-    refuse_footnote(cells, len(columns))
-    typed = [f"{_convert(each, report, options, is_sheet)} AS {quote(each.heading)}" for each in columns]
+    notes = remove_footer(cells, columns, with_amounts=False)
+    totals, report.doubtful_rows = remove_totals(cells, columns, options.decimal)
+    report.summary_rows = sorted(notes + totals + remove_footer(cells, columns, with_amounts=True))
+    converted = {}
+    for column in columns:
+        with suppress(TwoReadings):
+            converted[column] = _convert(column, report, options, is_sheet)
+    # One file has one way of writing, so what the other columns proved settles the rest.
+    proved = {option: min(found) for option, found in cells.readings.items() if len(found) == 1}
+    options = options.model_copy(update=proved)
+    typed = [
+        f"{converted.get(each) or _convert(each, report, options, is_sheet)} AS {quote(each.heading)}"
+        for each in columns
+    ]
     cells.db.execute(f"CREATE TABLE {quote(report.name)} AS SELECT {', '.join(typed)} FROM cells")
 
 

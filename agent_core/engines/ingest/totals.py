@@ -1,7 +1,7 @@
 """Finds rows of totals and subtotals by their arithmetic, so that they aren't counted as data.
 
-A sum alone proves little, as 30 follows 10 and 20 in many tables. So it is weighed with what else sets the row
-apart. A row that may be either is an error.
+A sum alone never removes a row: 30 follows 10 and 20 in many tables, and a payment equals its invoices. A label, a
+layout or a pattern of sums must set it apart too. A row that may be either is kept with a caveat, or is an error.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from agent_core.engines.ingest.cells import Cells, LoadError
 from agent_core.engines.ingest.column import TextColumn
 from agent_core.engines.ingest.row_signs import RowSigns
+from agent_core.engines.ingest.statistic_rows import find_statistics
 from agent_core.engines.ingest.sums import Sum, Sums
 
 _POSSIBLE_ODDS = 50
@@ -18,44 +19,48 @@ _CERTAIN_ODDS = 1000
 _MOST_GROUP_TOTALS = 500
 
 
-def remove_totals(cells: Cells, columns: Sequence[TextColumn], decimal: str | None) -> list[int]:
-    """Deletes the rows of totals from `cells`, and returns their numbers. Raises if a row is uncertain."""
+def remove_totals(
+    cells: Cells, columns: Sequence[TextColumn], decimal: str | None
+) -> tuple[list[int], list[int]]:
+    """Deletes the summary rows from `cells`. Returns their numbers, and those of kept rows that may be totals."""
     signs = RowSigns(cells, columns, decimal)
     search = _Search(signs)
     search.run()
-    if search.doubts:
-        row = min(search.doubts)
+    if search.errors:
+        row = min(search.errors)
         raise LoadError(
-            f"row {cells.row_number(int(signs.rowids[row]))} {search.doubts[row]}. "
+            f"row {cells.row_number(int(signs.rowids[row]))} {search.errors[row]}. "
             "Remove it if it is a total; if it is data, give each row an id."
         )
-    rowids = signs.rowids[sorted(search.totals)].tolist()
-    if rowids:
-        cells.db.execute("DELETE FROM cells WHERE rowid IN (SELECT unnest(?))", [rowids])
-    return [cells.row_number(rowid) for rowid in rowids]
+    doubtful = [
+        cells.row_number(rowid) for rowid in signs.rowids[sorted(search.doubts - search.totals)].tolist()
+    ]
+    return cells.delete(signs.rowids[sorted(search.totals)].tolist()), doubtful
 
 
 class _Search:
-    """Sorts rows, by their positions, into `totals` and `doubts`. The others are data."""
+    """Sorts rows, by their positions, into `totals`, `doubts` and `errors`. The others are data."""
 
     def __init__(self, signs: RowSigns) -> None:
         self._signs = signs
         self._sums = Sums(signs.amounts)
         self.totals: set[int] = set()
-        self.doubts: dict[int, str] = {}
+        self.doubts: set[int] = set()
+        self.errors: dict[int, str] = {}
 
     def run(self) -> None:
         """Repeats the search until it finds no more, as a grand total adds up only without the subtotals."""
+        self._accept(find_statistics(self._signs))
         before = -1
         while len(self.totals) > before:
             before = len(self.totals)
-            self.doubts = {}
+            self.doubts, self.errors = set(), {}
             self._find_labelled()
             for gap in self._signs.gaps:
                 if gap.mean() < 0.7:
                     self._find_with_gap(self._remaining(gap))
             self._find_unmarked()
-        self._doubt_labelled()
+        self._judge_other_labelled()
 
     def _find_labelled(self) -> None:
         signs = self._signs
@@ -65,15 +70,24 @@ class _Search:
             for row in rest:
                 if signs.is_word[row] and (match := self._sums.of_group(row, signs.group_of(row), True)):
                     found[row] = match
-        found = self._without_own_key(found)
-        are_all_sums = len(found) == len(rows) > 1
+        # A row of totals may hold a count or the report's date where others have their key.
+        found = {
+            row: match
+            for row, match in found.items()
+            if not signs.has_own_key[row] or (signs.is_word[row] and match.odds >= _CERTAIN_ODDS)
+        }
+        has_several = any(match.rows > 1 for match in found.values())
+        are_all_sums = has_several and len(found) == len(rows) > 1
+        is_mostly_sums = len(found) * 2 >= signs.is_word[rows].sum()
         for row, match in found.items():
-            is_plainly_labelled = signs.is_word[row] and len(found) * 2 >= signs.is_word[rows].sum()
+            is_plainly_labelled = (
+                signs.is_word[row] and is_mostly_sums and (has_several or self._is_last(row))
+            )
             is_unlikely = match.rows > 1 and match.odds >= _POSSIBLE_ODDS * len(rows) ** 2
-            if are_all_sums or is_plainly_labelled or is_unlikely or signs.has_rare_gap(row, rows):
+            if are_all_sums or is_plainly_labelled or is_unlikely or self._has_rare_gap(row, rows):
                 self._accept([row])
             elif match.rows > 1 and len(rows) == 1:
-                self._doubt([row])
+                self.doubts.add(row)
 
     def _find_with_gap(self, rows: list[int]) -> None:
         """Judges the rows that lack one column. Where few of them are sums, the gap is ordinary."""
@@ -88,13 +102,16 @@ class _Search:
         if len(found) < 0.6 * len(rows):
             least = _CERTAIN_ODDS * len(rows) ** 2
             found = {row: match for row, match in found.items() if match.rows > 2 and match.odds >= least}
-            self._accept(list(self._without_own_key(found)))
+            for row in self._without_own_key(found):
+                if self._signs.stands_apart(row):
+                    self._accept([row])
+                else:
+                    self.doubts.add(row)
         elif found := self._without_own_key(found):
-            stands_apart = self._signs.is_unlabelled[min(found)] or self._signs.lacks_key(min(found))
-            if stands_apart or len(found) > 1 or _odds(found) >= _POSSIBLE_ODDS:
+            if self._signs.stands_apart(min(found)) or len(several) > 1 or _odds(found) >= _CERTAIN_ODDS:
                 self._accept(list(found))
-            elif not found[min(found)].differing:
-                self._doubt(list(found))
+            elif _odds(found) >= _POSSIBLE_ODDS or not found[min(found)].differing:
+                self.doubts.update(found)
 
     def _find_unmarked(self) -> None:
         """Judges rows that look like any other: blocks that end or start with their sum, and the table's ends."""
@@ -112,25 +129,44 @@ class _Search:
                 continue
             if self._without_own_key(found) != found or not self._signs.has_new_label(min(found)):
                 continue
-            if _odds(found) >= _CERTAIN_ODDS and all(each.agreeing > each.differing for each in matches):
+            is_certain = _odds(found) >= _CERTAIN_ODDS and all(
+                each.agreeing > each.differing for each in matches
+            )
+            if not is_certain or any(map(self._signs.has_key, found)):
+                if _odds(found) >= _CERTAIN_ODDS or not any(each.differing for each in matches):
+                    self.doubts.update(found)
+            elif sum(match.rows > 1 for match in matches) > 1:
                 self._accept(list(found))
                 return
-            if _odds(found) >= _CERTAIN_ODDS or not any(each.differing for each in matches):
-                self._doubt(list(found))
+            else:
+                self.errors |= dict.fromkeys(found, "is the sum of other rows, and may be a total or data")
 
-    def _doubt_labelled(self) -> None:
-        """Doubts the rows that are labelled and laid out as totals, but don't add up."""
+    def _judge_other_labelled(self) -> None:
+        """Judges the rows that are labelled as totals but don't add up, as those of a filtered export don't."""
         signs = self._signs
-        rows = self._remaining(signs.has_word)
+        rows = self._remaining(signs.has_word & ~signs.has_own_key) if signs.has_word.any() else []
+        # Where most rows with such a label are totals, the label means that.
+        is_proven = signs.is_word[list(self.totals)].sum() > signs.is_word[rows].sum()
         for row in rows[:_MOST_GROUP_TOTALS] + rows[-1:]:
-            has_gap = signs.has_rare_gap(row, rows)
+            has_gap = self._has_rare_gap(row, rows)
             if signs.is_word[row]:
-                is_end = row == len(signs.rowids) - 1 or (row == 0 and self._sums.is_largest(row))
+                is_end = self._is_last(row) or (row == 0 and self._sums.is_largest(row))
+                is_total = is_proven or (has_gap and (is_end or signs.stands_apart(row)))
                 is_suspect = has_gap or (is_end and len(rows) == 1)
             else:
                 is_suspect = has_gap and (bool(self.totals) or self._sums.is_largest(row))
-            if is_suspect and not signs.has_own_key[row]:
-                self.doubts.setdefault(row, "is labelled as a total, but isn't the sum of the other rows")
+                is_total = is_suspect and signs.stands_apart(row)
+            if is_total:
+                self.totals.add(row)
+                self.errors.pop(row, None)
+            elif is_suspect:
+                self.errors.setdefault(row, "is labelled as a total, but isn't the sum of the other rows")
+
+    def _is_last(self, row: int) -> bool:
+        return all(later in self.totals for later in range(row + 1, len(self._signs.rowids)))
+
+    def _has_rare_gap(self, row: int, suspects: list[int]) -> bool:
+        return self._signs.has_rare_gap(row, self.totals.union(suspects))
 
     def _remaining(self, mask: np.ndarray) -> list[int]:
         return [row for row in np.flatnonzero(mask).tolist() if row not in self.totals]
@@ -141,9 +177,6 @@ class _Search:
     def _accept(self, rows: list[int]) -> None:
         self.totals.update(rows)
         self._sums.leave_out(rows)
-
-    def _doubt(self, rows: list[int]) -> None:
-        self.doubts |= dict.fromkeys(rows, "is the sum of other rows, and may be a total or data")
 
 
 def _odds(found: dict[int, Sum]) -> float:

@@ -30,6 +30,38 @@ def lines(text):
         ("city,year,n|Oslo,2024,4|Oslo,2025,5|Rome,2024,7|Rome,2025,9|Total,2024,11|Total,2025,14", [6, 7]),
         ("who,city,n|Total Comfort,Oslo,50|Al,Rome,30|Total,,80", [4]),
         ("who,city,n|Al,Oslo,-50|Bo,Rome,20|Cy,Rome,0|Total,,-30", [5]),
+        ("name,n|Al,71|Bo,84|Cy,90|Average,81.67", [5]),
+        ("name,team,n|Al,x,71|Bo,y,84|Cy,x,90|Average,,81.7|Total,,245|Max,,90|Count,,3", [5, 6, 7, 8]),
+        ("team,who,n|A,Al,4|A,Bo,7|A Average,,5.5|B,Cy,3|B,Di,9|B Average,,6", [4, 7]),
+        ("Ort;n|Oslo;4|Rom;9|Summe;13|Mittelwert;6,5", [4, 5]),
+        ("city,n|Oslo,412.10|Rome,77.35|Kyiv,903.00|Total,1392", [5]),
+        ("city,n|Oslo,412.10|Rome,77.35|Kyiv,903.00|Total,1400", [5]),
+        ("city,a,b,c|Oslo,4,5,6|Rome,7,8,9|Total,,,15", [4]),
+        ("day,who,n|2025-01-01,Al,4|2025-01-02,Bo,7|Total,,9000", [4]),
+        (
+            "item,price,n|Tea,1.50,3.00|Mug,9.25,9.25|Pot,4.00,8.00|,Subtotal,20.25|,Tax,2.40|,Total,22.65",
+            [5, 6, 7],
+        ),
+        (
+            "sex,year,n|M,2023,4|F,2023,5|Total,2023,9|M,2024,6|F,2024,7|Total,2024,13|M,2025,1|F,2025,1|Total,2025,3",
+            [4, 7, 10],
+        ),
+        ("city,n|Oslo,4|Rome,9|Total,13|Source: the census", [4, 5]),
+        ("who,stage,n|Al,won,10|Bo,lost,25||Pipeline|Exported by:,Al|Confidential", [5, 6, 7]),
+        ("id,who,n|1,Al,4|2,Bo,9|(2 rows)", [4]),
+        ("day,text,out,left|2025-01-01,Rent,5,15|2025-01-02,Tea,3,12|Closing balance,,,12", [4]),
+        ("who,city,n|Al,Oslo,1|Bo,Rome,5|Cy,,", []),
+        ("who,city,n|Al,Oslo,1|Bo,Rome,5||Cy,,9", []),
+        ("who,n|Al,5|Bo,7|Max,7", []),
+        ("rating,n|Good,10|Average,20|Poor,30", []),
+        ("who,n|Shell,20|Total,20|BP,45", []),
+        ("who,n|Al,20|Total Gym,20|Bo,45|Total Care,45|Cy,9", []),
+        ("who,day,n|Al,2025-01-01,10|Bo,2025-01-02,20|Cy,,30", []),
+        ("who,city,n|Al,Oslo,120|Bo,Rome,345|Cy,,465", []),
+        (
+            "day,what,n|2025-01-01,Tea,412.10|2025-01-02,Mug,77.35|2025-01-03,Pot,903.00|2025-01-03,Paid,1392.45",
+            [],
+        ),
         ("who,n|Al,10|Bo,20|Cy,30", []),
         ("who,n|Al,10|Bo,20|Cy,30|Di,60", []),
         ("who,n|Al,10.50|Bo,20.25|Cy,30.75", []),
@@ -47,7 +79,14 @@ def lines(text):
 )
 def test_totals_are_left_out_and_data_stays(load_csv, text, total_rows):
     report, _ = load_csv(lines(text))
-    assert (report.problem, report.total_rows) == ("", total_rows)
+    assert (report.problem, report.summary_rows) == ("", total_rows)
+
+
+def test_a_sum_alone_never_removes_a_row(load_csv):
+    report, rows = load_csv(lines("name,n|Al,120|Bo,340|Cy,95|Di,555"))
+    assert (len(rows), report.doubtful_rows) == (4, [5])
+    report, _ = load_csv(lines("part,price|Frame,412.10|Wheels,77.35|Motor,903.00|Bike,1392.45"))
+    assert "row 5 is the sum of other rows, and may be a total or data" in report.problem
 
 
 def generated_report(chance, with_totals):
@@ -55,6 +94,7 @@ def generated_report(chance, with_totals):
     has_items, on_top = chance.random() < 0.6, chance.random() < 0.3
     has_subtotals = with_totals and chance.random() < 0.6
     has_grand_total = with_totals and (not has_subtotals or chance.random() < 0.5)
+    has_items = has_items or not has_subtotals  # a lone total that looks like any row is refused
 
     def row(group, item, amounts):
         labels = f"{group},{item}" if has_items else f"{group} {item}"

@@ -38,7 +38,7 @@ def test_each_visible_sheet_with_data_is_a_table(engine, tmp_path):
         add_sheet(book, "Pay", [["who", "pay"], ["Al", 5]]).hide()
         add_sheet(book, "Blank", [])
         add_sheet(book, "Rates", [["who", "rate"], ["Al", 1.5], ["Bo", 2.5], ["Cy"]]).write_formula(
-            3, 1, "=1/0", None, "#DIV/0!"
+            3, 1, "=Z9", None, "#REF!"
         )
     orders, rates = engine.tables()
     assert (orders.name, rates.name) == ("shop_orders", "shop_rates")
@@ -47,7 +47,7 @@ def test_each_visible_sheet_with_data_is_a_table(engine, tmp_path):
         ["North", "007", date(2025, 2, 1), Decimal("1.234"), 3],
         ["North", "010", date(2025, 2, 3), Decimal("3.301"), 4],
     ]
-    assert engine.warnings() == ["Left out of the sheet `Orders` of `Shop.xlsx` as totals: row 6."]
+    assert engine.warnings() == ["Left out of the sheet `Orders` of `Shop.xlsx` as totals or notes: row 6."]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is the kernel's")
