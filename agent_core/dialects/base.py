@@ -149,6 +149,7 @@ class Dialect(DateSyntax, ABC):
     """Whether a declared primary or unique key is sure to hold."""
     bad_casts_fail = True
     """Whether casting a word to an integer is an error, rather than 0."""
+    has_grouping_sets = True
     has_nulls_last = True
     has_boolean_type = True
     has_exact_decimals = True

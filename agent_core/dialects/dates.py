@@ -72,7 +72,7 @@ class DateSyntax:
         if not date_format:
             if self._is_zoned(column):
                 return _between(column_sql, start, end, lambda day: self._midnight(day, zone))
-            return _between(column_sql, start, end, self._date_literal)
+            return _between(column_sql, start, end, self.date_literal)
         if date_format.is_monthly and any(day and day.day != 1 for day in (start, end)):
             return None
         if unit := EPOCH_UNITS.get(date_format.pattern):
@@ -87,7 +87,7 @@ class DateSyntax:
             return f"{near} AND {exact}"
         if date_format.sorts_by_time:
             return _stored_between(column_sql, date_format, start, end)
-        return _between(self._written_day(column_sql, date_format), start, end, self._date_literal)
+        return _between(self._written_day(column_sql, date_format), start, end, self.date_literal)
 
     def local_day(
         self, column_sql: str, column: Column, date_format: DateFormat | None, zone: ZoneInfo, span: Span
@@ -134,10 +134,10 @@ class DateSyntax:
         """Returns what a model must do for its SQL to count days in the zone. Empty if the session does it."""
         return ""
 
-    # What the methods above are built from. A dialect overrides those that it spells differently.
-
-    def _date_literal(self, day: date) -> str:
+    def date_literal(self, day: date) -> str:
         return f"'{day}'" if self.stores_dates_as_text else f"CAST('{day}' AS DATE)"
+
+    # What the methods above are built from. A dialect overrides those that it spells differently.
 
     def _add(self, day: str, count: int, unit: str) -> str:
         """Returns a date moved by days, or the first day of a month moved by months."""
@@ -151,7 +151,7 @@ class DateSyntax:
 
     def _midnight(self, day: date, zone: ZoneInfo) -> str:
         """Returns the start of the day, to compare with a column that has a zone. A date is in the session's."""
-        return self._date_literal(day)
+        return self.date_literal(day)
 
     def _midnight_instant(self, day: date, zone: ZoneInfo) -> str:
         return self._midnight(day, zone)

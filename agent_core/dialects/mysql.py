@@ -64,6 +64,7 @@ class MySQL(Dialect):
     text_comparison_ignores_case = True
     has_nulls_last = False
     has_boolean_type = False
+    has_grouping_sets = False
     bad_casts_fail = False
     quote_mark = "`"
     has_zone_rules = False  # only a server whose zone tables were loaded has them

@@ -61,6 +61,7 @@ class SQLite(Dialect):
     double_quotes_can_be_strings = True
     division_truncates_integers = True
     has_boolean_type = False
+    has_grouping_sets = False
     has_exact_decimals = False
     has_single_precision_floats = False
     stores_dates_as_text = True
