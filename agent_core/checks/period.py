@@ -12,6 +12,7 @@ from agent_core.checks.period_filters import (
     TimeColumn,
     TimeFilter,
     grouped_time_columns,
+    overlap,
     time_column,
     time_filters,
 )
@@ -145,11 +146,11 @@ async def _compare_with_partitions(
     tomorrow = datetime.now(view.timezone).date() + timedelta(1)
     held = Period(dates.first, dates.last + timedelta(1)) if dates and dates.last else Period(None, tomorrow)
     allowed = hull([each.allowed for each in asked])
-    is_wider = not may_cover_more and not _contains(allowed, _overlap(written[0], held))
+    is_wider = not may_cover_more and not _contains(allowed, overlap([written[0], held]))
     return [
         (each, f"the filter covers {_describe(written[0])}, not {_describe(each.allowed)}")
         for each in asked
-        if is_wider or not any(_contains(period, _overlap(each.required, held)) for period in written)
+        if is_wider or not any(_contains(period, overlap([each.required, held])) for period in written)
     ]
 
 
@@ -208,12 +209,6 @@ def _merges_years(tree: exp.Expr) -> bool:
 def _contains(outer: Period, inner: Period) -> bool:
     start, end = inner.start or date.min, inner.end or date.max
     return start >= end or ((outer.start or date.min) <= start and end <= (outer.end or date.max))
-
-
-def _overlap(one: Period, other: Period) -> Period:
-    return Period(
-        max(one.start or date.min, other.start or date.min), min(one.end or date.max, other.end or date.max)
-    )
 
 
 def _describe(period: Period) -> str:

@@ -1,9 +1,9 @@
 """Finds the conditions that a query puts on its tables' time columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, tzinfo
+from datetime import tzinfo
 
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
@@ -19,6 +19,20 @@ from agent_core.types.date_format import DateFormat
 _ISO = DateFormat("yyyy-MM-dd")
 _RECURRING = re.compile(r"(?i:day_?of_?week|weekday|dayname|dow\b|\bhour(\(| from|')|as time\))|'%[waAuH]'")
 _MIDNIGHT = (" 00:00:00", "T00:00:00", " 00:00")
+_MIRRORED: dict[type, type] = {
+    exp.EQ: exp.EQ,
+    exp.GTE: exp.LTE,
+    exp.GT: exp.LT,
+    exp.LTE: exp.GTE,
+    exp.LT: exp.GT,
+}
+_EDGES: dict[type, Callable[[Period], Period]] = {
+    exp.EQ: lambda days: days,
+    exp.GTE: lambda days: Period(days.start, None),
+    exp.GT: lambda days: Period(days.end, None),
+    exp.LTE: lambda days: Period(None, days.end),
+    exp.LT: lambda days: Period(None, days.start),
+}
 
 
 @dataclass(frozen=True)
@@ -48,16 +62,16 @@ class TimeFilter:
 
     def written_period(self, zone: tzinfo) -> Period | None:
         """Returns the days that it admits, if every test compares the column with a date in its stored format."""
-        starts: list[date] = []
-        ends: list[date] = []
-        for test in self.tests:
-            day = self._day(test.expression, zone) if isinstance(test, exp.GTE | exp.LT) else None
-            if not day or not isinstance(test.this, exp.Column):
-                return None
-            (starts if isinstance(test, exp.GTE) else ends).append(day)
-        return Period(max(starts, default=None), min(ends, default=None))
+        if not all(
+            isinstance(test, exp.GTE | exp.LT) and isinstance(test.this, exp.Column) for test in self.tests
+        ):
+            return None
+        periods = [
+            period for test in self.tests for period in admitted(test, lambda bound: self._day(bound, zone))
+        ]
+        return overlap(periods) if len(periods) == len(self.tests) else None
 
-    def _day(self, bound: exp.Expr, zone: tzinfo) -> date | None:
+    def _day(self, bound: exp.Expr, zone: tzinfo) -> Period | None:
         bound = bound.this if isinstance(bound, exp.Cast) else bound
         form = self.time.date_format or _ISO
         if not isinstance(bound, exp.Literal) or not form.sorts_by_time or form.has_offset:
@@ -66,7 +80,27 @@ class TimeFilter:
         for midnight in _MIDNIGHT:
             text = text.removesuffix(midnight)
         day = form.parse(text, zone)
-        return day if day and str(form.write(day, zone)) == text else None
+        return Period(day, None) if day and str(form.write(day, zone)) == text else None
+
+
+def admitted(test: exp.Expr, read: Callable[[exp.Expr], Period | None]) -> list[Period]:
+    """Returns the days that each bound of a comparison admits. `read` gives the days that a bound stands for."""
+    if isinstance(test, exp.Between):
+        bounds: list[tuple[type, exp.Expr]] = [(exp.GTE, test.args["low"]), (exp.LTE, test.args["high"])]
+    elif isinstance(test, exp.In | exp.Like):
+        bounds = [(exp.EQ, each) for each in test.expressions or [test.expression] if each]
+    elif type(test) in _MIRRORED:
+        bounds = [(type(test), test.expression), (_MIRRORED[type(test)], test.this)]
+    else:
+        return []
+    return [_EDGES[operator](days) for operator, bound in bounds if (days := read(bound))]
+
+
+def overlap(periods: Sequence[Period]) -> Period:
+    return Period(
+        max((each.start for each in periods if each.start), default=None),
+        min((each.end for each in periods if each.end), default=None),
+    )
 
 
 async def time_filters(tree: exp.Expr, view: KnowledgeView) -> list[TimeFilter]:

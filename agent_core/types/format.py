@@ -54,6 +54,8 @@ class Format(BaseModel):
     symbol: str = ""
     suffix: str = ""
     """A declared unit of time, such as ` days`."""
+    measured_in: str = ""
+    """The currency or unit of its numbers where that is known, such as `€` or `hours`, whether shown or not."""
     additive: bool = False
     """Whether the column's rows can be added up to a total. Leave out `total_rows(formats)` first."""
     totals: list[int] = []

@@ -13,7 +13,7 @@ from agent_core.checks.sentence.figures import Figure
 from agent_core.checks.sentence.mentions import find_mentions
 from agent_core.checks.sentence.names import unknown_name
 from agent_core.checks.sentence.numbers import Number
-from agent_core.checks.sentence.periods import covers, wrong_period
+from agent_core.checks.sentence.periods import covers, is_length, wrong_period
 from agent_core.checks.sentence.quotations import is_in_query, is_quoted
 from agent_core.checks.sentence.scope import dimension_of
 
@@ -33,23 +33,36 @@ class Verdict:
 
 
 def check_reply(text: str, evidence: Evidence) -> Verdict:
-    """Returns the first thing in the reply that the evidence doesn't bear out, or the results that it rests on."""
-    verdict = Verdict()
+    """Returns the first thing in the reply that the evidence doesn't bear out, or the results that it rests on.
+
+    It changes nothing outside `evidence`, so calls may run in separate threads.
+    """
+    quoted = []
     for clause in split_clauses(find_mentions(text, evidence)):
-        if objection := wrong_period(clause, evidence) or unknown_name(clause, evidence):
-            return Verdict(objection)
-        for number in clause.numbers:
-            grid = next((grid for grid in evidence.grids if _supports(grid, number, clause, evidence)), None)
-            if grid:
-                verdict.quoted.append(grid.source)
-            elif not _is_offered(number, clause) and not is_quoted(number, clause, evidence):
-                return Verdict(
-                    f"{number.text} in “{clause.text}” is neither the result's figure for that, nor computed from it."
-                )
-        if objection := wrong_direction(clause, evidence):
-            return Verdict(objection)
-        verdict.quoted += _named_sources(clause, evidence)
-    return verdict
+        verdict = _check_clause(clause, evidence)
+        if verdict.objection and clause.is_judgement:  # the best may be the lowest
+            clause.polarity = -1
+            verdict = _check_clause(clause, evidence)
+        if verdict.objection:
+            return verdict
+        quoted += verdict.quoted
+    return Verdict(quoted=quoted)
+
+
+def _check_clause(clause: Clause, evidence: Evidence) -> Verdict:
+    if objection := wrong_period(clause, evidence) or unknown_name(clause, evidence):
+        return Verdict(objection)
+    quoted = []
+    for number in clause.numbers:
+        if grid := next((grid for grid in evidence.grids if _supports(grid, number, clause, evidence)), None):
+            quoted.append(grid.source)
+        elif not _is_offered(number, clause) and not is_quoted(number, clause, evidence):
+            return Verdict(
+                f"{number.text} in “{clause.text}” is neither the result's figure for that, nor computed from it."
+            )
+    if objection := wrong_direction(clause, evidence):
+        return Verdict(objection)
+    return Verdict(quoted=quoted + _named_sources(clause, evidence))
 
 
 def _supports(grid: Grid, number: Number, clause: Clause, evidence: Evidence) -> bool:
@@ -60,6 +73,7 @@ def _supports(grid: Grid, number: Number, clause: Clause, evidence: Evidence) ->
         or is_count(number, clause, grid)
         or is_threshold(number, clause, grid)
         or is_in_query(number, clause, grid)
+        or is_length(number, clause, grid, evidence.today)
     )
 
 

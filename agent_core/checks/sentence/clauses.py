@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from agent_core.checks.sentence import cues
+from agent_core.checks.sentence.evidence import Measure
 from agent_core.checks.sentence.mentions import Key, Mentions
 from agent_core.checks.sentence.numbers import Number
+from agent_core.present.meaning import names
 
 
 @dataclass
@@ -30,6 +33,8 @@ class Clause:
     before: list["Clause"]
     """The clauses that it may take its subject from, in order."""
     sentence: list["Clause"] = field(default_factory=list)
+    polarity: int = 1
+    """1 while its judgements are read as if more were better, and -1 as if less were."""
 
     @property
     def words(self) -> str:
@@ -69,12 +74,41 @@ class Clause:
     @property
     def trend(self) -> int:
         """1 if it says that something rose, -1 if it fell, and 0 if neither or both."""
-        return self.has(cues.RISE) - self.has(cues.FALL)
+        return self.has(cues.RISE) - self.has(cues.FALL) or self._judged(cues.IMPROVED, cues.WORSENED)
 
     @property
     def comparison(self) -> int:
         """1 if it says that its subject is more than something, -1 if less, and 0 if neither or both."""
-        return self.has(cues.MORE) - self.has(cues.LESS)
+        return self.has(cues.MORE) - self.has(cues.LESS) or self._judged(cues.BETTER, cues.WORSE)
+
+    @property
+    def is_ranking(self) -> bool:
+        return any(map(self.has, (cues.HIGHEST, cues.LOWEST, cues.BEST, cues.WORST)))
+
+    @cached_property
+    def is_judgement(self) -> bool:
+        return any(
+            map(self.has, (cues.IMPROVED, cues.WORSENED, cues.BETTER, cues.WORSE, cues.BEST, cues.WORST))
+        )
+
+    def extreme(self, phrase: Phrase) -> int:
+        """1 if the phrase calls something the highest, -1 if the lowest, and 0 if neither or both."""
+        high, low, best, worst = (
+            bool(cue.search(self.mentions.masked[phrase.start : phrase.end]))
+            for cue in (cues.HIGHEST, cues.LOWEST, cues.BEST, cues.WORST)
+        )
+        return high - low or (best - worst) * self.polarity
+
+    def polarity_of(self, measure: Measure) -> int:
+        """1 if more of the measure is better in the clause's sense, -1 if less is, and 0 if that isn't known."""
+        if not self.is_judgement:
+            return 0
+        if self.has(cues.SPEED):
+            return -1 if measure.format.unit == "duration" else 0
+        return names.polarity(measure.name)
+
+    def _judged(self, good: re.Pattern[str], bad: re.Pattern[str]) -> int:
+        return (self.has(good) - self.has(bad)) * self.polarity
 
     def has(self, cue: re.Pattern[str]) -> bool:
         return bool(cue.search(self.words))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
-from agent_core.checks.sentence.evidence import TIME, Cell, Grid
+from agent_core.checks.sentence.evidence import Cell, Grid
 from agent_core.checks.sentence.groups import groups, is_group_size
 from agent_core.checks.sentence.numbers import Number
 from agent_core.checks.sentence.pairs import steps
@@ -13,7 +13,7 @@ from agent_core.checks.sentence.scope import (
     TIMES,
     average,
     named_measures,
-    row_matches,
+    rows_with,
     scope_of,
     select,
     series_in,
@@ -115,14 +115,12 @@ def _counts(number: Number, clause: Clause, grid: Grid) -> Iterator[int]:
         yield from _labelled(clause, grid)
     if re.search(r"\b(these|those|the) $|这 ?$", before, re.IGNORECASE):
         yield from _spoken_of(number, clause, grid)
-    if TIME in grid.dimensions or grid.filters.window:
-        yield from _lengths(after, grid)
 
 
 def _sizes(number: Number, clause: Clause, grid: Grid) -> set[int]:
     """Returns how many rows or labels there are. Rows that a limit cut count only as those shown."""
     known = set() if grid.source.total_rows is None else {grid.source.total_rows}
-    is_of_those_shown = any(map(clause.has, (cues.SHOWN, cues.HIGHEST, cues.LOWEST, cues.REST)))
+    is_of_those_shown = clause.is_ranking or clause.has(cues.SHOWN) or clause.has(cues.REST)
     is_of_all = re.search(
         r"\b(of|all|there are) (the )?$|共有? ?$", clause.text_before(number), re.IGNORECASE
     )
@@ -135,27 +133,9 @@ def _sizes(number: Number, clause: Clause, grid: Grid) -> set[int]:
 def _labelled(clause: Clause, grid: Grid) -> Iterator[int]:
     """Yields how many rows have the clause's labels, and how many labels the sentence lists."""
     if (scope := subject_scope(clause, grid)) and not grid.is_cut:
-        yield sum(
-            all(any(row_matches(key, row, grid) for key in keys) for keys in scope.values())
-            for row in grid.rows
-        )
+        yield len(set.intersection(*(rows_with(keys, grid) for keys in scope.values())))
     for each in clause.sentence:
         yield from (len(keys) for keys in scope_of(each.keys, grid).values() if len(keys) > 1)
-
-
-def _lengths(after: str, grid: Grid) -> Iterator[int]:
-    """Yields the length of the period that the result covers, in the unit that follows the number."""
-    spans = [grid.filters.window] if grid.filters.window else grid.periods
-    days = (max(span.end for span in spans) - min(span.start for span in spans)).days if spans else 0
-    for unit, size in (
-        ("day|天", 1),
-        ("week|周", 7),
-        ("month|个月", 30.4),
-        ("quarter|个季度", 91.3),
-        ("year|年", 365.25),
-    ):
-        if re.match(f"[ -]?(?:{unit})", after) and days:
-            yield round(days / size)
 
 
 def _spoken_of(number: Number, clause: Clause, grid: Grid) -> Iterator[int]:

@@ -13,17 +13,18 @@ def _cue(english: str, other: str = "") -> re.Pattern[str]:
 # How a sentence is built
 SENTENCE_END = re.compile(r"[.!?]+(?<!vs\.)(?<!e\.g\.)(?<!i\.e\.)(?=\s|$)|[。！？\n]")
 SEPARATOR = _cue(
-    r"(?:, )?(?:and|but|while|whereas|though|although|followed by|then|(?:before|after)(?= \w+ing))",
+    r"(?:, )?(?:and|but|yet|while|whereas|though|although|followed by|then|(?:before|after)(?= \w+ing))",
     r"[,;:，；：、—·]| [–-] |(?<=[§¶#])[和与及](?=[§¶#])|而|但",
 )
 BASELINE = _cue(
     r"than|versus|vs\.?|against|compared (?:with|to)|relative to|ahead of|short of|behind|above|below"
     r"|trail(?:s|ed|ing)?"
     r"|exceed(?:s|ed|ing)?|beat(?:s|ing)?|out(?:sold|sells|performed|performs|paced|paces)|overtook"
-    r"|(?:leads?|led|leading)(?= §)|over(?= §)|as (?:much|many|high|large|big)(?: \w+)? as|that of"
+    r"|(?:leads?|led|leading)(?= §)|over(?= §)|as (?:much|many|high|large|big)(?: \w+)? as"
+    r"|that of|(?<=# )the \w+ of(?= §)"
     r"|(?:from|since|between)(?= (?:the |just |a \w+ of |its \w+ of )?[#¶])"
     r"|(?<=# )over(?= ¶)",
-    r"(?<![占同环])比(?![例重率])|相?较|[从自由](?=[#¶ ])|[高低多少大小]于"
+    r"(?<![占同环])比(?![例重率])|相?较|[从自由](?=[#¶ ])|[高低多少大小优好差快慢]于"
     r"|超过|领先于?(?= ?§)|落后于?|不[及如]|[是为](?= ?[§¶]+ ?的 ?#)",
 )
 BASELINE_AFTER = re.compile(r"\b(?:up|down) (?:#+ |\w+ly )?(on)\b|# ((?:of )?(?:the )?§+'s?)|# (¶+'s)")
@@ -91,6 +92,8 @@ PARTLY = _cue(
     r"|first #+ \w+ of",
     "[至到从自]|以[来后前]|之[前后]|前 ?#|[–~]|¶-¶",
 )
+RECENT = re.compile(r"(?i)(last|past|trailing|latest|recent|近|过去) ?$")
+DEFINITION = _cue(r"means?|meaning|defined?|counts? as|counted as|taken as|assum\w+|using", "指|定义|视为|按")
 FISCAL = _cue(r"fiscal|financial|fy\d*", "财年")
 
 # Directions
@@ -113,28 +116,37 @@ FALL = _cue(
 )
 MORE = _cue(
     r"more|higher|greater|larger|bigger|longer|stronger|ahead|above|exceed(?:s|ed|ing)?|beat(?:s|ing)?|overtook"
-    r"|out(?:sold|sells|performed|performs|paced|paces)|(?:leads?|led|leading)(?= §)",
+    r"|out(?:sold|sells|paced|paces)|(?:leads?|led|leading)(?= §)",
     "[高多大]于|超过|领先(?=于? ?§)|(?<!最)[高多](?=[出了 #]|$)",
 )
 LESS = _cue(
     r"less|fewer|lower|smaller|shorter|weaker|cheaper|short of|behind|below|trail(?:s|ed|ing)?(?= §)",
     "[低少小]于|落后|不[及如]|(?<!最)[低少](?=[出了 #]|$)",
 )
+_QUALITY = r"(?!profitable|valuable|frequent|recent|active)\w+(?:ble|ent|tive|ful|ual)\b(?! \w{3,}s\b)"
 HIGHEST = _cue(
-    r"highest|largest|biggest|greatest|strongest|busiest|longest|priciest|best|peak(?:s|ed|ing)?|maximum"
-    r"|the most(?! recent)"
-    r"|most (?:popular|common|expensive|orders|revenue)|top(?:s|ped)?(?! #)|(?:leads?|led|leading"
-    r"|leader)(?! §| time| to)"
-    r"|dominat\w+|a high|fastest|sharpest|steepest",
-    "最[高多大好佳快]|居首|榜首|领先(?!于? ?§)|峰值|领跑",
+    r"highest|largest|biggest|greatest|strongest|busiest|longest|priciest|peak(?:s|ed|ing)?|maximum"
+    rf"|the most(?! recent| {_QUALITY})|most (?:popular|common|expensive|orders|revenue)"
+    r"|top(?:s|ped)?(?! #)|(?:leads?|led|leading|leader)(?! §| time| to)"
+    r"|dominat\w+|a high|fastest(?=[ -]grow)|sharpest|steepest",
+    "最[高多大]|居首|榜首|领先(?!于? ?§)|峰值|领跑",
 )
 LOWEST = _cue(
-    r"lowest|smallest|fewest|weakest|quietest|shortest|cheapest|worst|minimum|the least|bottom(?:s"
+    rf"lowest|smallest|fewest|weakest|quietest|shortest|cheapest|minimum|the least(?! {_QUALITY})|bottom(?:s"
     r"|ed)?(?! #)|a low"
     r"|(?:is|was|comes?|came|ranks?|ranked) last|trail(?:s|ed|ing)?(?! §)",
-    "最[低少小差]|垫底|末位|谷底",
+    "最[低少小]|垫底|末位|谷底",
 )
-JUDGEMENT = _cue(r"best|worst|fastest", "最[好佳差快]")
+
+# Judgements, whose direction depends on whether more of the measure is better
+IMPROVED = _cue(r"improv(?:e[ds]?|ing|ement)|(?:got|gotten|getting) (?:better|faster)|sped up", "改善|好转")
+WORSENED = _cue(r"worsen\w*|deteriorat\w+|(?:got|gotten|getting) (?:worse|slower)", "恶化|变差")
+BETTER = _cue(r"better|faster|quicker|out(?:performed|performs)", "[优好快]于")
+WORSE = _cue(r"worse|slower|underperform\w+", "[差慢]于")
+BEST = _cue(rf"best|fastest(?![ -]grow)|quickest|the most {_QUALITY}", "最[好佳快]")
+WORST = _cue(rf"worst|slowest|the least {_QUALITY}", "最[差慢]")
+SPEED = _cue(r"(?:fast|quick|slow)e(?:r|st)|sped", "[快慢]")
+
 NEXT = _cue(r"followed by|follows?|then(?= §)|next(?! #)", "其次|紧随|随后是")
 PLACES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _PLACE = "|".join([*PLACES, r"\d+(?:st|nd|rd|th)"])
@@ -147,14 +159,14 @@ RANK = re.compile(
 )
 
 # The words right beside a number
-_MOVE = f"{RISE.pattern}|{FALL.pattern}"
+_MOVE = "|".join(each.pattern for each in (RISE, FALL, IMPROVED, WORSENED))
 CHANGE_BEFORE = re.compile(
     rf"(?:{_MOVE}|\b(?:{_UP}|down|by|growth|change|gap|difference)|[多少高低差涨跌降]出?)"
     r"(?: (?:by|of|was|is|just|only|another|a further|sharply|slightly)|了|约|为)*\s?$",
     re.IGNORECASE,
 )
 CHANGE_AFTER = re.compile(
-    rf" (?:(?!and|but)[a-z]+ )?(?:more|less|fewer|higher|lower|longer|shorter|faster|slower|\w+er than)\b"
+    rf" (?:(?!and|but)[a-z]+ )?(?:more|less|fewer|higher|lower|longer|shorter|faster|slower|better|worse|\w+er than)\b"
     rf"| (?:ahead|behind|above|below|short)\b"
     rf"| (?:rise|increase|jump|gain|growth|drop|fall|decline|decrease|dip|gap|difference|lead)\b"
     rf"| ?的(?:{_MOVE})",
@@ -164,7 +176,8 @@ LEVEL_BEFORE = re.compile(r"(?:\b(?:to|from|at|with|reach\w*)|[至到从由])\s?
 NOUN_AFTER = re.compile(
     r" ?(?:in |of )?((?:(?!(?:and|per|an?|in|of|on|from|for|with|at|to|by)\b)[^\W\d]+ ?){1,2})"
 )
-NOUN_BEFORE = re.compile(r"[^#,]*\b(?:was|is|were|are|reached|total+ed) $|(?:\w+ ){1,2}of $|[^#，]*[为是] ?$")
+STATES = re.compile(r"(?i)(\b(was|is|were|are|reached|hit|total+ed|of)|[:为是达]) ?$")
+NOUN_BEFORE = re.compile(r"(?:\w+ ){1,2}of $|[^#,，]*$")
 WHOLE_BEFORE = re.compile(
     r"(?<!total )(?<!average )\b(?:of|in) (?:the |all |an? |our |¶+'s )?(?:\w+ (?:of )?)?$|[占在]\D{0,4}$",
     re.IGNORECASE,

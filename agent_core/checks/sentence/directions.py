@@ -8,7 +8,7 @@ from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.evidence import TIME, Cell, Evidence, Grid
 from agent_core.checks.sentence.pairs import pairs, steps
 from agent_core.checks.sentence.ranks import is_ranked_change, rank_verdicts
-from agent_core.checks.sentence.scope import combinations, scope_of, select, series_in, subject_scope
+from agent_core.checks.sentence.scope import combinations, judged, scope_of, select, subject_scope
 
 _COUNTED_NOUN = re.compile(r" (of|out|[a-z]+s\b|straight|consecutive)| ?[个家]")
 
@@ -46,13 +46,14 @@ def _move_verdicts(clause: Clause, grid: Grid, evidence: Evidence) -> Iterator[b
     is_comparing = clause.trend or any(phrase.is_baseline for phrase in clause.phrases)
     if not direction or not is_comparing or _counts_rows(clause, grid) or is_ranked_change(clause):
         return
-    scope, named = subject_scope(clause, grid), series_in(clause, grid)
+    scope, named = subject_scope(clause, grid), judged(clause, grid)
     for cells in grid.series:
         if cells[0].measure.is_change and clause.trend:
             if scope or len(cells) == 1:
                 yield from (cell.value * direction > 0 for cell in select(cells, scope, grid))
         elif any(cells is each for each in named):
-            yield from _compare(clause, cells, grid, evidence)
+            is_read_rightly = clause.polarity_of(cells[0].measure) != -clause.polarity
+            yield from (is_read_rightly and each for each in _compare(clause, cells, grid, evidence))
 
 
 def _counts_rows(clause: Clause, grid: Grid) -> bool:

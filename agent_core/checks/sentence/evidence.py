@@ -8,11 +8,13 @@ from datetime import date
 from functools import cached_property
 
 from agent_core.checks.sentence.dates import Span, named_periods
-from agent_core.checks.sentence.filters import Filters, read_filters
+from agent_core.checks.sentence.literals import read_literals
 from agent_core.checks.sentence.time_columns import time_columns
 from agent_core.common.text import name_words
 from agent_core.language.calendar import Calendar
 from agent_core.language.words import keywords
+from agent_core.present.meaning import names
+from agent_core.present.meaning.units import Unit, unit_in, unit_named
 from agent_core.types.format import Format, total_rows
 from agent_core.types.result import Result
 
@@ -54,6 +56,7 @@ class Measure:
     is_change: bool
     is_earlier: bool
     """Its name says that it holds the previous period's figure."""
+    unit: Unit | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,49 +75,83 @@ class Grid:
         self.source = source
         result = source.result
         self.is_cut = source.is_cut or result.truncated
-        self.filters: Filters = read_filters(source.sql, source.dialect, today) if source.sql else Filters()
+        self.literals = read_literals(source.sql, source.dialect, today)
         times = time_columns(result, source.formats, today)
         self.row_periods = [
             [span for spans in times.values() if (span := spans[row])] for row in range(len(result.rows))
         ]
         others = [index for index in range(len(result.columns)) if index not in times]
-        self.measures = [
-            _measure(source, index, today) for index in others if source.formats[index].role == "measure"
-        ]
-        self.label_columns = [index for index in others if all(index != each.index for each in self.measures)]
-        self.rows: dict[int, dict[int, str | Span]] = {}
-        """The labels and period of each row, leaving out a row of totals."""
+        measured = [index for index in others if source.formats[index].role == "measure"]
+        self.measures = [_measure(source, index, today, may_be_relative=True) for index in measured]
+        headed = [each.period for each in self.measures if each.period]
+        if self.literals.starts and not all(self.literals.selects(each, today) for each in headed):
+            # `this_month` may be the month that was asked about
+            self.measures = [_measure(source, index, today, may_be_relative=False) for index in measured]
+        self.label_columns = [index for index in others if index not in measured]
+        self.has_durations = any(each.format.unit == "duration" for each in self.measures)
         self._total_rows = total_rows(source.formats)
-        self.cells: list[Cell] = []
-        self.totals: list[Cell] = []
-        for number in range(len(result.rows)):
-            self._add_row(number)
-        self.dimensions = list(
-            dict.fromkeys(
-                key for each in (*self.rows.values(), *(c.keys for c in self.cells)) for key in each
-            )
-        )
+        self._periods_in: dict[Span, set[Span]] = {}
+        self.rows = {row: self._keys(row) for row in range(len(result.rows)) if row not in self._total_rows}
+        """The labels and period of each row, leaving out a row of totals."""
+        self.dimensions = [*self.label_columns, *([TIME] if self.periods else [])]
 
-    def _add_row(self, number: int) -> None:
-        row = self.source.result.rows[number]
+    def _keys(self, row: int) -> dict[int, str | Span]:
+        values, formats = self.source.result.rows[row], self.source.formats
         keys: dict[int, str | Span] = {
-            index: self.source.formats[index].show(row[index]) for index in self.label_columns
+            index: formats[index].show(values[index]) for index in self.label_columns
         }
-        is_total = number in self._total_rows
-        if self.row_periods[number]:
-            keys[TIME] = self.row_periods[number][0]
-        if not is_total:
-            self.rows[number] = keys
-        for measure in self.measures:
-            value = measure.format.amount(row[measure.index])
-            if value is not None and math.isfinite(value):
-                own = {TIME: measure.period} | keys if measure.period else keys
-                (self.totals if is_total else self.cells).append(Cell(value, number, measure, own))
+        return keys | {TIME: self.row_periods[row][0]} if self.row_periods[row] else keys
+
+    def _cells(self, rows: dict[int, dict[int, str | Span]]) -> list[Cell]:
+        return [
+            Cell(value, row, measure, {TIME: measure.period} | keys if measure.period else keys)
+            for row, keys in rows.items()
+            for measure in self.measures
+            if (value := measure.format.amount(self.source.result.rows[row][measure.index])) is not None
+            if math.isfinite(value)
+        ]
+
+    def periods_in(self, named: Span) -> set[Span]:
+        """Returns the result's periods that a named one picks: it holds them, or is the first day of their week."""
+        if named not in self._periods_in:
+            self._periods_in[named] = {
+                span
+                for span in self.periods
+                if named.contains(span) or (named.days == 1 and named.aligned(span).start == span.start)
+            }
+        return self._periods_in[named]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return self._cells(self.rows)
+
+    @cached_property
+    def totals(self) -> list[Cell]:
+        return self._cells({row: self._keys(row) for row in self._total_rows})
+
+    @cached_property
+    def row_index(self) -> dict[str | Span, list[int]]:
+        """The rows of each label and period."""
+        found: dict[str | Span, list[int]] = {}
+        for row, keys in self.rows.items():
+            for key in {*keys.values(), *self.row_periods[row]}:
+                found.setdefault(key, []).append(row)
+        return found
 
     @cached_property
     def labels(self) -> dict[int, set[str]]:
         """The labels in each column of them."""
         return {column: {str(keys[column]) for keys in self.rows.values()} for column in self.label_columns}
+
+    @cached_property
+    def currencies(self) -> dict[int, Unit | None]:
+        """The currency of each row, where a column gives it."""
+        columns = [
+            each for each in self.label_columns if names.names_a_currency(self.source.result.columns[each])
+        ]
+        return {
+            row: unit_named(str(keys[column])) for column in columns[:1] for row, keys in self.rows.items()
+        }
 
     @cached_property
     def periods(self) -> set[Span]:
@@ -163,20 +200,24 @@ class Evidence:
         return not all(source.is_earlier for source in self.sources)
 
 
-def _measure(source: Source, index: int, today: date) -> Measure:
-    name = source.result.columns[index]
+def _measure(source: Source, index: int, today: date, *, may_be_relative: bool) -> Measure:
+    name, form = source.result.columns[index], source.formats[index]
     spaced = re.sub(r"\b([qh]) (\d)\b", lambda match: match[1].upper() + match[2], " ".join(name_words(name)))
     titled = re.sub(r"\b[a-z]{3}\b", lambda match: match[0].title(), spaced)
     periods = named_periods(titled, today, Calendar()) or named_periods(spaced, today, Calendar())
+    periods = [each for each in periods if may_be_relative or not each.relative]
     is_change = bool(_CHANGE.search(spaced))
     period = periods[0] if len(periods) == 1 and not is_change else None
     rest = spaced[: period.start] + spaced[period.end :] if period else spaced
     return Measure(
         index,
         name,
-        source.formats[index],
+        form,
         frozenset(keywords(rest)),
         period.span if period else None,
         is_change,
         bool(_EARLIER.search(rest)) and not is_change,
+        unit_named(
+            "seconds" if form.kind == "interval" else form.measured_in or form.symbol or unit_in(name)
+        ),
     )

@@ -25,6 +25,7 @@ from agent_core.checks.sentence.scope import (
     without,
 )
 from agent_core.checks.sentence.wording import Wording
+from agent_core.present.meaning.units import unit_named
 
 
 @dataclass
@@ -40,7 +41,9 @@ class Figure:
         number = self.number
         for cells in self._series():
             if not self._words.is_surely_change and any(
-                self._words.shows(each) for each in self._levels(cells)
+                self._words.shows(each, self.grid.currencies.get(each.cells[0].row))
+                for each in self._levels(cells)
+                if each
             ):
                 return True
             if self._is_stored_change(cells) or any(map(number.fits, self._ratios(cells))):
@@ -60,15 +63,7 @@ class Figure:
 
     def _series(self) -> list[list[Cell]]:
         """Returns the measures that the number may be of. The words beside it can name one."""
-        named: set[int] = set()
-        if noun := cues.NOUN_AFTER.match(self._words.after):
-            named = named_measures(noun[1], self.grid)
-        if (
-            not named
-            and not self.clause.has(cues.RATIO)
-            and (subject := cues.NOUN_BEFORE.search(self._words.before))
-        ):
-            named = named_measures(subject[0], self.grid)
+        named = self._words.named_measures(self.grid)
         return [
             cells
             for cells in self.grid.series
@@ -179,6 +174,7 @@ class Figure:
         clause, is_percent = self.clause, self.number.unit == "percent"
         if self._words.is_surely_change or not (is_percent or clause.may_state(cues.RATIO)):
             return
+        yield from self._rates(cells)
         if is_percent and clause.has(cues.NEGATION):  # as in “3% buy, so 97% don't”
             whole = {"percent": 100, "share": 1}.get(cells[0].measure.format.unit)
             yield from (100 - 100 * cell.value / whole for cell in self._single_cells(cells) if whole)
@@ -199,13 +195,26 @@ class Figure:
         if (
             is_percent
             and (clause.baseline or len(clause.subject) > 1)
-            and re.match(r" (of|as)\b", self._words.after)
+            and re.match(r" (of|as|the)\b", self._words.after)
         ):
             yield from (
                 100 * pair.subject.value / pair.baseline.value
                 for pair in self._pairs(cells)
                 if pair.baseline.value
             )
+
+    def _rates(self, cells: list[Cell]) -> Iterator[float]:
+        """Yields a total for each unit of the query's period, or one stated figure as a share of the next."""
+        per = re.match(r" (?:an?|per|each)( \w+)", self._words.after)
+        if per and (unit := unit_named(per[1])) and unit.measures == "time":
+            days = [span.days for span in self.grid.literals.spans(self.evidence.today)]
+            for whole in filter(None, map(total, groups(self.clause, self._scope, cells, self.grid))):
+                yield from (whole.value * (unit.size or 0) / 86_400 / each for each in days)
+        if self.number.unit == "percent" and re.match(r" of (the )?#", self._words.after):
+            stated = [each for one in self.clause.sentence for each in one.numbers]
+            position = stated.index(self.number)
+            for of in stated[position + 1 : position + 2]:
+                yield from (100 * part.value / of.value for part in stated[:position] if of.value)
 
     def _unnamed_cells(self, cells: list[Cell]) -> list[Cell]:
         """Returns the cells that a sentence speaks of without their labels: by their figures, or as the extremes."""

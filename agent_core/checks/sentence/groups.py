@@ -10,6 +10,7 @@ from agent_core.checks.sentence.evidence import TIME, Cell, Grid
 from agent_core.checks.sentence.numbers import Number
 from agent_core.checks.sentence.scope import TIMES, Scope, combinations, scope_of, select, without
 
+_NO_PERIOD = Span.months(1, 1)
 _FROM_THE_END = ("bottom", "last", "latest", "past", "final", "后", "最近")
 _IN_ORDER = ("first", "last", "latest", "past", "final", "前", "后", "最近")
 
@@ -45,14 +46,14 @@ def rest(clause: Clause, cells: Sequence[Cell], grid: Grid) -> Iterator[list[Cel
             taken = set(select(cells, {dimension: named}, grid))
             yield [cell for cell in cells if cell not in taken]
     for each in clauses:
-        for few in _first_few(each, cells, grid, {}):
+        for few in map(set, _first_few(each, cells, grid, {})):
             yield [cell for cell in cells if cell not in few]
 
 
 def is_group_size(number: Number, clause: Clause) -> bool:
     """Whether the number sizes a group, as in “the top 3” or “the 3 largest”."""
     after = clause.text_after(number).lstrip(" 个家名位")
-    is_ranked = cues.HIGHEST.match(after) or cues.LOWEST.match(after)
+    is_ranked = any(cue.match(after) for cue in (cues.HIGHEST, cues.LOWEST, cues.BEST, cues.WORST))
     before = clause.text_before(number)
     return number.may_be_count and bool(
         cues.FIRST_FEW.search(before) or is_ranked or re.search("最.的 ?$", before)
@@ -77,13 +78,17 @@ def _first_few(clause: Clause, cells: Sequence[Cell], grid: Grid, scope: Scope) 
             if word == "next":
                 yield from (order[skip : skip + size] for skip in range(1, 4))
             else:
-                yield order[-size:] if word in _FROM_THE_END or owner.has(cues.LOWEST) else order[:size]
+                yield (
+                    order[-size:]
+                    if word in _FROM_THE_END or owner.extreme(owner.phrase_at(number.start)) < 0
+                    else order[:size]
+                )
 
 
 def period_of(cell: Cell) -> Span:
     """Returns the cell's period. Cells with none all get the same early one, so that they can be sorted."""
     span = cell.keys.get(TIME)
-    return span if isinstance(span, Span) else Span.months(1, 1)
+    return span if isinstance(span, Span) else _NO_PERIOD
 
 
 def _stretch(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: Grid) -> list[Cell]:

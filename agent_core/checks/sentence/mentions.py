@@ -81,6 +81,8 @@ def _mask(text: str, item: Key | Number, mark: str) -> str:
 
 def _fold(text: str) -> str:
     """Removes Latin accents and curly apostrophes, keeping each character in its place."""
+    if text.isascii():
+        return text
     return "".join(unaccented(each)[0] if "À" <= each <= "ɏ" else each for each in text).replace("’", "'")
 
 
@@ -134,8 +136,8 @@ def _labels(text: str, evidence: Evidence) -> Iterator[NamedLabel]:
                 for label in labels
                 for pattern in _patterns(_fold(label).strip(), grid, column, lower)
             ]
-            others = _short_names(labels) | _translations(text, labels)
-            patterns += [(_whole(re.escape(word)), label) for word, label in others.items() if word in text]
+            others = _short_names(labels, text) | _translations(text, labels)
+            patterns += [(_whole(re.escape(word)), label) for word, label in others.items()]
             for pattern, label in patterns:
                 for match in re.finditer(pattern, text):
                     places[match.span(1)].add(label)
@@ -145,14 +147,14 @@ def _labels(text: str, evidence: Evidence) -> Iterator[NamedLabel]:
 
 def _translations(text: str, labels: set[str]) -> dict[str, str]:
     """Maps each Chinese word of the text to the English label that it translates, as 德国 does Germany."""
-    english = {label.lower(): label for label in labels if label.isascii() and not _is_everyday(label)}
-    if not english or not CJK.search(text):
+    if not CJK.search(text):
         return {}
+    english = {label.lower(): label for label in labels}
     return {
         word: english[sense.lower()]
         for word, senses in words_with_senses(text)
         for sense in senses
-        if len(word) > 1 and sense.lower() in english
+        if len(word) > 1 and sense.lower() in english and not _is_everyday(sense)
     }
 
 
@@ -165,7 +167,7 @@ def _is_everyday(word: str) -> bool:
 def _patterns(label: str, grid: Grid, column: int, lower: str) -> Iterator[str]:
     """Yields the ways to write a label. One that is a number or an everyday word must be unmistakable."""
     words = re.split(r"[\s_]+", label)
-    if not any(map(str.isalnum, label)) or words[0].lower().removesuffix("y") not in lower:
+    if not any(map(str.isalnum, label)) or not all(word.lower() in lower for word in words):
         return
     spelt = r"[\s_-]".join(map(re.escape, words))
     if not any(map(str.isalpha, label)):
@@ -186,7 +188,7 @@ def _whole(pattern: str) -> str:
     return rf"(?<![A-Za-z])(?<!\d(?=[A-Za-z\d]))({pattern})(?!(?<=[A-Za-z\d])[A-Za-z\d])"
 
 
-def _short_names(labels: set[str]) -> dict[str, str]:
+def _short_names(labels: set[str], text: str) -> dict[str, str]:
     """Maps each capitalised word or set of initials that only one label has, such as a surname, to that label."""
     owners: dict[str, set[str]] = defaultdict(set)
     for label in labels if len(labels) > 1 else ():
@@ -200,5 +202,5 @@ def _short_names(labels: set[str]) -> dict[str, str]:
     return {
         word: min(found)
         for word, found in owners.items()
-        if len(found) == 1 and _PROPER.fullmatch(word) and not _is_everyday(word)
+        if len(found) == 1 and word in text and _PROPER.fullmatch(word) and not _is_everyday(word)
     }

@@ -2,7 +2,6 @@
 
 import re
 
-from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.evidence import Evidence
 from agent_core.checks.sentence.scope import scope_of
@@ -17,11 +16,7 @@ _LONGEST_CODE = 3
 
 def unknown_name(clause: Clause, evidence: Evidence) -> str | None:
     """Returns why the clause's subject is no row of the result. Codes are exempt, as `DE` may be called Germany."""
-    if (
-        not clause.mentions.is_english
-        or not clause.is_assertion
-        or not (clause.numbers or clause.has(cues.HIGHEST) or clause.has(cues.LOWEST))
-    ):
+    if not clause.mentions.is_english or not clause.is_assertion or not (clause.numbers or clause.is_ranking):
         return None
     grids = [grid for grid in evidence.grids if grid.labels and not grid.source.is_earlier]
     labels = [label for grid in grids for each in grid.labels.values() for label in each]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
+from agent_core.present.meaning import units
+
 Unit = Literal["plain", "money", "percent", "points", "times"]
 Hedge = Literal["exact", "about", "nearly", "over", "under"]
 
@@ -23,7 +25,7 @@ _UNITS: dict[Unit, str] = {
     "points": r"(?:percentage|%) points?|pp|p\.p\.|pts|个百分点",
     "percent": r"[%％٪]|per ?cent[o]?|pct|prozent|por ciento|pour cent",
     "times": r"[x×倍]|times|-?fold",
-    "money": r"[€£$](?!\s?\d)|[元円]|[美欧日]元|dollars|euros|usd|eur|gbp",
+    "money": r"[€£$](?!\s?\d)|[元円]|[美欧日]元|英镑|dollars|euros|usd|eur|gbp",
 }
 _HEDGES_BEFORE: dict[Hedge, str] = {
     "under": r"(?:no|not) more than|(?:less|fewer|lower) than|under|below|at most"
@@ -37,7 +39,7 @@ _HEDGES_BEFORE: dict[Hedge, str] = {
     r"|~|≈|大?约为?|接近|大概",
 }
 _HEDGES_AFTER: dict[Hedge, str] = {
-    "over": r"\+|(?: \w+)? or (?:more|higher|above)|.?以上|[多余]",
+    "over": r"\+|(?: \w+)? (?:or|and) (?:more|higher|above|up\b(?! \w))|.?以上|[多余]",
     "under": r"(?: \w+)? or (?:less|fewer|lower|below)|.?以[下内]",
     "about": r" or so|.?左右",
 }
@@ -101,10 +103,17 @@ class Number:
     hedge: Hedge = "exact"
     is_inclusive: bool = False
     """A bound that the value itself meets, as “at least” is."""
+    written_in: units.Unit | None = None
 
     @property
     def value(self) -> float:
         return self.readings[0][0]
+
+    @property
+    def seconds(self) -> float:
+        """The length of the unit of time that it is written in, or 0."""
+        unit = self.written_in
+        return (unit.size or 0) if unit and unit.measures == "time" else 0
 
     @property
     def is_bound(self) -> bool:
@@ -113,6 +122,14 @@ class Number:
     @property
     def may_be_count(self) -> bool:
         return self.unit == "plain" and not self.sign and self.value.is_integer()
+
+    @property
+    def trace(self) -> re.Pattern[str]:
+        """What any text that has this number holds. It is far quicker to look for than the number."""
+        digits = "[^a-z]?".join(re.sub(r"\D", "", f"{self.value:.6e}"[:8]).rstrip("0") or "0")
+        words = [word for word, value in _WORDS.items() if value in (self.value, self.value // 10 * 10 or -1)]
+        spelt = [*words, *(_PARTS if self.unit == "percent" else ()), "hundred|[两一二三四五六七八九十半]"]
+        return re.compile("|".join([digits, *spelt]), re.IGNORECASE)
 
     def fits(self, actual: float) -> bool:
         """Whether this is a fair way to write the size of `actual`."""
@@ -142,6 +159,8 @@ def find_numbers(text: str, *, any_notation: bool = False) -> list[Number]:
         is_range = text[first.end : second.start] in ("-", "–", "~")
         if is_range and first.unit == "plain":  # as in “10-12%”
             found[index] = replace(first, unit=second.unit)
+        if not first.written_in and text[first.end : second.start].strip() in ("-", "–", "to", "and"):
+            found[index] = replace(found[index], written_in=second.written_in)
     return [_with_hedge(number, text) for number in found]
 
 
@@ -151,7 +170,9 @@ def _digits(text: str, any_notation: bool) -> Iterator[Number]:
         if readings:
             sign = {"+": 1, None: 0}.get(match["sign"] or match["inner"], -1)
             number = _scaled(match, readings if any_notation else readings[:1])
-            yield replace(number, sign=sign, unit="money" if match["currency"] else number.unit)
+            if match["currency"]:
+                number = replace(number, unit="money", written_in=units.unit_named(match["currency"]))
+            yield replace(number, sign=sign)
 
 
 def _readings(digits: str) -> Iterator[tuple[float, float]]:
@@ -184,7 +205,9 @@ def _scaled(match: re.Match[str], readings: list[tuple[float, float]]) -> Number
     scaled = tuple((float(value * scale), rounding * scale) for value, rounding in readings)
     if unit == "times":
         scaled = tuple((value, min(rounding, value * _ROUGH)) for value, rounding in scaled)
-    return Number(*match.span(), match[0], scaled, unit)
+    after = re.sub("^ (full|complete|whole|calendar)|完整", "", match.string[match.end() : match.end() + 24])
+    written_in = units.unit_named(match["unit"] or after)
+    return Number(*match.span(), match[0], scaled, unit, written_in=written_in)
 
 
 def _word_value(words: str) -> int:

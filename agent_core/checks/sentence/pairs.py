@@ -25,6 +25,9 @@ from agent_core.checks.sentence.scope import (
     without,
 )
 
+_MOST_PERIODS = 12
+"""A month with no year is sought in only so many of the latest years."""
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -174,9 +177,11 @@ def _over_time(clause: Clause, subject: Scope, cells: Sequence[Cell], grid: Grid
     if not periods:
         return
     is_yearly = clause.has(cues.YEAR_ON_YEAR)
-    for current in (
-        periods if TIME in subject else [own] if set(subject) & set(TIMES) else periods[-1:] * is_yearly
-    ):
+    if TIME in subject:
+        currents = periods[-_MOST_PERIODS:]
+    else:
+        currents = [own] if set(subject) & set(TIMES) else periods[-1:] if is_yearly else []
+    for current in currents:
         yield from _pair(current, _preceding(current, line, is_yearly=is_yearly))
     if TIME in subject or is_yearly or len(periods) < 2:
         return
@@ -194,12 +199,11 @@ def _over_time(clause: Clause, subject: Scope, cells: Sequence[Cell], grid: Grid
 def _preceding(current: Sequence[Cell], line: Sequence[Cell], *, is_yearly: bool) -> list[Cell]:
     """Returns the cells of as many periods just before the current ones, or of the same periods a year before."""
     spans = {period_of(cell) for cell in current}
-    if is_yearly and min(spans).start.year > NO_YEAR:
+    first = min(spans)
+    if is_yearly and first.start.year > NO_YEAR:
         wanted = {span.in_year(span.start.year - 1) for span in spans}
     else:
-        wanted = set(
-            sorted({period_of(cell) for cell in line if period_of(cell) < min(spans)})[-len(spans) :]
-        )
+        wanted = set(sorted(span for span in set(map(period_of, line)) if span < first)[-len(spans) :])
     return [cell for cell in line if period_of(cell) in wanted] if len(wanted) == len(spans) else []
 
 
@@ -223,7 +227,7 @@ def _across_queries(cells: Sequence[Cell], grid: Grid, evidence: Evidence) -> It
     if len(grid.rows) != 1:
         return
     for other in evidence.grids:
-        own, theirs = grid.filters.window, other.filters.window
+        own, theirs = grid.literals.window, other.literals.window
         is_ordered = bool(own and theirs and own != theirs)
         if other is not grid and not (own and theirs and own < theirs):
             for cell in other.scalars:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from datetime import date
 
 from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.evidence import Evidence, Grid
 from agent_core.checks.sentence.numbers import Number, find_numbers
+from agent_core.checks.sentence.scope import named_measures
 from agent_core.common.text import CJK
 from agent_core.language.words import keywords
 
-_TIME_UNIT = re.compile(r"[ -]?(?:(?:second|minute|hour|day|week|month|quarter|year)s?\b|天|周|个月|年|小时)")
+_STATES = re.compile(r"(?i)(\b(had|has|have|was|were|is|are|got|made|hit|reached|with)|[:为是有达]) ?$")
 _YES_OR_NO = re.compile(r"^\s*(is|was|were|are|did|do|does|has|have)\b|吗", re.IGNORECASE)
 _NEIGHBOURS = 2
 
@@ -22,27 +24,24 @@ def is_quoted(number: Number, clause: Clause, evidence: Evidence) -> bool:
     if is_asked and (not clause.is_assertion or is_baseline or clause.mentions.is_foreign):
         return True
     # Asking “was revenue 5,000?” doesn't make it so.
-    is_guess = _YES_OR_NO.search(evidence.question) and not number.is_bound
-    is_guess = is_guess and not _TIME_UNIT.match(clause.text_after(number))
+    is_guess = _YES_OR_NO.search(evidence.question) and not number.is_bound and not number.seconds
     if not is_guess and _is_in([evidence.question], number, clause):
         return True
-    return _is_time_so_far(number, clause, evidence) or _is_in(evidence.quotable, number, clause)
+    is_trivial = number.value == 1 and number.is_bound  # as in “at least 1”
+    return (
+        is_trivial
+        or _is_time_so_far(number, clause, evidence.today)
+        or _is_in(evidence.quotable, number, clause)
+    )
 
 
-def _is_time_so_far(number: Number, clause: Clause, evidence: Evidence) -> bool:
+def _is_time_so_far(number: Number, clause: Clause, today: date) -> bool:
     """Whether it says how much of this month or year has passed, as in “only the first 15 days”."""
-    today, after = evidence.today, clause.text_after(number)
-    passed = (
-        today.day
-        if re.match(" days| ?天", after)
-        else today.month
-        if re.match(" months| ?个月", after)
-        else 0
+    passed = {"days": today.day, "months": today.month}.get(
+        number.written_in.name if number.written_in else ""
     )
-    is_stated = (
-        re.search(r"(?i)(first|only|just|前|仅|只有) ?$", clause.text_before(number)) or " in" in after
-    )
-    return bool(passed and is_stated) and number.value in (passed, passed - 1)
+    is_stated = re.search(r"(?i)(first|only|just|前|仅|只有) ?$", clause.text_before(number))
+    return bool(passed and is_stated and number.value in (passed, passed - 1))
 
 
 def is_in_query(number: Number, clause: Clause, grid: Grid) -> bool:
@@ -65,14 +64,18 @@ def is_in_query(number: Number, clause: Clause, grid: Grid) -> bool:
 
 
 def _is_constant(number: Number, clause: Clause, grid: Grid) -> bool:
-    values = [number.value, number.value / 100] if number.unit == "percent" else [number.value]
-    columns = [grid.filters.numbers[value] for value in values if value in grid.filters.numbers]
-    if not columns:
+    """Whether the query has the number, and the clause gives it as a condition rather than as a finding."""
+    before = clause.text_before(number)
+    values = {number.value, number.value / 100} if number.unit == "percent" else {number.value}
+    if not values & grid.literals.numbers or cues.CHANGE_BEFORE.search(before):
         return False
-    is_condition = number.is_bound or _TIME_UNIT.match(clause.text_after(number)) or clause.has(cues.RANGE)
-    beside = {*keywords(clause.text_before(number))[-1:], *keywords(clause.text_after(number))[:1]}
-    beside -= {word for measure in grid.measures for word in measure.words}
-    return bool(is_condition or not clause.mentions.is_english or beside & set.union(*columns))
+    if number.is_bound or clause.may_state(cues.RANGE, cues.DEFINITION):
+        return True
+    if number.seconds:
+        return not grid.has_durations or bool(cues.RECENT.search(before))
+    noun = cues.NOUN_AFTER.match(clause.text_after(number))
+    is_said_of_a_measure = _STATES.search(before) or named_measures(noun[1] if noun else before, grid)
+    return not (is_said_of_a_measure or clause.keys or number.value == 100)
 
 
 def _is_numeric_label(number: Number, clause: Clause, grid: Grid) -> bool:
@@ -88,7 +91,7 @@ def _is_in(texts: Iterable[str], number: Number, clause: Clause) -> bool:
     """Whether some text has the number beside the same words. Across languages, only the number can match."""
     own = _neighbours(clause.mentions.text, number)
     is_group = bool(cues.FIRST_FEW.search(clause.text_before(number)))
-    for text in texts:
+    for text in filter(number.trace.search, texts):
         for other in find_numbers(text):
             if not _is_same(number, other):
                 continue

@@ -14,6 +14,7 @@ from agent_core.checks.sentence.scope import (
     TIMES,
     WIDER_TIME,
     Scope,
+    judged,
     override,
     scope_of,
     select,
@@ -21,6 +22,7 @@ from agent_core.checks.sentence.scope import (
     subject_scope,
     without,
 )
+from agent_core.checks.sentence.wording import Wording
 
 _CHINESE_PLACES = "一二三四五六七八九十"
 
@@ -40,19 +42,19 @@ class _Claim:
 
 def rank_verdicts(clause: Clause, grid: Grid) -> Iterator[bool]:
     """Yields, for each measure, whether every rank that the clause gives is right."""
-    if not any(map(clause.has, (cues.HIGHEST, cues.LOWEST, cues.RANK, cues.NEXT, cues.SHOWN))):
+    if not (clause.is_ranking or any(map(clause.has, (cues.RANK, cues.NEXT, cues.SHOWN)))):
         return
     for cells in _changes(clause, grid) if is_ranked_change(clause) else _levels(clause, grid):
         verdicts = [_verdict(phrase, clause, cells, grid) for phrase in clause.phrases]
         if any(verdict is not None for verdict in verdicts):
-            yield False not in verdicts
+            yield False not in verdicts and clause.polarity_of(cells[0].measure) != -clause.polarity
 
 
 def is_ranked_change(clause: Clause) -> bool:
     """Whether it ranks changes, as “the biggest drop” does, and not levels, as “rose to a peak” does."""
     words = re.sub(r"(?i)(\bto\b|[至到]).*", "", clause.words)
     is_about_change = clause.trend or re.search("growth|增速", words)
-    return bool(is_about_change and (cues.HIGHEST.search(words) or cues.LOWEST.search(words)))
+    return bool(is_about_change and any(cue.search(words) for cue in (cues.HIGHEST, cues.LOWEST, cues.BEST)))
 
 
 def _levels(clause: Clause, grid: Grid) -> list[list[Cell]]:
@@ -60,17 +62,22 @@ def _levels(clause: Clause, grid: Grid) -> list[list[Cell]]:
     named, scope = series_in(clause, grid), subject_scope(clause, grid)
     following = clause.sentence[clause.sentence.index(clause) + 1 :][:1]
     numbers = [
-        number
+        (number, each)
         for each in (clause, *following)
         for number in each.numbers
-        if re.search(r"\bat $", each.text_before(number)) and (each is clause or not each.keys)
+        if re.search(r"\b(at|with( just| only)?) $", each.text_before(number))
+        and (each is clause or not each.keys)
     ]
     quoted = [
         cells
         for cells in named
-        if any(number.fits(cell.value) for number in numbers for cell in select(cells, scope, grid))
+        if any(
+            Wording(number, each).is_size(cell.value, cell.measure)
+            for number, each in numbers
+            for cell in select(cells, scope, grid)
+        )
     ]
-    return quoted or named
+    return quoted or judged(clause, grid)
 
 
 def _changes(clause: Clause, grid: Grid) -> Iterator[list[Cell]]:
@@ -91,7 +98,7 @@ def _changes(clause: Clause, grid: Grid) -> Iterator[list[Cell]]:
 
 def _read_claim(phrase: Phrase, clause: Clause, cells: Sequence[Cell], own: Scope) -> _Claim | None:
     words = clause.mentions.masked[phrase.start : phrase.end]
-    end = bool(cues.HIGHEST.search(words)) - bool(cues.LOWEST.search(words))
+    end = clause.extreme(phrase)
     sizes = [int(number.value) for number in phrase.numbers if is_group_size(number, clause)]
     if sizes and (group := re.search(r"\b(top|bottom) #", words.lower())):
         end = 1 if group[1] == "top" else -1
@@ -104,10 +111,12 @@ def _read_claim(phrase: Phrase, clause: Clause, cells: Sequence[Cell], own: Scop
     if is_ranked_change(clause):
         ends = ((end or 1) * (clause.trend or 1),)
     elif not end:
-        is_from_below = _is_ascending(cells) or any(each.has(cues.LOWEST) for each in clause.before)
+        is_from_below = _is_ascending(cells) or any(
+            each.extreme(each.phrases[0]) < 0 for each in clause.before
+        )
         ends = (1, -1) if is_from_below else (1,)
-    else:  # the best price or time may be the lowest
-        ends = (1, -1) if cues.JUDGEMENT.search(words) and not cells[0].measure.format.additive else (end,)
+    else:
+        ends = (end,)
     return _Claim(ends, min(places, default=1), max([1, *sizes, *places]), follows)
 
 
@@ -133,7 +142,7 @@ def _verdict(phrase: Phrase, clause: Clause, cells: Sequence[Cell], grid: Grid) 
 def _next_place(clause: Clause, dimension: int, grid: Grid) -> int | None:
     """Returns the place after those of the labels that the sentence has ranked so far."""
     earlier = scope_of([key for each in clause.before for key in each.subject], grid).get(dimension)
-    is_ranking = any(each.has(cues.HIGHEST) or each.has(cues.LOWEST) for each in clause.before)
+    is_ranking = any(each.is_ranking for each in clause.before)
     return len({key.text for key in earlier}) + 1 if earlier and is_ranking else None
 
 

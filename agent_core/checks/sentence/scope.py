@@ -61,36 +61,28 @@ def scope_of(keys: Iterable[Key], grid: Grid) -> Scope:
 
 def dimension_of(key: Key, grid: Grid) -> int | None:
     if isinstance(key, NamedLabel):
-        return next((column for column, labels in grid.labels.items() if labels & key.labels), None)
-    held = [span for span in grid.periods if _holds(key.span, span)]
-    if not held:
-        return None
-    return WIDER_TIME if key.span.days > 1.5 * held[0].days else TIME
+        return next(
+            (column for column, labels in grid.labels.items() if not key.labels.isdisjoint(labels)), None
+        )
+    held = grid.periods_in(key.span)
+    return None if not held else WIDER_TIME if key.span.days > 1.5 * next(iter(held)).days else TIME
 
 
-def _holds(named: Span, span: Span) -> bool:
-    """Whether a named period picks a row's: it holds it, or is the first day of its week."""
-    return named.contains(span) or (named.days == 1 and named.aligned(span).start == span.start)
+def rows_with(keys: Iterable[Key], grid: Grid) -> set[int]:
+    """Returns the rows that have any of these labels or periods."""
+    wanted = (each for key in keys for each in _held(key, grid))
+    return {row for each in wanted for row in grid.row_index.get(each, ())}
 
 
-def row_matches(key: Key, row: int, grid: Grid) -> bool:
-    if isinstance(key, NamedLabel):
-        return any(label in key.labels for label in grid.rows[row].values())
-    return any(_holds(key.span, span) for span in grid.row_periods[row])
+def _held(key: Key, grid: Grid) -> Iterable[str | Span]:
+    return key.labels if isinstance(key, NamedLabel) else grid.periods_in(key.span)
 
 
 def select(cells: Iterable[Cell], scope: Scope, grid: Grid) -> list[Cell]:
-    return [
-        cell
-        for cell in cells
-        if all(any(_matches(key, cell, grid) for key in keys) for keys in scope.values())
-    ]
-
-
-def _matches(key: Key, cell: Cell, grid: Grid) -> bool:
-    if isinstance(key, NamedPeriod) and cell.measure.period and _holds(key.span, cell.measure.period):
-        return True
-    return row_matches(key, cell.row, grid)
+    for keys in scope.values():
+        rows, headed = rows_with(keys, grid), {each for key in keys for each in _held(key, grid)}
+        cells = [cell for cell in cells if cell.row in rows or cell.measure.period in headed]
+    return list(cells)
 
 
 def without(scope: Scope, *dimensions: int) -> Scope:
@@ -181,3 +173,10 @@ def series_in(clause: Clause, grid: Grid) -> list[list[Cell]]:
     """Returns the measures that a clause speaks of: those that it names, or else all."""
     named = named_measures(re.sub(r"#+ \w+", "", clause.words), grid) or named_measures(clause.words, grid)
     return [cells for cells in grid.series if not named or any(cell.measure.index in named for cell in cells)]
+
+
+def judged(clause: Clause, grid: Grid) -> list[list[Cell]]:
+    """Returns the measures that a clause compares. If it judges, those known to have a better end come first."""
+    named = series_in(clause, grid)
+    pool = grid.series if clause.has(cues.SPEED) else named
+    return [cells for cells in pool if clause.polarity_of(cells[0].measure)] or named

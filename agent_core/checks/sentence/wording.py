@@ -6,13 +6,10 @@ from functools import cached_property
 
 from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
-from agent_core.checks.sentence.evidence import Measure
+from agent_core.checks.sentence.evidence import Grid, Measure
 from agent_core.checks.sentence.numbers import Number
-from agent_core.checks.sentence.scope import (
-    Amount,
-)
-
-_SECONDS = {"sec|s\\b|秒": 1, "min|分": 60, "h|个?小时": 3600, "d|天": 86400, "w|周": 604800}
+from agent_core.checks.sentence.scope import Amount, named_measures
+from agent_core.present.meaning.units import Unit
 
 
 @dataclass
@@ -45,7 +42,7 @@ class Wording:
         number, clause = self.number, self.clause
         if self.is_surely_change or number.sign or number.unit in ("times", "points"):
             return True
-        is_stated = clause.may_state(cues.DIFFERENCE, cues.RISE, cues.FALL) or self.continues_a_change
+        is_stated = clause.may_state(cues.DIFFERENCE) or bool(clause.trend) or self.continues_a_change
         return is_stated and not cues.LEVEL_BEFORE.search(self.before)
 
     @cached_property
@@ -73,18 +70,38 @@ class Wording:
         """1 if its phrase calls it the highest, -1 if the lowest, and otherwise 0."""
         phrase = self.clause.phrase_at(self.number.start)
         words = self.clause.mentions.masked[phrase.start : phrase.end]
-        if cues.RANK.search(words) or cues.JUDGEMENT.search(words) or cues.NEXT.search(words):
-            return 0
-        return bool(cues.HIGHEST.search(words)) - bool(cues.LOWEST.search(words))
+        is_placed = cues.RANK.search(words) or cues.NEXT.search(words) or self.clause.is_judgement
+        return 0 if is_placed else self.clause.extreme(phrase)
 
-    def shows(self, amount: Amount | None) -> bool:
-        """Whether the number is a way to write the amount, in its column's unit."""
+    def named_measures(self, grid: Grid) -> set[int]:
+        """Returns the columns that it is said to be of: by the noun or unit after it, and by the words before."""
+        noun, written = cues.NOUN_AFTER.match(self.after), self.number.written_in
+        state = not self.before.strip() and re.match(r" \w+ (?:was|were|is|are) (\w+)", self.after)
+        named = named_measures(state[1] if state else "", grid) or named_measures(
+            noun[1] if noun else "", grid
+        )
+        kinds = {
+            each.index: each.unit and each.unit.measures
+            for each in grid.measures
+            if each.format.unit != "count"
+        }
+        if not named and written and written.measures in kinds.values():
+            named = {index for index, kind in kinds.items() if kind in (None, written.measures)}
+        subject = not self.clause.has(cues.RATIO) and cues.NOUN_BEFORE.search(self.before)
+        has_own_noun = self.number.unit == "money" or (noun and noun[1].isascii())
+        if subject and (cues.STATES.search(self.before) or not has_own_noun):
+            before = named_measures(subject[0], grid)
+            return named & before or named or before
+        return named
+
+    def shows(self, amount: Amount | None, unit: Unit | None = None) -> bool:
+        """Whether the number is a way to write the amount. `unit` is its rows' own, if they have one."""
         if not amount or self.number.sign * amount.value < 0:
             return False
         is_unsigned = not self.number.sign and not self.clause.may_state(cues.NEGATIVE, cues.FALL, cues.LESS)
-        return not (amount.value < 0 and is_unsigned) and self.is_size(amount.value, amount.measure)
+        return not (amount.value < 0 and is_unsigned) and self.is_size(amount.value, amount.measure, unit)
 
-    def is_size(self, value: float, measure: Measure) -> bool:
+    def is_size(self, value: float, measure: Measure, unit: Unit | None = None) -> bool:
         number, form = self.number, measure.format
         if number.unit in ("percent", "points"):
             if form.unit == "plain" and not form.additive:  # a ratio whose unit isn't known
@@ -92,9 +109,14 @@ class Wording:
             return form.unit in ("percent", "share") and number.fits(
                 value * (100 if form.unit == "share" else 1)
             )
-        if form.kind == "interval":
-            sizes = [size for unit, size in _SECONDS.items() if re.match(f" ?(?:{unit})", self.after)]
-            return any(number.fits(value / size) for size in sizes)
         if form.unit == "share" and re.match(" points?", self.after):
             return number.fits(100 * value)
-        return not (number.unit == "money" and form.unit in ("percent", "share")) and number.fits(value)
+        written, unit = number.written_in, unit or measure.unit
+        if written and unit and written != unit:
+            if written.measures == unit.measures and written.size and unit.size:
+                return number.fits(value * unit.size / written.size)
+            if written.measures != "time":  # which may start a phrase, as in “1,200 year to date”
+                return False
+        return not (number.unit == "money" and form.unit in ("percent", "share", "count")) and number.fits(
+            value
+        )

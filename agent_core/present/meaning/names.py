@@ -17,6 +17,14 @@ _RATE = re.compile(r"\b(rate|ratio|growth|margin|change)\b|率")
 _MULTIPLE = re.compile(r"\b(per|times|multiple|multiplier|factor|index)\b|倍|每")
 _AVERAGE = re.compile(r"\b(avg|average|mean|median|aov)\b|均")
 _LEVEL = re.compile(r"\b(min|max|price|score|rating|rank|age|temperature|cumulative|running)\b|单价")
+_GOOD = re.compile(
+    r"\b(revenue|sales|profit|margin|growth|orders|signups|rating|satisfaction|conversions?|retention"
+    r"|on time|savings?)\b|收入|销售|利润"
+)
+_BAD = re.compile(
+    r"\b(late|delays?|churn|errors?|defects?|costs?|refunds?|complaints?|wait|latency|failures?|failed|cancel\w*|lost"
+    r"|transit|downtime|overdue|bounce)\b|成本|延误|投诉|流失"
+)
 _RELATIVE = {"this", "last", "next", "previous", "prior", "per"}
 _CURRENCY = {"currency", "ccy", "币种"}
 _SYMBOLS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "cny": "¥", "inr": "₹"}
@@ -98,6 +106,11 @@ def says_multiple(name: str) -> bool:
 
 def says_average(name: str) -> bool:
     return bool(_AVERAGE.search(_phrase(name))) and not says_rate(name)
+
+
+def polarity(name: str) -> int:
+    """Returns 1 if more of it is better, -1 if less is, and 0 if the name doesn't tell."""
+    return bool(_GOOD.search(_phrase(name))) - bool(_BAD.search(_phrase(name)))
 
 
 def may_add_up(name: str) -> bool:

@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from statistics import median
 
 from agent_core.common.text import name_words
-from agent_core.present.meaning import names
+from agent_core.present.meaning import names, units
 from agent_core.present.meaning.quantity import HUNDRED, ONE, Dimension, Quantity, guess_dimension
 from agent_core.types.format import Format, Kind
 from agent_core.types.result import Value
@@ -55,6 +55,7 @@ def measure_format(name: str, quantity: Quantity, numbers: Numbers, currency: Cu
     additive = names.may_add_up(name) if quantity.additive is None else quantity.additive
     dimension = _dimension(name, quantity)
     form = Format(kind="number", places=_places(name, numbers), additive=additive, mixed=dimension == "mixed")
+    form.measured_in = _unit(name, quantity)
     if dimension == "money":
         return _money_format(form, name, quantity, numbers, currency)
     if dimension == "count" and not numbers.places:
@@ -64,6 +65,15 @@ def measure_format(name: str, quantity: Quantity, numbers: Numbers, currency: Cu
         if quantity.declared and quantity.unit and quantity.factor == ONE:
             form.suffix = f" {quantity.unit}"
     return form
+
+
+def _unit(name: str, quantity: Quantity) -> str:
+    """Returns the unit that is declared, or else that the name gives, or that of the one column which it sums up."""
+    is_as_stored = quantity.factor == ONE and quantity.dimension not in ("share", "quotient", "mixed")
+    if is_as_stored and quantity.declared and quantity.unit:
+        return quantity.unit
+    stored = units.unit_in(min(quantity.sources)) if len(quantity.sources) == 1 else quantity.unit
+    return units.unit_in(name) or (stored if is_as_stored and quantity.dimension != "count" else "")
 
 
 def _percentage_format(kind: Kind, quantity: Quantity, numbers: Numbers) -> Format:
