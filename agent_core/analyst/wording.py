@@ -1,32 +1,123 @@
-"""Writes an answer's text, where no model has."""
+"""Writes an answer's text where no model has, and each part's title, scope and plain-words step."""
 
-from agent_core.agent.run import AgentRun
+from dataclasses import replace
+
+from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.analyst.coverage import describe_coverage
 from agent_core.checks.coverage import Coverage
-from agent_core.present.sentence import plain_sentence
-from agent_core.types.answer import Answer, Part
+from agent_core.language.periods import Period
+from agent_core.metrics.query import MetricQuery
+from agent_core.present.counted import what_was_done
+from agent_core.present.finding import Finding, Scope, Table, write_finding
+from agent_core.present.messages import Messages
+from agent_core.present.outline import Condition, Outline, read_outline
+from agent_core.trusted.queries import QuerySpec
+from agent_core.types.answer import Answer, Part, Step
+
+_MOST_NAMED_ROWS = 5
 
 
 def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) -> None:
     """Changes the answer in place. `coverages` has an entry for each part."""
-    text = answer.text or " ".join(
-        plain_sentence(answer.question, part.result, part.formats) for part in answer.parts if part.result
+    if not answer.parts:
+        return
+    say = Messages(answer.language)
+    findings, statements = [], []
+    for part, proposal, coverage in zip(answer.parts, run.state.proposals, coverages, strict=True):
+        view = run.context.view
+        outline = read_outline(proposal.executed.query, view.catalog, say, view.timezone)
+        finding = _describe(part, proposal, outline, run, say)
+        part.title = part.title or finding.title
+        part.named_rows = _rows_named_in(answer.text, part) if answer.text else finding.named_rows
+        if step := what_was_done(outline, _previous_outline(part, proposal, run, say), say):
+            answer.steps.append(Step(kind="lookup", text=step))
+        if coverage:
+            statements.append(describe_coverage(coverage, answer.language))
+            part.counted = say.sentences([part.counted, statements[-1]])
+        # "0" or "No data was found" would pass for a fact about a period that the data doesn't reach.
+        if not (coverage and coverage.is_outside and _found_nothing(part)):
+            findings += finding.sentences if len(answer.parts) == 1 else finding.sentences[:1]
+        elif len(answer.parts) == 1:
+            answer.text = ""
+    readings = [part.reading for part in answer.parts if part.reading and part.reading not in answer.text]
+    after = list(dict.fromkeys([*statements, *(say("reading", reading=each) for each in readings)]))
+    if after or not answer.text:
+        answer.text = say.sentences([*([answer.text] if answer.text else findings), *after])
+
+
+def _describe(
+    part: Part, proposal: ProposedResult, outline: Outline, run: AgentRun, say: Messages
+) -> Finding:
+    """Returns the part's finding, and sets its scope."""
+    result = proposal.executed.result
+    metrics = QuerySpec.model_validate_json(proposal.query_spec).metrics if proposal.query_spec else None
+    synonyms = _synonyms(run, result.columns) if say.language != "en" else {}
+    scope = _metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
+    part.scope = scope.summary(say)
+    cuts_a_tie = _cuts_a_tie(run, proposal)
+    table = Table(result, part.formats, outline, part.is_limited, part.last_period_is_partial, cuts_a_tie)
+    return write_finding(table, scope, say, run.context.question.today, synonyms)
+
+
+def _cuts_a_tie(run: AgentRun, proposal: ProposedResult) -> bool | None:
+    """Returns None for a query whose LIMIT no check has looked past, such as a trusted one."""
+    for record in run.state.queries:
+        if record.executed is proposal.executed and record.cut_by_limit:
+            return any(issue.kind == "tie" for issue in record.issues)
+    return None
+
+
+def _metric_scope(query: MetricQuery, synonyms: dict[str, str], say: Messages) -> Scope:
+    """Reads what the SQL was compiled from, since a metric's own filters are part of what its name means."""
+    conditions = []
+    for name, values in query.where.items():
+        subject = synonyms.get(_column_name(name), name.rpartition("__")[2].replace("_", " "))
+        text = say("is", subject=subject, value=say.join(values, "or"))
+        conditions.append(Condition(text, all(values), subject, tuple(values), is_implied=True))
+    return replace(
+        Scope.of(conditions), period=Period(query.start, query.end) if query.start or query.end else None
     )
-    statements: dict[str, None] = {}
-    for part, coverage in zip(answer.parts, coverages, strict=True):
-        if not coverage:
-            continue
-        statement = describe_coverage(coverage, answer.language)
-        part.counted = f"{part.counted} {statement}".strip()
-        statements[statement] = None
-        if coverage.is_outside and len(answer.parts) == 1 and _found_nothing(part):
-            text = ""  # "0" or "No rows match" would pass for a fact about the period
-    answer.text = " ".join(filter(None, [_as_sentence(text) if statements else text, *statements]))
+
+
+def _synonyms(run: AgentRun, columns: list[str]) -> dict[str, str]:
+    """Returns the word that the asker used for each metric and dimension, by its column's name."""
+    layer = run.context.trusted_queries.metrics
+    asked = " ".join([*(turn.question for turn in run.context.turns), run.context.question.text])
+    names = {
+        name: term.synonyms for terms in (layer.metrics, layer.dimensions) for name, term in terms.items()
+    }
+    used = {
+        _column_name(name): word
+        for name, synonyms in names.items()
+        for word in synonyms
+        if not word.isascii() and word in asked
+    }
+    return used | {column: used[_column_name(column)] for column in columns if _column_name(column) in used}
+
+
+def _column_name(name: str) -> str:
+    return name.lower().replace(" ", "_")
+
+
+def _previous_outline(part: Part, proposal: ProposedResult, run: AgentRun, say: Messages) -> Outline | None:
+    """Returns the outline of the thread's last query that read any of the same tables."""
+    turn = next((each for each in reversed(run.context.turns) if each.parts), None)
+    related = [each for each in turn.parts if set(each.tables) & set(part.tables)] if turn else []
+    if not related:
+        return None
+    view = run.context.view
+    return read_outline(
+        replace(proposal.executed.query, written=related[0].sql), view.catalog, say, view.timezone
+    )
+
+
+def _rows_named_in(text: str, part: Part) -> list[int]:
+    """Returns the rows whose first label a model's text names."""
+    labels = [index for index, form in enumerate(part.formats) if form.role == "label"]
+    cells = part.result.column(labels[0]) if part.result and labels else []
+    named = [n for n, cell in enumerate(cells) if isinstance(cell, str) and len(cell) > 1 and cell in text]
+    return named[:_MOST_NAMED_ROWS]
 
 
 def _found_nothing(part: Part) -> bool:
     return not part.result or not any(cell for row in part.result.rows for cell in row)
-
-
-def _as_sentence(text: str) -> str:
-    return text if not text or text.endswith((".", "!", "?", "。")) else f"{text}."

@@ -13,9 +13,8 @@ def what_was_counted(outline: Outline, say: Messages) -> str:
     tables = say("comma").join(outline.tables)
     if not outline.is_read:
         return say("counted.tables", tables=tables)
-    clauses = (
-        [say("counted.where", conditions=_listed(outline.conditions, say))] if outline.conditions else []
-    )
+    overall = say("semicolon").join(each.text for each in outline.conditions)
+    clauses = [say("counted.where", conditions=overall)] if overall else []
     clauses += [say("counted.partly", conditions=each) for each in _partial_filters(outline, say)]
     clauses += [say(f"counted.{name}") for name in outline.narrowing]
     clauses = [*(clauses or [say("counted.unfiltered")]), *(_limit(each, say) for each in outline.limits)]
@@ -36,14 +35,14 @@ def what_was_done(outline: Outline, previous: Outline | None, say: Messages) -> 
     if outline.groups:
         sentences.append(say("step.grouped", groups=say.join(outline.groups)))
     if outline.conditions:
-        sentences.append(say("step.filtered", conditions=_listed(outline.conditions, say)))
+        sentences.append(say("step.filtered", conditions=_in_prose(outline.conditions, say)))
     if partial := _partial_filters(outline, say):
         sentences.append(say("step.partly", conditions=say("semicolon").join(partial)))
     if limits := say("semicolon").join(_limit(each, say) for each in outline.limits):
         sentences.append(say("step.limited", limits=limits))
     earlier = {_identity(each) for each in previous.conditions} if previous else set()
     if carried := [each for each in outline.conditions if _identity(each) in earlier]:
-        sentences.append(say("step.carried", conditions=_listed(carried, say)))
+        sentences.append(say("step.carried", conditions=_in_prose(carried, say)))
     return say.sentences(sentences)
 
 
@@ -54,13 +53,13 @@ def _identity(condition: Condition) -> object:
     return condition.subject.split()[-1], condition.period, frozenset(condition.values)
 
 
-def _listed(conditions: Iterable[Condition], say: Messages) -> str:
-    return say("semicolon").join(each.text for each in conditions)
+def _in_prose(conditions: Iterable[Condition], say: Messages) -> str:
+    return say.link("both", [each.in_prose(say) for each in conditions])
 
 
 def _partial_filters(outline: Outline, say: Messages) -> list[str]:
     return list(
-        dict.fromkeys(say("both").join(each.text for each in part) for part in outline.partial_conditions)
+        dict.fromkeys(say.link("both", [each.text for each in part]) for part in outline.partial_conditions)
     )
 
 

@@ -72,7 +72,10 @@ def heading(name: str) -> str:
 
 def mid_sentence(title: str) -> str:
     """Returns a heading as it is written inside a sentence."""
-    return title if title.isupper() else title[:1].lower() + title[1:]
+    if title.istitle() and title.replace(" ", "").isalpha():
+        return title.lower()
+    first = title.partition(" ")[0]
+    return title[0].lower() + title[1:] if first.isalpha() and first.istitle() else title
 
 
 def _quantities(query: Prepared, result: Result, declarations: Declarations) -> list[Quantity]:
@@ -82,7 +85,9 @@ def _quantities(query: Prepared, result: Result, declarations: Declarations) -> 
         if isinstance(tree, exp.Query) and len(tree.selects) == len(result.columns):
             reader = ExpressionReader(tree)
             return [
-                _as_metric(name, reader.output(tree, position), query, declarations.metric_formats)
+                Quantity(role="measure", dimension="mixed", additive=False)
+                if _stacks_unlike_figures(tree, position)
+                else _as_metric(name, reader.output(tree, position), query, declarations.metric_formats)
                 for position, name in enumerate(result.columns)
             ]
     except (SqlglotError, Refused):
@@ -90,6 +95,17 @@ def _quantities(query: Prepared, result: Result, declarations: Declarations) -> 
     except Exception:  # the rows are still worth showing
         log.exception("Couldn't read the meaning of a query's columns")
     return [Quantity() for _ in result.columns]
+
+
+def _stacks_unlike_figures(tree: exp.Query, position: int) -> bool:
+    """Whether a UNION puts different aggregates in one column, such as a sum above a count."""
+    branches = tree.walk(prune=lambda node: not isinstance(node, exp.Union | exp.Subquery))
+    outputs = [
+        each.selects[position]
+        for each in branches
+        if isinstance(each, exp.Select) and each.selects[position:]
+    ]
+    return len({type(total) for each in outputs if (total := each.find(exp.Sum, exp.Count, exp.Avg))}) > 1
 
 
 def _as_metric(name: str, quantity: Quantity, query: Prepared, metrics: list[MetricFormat]) -> Quantity:

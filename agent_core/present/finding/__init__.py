@@ -1,9 +1,84 @@
-"""The finding: a sentence about a result, written by code."""
+"""The finding: what a result shows, in sentences that code writes from its cells."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from types import MappingProxyType
+
+from agent_core.present.finding.draft import Draft
+from agent_core.present.finding.grid import word_grid
+from agent_core.present.finding.ranking import word_ranking
+from agent_core.present.finding.records import word_list, word_nothing, word_record
+from agent_core.present.finding.scope import Scope
+from agent_core.present.finding.series import word_series
+from agent_core.present.finding.table import Shape, Table
+from agent_core.present.messages import Messages, capitalize
+from agent_core.present.messages.asker import is_yes_or_no, question_language
+from agent_core.present.outline import Condition
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 
+__all__ = ["Finding", "Scope", "Table", "can_word", "write_finding"]
+
+_WRITERS: dict[Shape, Callable[[Draft], list[str]]] = {
+    "nothing": word_nothing,
+    "record": word_record,
+    "series": word_series,
+    "grid": word_grid,
+    "ranking": word_ranking,
+    "list": word_list,
+    "other": word_list,
+}
+_MOST_IN_A_TITLE = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    sentences: list[str]
+    """The main point comes first, and is true without the rest."""
+    title: str
+    named_rows: list[int]
+
 
 def can_word(question: str, result: Result, formats: list[Format]) -> bool:
-    """Returns whether code can word this result well. If not, a model should."""
-    return not result.truncated and len(formats) <= 6
+    """Returns whether code's finding answers the question well. If not, a model should word the reply."""
+    if question_language(question) == "other" or is_yes_or_no(question):
+        return False
+    return Table(result, formats).shape != "other"
+
+
+def write_finding(
+    table: Table, scope: Scope, say: Messages, today: date, synonyms: Mapping[str, str] = MappingProxyType({})
+) -> Finding:
+    """Returns a true finding for any result. `synonyms` has the asker's own words for some of its columns."""
+    draft = Draft(table, say, scope, today, synonyms)
+    if table.shape in ("series", "grid"):
+        _name_constant_labels(draft)
+    sentences = [capitalize(each) for each in _WRITERS[table.shape](draft) if each]
+    return Finding(sentences, _title(draft), sorted(set(draft.named_rows)))
+
+
+def _name_constant_labels(draft: Draft) -> None:
+    """Adds to the scope each label that all the rows share, since they are about that alone."""
+    table, position = draft.table, draft.table.positions[0]
+    for column in table.keys:
+        if column in table.labels or (table.timeline and column in table.timeline.columns):
+            continue
+        values = (draft.cell(position, column),)
+        if all(each.values != values for each in draft.scope.filters):
+            label = Condition("", True, draft.noun(column), values, is_implied=True)
+            draft.scope = replace(draft.scope, filters=(*draft.scope.filters, label))
+
+
+def _title(draft: Draft) -> str:
+    table, say = draft.table, draft.say
+    if table.outline.row_noun and table.shape in ("list", "other", "record") and table.keys:
+        return capitalize(say.plural(table.outline.row_noun))
+    keys = table.naming_columns or table.keys
+    measures, labels = (
+        say.join([draft.noun(each) for each in columns[:_MOST_IN_A_TITLE]])
+        for columns in (table.measures, keys)
+    )
+    return capitalize(
+        say("title", measures=measures, labels=labels) if measures and labels else measures or labels
+    )

@@ -36,10 +36,15 @@ class Messages:
         return text
 
     def join(self, items: Sequence[str], conjunction: str = "and") -> str:
-        """Returns the items as a list in prose, such as `a, b and c`."""
+        """Returns the items as a list in prose, such as `a, b and c`. The conjunction `also` joins clauses."""
         if len(items) < 2:
             return "".join(items)
-        return self(conjunction, first=self("comma").join(items[:-1]), last=items[-1])
+        comma = self("pause" if conjunction == "also" else "comma")
+        return self(conjunction, first=comma.join(items[:-1]), last=items[-1])
+
+    def link(self, separator: str, items: Iterable[str]) -> str:
+        """Puts the message `separator` between each two items."""
+        return self.concat([piece for item in items for piece in (self(separator), item)][1:])
 
     def sentences(self, sentences: Iterable[str]) -> str:
         """Joins the sentences, and ends each with a full stop if it has none."""
@@ -52,6 +57,9 @@ class Messages:
     def plural(self, noun: str) -> str:
         if self.language != "en" or is_plural(noun) or not (noun.isascii() and noun[-1:].isalpha()):
             return noun
+        head, of, rest = noun.partition(" of ")
+        if of:
+            return f"{self.plural(head)} of {rest}"
         if noun.endswith("y") and noun[-2:-1] not in "aeiou":
             return f"{noun[:-1]}ies"
         return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")

@@ -1,4 +1,4 @@
-"""Tells which language a question is in. Its grammar decides, since names and values may be in any script."""
+"""Tells how a question was put. Its grammar gives its language, since names and values may be in any script."""
 
 import re
 from collections.abc import Sequence
@@ -16,6 +16,12 @@ el em en est et het hoeveel im ist la las le les los mit nach par para pelo por 
 quante quanti quanto quantos que quel quelle quels sind sont und viele voor welche wie"""
 _OTHER_GRAMMAR = frozenset(_OTHER_WORDS.split())
 _ALSO_FOREIGN = frozenset(("a", "an", "as", "do", "i", "in", "me", "no", "on", "per", "so", "was"))
+_AUXILIARY = r"(is|are|was|were|am|do|does|did|has|have|had|can|could|will|would|should)(n['’]t)?"
+_YES_OR_NO = re.compile(
+    rf"(^|[.?!,;:] )((and|but|so) )?{_AUXILIARY} (?!(you|i) |(it|that|this) (by|for|per|again)\b)|\bwhether\b"
+    r"|是否|有没有|是不是|会不会|^(?!.*(能|可以|请|帮)).*[吗嗎]\W*$",
+    re.IGNORECASE,
+)
 _SHORT_WORDS = 2
 _SHORT_CHARACTERS = 6
 
@@ -47,6 +53,11 @@ def asker_language(question: str, earlier: Sequence[str] = ()) -> Language:
             return "zh" if language == "zh" else "en"
     opening = _QUOTED.sub(" ", thread[0])
     return "zh" if _EAST_ASIAN.search(opening) and not re.search(r"\b[a-z]{4}", opening) else "en"
+
+
+def is_yes_or_no(question: str) -> bool:
+    """Returns whether the question asks for a yes or a no. “Can you show…” only asks politely."""
+    return bool(_YES_OR_NO.search(question.strip()))
 
 
 def _is_chinese(run: str) -> bool:

@@ -57,7 +57,7 @@ def period_name(period: Period, say: Messages, *, in_sentence: bool = False) -> 
         key = "period.range" if in_sentence else "period.short_range"
         return say(key, first=first_name, last=date_name(last, grain, say))
     if start:
-        return say("period.since", first=date_name(start, "month" if grain == "year" else grain, say))
+        return say("period.since", first=date_name(start, grain, say))
     return say("period.before", last=date_name(end, grain, say)) if end else ""
 
 

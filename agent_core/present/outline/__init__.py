@@ -60,14 +60,12 @@ class Outline:
     def may_be_cut(self, row_count: int) -> bool:
         """Returns whether a LIMIT or an OFFSET may have left rows out of a result of this size."""
         is_one_total = self.is_aggregated and not self.groups and row_count == 1
-        return any(
-            limit.skipped or (limit.is_outermost and not is_one_total and not limit.exceeds(row_count))
-            for limit in self.limits
-        )
+        own = [limit for limit in self.limits if limit.is_outermost]
+        return any(limit.skipped or not (is_one_total or limit.exceeds(row_count)) for limit in own)
 
     @property
     def has_inner_limit(self) -> bool:
-        return any(not limit.is_outermost for limit in self.limits)
+        return any(not limit.is_outermost and not limit.is_in_a_value for limit in self.limits)
 
 
 def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo = UTC) -> Outline:
@@ -85,6 +83,7 @@ def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo 
     ]
     groups = [key for select in selects for key in _group_keys(select)]
     is_aggregated = bool(aggregates or groups)
+    lists_one_table = not (is_aggregated or tree.args.get("distinct") or tree.args.get("joins"))
     return Outline(
         tables,
         is_read=True,
@@ -99,7 +98,7 @@ def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo 
         groups=list(dict.fromkeys(_group_words(key, say) for key in groups)),
         is_aggregated=is_aggregated,
         picks_groups=any(map(_picks_groups, selects)),
-        row_noun="" if is_aggregated or tree.args.get("distinct") else row_noun(tree),
+        row_noun=row_noun(tree) if lists_one_table else "",
     )
 
 

@@ -10,9 +10,10 @@ from sqlglot import exp
 from agent_core.common.text import clip, name_words
 from agent_core.language.period_wordings import DAY, Period
 from agent_core.present.messages import Messages
+from agent_core.present.messages.dates import period_name
 from agent_core.present.outline.expressions import column_noun, plain_words, words
 from agent_core.present.outline.periods import PeriodFilter, dates_an_event, find_period_filters, literal_day
-from agent_core.present.outline.tree import definition, source_name, stored
+from agent_core.present.outline.tree import definition, links_tables, source_name, stored
 from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Column, Table
 
@@ -44,6 +45,12 @@ class Condition:
     is_implied: bool = False
     """Its subject goes without saying: the rows' own date, or their only column of that kind."""
 
+    def in_prose(self, say: Messages, *, is_alone: bool = False) -> str:
+        """Returns the text, with a period as people write it. An OR that `is_alone` needs no brackets."""
+        if not self.period:
+            return self.text[1:-1] if is_alone and re.fullmatch(r"\([^()]*\)", self.text) else self.text
+        return say("within", subject=self.subject, value=period_name(self.period, say, in_sentence=True))
+
 
 @dataclass(frozen=True)
 class ConditionReader:
@@ -56,13 +63,16 @@ class ConditionReader:
         tests = [test for clause in clauses if clause for test in conjuncts(clause.this)]
         joins = select.args.get("joins", ())
         joined = [
-            (join, test) for join in joins for test in conjuncts(join.args.get("on")) if not _links(test)
+            (join, test)
+            for join in joins
+            for test in conjuncts(join.args.get("on"))
+            if not links_tables(test)
         ]
         # Where every join has its ON, an equality in the WHERE is a filter.
         may_link = select.parent_select or not all(
             join.args.get("on") or join.args.get("using") for join in joins
         )
-        tests = [test for test in tests if not (may_link and _links(test)) and test != exp.true()]
+        tests = [test for test in tests if not (may_link and links_tables(test)) and test != exp.true()]
         tests += [test for join, test in joined if not join.side]
         outer = self.of_tests([test for join, test in joined if join.side])
         return [
@@ -109,8 +119,12 @@ class ConditionReader:
         test = test.unnest()
         if isinstance(test, exp.Or | exp.And):
             parts = [self._condition(each) for each in test.flatten()]
-            text = self.say("either" if isinstance(test, exp.Or) else "both").join(
-                each.text for each in parts
+            if isinstance(test, exp.Or) and all(e.values and e.subject == parts[0].subject for e in parts):
+                values = tuple(value for each in parts for value in each.values)
+                text = self.say("is", subject=parts[0].subject, value=self.say.join(values, "or"))
+                return replace(parts[0], text=clip(text, 160), values=values)
+            text = self.say.link(
+                "either" if isinstance(test, exp.Or) else "both", [each.text for each in parts]
             )
             return Condition(clip(f"({text})", 160), all(each.is_plain for each in parts))
         inner = test.this.unnest() if isinstance(test, exp.Not) else test
@@ -125,7 +139,7 @@ class ConditionReader:
         text = self.say("no_match" if is_negated else "match", tables=tables)
         own = [each.text for select in test.find_all(exp.Select) for each in self.of_select(select)]
         if own:
-            return Condition(clip(self.say("aside", text=text, aside=self.say("both").join(own)), 160))
+            return Condition(clip(self.say("aside", text=text, aside=self.say.link("both", own)), 160))
         return Condition(text, is_plain=not test.find(exp.Limit, exp.Join, exp.SetOperation, exp.AggFunc))
 
     def _comparison(self, test: exp.Expr, is_negated: bool) -> Condition | None:
@@ -152,9 +166,8 @@ class ConditionReader:
         subject = test.this
         if isinstance(subject, exp.Lower | exp.Upper | exp.Trim):
             subject = subject.this
-        is_plain = all(
-            plain_words(each, say) and not definition(each).find(exp.Window) for each in (subject, *operands)
-        )
+        is_plain = all(plain_words(each, say) for each in (subject, *operands))
+        is_plain = is_plain and not definition(subject).find(exp.Window)
         condition = Condition(say(relation, subject=words(subject, say), value=value), is_plain)
         names = tuple(each.name for each in operands if each.is_string and each.name)
         if is_plain and relation == "is" and test.key in ("eq", "in") and len(names) == len(operands):
@@ -163,11 +176,6 @@ class ConditionReader:
                 condition, subject=noun, values=names, is_implied=_is_only_one_of_its_kind(subject)
             )
         return condition
-
-
-def _links(test: exp.Expr) -> bool:
-    sides = (test.this, test.expression) if isinstance(test, exp.EQ) else ()
-    return len({side.table for side in sides if isinstance(side, exp.Column)}) == 2 or test == exp.true()
 
 
 def _is_only_one_of_its_kind(column: exp.Expr) -> bool:
@@ -183,7 +191,7 @@ def _is_own_date(column: exp.Column) -> bool:
     if not (found := stored(column)):
         return dates_an_event(column.name, ())
     table = found[0]
-    for link in filter(_links, column.root().find_all(exp.EQ)):
+    for link in filter(links_tables, column.root().find_all(exp.EQ)):
         sides = [entry for side in (link.this, link.expression) if (entry := stored(side))]
         for one, many in (sides, sides[::-1]) if len(sides) == 2 else ():
             if one[0] is table and _is_key(*one) and any(each.is_time for each in many[0].columns):

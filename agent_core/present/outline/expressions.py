@@ -5,12 +5,14 @@ import re
 from sqlglot import exp
 
 from agent_core.common.text import name_words
+from agent_core.language.words import stems
 from agent_core.present.messages import Messages, is_plural
 from agent_core.present.outline.periods import date_unit
-from agent_core.present.outline.tree import sources, stored
+from agent_core.present.outline.tree import base_table, stored
 from agent_core.sql.analysis import table_of
 
 AGGREGATES = (exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max)
+_ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,4}(?![A-Za-z])")
 _WRAPPERS = (exp.Cast, exp.Paren, exp.Round, exp.Filter)
 _OPERATORS: dict[type, str] = {exp.Mul: "×", exp.Div: "÷", exp.Add: "+", exp.Sub: "−"}
 
@@ -57,20 +59,23 @@ def unwrap(node: exp.Expr) -> exp.Expr:
 
 
 def name_in_words(name: str) -> str:
-    """Splits an identifier into words. A name with signs in it, such as `Margin %`, is kept."""
+    """Splits an identifier into words. A name with signs in it, such as `Margin %`, is kept, as is `GNP`."""
     parts = name_words(name)
-    return " ".join(parts) if parts and re.fullmatch(r"[\w ]+", name) else name
+    if not parts or not re.fullmatch(r"[\w ]+", name):
+        return name
+    capitals = _ACRONYM.findall(name) if not name.isupper() or len(name) <= 3 else []
+    return " ".join(part.upper() if part.upper() in capitals and part != "id" else part for part in parts)
 
 
 def row_noun(select: exp.Expr | None) -> str:
-    """Returns what each of the SELECT's input rows is, if it reads one table and nothing else."""
-    tables = [table_of(node) for node in sources(select)] if select else []
-    return name_in_words(tables[0].name) if len(tables) == 1 and tables[0] else ""
+    """Returns what each of the SELECT's input rows is, if each is one row of one table."""
+    table = table_of(base_table(select)) if select else None
+    return name_in_words(table.name) if table else ""
 
 
 def _column_words(node: exp.Expr) -> str:
     name, owner = name_in_words(node.alias_or_name), name_in_words(node.meta.get("owner", ""))
-    return f"{owner} {name}".strip()
+    return f"{owner} {name}" if owner and stems(owner) != stems(name) else name
 
 
 def column_noun(node: exp.Expr) -> str:
@@ -78,10 +83,7 @@ def column_noun(node: exp.Expr) -> str:
     found = stored(node)
     if not found or node.name.lower() not in ("name", "title"):
         return _column_words(node)
-    noun = name_in_words(found[0].name)
-    return (
-        re.sub(r"ies$", "y", re.sub(r"(?<=ss|ch|sh|us)es$|(?<!ie)s$", "", noun)) if is_plural(noun) else noun
-    )
+    return _singular(name_in_words(found[0].name))
 
 
 def _arithmetic_words(node: exp.Expr, say: Messages) -> str | None:
@@ -115,4 +117,15 @@ def _aggregate_words(node: exp.Expr, say: Messages) -> str | None:
         if of == "id" and (found := stored(argument)):
             of = name_in_words(found[0].name)
         return say("count_distinct" if is_distinct else "count", of=say.plural(of.removesuffix(" id")))
-    return of if isinstance(node, exp.Sum) and of.startswith("total") else say(node.key, of=of)
+    if isinstance(node, exp.Sum) and of.startswith("total"):
+        found = stored(argument) if of == "total" else None
+        return say("sum_of_totals", of=_singular(name_in_words(found[0].name))) if found else of
+    return say(node.key, of=of)
+
+
+def _singular(noun: str) -> str:
+    if noun == "people":
+        return "person"
+    if not is_plural(noun):
+        return noun
+    return f"{noun[:-3]}y" if re.search(r"[^v]ies$", noun) else re.sub(r"(?<=ss|ch|sh)es$|s$", "", noun)

@@ -10,6 +10,7 @@ from sqlglot.errors import SqlglotError
 from agent_core.common.errors import Refused
 from agent_core.dialects import get_dialect
 from agent_core.sql.analysis import table_of
+from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
 from agent_core.sql.references import resolve
 from agent_core.types.catalog import Catalog, Column, Table
@@ -60,6 +61,26 @@ def sources(select: exp.Expr) -> list[exp.Expr]:
     return [clause.this for clause in (select.args.get("from_"), *select.args.get("joins", ())) if clause]
 
 
+def base_table(select: exp.Expr) -> exp.Expr | None:
+    """Returns the table whose rows the SELECT reads, where every other is looked up by its primary key."""
+    candidates = sources(select)
+    for join in select.args.get("joins", ()):
+        links = [test for test in conjuncts(join.args.get("on")) if links_tables(test)]
+        keys = [side for test in links for side in test.iter_expressions() if _is_primary_key(side)]
+        if len(links) != 1 or len(keys) != 1:
+            return None
+        looked_up = keys[0].meta["source"]
+        if join.side and (join.side != "LEFT" or looked_up is not join.this.meta):
+            return None
+        candidates = [each for each in candidates if each.meta is not looked_up]
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def links_tables(test: exp.Expr) -> bool:
+    sides = (test.this, test.expression) if isinstance(test, exp.EQ) else ()
+    return len({side.table for side in sides if isinstance(side, exp.Column)}) == 2 or test == exp.true()
+
+
 def main_selects(tree: exp.Expr) -> Iterator[exp.Select]:
     """Yields the outer SELECT, then each one that is the only source of the one before."""
     ctes = {cte.alias: cte.this for cte in tree.find_all(exp.CTE)}
@@ -79,6 +100,11 @@ def definition(node: exp.Expr) -> exp.Expr:
     named = [each.this for each in node.root().find_all(exp.Alias) if each.alias.lower() == node.name.lower()]
     named = [each for each in named if not (isinstance(each, exp.Column) and each.name == node.name)]
     return named[0] if len(named) == 1 else node
+
+
+def _is_primary_key(node: exp.Expr) -> bool:
+    found = stored(node)
+    return found is not None and found[0].primary_key == (found[1].name,)
 
 
 def _source(column: exp.Column) -> exp.Expr | None:

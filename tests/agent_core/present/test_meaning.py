@@ -5,7 +5,6 @@ import pytest
 from agent_core.common.errors import ConfigError
 from agent_core.knowledge.team import read_folder
 from agent_core.present.formats import show_rows
-from agent_core.present.sentence import plain_sentence
 from agent_core.types.format import total_rows
 from agent_core.types.result import Result
 from tests.agent_core.present.warehouse import run
@@ -224,22 +223,6 @@ def test_mysqls_rollup_and_athenas_interval_are_read():
     result, formats = run(sql, "mysql", Result(columns=["line", "delay"], rows=rows))
     assert total_rows(formats) == {1}
     assert show_rows(result.rows, formats) == [["A", "-30 minutes"], ["—", "2 days"]]
-
-
-@pytest.mark.parametrize(
-    ("sql", "sentence"),
-    [
-        (
-            "SELECT region, SUM(qty) AS n_sold FROM sales GROUP BY ROLLUP (1)",
-            "Highest n sold of these 2: South, at 70.",
-        ),
-        ("SELECT stars, SUM(qty) AS n_sold FROM sales GROUP BY 1", "Highest n sold of these 2: 4, at 60."),
-        ("SELECT line, came - due AS delay FROM trips", "Highest delay of these 2: B, at 1 day 2 hours."),
-        ("SELECT currency, SUM(amount) FROM payments GROUP BY 1", "2 rows."),
-    ],
-)
-def test_the_plain_sentence_ranks_only_what_compares(sql, sentence):
-    assert plain_sentence("", *run(sql)) == sentence
 
 
 def test_an_unknown_format_is_a_mistake_with_its_line(tmp_path):

@@ -1,0 +1,133 @@
+"""Words a ranking, a breakdown, or two things compared."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from heapq import nlargest, nsmallest
+
+from agent_core.present.finding.draft import Draft
+from agent_core.present.finding.figures import Figures, percentage
+from agent_core.present.finding.table import Entry
+
+
+def word_ranking(draft: Draft) -> list[str]:
+    """Names the leader and its share, then the next or, where the query doesn't rank, the last."""
+    table = draft.table
+    entries, columns = table.entries, _columns(draft)
+    is_chosen = draft.drop_filter_on(columns)
+    if (
+        len(entries) == len(table.positions) == 2
+        and not table.is_cut
+        and entries[0].value != entries[1].value
+    ):
+        return _two_things(draft, columns, None if is_chosen else table.total)
+    key = table.outline.sort_key
+    from_bottom = bool(table.is_ranked and key and not key.is_descending)
+    values = {entry.value for entry in entries}
+    leading = (nsmallest if from_bottom else nlargest)(2, values)
+    if not table.is_ranked:
+        leading[1:] = [min(values)] if len(values) > 1 else []
+    total = table.total if len(values) > 1 else None
+    figures = Figures(table.formats[table.measures[0]], draft.say, [*leading, *filter(None, [total])])
+    is_overall = not table.is_cut or (table.is_ranked and table.starts_at_the_top)
+    is_overall = is_overall and not (table.outline.picks_groups and draft.scope.has_unsaid)
+    count = f"{len(table.positions):,}"
+    if len(values) == 1 and len(entries) == len(table.positions) > 1 and not (table.is_cut and is_overall):
+        things = draft.say.plural(draft.noun(columns[0]) if len(columns) == 1 else draft.say("group"))
+        return [draft("leader.level", value=figures(leading[0]), count=count, things=things)]
+    if not is_overall and len(table.positions) == 1:
+        value = draft("value", value=figures(leading[0]))
+        return [draft("value.of", name=draft.name(entries[0].position, columns), text=value)]
+    is_tie_cut = bool(table.cuts_a_tie) and table.is_ranked and is_overall
+    first = word_leader(
+        draft,
+        entries,
+        columns,
+        figures,
+        total,
+        from_bottom=from_bottom,
+        is_tie_cut=is_tie_cut and len(values) == 1,
+    )
+    sentences = [first if is_overall and not is_chosen else draft("among", count=count, text=first)]
+    may_share_second = table.is_ranked and table.is_cut and len(values) == 2 and table.cuts_a_tie is not False
+    if len(leading) > 1 and not may_share_second:
+        tied = positions_at(entries, leading[1])
+        message = ("next" if table.is_ranked else "last") + (".tie" if len(tied) > 1 else "")
+        name, extreme = draft.names(tied, columns), measure_superlative(draft, from_bottom=True)
+        sentences.append(draft(message, name=name, value=figures(leading[1]), **extreme))
+    return sentences + _incomplete_period(draft)
+
+
+def word_leader(
+    draft: Draft,
+    entries: Sequence[Entry],
+    columns: Sequence[int],
+    figures: Figures,
+    total: Decimal | None,
+    *,
+    from_bottom: bool = False,
+    is_tie_cut: bool = False,
+) -> str:
+    """Returns the sentence on the first place, with its share of the `total` if one row holds it."""
+    best = (min if from_bottom else max)(entry.value for entry in entries)
+    tied = positions_at(entries, best)
+    message = "leader.cut_tie" if is_tie_cut else "leader.tie" if len(tied) > 1 else "leader"
+    name = draft.name(tied[0], columns) if is_tie_cut else draft.names(tied, columns)
+    if message == "leader" and draft.table.lists_records and list(columns) != draft.table.own_names:
+        message = "leader.record"  # “USA has the highest amount” would pass for a sum
+    text = draft(
+        message, name=name, value=figures(best), **measure_superlative(draft, from_bottom=from_bottom)
+    )
+    if total and best and len(tied) == 1:
+        return draft("leader.share", text=text, share=percentage(best / total), total=figures(total))
+    return text
+
+
+def positions_at(entries: Sequence[Entry], value: Decimal) -> list[int]:
+    return [entry.position for entry in entries if entry.value == value]
+
+
+def things_counted(draft: Draft, column: int) -> str:
+    """Returns what the measure is a number of, or "" if it isn't a count of things that its name names."""
+    return draft.things(draft.noun(column)) if draft.table.formats[column].unit == "count" else ""
+
+
+def superlative(draft: Draft, measure: str, things: str, *, from_bottom: bool) -> dict[str, str]:
+    """Returns the fields for “the most orders” or “the lowest price”."""
+    ends = ("most", "fewest") if things else ("highest", "lowest")
+    return {"extreme": draft.say(ends[from_bottom]), "measure": things or measure}
+
+
+def _columns(draft: Draft) -> list[int]:
+    """Returns the columns that name a row, without a period that the scope already names."""
+    table = draft.table
+    columns = table.naming_columns or table.keys
+    times = table.timeline.columns if table.timeline else []
+    others = [index for index in columns if index not in times]
+    period = draft.scope.period
+    return others if others and period and all(draft.span(n) == period for n in table.positions) else columns
+
+
+def measure_superlative(draft: Draft, *, from_bottom: bool) -> dict[str, str]:
+    things = "" if draft.table.lists_records else things_counted(draft, draft.table.measures[0])
+    return superlative(draft, draft.measure, things, from_bottom=from_bottom)
+
+
+def _two_things(draft: Draft, columns: Sequence[int], total: Decimal | None) -> list[str]:
+    low, high = sorted(draft.table.entries)
+    figures = Figures(draft.table.formats[draft.table.measures[0]], draft.say, [], [low.value, high.value])
+    name, other = draft.name(high.position, columns), draft.name(low.position, columns)
+    both = draft("pair", name=name, other=other, value=figures(high.value), other_value=figures(low.value))
+    gap = draft("pair.gap", name=name, difference=figures.difference(high.value, low.value))
+    if total:
+        gap = draft("pair.share", text=gap, share=percentage(high.value / total))
+    return [both, *(_incomplete_period(draft) or [gap])]
+
+
+def _incomplete_period(draft: Draft) -> list[str]:
+    """Returns a caution if the finding names a period that isn't whole."""
+    timeline = draft.table.timeline
+    if not timeline or not draft.table.last_period_is_partial or draft.table.count(timeline.columns) == 1:
+        return []
+    last = max(timeline.order.values())
+    named = [position for position in draft.named_rows if timeline.order.get(position) == last]
+    return [draft("incomplete", name=draft.period(named[0]))] if named else []

@@ -1,0 +1,121 @@
+"""Reads a result's time columns as periods of the calendar."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from math import gcd
+
+from agent_core.common.text import name_words
+from agent_core.language.calendar import FISCAL_WORDS, units_in
+from agent_core.present.messages.dates import GRAIN_MONTHS, Grain, starts_a
+from agent_core.types.format import Format, as_moment
+from agent_core.types.result import Result, Value
+
+_NUMBERED = re.compile(r"((?:19|20)\d\d)(?:[-/ ]?(Q?)(\d\d?)(?:[-/]?(\d\d))?)?")
+_SORTABLE = re.compile(r"(FY ?)?(19|20)\d\d\b.*")
+_PART_MARKS = {"%q": "Q", "%m": ""}
+_NOT_A_MONTH = re.compile("%[WUVj]")
+_YEARS = range(1000, 9000)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The place in time of each row that has one."""
+
+    columns: list[int]
+    grain: Grain | None
+    """None for periods that can be put in order but not on the calendar, such as `FY2026 Q1`."""
+    starts: dict[int, date]
+    """The first day of each row's period, by the row's position. Empty without a grain."""
+    order: dict[int, int]
+    """A number for each row. With a grain, periods that follow each other have numbers that do."""
+
+
+def read_timeline(result: Result, formats: list[Format], positions: list[int]) -> Timeline | None:
+    """Returns None if there is no time column, or several that aren't a year and its month or quarter."""
+    columns = [index for index, form in enumerate(formats) if form.role == "time"]
+    cells = _cells(result, formats, columns, positions)
+    if not cells:
+        return None
+    form, name = formats[columns[-1]], " ".join(name_words(" ".join(result.columns[n] for n in columns)))
+    is_week_number = _NOT_A_MONTH.search(form.pattern) or (form.kind == "period" and "week" in units_in(name))
+    read = {} if FISCAL_WORDS.search(name) or is_week_number else _read_all(set(cells.values()), form)
+    if read:
+        grain = _grain({day for day, _ in read.values()}, next(iter(read.values()))[1], name)
+        starts = {position: read[cell][0] for position, cell in cells.items()}
+        return Timeline(columns, grain, starts, {n: _number(day, grain) for n, day in starts.items()})
+    if not all(_SORTABLE.fullmatch(cell) for cell in set(cells.values())):
+        return None
+    in_order = sorted(set(cells.values()), key=lambda cell: [int(each) for each in re.findall(r"\d+", cell)])
+    numbers = {cell: number for number, cell in enumerate(in_order)}
+    return Timeline(columns, None, {}, {position: numbers[cell] for position, cell in cells.items()})
+
+
+def _cells(result: Result, formats: list[Format], columns: list[int], positions: list[int]) -> dict[int, str]:
+    """Returns each row's time as one text. Rows with no time are left out."""
+    rows = {n: result.rows[n] for n in positions if all(result.rows[n][each] is not None for each in columns)}
+    if len(columns) == 1:
+        return {position: _text(row[columns[0]]) for position, row in rows.items()}
+    by_pattern = {formats[index].pattern: index for index in columns}
+    part = next((each for each in _PART_MARKS if each in by_pattern), None)
+    if len(columns) != 2 or "%Y" not in by_pattern or not part:
+        return {}
+    mark = _PART_MARKS[part]
+    return {
+        position: f"{_text(row[by_pattern['%Y']])}-{mark}{_text(row[by_pattern[part]]).removeprefix(mark)}"
+        for position, row in rows.items()
+    }
+
+
+def _text(value: Value) -> str:
+    return str(value).strip().removesuffix(".0")
+
+
+def _read_all(cells: set[str], form: Format) -> dict[str, tuple[date, Grain]]:
+    """Returns the period of each cell, or nothing unless all are periods of one length."""
+    read = {}
+    for cell in cells:
+        if not (period := _read(cell, form)):
+            return {}
+        read[cell] = period
+    return read if len({grain for _, grain in read.values()}) == 1 else {}
+
+
+def _read(cell: str, form: Format) -> tuple[date, Grain] | None:
+    if moment := as_moment(cell):
+        grain: Grain = next((each for each in GRAIN_MONTHS if each == form.kind), "day")
+        return (moment.date(), grain) if form.kind != "time" and moment.year in _YEARS else None
+    if not (match := _NUMBERED.fullmatch(cell)):
+        return None
+    year, is_quarter, number, day = match.groups()
+    try:
+        if is_quarter or (number and form.pattern == "%q"):
+            return date(int(year), int(number) * 3 - 2, 1), "quarter"
+        return date(
+            int(year), int(number or 1), int(day or 1)
+        ), "day" if day else "month" if number else "year"
+    except ValueError:
+        return None
+
+
+def _grain(days: set[date], stated: Grain, name: str) -> Grain:
+    """Returns what plain dates stand for, going by the column's name and by their spacing."""
+    if stated != "day":
+        return stated
+    is_weekly = len({day.weekday() for day in days}) == 1
+    if is_weekly and "week" in units_in(name):
+        return "week"
+    if len(days) < 3 or "day" in units_in(name):
+        return "day"
+    if all(day.day == 1 for day in days):
+        step = gcd(*(_number(b, "month") - _number(a, "month") for a, b in pairwise(sorted(days))))
+        fitting = (each for each, size in GRAIN_MONTHS.items() if step % size == 0)
+        return next(each for each in fitting if all(starts_a(each, day) for day in days))
+    return "week" if is_weekly else "day"
+
+
+def _number(day: date, grain: Grain) -> int:
+    if grain in GRAIN_MONTHS:
+        return (day.year * 12 + day.month - 1) // GRAIN_MONTHS[grain]
+    return day.toordinal() // (7 if grain == "week" else 1)
