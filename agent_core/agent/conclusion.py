@@ -1,6 +1,7 @@
 """Checks whatever a model says to the asker, and turns it into a reply."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agent_core.agent.quotable import evidence_for
@@ -47,13 +48,17 @@ async def conclude(run: AgentRun, text: str) -> Reply | str:
     return Reply("clarify" if is_question else "declined", text)
 
 
-async def vet(run: AgentRun, reply: Reply) -> Reply | str:
-    """Checks a reply that shows no rows. One that fails is sent back once, and then replaced by code's words."""
-    records = _quotable_queries(run, reply.status) if not reply.cites else []
-    if objection := (await _check(run, reply.text, records))[0]:
-        return _send_back(run, objection) or _stand_in(run, "failed" if reply.cites else reply.status)
-    # A choice asserts nothing, so it is read as the question that it stands for.
-    sound = [each for each in reply.choices if not (await _check(run, f"{each}?", records))[0]]
+async def vet(run: AgentRun, reply: Reply, cited: Sequence[str] = ()) -> Reply | str:
+    """Checks a reply that shows no rows. One that fails is sent back once, and then replaced by code's words.
+
+    An answer from the knowledge may quote the passages in `cited`, and no query.
+    """
+    is_answer = reply.status == "answered"
+    records = [] if is_answer else _quotable_queries(run, reply.status)
+    if objection := (await _check(run, reply.text, records, cited))[0]:
+        return _send_back(run, objection) or _stand_in(run, "failed" if is_answer else reply.status)
+    # A choice asserts nothing, so it is read as the offer that it stands for.
+    sound = [each for each in reply.choices if not (await _check(run, f"Or {each}?", records))[0]]
     return replace(reply, choices=tuple(sound))
 
 
@@ -71,11 +76,13 @@ async def objection_to_caption(run: AgentRun, text: str, executed: Executed | No
     return (await _check(run, text, records))[0]
 
 
-async def _check(run: AgentRun, text: str, records: list[QueryRecord]) -> tuple[str, list[QueryRecord]]:
+async def _check(
+    run: AgentRun, text: str, records: list[QueryRecord], cited: Sequence[str] = ()
+) -> tuple[str, list[QueryRecord]]:
     """Returns the objection to the text, if any, and those of the queries that it quotes."""
     if not text:
         return "", []
-    verdict = await asyncio.to_thread(check_reply, text, evidence_for(run, records))
+    verdict = await asyncio.to_thread(check_reply, text, evidence_for(run, records, cited))
     quoted = [each for each in records if any(each.executed.result is one.result for one in verdict.quoted)]
     return verdict.objection, quoted
 

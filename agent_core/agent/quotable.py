@@ -15,14 +15,19 @@ from agent_core.types.turn import TurnPart
 _EARLIER_TURNS = 5
 
 
-def evidence_for(run: AgentRun, records: Sequence[QueryRecord]) -> Evidence:
+def evidence_for(run: AgentRun, records: Sequence[QueryRecord], cited: Sequence[str] = ()) -> Evidence:
+    """Returns the evidence for a reply. One that cites passages may quote no other text of the team's."""
     context = run.context
     earlier = [part for turn in context.turns[-_EARLIER_TURNS:][::-1] for part in turn.parts]
     return Evidence(
         question=context.question.text,
         today=context.question.today,
         sources=[*map(_source, records), *(_earlier_source(run, part) for part in earlier)],
-        texts=lambda: [*_thread_texts(run), *_team_texts(run)],
+        texts=lambda: [
+            *_thread_texts(run),
+            f"{len(context.view.catalog)} tables",
+            *(cited or _team_texts(run)),
+        ],
         calendar=context.view.calendar,
     )
 
@@ -72,7 +77,6 @@ def _team_texts(run: AgentRun) -> Iterator[str]:
     yield from view.guidance.relevant(question.text).splitlines()
     yield from run.context.trusted_queries.metrics.describe(question.text).splitlines()
     yield view.calendar.describe(question.today)
-    yield f"{len(view.catalog)} tables"
     for table in view.catalog:
         yield from filter(None, (table.description, *table.caveats))
         yield from (f"{column.name}: {column.description}" for column in table.columns if column.description)

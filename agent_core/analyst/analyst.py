@@ -10,6 +10,7 @@ from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunCont
 from agent_core.analyst.charting import add_charts
 from agent_core.analyst.compose import compose
 from agent_core.analyst.coverage import measure_coverage
+from agent_core.analyst.definitions import define
 from agent_core.analyst.next_questions import add_next_questions
 from agent_core.analyst.no_model import explain_decline
 from agent_core.analyst.wording import add_text
@@ -18,11 +19,13 @@ from agent_core.common.text import clip, pluralize
 from agent_core.history.threads import Threads
 from agent_core.history.usage import UsageLog
 from agent_core.knowledge.service import KnowledgeService
+from agent_core.settings.models import is_embedded
 from agent_core.settings.root import Settings
 from agent_core.sql.gate import Gate
 from agent_core.store.audit import AuditLog, AuditRecord
 from agent_core.trusted.queries import TrustedQueries
 from agent_core.trusted.verified.store import VerifiedQueryStore
+from agent_core.trusted.warnings import shortcut_warnings
 from agent_core.types.answer import Answer, Listener, Preview, Step
 from agent_core.types.question import Question
 from agent_core.types.turn import Turn
@@ -117,7 +120,10 @@ class Analyst:
         try:
             if reply := await self._without_model(run):
                 return reply
-            if not (agent := self.agent()):
+            agent = self.agent()
+            if (not agent or is_embedded(self.settings.model)) and (reply := define(run)):
+                return reply
+            if not agent:
                 return Reply("declined", await explain_decline(run.context))
             await agent.prepare()
             async with asyncio.timeout(seconds):
@@ -148,7 +154,11 @@ class Analyst:
             return Reply("failed", f"The data team's query for this didn't run. {error}")
         if trusted.doubtful_if_empty and not any(map(any, executed.result.rows)):
             return None
-        run.state.proposals = [ProposedResult.of(trusted, executed)]
+        proposal = ProposedResult.of(trusted, executed)
+        proposal.warnings += await shortcut_warnings(
+            executed, trusted.trust, run.context.question.text, run.context.view
+        )
+        run.state.proposals = [proposal]
         return Reply("answered")
 
 

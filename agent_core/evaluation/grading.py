@@ -32,13 +32,14 @@ async def grade(case: Case, earlier: tuple[Case, ...], answer: Answer, comparer:
     golds, problem = await _run_golds(case, pair, comparer)
     closest, verdict = next(iter(golds), None), None
     part = next(iter(answer.parts), None)
+    has_result = answer.status == "answered" and bool(answer.parts)
     outcome: CaseOutcome
     if case.expect == "answer" and not golds:
         outcome, reason = "broken", f"The gold doesn't run: {problem}"
-    elif answer.status == "answered" and golds:
+    elif has_result and golds:
         part, closest, verdict = await _closest(pair, answer.parts, golds, comparer)
         outcome, reason = _OUTCOMES[verdict.verdict], verdict.reason
-    elif answer.status == "answered":
+    elif has_result:
         outcome, reason = "wrong", f"It answered, where it should {case.expect}."
     elif answer.status == "failed":
         outcome, reason = "failed", answer.text

@@ -46,5 +46,5 @@ class UsageService:
             votes_up=votes.count(True),
             votes_down=votes.count(False),
             by_day=Counter(each.at.date() for each in asked),
-            unanswered=[each for each in reversed(asked) if each.status != "answered"],
+            unanswered=[each for each in reversed(asked) if each.status not in ("answered", "silent")],
         )

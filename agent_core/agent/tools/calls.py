@@ -11,14 +11,25 @@ from pydantic import ValidationError
 from agent_core.agent.parts import code_can_word, describe_slots, is_complete, place
 from agent_core.agent.run import AgentRun, Reply
 from agent_core.agent.tools.base import Tool
-from agent_core.agent.tools.endings import AskUser, Decline, Ending, StaySilent
-from agent_core.agent.tools.lookups import FindValues, SearchTables
+from agent_core.agent.tools.endings import AskUser, Decline, Ending, Explain, StaySilent
+from agent_core.agent.tools.lookups import FindValues, ReadKnowledge, SearchTables
 from agent_core.agent.tools.queries import MalformedQuery, Query, QueryMetrics, RunSql
 from agent_core.common.errors import QueryFailed, Refused
 from agent_core.common.yaml_file import describe_errors
 
 TOOLS: dict[str, type[Tool]] = {
-    tool.name: tool for tool in (RunSql, QueryMetrics, FindValues, SearchTables, AskUser, Decline, StaySilent)
+    tool.name: tool
+    for tool in (
+        RunSql,
+        QueryMetrics,
+        FindValues,
+        SearchTables,
+        ReadKnowledge,
+        Explain,
+        AskUser,
+        Decline,
+        StaySilent,
+    )
 }
 
 ToolCall = tuple[str, str | dict[str, Any] | None]

@@ -3,8 +3,10 @@
 from pydantic import Field
 
 from agent_core.agent.conclusion import vet
+from agent_core.agent.entries import Entry, find_entries
 from agent_core.agent.run import AgentRun, Reply
 from agent_core.agent.tools.base import Line, Tool
+from agent_core.types.answer import Step
 
 _MOST_CHOICES = 4
 _LONGEST_CHOICE = 70
@@ -12,6 +14,39 @@ _LONGEST_CHOICE = 70
 
 class Ending(Tool):
     """A tool that replies to the asker. It can't be called beside a query."""
+
+
+class Explain(Ending):
+    """Answer from the knowledge shown, with no query: what a term or metric means, where a number comes from, \
+what data there is and how far back it goes. Never for a count, a total or any other figure from the data."""
+
+    name = "explain"
+    text: str = Field(min_length=1, description="The answer, in a few plain sentences and no SQL.")
+    cites: list[Line] = Field(
+        min_length=1,
+        description="What it rests on, each by its name: a table, table.column, metric, term or page heading, "
+        "or `rules` or `calendar`. Every number and date must be in one of them.",
+    )
+
+    async def run(self, run: AgentRun) -> str | Reply:
+        if run.state.proposals:
+            return "Error: the answer has a result, so write your reply as plain text."
+        entries: list[Entry] = []
+        for name in self.cites:
+            found = await find_entries(name, run.context.trusted_queries, run.context.question.today)
+            if not found:
+                return (
+                    f"Sent back: nothing here is called “{name}”. Cite only what you were shown, or decline."
+                )
+            entries += found
+        names = tuple(dict.fromkeys(each.name for each in entries))
+        passages = [line for each in entries for line in each.text.splitlines()]
+        reply = await vet(run, Reply("answered", self.text, cites=names), passages)
+        if isinstance(reply, Reply) and reply.cites:
+            run.state.steps.append(
+                Step(kind="lookup", text=f"Answered with no query, from: {', '.join(names)}")
+            )
+        return reply
 
 
 class AskUser(Ending):

@@ -2,12 +2,15 @@
 
 from pydantic import Field
 
+from agent_core.agent.entries import find_entries
 from agent_core.agent.run import AgentRun
 from agent_core.agent.tools.base import Tool
+from agent_core.common.text import clip
 from agent_core.types.answer import Progress, Step
 
 _TABLES_FOUND = 8
 _VALUES_FOUND = 20
+_MOST_CHARACTERS_READ = 24_000
 
 
 class FindValues(Tool):
@@ -36,3 +39,19 @@ class SearchTables(Tool):
         names = ", ".join(map(run.context.view.catalog.short_name, tables)) or "nothing"
         run.state.steps.append(Step(kind="lookup", text=f"Searched the tables for “{self.words}”: {names}"))
         return await run.context.view.describe(tables, self.words) or "No table matches."
+
+
+class ReadKnowledge(Tool):
+    """Read the whole of a description that is cut short (…) or isn't shown."""
+
+    name = "read_knowledge"
+    entry: str = Field(description="A table, table.column, metric, term or page heading.")
+
+    async def run(self, run: AgentRun) -> str:
+        entries = await find_entries(self.entry, run.context.trusted_queries, run.context.question.today)
+        names = ", ".join(dict.fromkeys(each.name for each in entries))
+        run.state.steps.append(Step(kind="lookup", text=f"Read about “{self.entry}”: {names or 'nothing'}"))
+        return (
+            clip("\n\n".join(each.text for each in entries), _MOST_CHARACTERS_READ)
+            or "Nothing has that name."
+        )

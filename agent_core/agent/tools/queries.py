@@ -13,6 +13,7 @@ from agent_core.agent.tools.base import Line, Tool
 from agent_core.common.errors import Refused
 from agent_core.common.text import clip
 from agent_core.metrics.query import MetricQuery
+from agent_core.trusted.warnings import currency_warnings
 from agent_core.types.answer import Step
 from agent_core.types.chart import ChartWish
 
@@ -89,7 +90,9 @@ class QueryMetrics(Query, MetricQuery):
     async def execute(self, run: AgentRun) -> ProposedResult:
         trusted = await run.context.trusted_queries.compile(MetricQuery(**self.model_dump()))
         run.state.steps.append(Step(kind="lookup", text=trusted.step_text))
-        return ProposedResult.of(trusted, await run.execute(trusted.sql))
+        proposal = ProposedResult.of(trusted, await run.execute(trusted.sql))
+        proposal.warnings += await currency_warnings(proposal.executed, run.context.view)
+        return proposal
 
 
 class MalformedQuery(Query):

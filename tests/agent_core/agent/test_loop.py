@@ -20,7 +20,7 @@ from tests.shop import ACCESS
 TOTAL = "SELECT SUM(amount) AS revenue FROM orders"
 
 
-async def test_an_ordinary_question_takes_two_calls_with_a_cached_prefix(make_app, bedrock):
+async def test_questions_share_a_cached_prefix(make_app, bedrock):
     bedrock.script(*[think("Sum it.") + say(" ") + look_at(TOTAL), say("It is 2,041.")] * 2)
     app = make_app()
     answer = await ask(app, "revenue?")

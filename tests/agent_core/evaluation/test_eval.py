@@ -9,7 +9,7 @@ from agent_core.evaluation.report import EvaluationReport
 from agent_core.evaluation.summary import share
 from bot.cli.evaluation import Options, evaluate
 from tests.agent_core.evaluation.school import SCHOOL_SQL, database_file
-from tests.doubles.bedrock import error, look_at, say
+from tests.doubles.bedrock import call, error, look_at, say
 
 STUDENTS = "SELECT COUNT(*) FROM students"
 TEACHERS = "SELECT COUNT(*) FROM teachers"
@@ -36,6 +36,12 @@ def run_suite(make_app, tmp_path):
 
 def answers(sql):
     return look_at(sql), say("Here it is.")
+
+
+async def test_an_answer_with_no_query_is_neither_right_nor_wrong(bedrock, run_suite):
+    bedrock.always = call("explain", text="They are in one table.", cites=["students"])
+    report, _ = await run_suite([{"question": "A", "sql": STUDENTS}, {"question": "B", "expect": "decline"}])
+    assert [case.outcome for case in report.cases] == ["refused", "refused"]
 
 
 async def test_wrong_answers_are_kept_apart_from_refusals_and_failures(bedrock, run_suite):

@@ -89,3 +89,29 @@ async def test_an_account_without_model_access_is_told_the_remedy(connect, monke
 def test_the_stack_sets_an_effort_only_for_a_model_that_takes_one(parameters, max_tokens, sent):
     model = Deployment(Agent="harness", **parameters).resources["Harness"]["Model"]["BedrockModelConfig"]
     assert (model["MaxTokens"], set(model.get("AdditionalParams", ()))) == (max_tokens, sent)
+
+
+@pytest.mark.parametrize("path", ["harness", "runtime"])
+async def test_one_call_gives_parts_with_what_the_model_and_the_checks_said_of_them(connect, path):
+    first_two = "SELECT name, price FROM products ORDER BY price DESC LIMIT 2"
+    queries = run_sql(COUNT, title="Orders") + run_sql(
+        first_two, title="Dearest", reading="Dear means list price."
+    )
+    answer = await (await connect(path)).ask("orders, and the dearest products", ("raw", queries))
+    assert [(part.title, part.reading, part.is_limited) for part in answer.parts] == [
+        ("Orders", "", False),
+        ("Dearest", "Dear means list price.", True),
+    ]
+    assert answer.usage.model_calls == 1
+
+
+@pytest.mark.parametrize("path", ["harness", "runtime"])
+async def test_a_missing_part_and_a_cited_source_reach_the_asker(connect, path):
+    route = await connect(path)
+    queries = run_sql(COUNT, title="Orders") + run_sql("SELECT nothing FROM orders", title="Returns")
+    answer = await route.ask("orders, and returns", ("raw", queries), ("say", "There are 8."))
+    assert "“Returns”" in answer.notes[0]
+    answer = await route.ask(
+        "from where?", ("raw", call("explain", text="From the orders.", cites=["orders"]))
+    )
+    assert (answer.status, answer.cites) == ("answered", ["orders"])
