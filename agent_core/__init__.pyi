@@ -34,9 +34,9 @@ from .knowledge.unfiltered import unfiltered_children
 from .knowledge.values.audience import ShownValues
 from .knowledge.view import KnowledgeView
 from .metrics.mistakes import find_metric_mistakes
-from .present.chart_data import chart_data
-from .present.charts import Charts
-from .present.draw import cjk_fonts
+from .present.charts.arrange import chart_data
+from .present.charts.fonts import has_cjk_font
+from .present.charts.service import Charts
 from .present.formats import choose_formats, heading, mid_sentence, show_rows
 from .present.pivot import Pivot, pivot
 from .present.snippet import compact_sql
@@ -167,7 +167,6 @@ __all__ = [
     "WarehouseSnapshot",
     "chart_data",
     "choose_formats",
-    "cjk_fonts",
     "clip",
     "column_definition",
     "compact_sql",
@@ -180,6 +179,7 @@ __all__ = [
     "export_verified",
     "find_metric_mistakes",
     "get_dialect",
+    "has_cjk_font",
     "heading",
     "import_extra",
     "is_embedded",

@@ -24,8 +24,6 @@ WORKDIR /app
 COPY genbi.yaml ./
 COPY knowledg[e] knowledge/
 USER 10001
-# Or each container would index the fonts before its first chart.
-RUN python -c "import matplotlib.font_manager"
 ENTRYPOINT ["genbi"]
 
 # For AgentCore Runtime, which can't be given a command: --target agentcore --platform linux/arm64

@@ -20,6 +20,7 @@ _POSITIONS = {
 }
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _YEAR = r"(19|20)\d\d"
+_YEAR_AND_MONTH = re.compile(r"^((?:19|20)\d\d)(\d\d)$")
 _NAME = "|".join(_POSITIONS)
 _PERIOD = re.compile(
     rf"{_YEAR}([-/ ]?(\d\d|[QWH]\d\d?)([-/]\d\d)?)?|([QH]\d|{_NAME})[-/ ,]+{_YEAR}", re.IGNORECASE
@@ -63,21 +64,31 @@ def in_time_order(rows: list[list[Value]], columns: list[int], formats: list[For
     return sorted(rows, key=key)
 
 
-def _sort_key(value: Value, pattern: str) -> _Key:
-    if value in ("infinity", "-infinity"):
-        return (float(str(value)),)
-    moment = as_moment(value)
+def parse_moment(value: Value, pattern: str) -> datetime | None:
+    """Returns the value as a datetime, if it is one or is written in this `strftime` pattern."""
     # `strptime` reads a weekday or a week, but gives no date for it.
-    if not moment and re.fullmatch(r"([^%]|%[YymdbBHIMSp])+", pattern):
+    if not (moment := as_moment(value)) and re.fullmatch(r"([^%]|%[YymdbBHIMSp])+", pattern):
         with suppress(ValueError, re.error):
-            moment = datetime.strptime(str(value), pattern)
-    if moment:
-        year = (
-            () if "%y" not in pattern.lower() and "%" in pattern and moment.year == 1900 else (moment.year,)
-        )
-        return (*year, *moment.timetuple()[1:6], moment.microsecond)
-    tokens = _TOKEN.findall(str(value).lower())
+            return datetime.strptime(str(value), pattern)
+    return moment
+
+
+def period_numbers(value: Value) -> tuple[int, ...]:
+    """Returns the numbers in a period's label, year first: `Q3 2025` gives 2025 and 3, as does `March 2025`."""
+    text = _YEAR_AND_MONTH.sub(r"\1-\2", str(value).lower().removesuffix(".0"))
+    tokens = _TOKEN.findall(text)
     years = [int(token) for token in tokens if len(token) == 4 and token.isdecimal()]
     names = [_POSITIONS[token] for token in tokens if token in _POSITIONS]
     others = [int(token) for token in tokens if len(token) != 4 and token.isdecimal()]
     return (*years, *names, *others)
+
+
+def _sort_key(value: Value, pattern: str) -> _Key:
+    if value in ("infinity", "-infinity"):
+        return (float(str(value)),)
+    if moment := parse_moment(value, pattern):
+        year = (
+            () if "%y" not in pattern.lower() and "%" in pattern and moment.year == 1900 else (moment.year,)
+        )
+        return (*year, *moment.timetuple()[1:6], moment.microsecond)
+    return period_numbers(value)

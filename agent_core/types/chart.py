@@ -19,6 +19,11 @@ class ChartSpec(BaseModel):
     series: list[int] = []
     """The columns that together name a series."""
     over_time: bool = False
+    is_whole: bool = True
+    """No group was cut or filtered out for its figures, so the rows may be totalled."""
+    empty_is_zero: bool = False
+    """A period with no row had nothing to add up, rather than being filtered out."""
+    language: Literal["en", "zh"] = "en"
 
     @field_validator("series", mode="before")
     @classmethod

@@ -8,6 +8,7 @@ from typing import Any
 from agent_core import Answer, Part, chart_data, show_rows
 
 _NO_PART: dict[str, Any] = {
+    "reading": "",
     "sql": None,
     "trust": None,
     "counted": "",
@@ -27,7 +28,7 @@ def as_json(answer: Answer, charts: Sequence[Path | None] = ()) -> dict[str, Any
     parts = [_part(part, chart) for part, chart in zip(answer.parts, charts, strict=True)]
     first = {key: parts[0][key] for key in _NO_PART} if parts else _NO_PART
     return {
-        **answer.model_dump(include={"status", "text", "steps", "seconds"}),
+        **answer.model_dump(include={"status", "text", "cites", "next_questions", "steps", "seconds"}),
         **first,
         "notes": first["notes"] + answer.notes,
         "model_calls": answer.usage.model_calls,
@@ -38,7 +39,7 @@ def as_json(answer: Answer, charts: Sequence[Path | None] = ()) -> dict[str, Any
 def _part(part: Part, chart: Path | None) -> dict[str, Any]:
     result = part.result
     assert result
-    return part.model_dump(include={"title", "sql", "trust", "counted", "notes"}) | {
+    return part.model_dump(include={"title", "reading", "sql", "trust", "counted", "notes"}) | {
         "columns": result.columns,
         "rows": result.plain_rows(),
         "truncated": result.truncated,
@@ -54,8 +55,8 @@ def _drawn(part: Part) -> dict[str, Any] | None:
     return {
         "kind": data.kind,
         "title": data.title,
-        "subtitle": data.note,
-        "labels": data.labels or [f"{position:.15g}" for position in data.positions],
+        "subtitle": data.subtitle,
+        "labels": data.labels,
         "series": {
             name: [None if math.isnan(value) else value for value in values]
             for name, values in data.series.items()

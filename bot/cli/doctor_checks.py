@@ -174,9 +174,9 @@ async def _chat(app: App) -> CheckLines:
 
 
 async def _fonts() -> CheckLines:
-    from agent_core import cjk_fonts
+    from agent_core import has_cjk_font
 
-    if not cjk_fonts():
+    if not has_cjk_font():
         yield (
             "note",
             "No font for Chinese, Japanese or Korean labels. On Debian: apt-get install fonts-noto-cjk",

@@ -7,13 +7,14 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
+from agent_core.common.text import name_words
 from agent_core.knowledge.view import KnowledgeView, StoredValues
 from agent_core.language.calendar import FISCAL_WORDS
 from agent_core.language.periods import Period
 from agent_core.language.tokens import Phrase, Wording, by_phrase, to_phrase
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery
-from agent_core.present.chart_spec import wish_in
+from agent_core.present.charts.wish import wish_in
 from agent_core.trusted.shortcut.everyday_words import Meant, meant_as_value
 from agent_core.trusted.shortcut.grammar import candidate_queries
 from agent_core.trusted.shortcut.terms import Terms
@@ -42,6 +43,11 @@ class MetricQuestions:
         self._layer = layer
         self._terms = terms
         self._lexicon = build_lexicon(layer)
+        self._countries = {
+            name
+            for name, each in layer.dimensions.items()
+            if name_words(each.column) in (["country"], ["country", "name"])
+        }
         self._values: dict[str, tuple[StoredValues, Lexicon]] = {}
 
     async def read(self, text: str, today: date, earlier: MetricQuery | None) -> MetricQuery | None:
@@ -132,7 +138,12 @@ class MetricQuestions:
         readings: list[MetricQuery | None] = [None] if len(found) == _MAX_PARSES else []
         for parse in found:
             meant = {
-                meant_as_value(meaning.value[1], wording.text, introduced=_is_introduced(parse, at))
+                meant_as_value(
+                    meaning.value[1],
+                    wording.text,
+                    introduced=_is_introduced(parse, at),
+                    is_country=meaning.value[0] in self._countries,
+                )
                 for at, meaning in enumerate(parse)
                 if meaning.kind == "V"
             }

@@ -1,0 +1,139 @@
+"""Draws lines, and labels their ends and their peak."""
+
+import math
+from itertools import groupby, pairwise
+
+from agent_core.present.charts.data import ChartData, Panel, present
+from agent_core.present.charts.drawing.canvas import Box, Canvas, Point, text_box
+from agent_core.present.charts.drawing.numbers import value_text
+from agent_core.present.charts.drawing.plot import Plot, draw_axis, draw_plots, spread
+from agent_core.present.charts.drawing.style import RIGHT, SMALL_STRONG, WHITE, Colour
+from agent_core.present.charts.drawing.text import widest
+from agent_core.present.charts.periods import period_name
+
+_FONT = SMALL_STRONG
+_WIDEST_END = 220
+_MOST_DOTS = 32
+_Path = list[Point]
+
+
+def draw_line(canvas: Canvas, data: ChartData, top: float) -> None:
+    # Where they fit, names at the lines' ends read better than a legend.
+    named = [_end_texts(data, panel, with_names=len(panel.series) > 1) for panel in data.panels]
+    is_named = len(data.panels) == 1 and all(named[0]) and widest(named[0], _FONT) <= _WIDEST_END
+    ends = named if is_named else [_end_texts(data, panel, with_names=False) for panel in data.panels]
+    right = RIGHT - max(widest(texts, _FONT) for texts in ends) - 12
+    plots = draw_plots(
+        canvas, data, top, [each.values for each in data.panels], right, has_legend=not is_named
+    )
+    xs = spread(data.axis.positions, plots[0].box.left + 12, right - 2)
+    draw_axis(canvas, data, xs, plots[-1].box.bottom, has_marks=True)
+    for plot, texts in zip(plots, ends, strict=True):
+        paths = []
+        for values, colour in reversed(list(zip(plot.panel.series.values(), plot.colours, strict=True))):
+            points = [(x, plot.y(value)) for x, value in zip(xs, values, strict=True)]
+            paths += _draw_series(canvas, points, colour, ends_partial=data.ends_partial)
+        _label_ends(canvas, plot, texts)
+        _label_points(canvas, data, plot, xs, paths)
+
+
+def _end_texts(data: ChartData, panel: Panel, *, with_names: bool) -> list[str]:
+    """Returns the label of each line that reaches the last point, and "" for the others."""
+    texts = [_text(data, panel, values[-1]) for values in panel.series.values()]
+    return [
+        f"{name} {text}" if with_names and text else text
+        for name, text in zip(panel.series, texts, strict=True)
+    ]
+
+
+def _text(data: ChartData, panel: Panel, value: float) -> str:
+    return value_text(value, panel.form, data.language, max(map(abs, panel.values), default=0))
+
+
+def _draw_series(canvas: Canvas, points: _Path, colour: Colour, *, ends_partial: bool) -> list[_Path]:
+    """Draws a line that breaks at each gap, and is dashed into an unfinished period. Returns its stretches."""
+    stretches = _stretches(points)
+    is_open = ends_partial and not math.isnan(points[-1][1])
+    solid = _stretches(points[:-1]) if is_open else stretches
+    dashes = _dashes(*stretches[-1][-2:]) if is_open and len(stretches[-1]) > 1 else []
+    canvas.lines([*solid, *dashes], 4 if len(points) <= 120 else 2.4, colour)
+    for path in solid:
+        for point in path if len(points) <= _MOST_DOTS or len(path) == 1 else []:
+            canvas.dot(point, 5 if len(points) <= 120 else 3, colour)
+    if stretches:
+        canvas.dot(stretches[-1][-1], 8 if is_open else 6, colour)
+    if is_open:
+        canvas.dot(points[-1], 5, WHITE)
+    return stretches
+
+
+def _stretches(points: _Path) -> list[_Path]:
+    return [list(run) for is_gap, run in groupby(points, lambda point: math.isnan(point[1])) if not is_gap]
+
+
+def _dashes(start: Point, end: Point) -> list[_Path]:
+    steps = 2 * max(1, round(math.dist(start, end) / 16)) + 1
+    marks = [
+        (start[0] + (end[0] - start[0]) * n / steps, start[1] + (end[1] - start[1]) * n / steps)
+        for n in range(steps + 1)
+    ]
+    return [marks[n : n + 2] for n in range(0, steps, 2)]
+
+
+def _label_ends(canvas: Canvas, plot: Plot, texts: list[str]) -> None:
+    """Writes the last values beside the plot, moved apart where they would touch."""
+    lines = zip(plot.panel.series.values(), texts, plot.colours, strict=True)
+    ends = sorted((plot.y(values[-1]), text, colour) for values, text, colour in lines if text)
+    ys = [y for y, _, _ in ends]
+    for index in range(1, len(ys)):
+        ys[index] = max(ys[index], ys[index - 1] + _FONT.height)
+    lowest = plot.box.bottom
+    for y, (_, text, colour) in reversed(list(zip(ys, ends, strict=True))):
+        at = plot.box.right + 12, min(y, lowest)
+        if at[1] > plot.box.top - _FONT.height and canvas.is_free(text_box(at, text, _FONT)):
+            canvas.text(at, text, _FONT, colour)
+        lowest = at[1] - _FONT.height - 0.01
+
+
+def _label_points(canvas: Canvas, data: ChartData, plot: Plot, xs: list[float], paths: list[_Path]) -> None:
+    """Labels the peak, the end of a line that stops early, and a lone line's start, where there is room."""
+    peak = max(plot.panel.values, default=math.nan)
+    is_peak_labelled = len(set(plot.panel.values)) == 1
+    for values, colour in zip(plot.panel.series.values(), plot.colours, strict=True):
+        points = [point for point, value in enumerate(values) if not math.isnan(value)]
+        wanted = points[-1:] + (points[:1] if len(plot.panel.series) == 1 else [])
+        if not is_peak_labelled and peak in present(values):
+            wanted.insert(0, values.index(peak))
+            is_peak_labelled = True
+        for point in dict.fromkeys(each for each in wanted if each < len(xs) - 1):
+            text = _text(data, plot.panel, values[point])
+            if values[point] == peak and len(xs) > 14:  # the axis can't name every point
+                text += f" · {period_name(data.axis, point, data.language)[:30]}"
+            at = xs[point], plot.y(values[point])
+            if _write_near(canvas, plot, at, text, colour, paths):
+                canvas.dot(at, 6, colour)
+
+
+def _write_near(canvas: Canvas, plot: Plot, at: Point, text: str, colour: Colour, paths: list[_Path]) -> bool:
+    length = widest([text], _FONT)
+    for rise in (-22, 24, -36, 38):
+        for shift in (0.5, 0.1, 0.9):
+            left = max(plot.box.left, min(at[0] - length * shift, plot.box.right - length))
+            box = text_box((left, at[1] + rise), text, _FONT)
+            is_inside = plot.box.top - 36 <= box.top and box.bottom <= plot.box.bottom
+            if is_inside and canvas.is_free(box) and not any(_crosses(path, box) for path in paths):
+                canvas.rectangle(Box(box.left - 3, box.top + 3, box.right + 3, box.bottom - 3), WHITE)
+                canvas.text((left, at[1] + rise), text, _FONT, colour)
+                return True
+    return False
+
+
+def _crosses(path: _Path, box: Box) -> bool:
+    left, right = box.left - 5, box.right + 5
+    for (x0, y0), (x1, y1) in pairwise([path[0], *path]):
+        if x1 >= left and x0 <= right:
+            slope = (y1 - y0) / (x1 - x0) if x1 > x0 else 0
+            ys = y0 + slope * (max(x0, left) - x0), y1 - slope * (x1 - min(x1, right))
+            if min(ys) < box.bottom + 2 and max(ys) > box.top - 2:
+                return True
+    return False

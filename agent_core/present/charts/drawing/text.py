@@ -1,0 +1,75 @@
+"""Measures, fits and rasterises text. Every character is drawn as itself: there is no markup."""
+
+import math
+import re
+from functools import lru_cache
+
+from PIL import Image, ImageDraw
+
+from agent_core.common.text import CJK
+from agent_core.present.charts.drawing.style import Font
+from agent_core.present.charts.fonts import plain, runs
+
+_LONGEST = 300
+"""More characters than fit on any chart."""
+_WORD = re.compile(rf"\s*(?:{CJK.pattern}[\u3001\u3002\uff09\uff0c]?|(?:(?!{CJK.pattern})\S)+)")
+
+
+@lru_cache(maxsize=8192)
+def width(text: str, font: Font) -> int:
+    return math.ceil(sum(face.getlength(run) for run, face in runs(plain(text), font.size, bold=font.bold)))
+
+
+@lru_cache(maxsize=2048)
+def raster(text: str, font: Font) -> Image.Image:
+    """Returns the text as a mask, twice the font's size in height, with its capitals centred."""
+    mask = Image.new("L", (width(text, font) + 2, 2 * font.size))
+    pen, left = ImageDraw.Draw(mask), 0.0
+    pieces = runs(plain(text), font.size, bold=font.bold)
+    for run, face in pieces:
+        pen.text((round(left), round(1.36 * font.size)), run, 255, face, "ls")
+        left += face.getlength(run) if len(pieces) > 1 else 0
+    return mask
+
+
+def fit(text: str, font: Font, room: float, *, keep_end: bool = False) -> str:
+    """Shortens the text with an ellipsis until it fits: at its end or, to keep that, in its middle."""
+    text = plain(text)
+    if len(text) <= _LONGEST and width(text, font) <= room:
+        return text
+
+    def cut(kept: int) -> str:
+        end = kept // 2 if keep_end else 0
+        return f"{text[: kept - end].rstrip()}…{text[len(text) - end :].lstrip()}"
+
+    fits, too_long = 0, min(len(text), _LONGEST)
+    while too_long - fits > 1:
+        middle = (fits + too_long) // 2
+        fits, too_long = (middle, too_long) if width(cut(middle), font) <= room else (fits, middle)
+    return cut(fits)
+
+
+def fit_all(texts: list[str], font: Font, room: float) -> list[str]:
+    """Fits each text. If some would then read the same, their ends are kept."""
+    fitted = [fit(text, font, room) for text in texts]
+    if len(set(fitted)) < len(set(texts)):
+        return [fit(text, font, room, keep_end=True) for text in texts]
+    return fitted
+
+
+def wrap(text: str, font: Font, room: float, most_lines: int) -> list[str]:
+    """Breaks the text into lines. The last is shortened if need be."""
+    text = plain(text)
+    if len(text) <= _LONGEST and width(text, font) <= room:
+        return [text] if text else []
+    lines = [""]
+    for word in _WORD.findall(text[: _LONGEST * most_lines]):
+        if lines[-1] and len(lines) < most_lines and width(lines[-1] + word, font) > room:
+            lines.append(word.lstrip())
+        else:
+            lines[-1] += word
+    return [fit(line, font, room) for line in lines]
+
+
+def widest(texts: list[str], font: Font) -> int:
+    return max((width(text[:_LONGEST], font) for text in texts), default=0)
