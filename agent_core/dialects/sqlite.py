@@ -99,7 +99,7 @@ class SQLite(Dialect):
     def zone_advice(self, zone: ZoneInfo, today: date) -> str:
         day = self._day_of("t", zone, (date(today.year - 2, 1, 1), today))
         return (
-            "SQLite's clock is UTC, so write today's date as a literal, never 'now' or 'localtime'. "
+            "Write today's date as a literal, and never use 'localtime'. "
             f"The day of a Unix time t is {day}. For text x with an offset, t is CAST(strftime('%s', x) AS INTEGER)."
         )
 

@@ -4,11 +4,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 
 from agent_core.common.errors import Unavailable
 from agent_core.engines.address import read_options
 from agent_core.engines.base import Engine, QueryRun, Stream, file_in
+from agent_core.engines.sqlite_clock import on_local_clock
 from agent_core.types.catalog import Column, ForeignKey, Source, Table
 
 _READ_ACTIONS = {
@@ -17,6 +19,7 @@ _READ_ACTIONS = {
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
 }
+_CLOCKS = {"current_date": "%Y-%m-%d", "current_time": "%H:%M:%S", "current_timestamp": "%Y-%m-%d %H:%M:%S"}
 _MAX_VALUE_BYTES = 20_000_000
 _STEPS_BETWEEN_CHECKS = 20_000
 
@@ -36,11 +39,13 @@ class SQLite(Engine):
             db.set_authorizer(
                 lambda action, *_: sqlite3.SQLITE_OK if action in _READ_ACTIONS else sqlite3.SQLITE_DENY
             )
-            db.create_function("current_date", 0, datetime.now(self.timezone).date().isoformat)
+            now = datetime.now(self.timezone)
+            for name, pattern in _CLOCKS.items():
+                db.create_function(name, 0, partial(now.strftime, pattern))
             db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
             db.set_progress_handler(lambda: run.is_over, _STEPS_BETWEEN_CHECKS)
             try:
-                cursor = db.execute(sql)
+                cursor = db.execute(on_local_clock(sql, now))
                 yield Stream([column[0] for column in cursor.description], cursor)
             except sqlite3.Error as error:
                 raise run.failure(str(error)) from error

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent_core.common.errors import ConfigError
 from agent_core.language.words import stems
@@ -24,10 +24,18 @@ class Join:
     references: tuple[str, ...]
     declared: bool = True
     """By a foreign key or by the team, rather than inferred from names."""
+    is_turned: bool = False
+    """The team wrote its one side first."""
+
+    def turned(self) -> "Join":
+        return Join(self.one, self.references, self.many, self.columns, self.declared, not self.is_turned)
 
 
 def read_join(text: str, catalog: Catalog) -> Join:
-    """Parses `orders.customer_id = customers.id`, with AND between the pairs of a composite key."""
+    """Parses `orders.customer_id = customers.id`, with AND between the pairs of a composite key.
+
+    The one side is the one that is more plainly a key, or else the right one.
+    """
     conditions = re.split(r"\s+and\s+", text, flags=re.IGNORECASE) if text.count("=") > 1 else [text]
     pairs = [condition.split("=") for condition in conditions]
     if any(len(pair) != 2 for pair in pairs):
@@ -35,7 +43,8 @@ def read_join(text: str, catalog: Catalog) -> Join:
     (many, columns), (one, references) = (_parse_side(names, catalog) for names in zip(*pairs, strict=True))
     if many.source != one.source:
         raise ConfigError("a join can't span two sources")
-    return Join(many, columns, one, references)
+    join = Join(many, columns, one, references)
+    return join.turned() if _key_signs(join) > _key_signs(join.turned()) else join
 
 
 def find_table(name: str, catalog: Catalog) -> Table:
@@ -61,9 +70,27 @@ def all_joins(catalog: Catalog, written: Iterable[Join]) -> list[Join]:
         if many and one and _readable(many, join.columns) and _readable(one, join.references):
             usable.setdefault(
                 (many.key, one.key, *map(str.lower, join.columns + join.references)),
-                Join(many, join.columns, one, join.references, join.declared),
+                replace(join, many=many, one=one),
             )
     return list(usable.values())
+
+
+def _key_signs(join: Join) -> tuple[bool, ...]:
+    """Returns the signs that the join's `columns` are their table's own key, the strongest first."""
+    table, names = join.many, {name.lower() for name in join.columns}
+    is_referred_to = any(
+        key.table == table.full_name and key.columns == join.references for key in join.one.foreign_keys
+    )
+    keys = (table.primary_key, *table.unique_keys)
+    is_declared = any(key and {name.lower() for name in key} <= names for key in keys)
+    subject = tuple(word for word in stems(join.columns[-1]) if word not in _KEY_WORDS)
+    is_bare_key = len(names) == 1 and not subject
+    return (
+        is_referred_to,
+        is_declared,
+        is_bare_key,
+        bool(subject) and stems(table.name)[-len(subject) :] == subject,
+    )
 
 
 def _parse_side(names: Iterable[str], catalog: Catalog) -> tuple[Table, tuple[str, ...]]:

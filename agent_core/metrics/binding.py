@@ -56,7 +56,8 @@ def bind_via(names: Sequence[str], catalog: Catalog, paths: JoinPaths) -> Via:
         keys.add(key := (field.table.key, field.column.name.lower()))
         if not paths.has_key(key):
             raise ConfigError(
-                f"`via` takes the column that a join starts from, and none starts from `{name}`"
+                f"`via` takes the column that a join starts from, and none starts from `{name}`. "
+                "Write the join with that column on its left"
             )
     return frozenset(keys)
 

@@ -79,9 +79,7 @@ class MetricLayer:
             return ""
         metrics = self._lines(self.metrics.values(), question)
         dimensions = self._lines(self.dimensions.values(), question)
-        return "\n".join(
-            ["The team's metrics:", *metrics, "Their dimensions:", *(dimensions or ["none"])]
-        )
+        return "\n".join(["The team's metrics:", *metrics, "Their dimensions:", *(dimensions or ["none"])])
 
     def _lines(self, terms: Iterable[MetricTerm | DimensionTerm], question: str) -> list[str]:
         lines = []

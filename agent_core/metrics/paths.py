@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import TypeVar
@@ -44,9 +45,14 @@ class JoinPaths:
                 self._from[join.many.key].append(join)
                 self._to[join.one.key].append(join)
         self._paths = cache(self._find_paths)
+        self._as_written = None
+        if any(join.is_turned for join in joins):
+            self._as_written = JoinPaths(_both_ways(joins), _both_ways(visible))
 
     def has_key(self, key: tuple[str, str]) -> bool:
         """Returns whether a declared join starts from this column."""
+        if self._as_written:
+            return self._as_written.has_key(key)
         return any(followed(frozenset([key]), join) for join in self._from[key[0]])
 
     def choose(self, start: Table, goal: Table, via: Via, subject: str, *, must_follow: bool) -> Path:
@@ -60,6 +66,8 @@ class JoinPaths:
         candidates = [(path, frozenset().union(*(followed(via, join) for join in path))) for path in paths]
         best = most_specific([(path, keys) for path, keys in candidates if keys or not required])
         shown = [path for path in best if all(_identity(join) in self._visible for join in path)]
+        if not best and self._as_written:  # right if that join is one to one, which is measured later
+            return self._as_written.choose(start, goal, via, subject, must_follow=must_follow)
         if not shown:
             raise NoPath(f"No declared join gives a row of `{start.name}` its one row of `{goal.name}`.")
         if len(best) > 1 or not is_complete:
@@ -94,6 +102,12 @@ class JoinPaths:
                     found.add(join.many.key)
                     pending.append(join.many.key)
         return found
+
+
+def _both_ways(joins: Sequence[Join]) -> list[Join]:
+    """Adds each turned join as the team wrote it."""
+    written = [join.turned() for join in joins if join.is_turned]
+    return [*(replace(join, is_turned=False) for join in joins), *written]
 
 
 def _identity(join: Join) -> tuple[str, ...]:

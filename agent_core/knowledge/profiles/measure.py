@@ -17,7 +17,7 @@ from agent_core.knowledge.profiles.profile import (
 from agent_core.knowledge.profiles.stored_values import mark_months, range_of, text_number
 from agent_core.types.catalog import Column, Table
 from agent_core.types.column_type import TypeKind
-from agent_core.types.date_format import DateFormat, date_formats
+from agent_core.types.date_format import EPOCH_UNITS, DateFormat, date_formats
 from agent_core.types.result import Result, Value
 from agent_core.types.statistics import Statistics
 
@@ -142,9 +142,10 @@ class Profiler:
     ) -> DateFormat | None:
         is_named = is_time or not _TIME_WORDS.isdisjoint(name_words(column.name))
         formats = date_formats(values, is_named_as_time=is_named)
-        if len(formats) > 1 and not self._prober.bills_by_scan(table.source):
-            more = await self._distinct(table, column)  # the first rows may all be from the start of a month
-            formats = date_formats(_filled(more.column(0)), is_named_as_time=is_named) if more else formats
+        if formats and not self._prober.bills_by_scan(table.source):
+            # The first rows may all be from the start of a month, or from before the format changed.
+            more = await self._each_days_values(table, column, formats[0])
+            formats = date_formats(values | more, is_named_as_time=is_named)
         return formats[0] if len(formats) == 1 else None
 
     async def _count(
@@ -187,6 +188,18 @@ class Profiler:
                     each.dates = range_of(
                         [measured[name, "first"], measured[name, "last"]], each.date_format, self._zone
                     )
+
+    async def _each_days_values(self, table: Table, column: Column, form: DateFormat) -> set[str | int]:
+        """Returns a few values for each day and each length in the column. Empty if that takes too long."""
+        dialect = self._prober.dialect(table)
+        name = dialect.quote(column.name)
+        text = f"CAST({name} AS {dialect.text_type})"
+        day = f"SUBSTR({text}, 1, {2 if form.pattern in EPOCH_UNITS else 10})"
+        result = await self._run(
+            f"SELECT MIN({name}), MAX({name}) FROM {self._prober.table_name(table)} "
+            f"GROUP BY {day}, LENGTH({text}) LIMIT {_DISTINCT_DAYS}"
+        )
+        return _filled(value for row in result.rows for value in row) if result else set()
 
     async def _cheap_rows(self, table: Table) -> str:
         """Returns a condition under which a LIMIT bounds a billed scan: at most one partition. Empty if none does."""
@@ -240,5 +253,7 @@ def _unless_blank(name: str, form: DateFormat | None) -> str:
 def _filled(values: Iterable[Value]) -> set[str | int]:
     """Returns the distinct values, less blanks. A float, which SQLite may keep anywhere, stays as its text."""
     return {
-        value if isinstance(value, str | int) else str(value) for value in values if value not in (None, "")
+        value if isinstance(value, str | int) else str(value)
+        for value in values
+        if value not in (None, "", 0)
     }

@@ -15,7 +15,7 @@ from agent_core.common.text import name_words
 from agent_core.language.calendar import units_in
 from agent_core.language.period_wordings import MONTH
 from agent_core.language.tokens import Phrase, to_phrase
-from agent_core.language.words import STOP_WORDS, stem
+from agent_core.language.words import STOP_WORDS, stem, stems, unaccented
 from agent_core.sql.analysis import table_of
 from agent_core.sql.predicates import conjuncts
 
@@ -57,6 +57,7 @@ class Dependence:
         self._question = question
         self._stems = set(map(stem, question))
         self._headings = [name_words(heading) or list(to_phrase(heading)) for heading in headings]
+        self._written_headings = headings
         self._heading_text = " ".join(headings).lower()
         self._names = {node.name for node in tree.find_all(exp.Column, exp.Table)}
 
@@ -71,7 +72,7 @@ class Dependence:
             or any(_recalls(word, words) for word in self._name_words)
             or any(self._may_describe(heading, words) for heading in self._headings)
             or any(map(self._may_be_code, self._name_affixes))
-            or (not value.isascii() and value.lower() in self._heading_text)
+            or any(_holds(heading, value) for heading in self._written_headings)
             or any(unicodedata.category(sign) == "Sc" for sign in self._heading_text)  # a currency
         )
 
@@ -200,6 +201,19 @@ def _recalls(word: str, value: Phrase) -> bool:
     """Returns whether the word is one of the value's, or starts as one of them does."""
     return any(
         word == each or (len(each) >= 5 and word[:5] == each[:5]) for each in value if each not in STOP_WORDS
+    )
+
+
+def _holds(heading: str, value: str) -> bool:
+    """Returns whether the heading has the value or one of its words, in any form: `us_sales`, `teas`, `salesb2b`."""
+    if set(stems(heading)) & set(stems(value)):
+        return True
+    run_together = "".join(name_words(unaccented(heading))) or heading.lower()
+    parts = ["".join(name_words(unaccented(part))) or part.lower() for part in (value, *value.split())]
+    return any(
+        part in run_together if len(part) > 2 or not part.isascii() else run_together.endswith(part)
+        for part in parts
+        if part == parts[0] or part not in STOP_WORDS
     )
 
 

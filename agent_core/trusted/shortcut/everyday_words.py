@@ -16,7 +16,7 @@ class Meant(Enum):
     YES = auto()
 
 
-def meant_as_value(value: str, text: str, *, introduced: bool) -> Meant:
+def meant_as_value(value: str, text: str, *, introduced: bool, is_country: bool = False) -> Meant:
     """Returns whether the text, which holds the value's words, means the value by them.
 
     `introduced` says that they stand where only a value can, as after “in” or “only”. Elsewhere any word may be
@@ -30,6 +30,8 @@ def meant_as_value(value: str, text: str, *, introduced: bool) -> Meant:
         if not marked:
             return Meant.NO
         return Meant.YES if introduced else Meant.PERHAPS  # “MY revenue” may be emphasis
+    if is_country and not value.isupper():  # a country's name says nothing else about a metric
+        return Meant.YES
     is_plain_word = len(words) == 1 and words[0].isascii() and words[0].isalpha()
     return Meant.YES if introduced or marked or not is_plain_word else Meant.PERHAPS
 

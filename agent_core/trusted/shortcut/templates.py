@@ -130,6 +130,7 @@ class Template:
         except SqlglotError:
             return
         headings = [alias.alias for alias in self._tree.find_all(exp.Alias)]
+        headings += [name.name for alias in self._tree.find_all(exp.TableAlias) for name in alias.columns]
         dependence = Dependence(tree, headings, self._wording.words)
         yield from self._value_slots(tree, dependence)
         yield from self._period_slots(tree, dependence)

@@ -1,8 +1,11 @@
+import asyncio
 import random
+import time
 from datetime import date, timedelta
 
 import pytest
 
+from agent_core.knowledge.probes import Prober
 from agent_core.types.date_format import DateFormat, date_formats
 from tests.shop import ACCESS
 from tests.support import duck, prompt, table
@@ -127,3 +130,57 @@ async def test_a_billed_warehouse_is_never_scanned(make_app, url):
 async def test_an_accidental_or_repeated_value_is_no_hint(make_app, url, question, hints):
     context = await (await make_app(db=url).knowledge.view()).context(question)
     assert context.specific.splitlines()[1:] == hints
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("strftime(moment, '%d/%m/%Y %H:%M:%S')", "dd/MM/yyyy HH:mm:ss"),
+        ("if(i < 15000, strftime(moment, '%Y-%m-%d'), strftime(moment, '%d/%m/%Y'))", "None"),
+        ("if(i < 15000, '13/01/2025', '01/14/2025')", "None"),
+    ],
+)
+async def test_a_format_must_fit_the_late_rows_too(make_app, tmp_path, text, expected):
+    moments = "SELECT i, TIMESTAMP '2025-01-01' + to_minutes(i) AS moment FROM range(20000) t(i)"
+    url = duck(tmp_path / "late.duckdb", f"CREATE TABLE log AS SELECT {text} AS day FROM ({moments})")
+    view = await make_app(db=url).knowledge.view()
+    log = table(view, "log")
+    assert str(await view.profiles.date_format(log, log.column("day"))) == expected
+
+
+async def test_a_billed_format_probe_reads_only_first_rows(make_app, tmp_path):
+    app = make_app(db=duck(tmp_path / "a.duckdb", f"{EVENTS} CREATE VIEW recent AS FROM events ORDER BY id"))
+    app.engines["db"].bills_by_scan = True
+    view = await app.knowledge.view()
+    tables = [table(view, "events"), table(view, "recent")]
+    assert [str(await view.profiles.date_format(each, each.column("day_key"))) for each in tables] == [
+        "yyyyMMdd",
+        "None",
+    ]
+    (record,) = await profiling(app)
+    assert record.sql.endswith("WHERE 1 = 1 LIMIT 200")
+
+
+async def test_a_checks_table_skips_the_queue(make_app, tmp_path, monkeypatch):
+    view = await make_app(
+        db=duck(tmp_path / "a.duckdb", "".join(f"CREATE TABLE t{n} AS SELECT '7' AS a;" for n in range(5)))
+    ).knowledge.view()
+    run, last = Prober.run, table(view, "t4")
+
+    async def stall_others(prober, sql, **options):
+        return await (run(prober, sql, **options) if "t4" in sql else asyncio.Future())
+
+    monkeypatch.setattr(Prober, "run", stall_others)
+    await view.profiles.load(list(view.catalog), 0)
+    async with asyncio.timeout(60):
+        assert (await view.profiles.column(last, last.column("a"))).holds_numbers
+
+
+async def test_a_failed_probe_is_soon_tried_again(make_app, url, monkeypatch):
+    view = await make_app(db=url).knowledge.view()
+    events, now = table(view, "events"), time.time
+    with monkeypatch.context() as outage:
+        outage.setattr(Prober, "run", lambda *_, **__: asyncio.sleep(0))
+        assert await view.profiles.is_unique(events, ["id"]) is None
+    monkeypatch.setattr(time, "time", lambda: now() + 6)
+    assert await view.profiles.is_unique(events, ["id"])

@@ -86,7 +86,12 @@ def test_a_shape_holds_no_letter_or_digit_of_the_data():
 async def test_a_prompt_and_a_document_show_categories_and_shapes(make_app, url):
     view = await make_app(db=url).knowledge.view()
     text = await prompt(view)
-    for note in ("one of 'Nord', 'Sud'", "e.g. 'routine', 'urgent'", "shape AAA-99999", "dates as yyyy/MM/dd"):
+    for note in (
+        "one of 'Nord', 'Sud'",
+        "e.g. 'routine', 'urgent'",
+        "shape AAA-99999",
+        "dates as yyyy/MM/dd",
+    ):
         assert note in text
     published = "".join(documents(view, with_samples=True).values())
     assert "Samples: 'Nord', 'Sud'" in published and "Shape: AAA-99999" in published

@@ -88,6 +88,15 @@ async def test_via_chooses_the_path(app_with):
         await run(app, "heads", by=["billing"])
 
 
+async def test_a_join_may_be_written_either_way_round(app_with):
+    app = app_with(joins=[" = ".join(reversed(join.split(" = "))) for join in JOINS])
+    assert await run(app, "exports", by=["billing"]) == [["Chile", 3000], ["Peru", 10]]
+    assert await run(app, "takings", by=["boss team", "home"]) == [
+        [None, None, 3000],
+        ["Board", "Chile", 210],
+    ]
+
+
 async def test_a_shorter_path_does_not_win(app_with):
     with pytest.raises(Refused, match=r"sales\.billing_id; or sales\.seller_id then staff\.home_id"):
         await run(app_with(joins=[JOINS[0], *JOINS[2:]]), "takings", by=["country"])

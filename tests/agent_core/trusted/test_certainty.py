@@ -67,6 +67,8 @@ async def test_a_word_or_a_follow_up_with_two_readings_goes_to_the_agent(team_ap
         "revenue in MY": "1100",
         "revenue in de": "11",
         "revenue for Monthly": "1",
+        "Germany revenue": "11",
+        "Basic revenue": None,
         "revenue in my": None,
         "WHAT WAS MY REVENUE": None,
         "what was MY revenue": None,
@@ -159,6 +161,8 @@ def test_an_incomplete_calendar_is_an_error(tmp_path, calendar, message):
                 f"SELECT SUM(amount) AS takings_eur {GERMAN}": None,
                 f'SELECT SUM(amount) AS "Takings (€)" {GERMAN}': None,
                 f"SELECT SUM(amount) AS de {GERMAN}": None,
+                f"SELECT SUM(amount) AS takingsgermany {GERMAN}": None,
+                f"SELECT * FROM (SELECT SUM(amount) {GERMAN}) AS t(germany)": None,
             },
         ),
         (
@@ -194,6 +198,21 @@ async def test_a_parameter_changes_only_if_nothing_else_may_depend_on_it(team_ap
         await app.verified.add(VerifiedQuery(question=question, sql=sql))
         found[sql] = await outcome(app, f"Takings {asked}")
     assert found == cases
+
+
+@pytest.mark.parametrize(
+    ("value", "heading"),
+    [("US", "us_sales"), ("Tea", "teas_sold"), ("B2B", "b2b"), ("Café", "total_cafe"), ("IT", "IT")],
+)
+async def test_a_heading_that_holds_the_value_keeps_it(make_app, tmp_path, value, heading):
+    url = duck(
+        tmp_path / "a.duckdb", f"CREATE TABLE t AS FROM (VALUES ('{value}', 1), ('Retail', 2)) v(line, n)"
+    )
+    app = make_app(db=url)
+    for alias, expected in (("sales", "2"), (heading, None)):
+        sql = f"""SELECT SUM(n) AS "{alias}" FROM t WHERE line = '{value}'"""
+        await app.verified.add(VerifiedQuery(question=f"Sales sold in {value}", sql=sql))
+        assert await outcome(app, "Sales sold in Retail") == expected
 
 
 async def test_verified_questions_are_read_with_the_same_care(team_app):
