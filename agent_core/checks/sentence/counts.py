@@ -19,16 +19,15 @@ from agent_core.checks.sentence.scope import (
     series_in,
     subject_scope,
 )
+from agent_core.checks.sentence.wording import Wording
 from agent_core.language.words import keywords
 
 
 def is_count(number: Number, clause: Clause, grid: Grid) -> bool:
-    if number.unit == "percent":
-        return _is_share_of_rows(number, clause, grid)
     if not number.may_be_count or _names_a_measure(number, clause, grid):
         return False
     if is_group_size(number, clause):
-        return number.value <= len(grid.rows) or _is_limit(number, grid)
+        return number.value <= len(grid.rows) or number.value in grid.literals.numbers
     is_rounded = number.hedge != "exact"
     return any(
         number.fits(count) if is_rounded else number.value == count for count in _counts(number, clause, grid)
@@ -37,17 +36,12 @@ def is_count(number: Number, clause: Clause, grid: Grid) -> bool:
 
 def is_threshold(number: Number, clause: Clause, grid: Grid) -> bool:
     """Whether it is a bound that the cells spoken of keep to, as in “4 stores sold over 500” or “all are under 9”."""
-    is_change = cues.CHANGE_BEFORE.search(clause.text_before(number)) or cues.CHANGE_AFTER.match(
-        clause.text_after(number)
-    )
     if not number.is_bound:
         return False
     counts = (each for each in clause.numbers if each is not number and not each.is_bound)
-    if any(
-        each.value in set(_matching(each, clause, grid)) or _is_share_of_rows(each, clause, grid)
-        for each in counts
-    ):
+    if any(each.value in set(_matching(each, clause, grid)) for each in counts):
         return True
+    is_change = Wording(number, clause).is_surely_change
     return not is_change and any(_keeps_to(number, clause, cells, grid) for cells in series_in(clause, grid))
 
 
@@ -67,29 +61,14 @@ def _keeps_to(bound: Number, clause: Clause, cells: list[Cell], grid: Grid) -> b
     return False
 
 
-def _is_share_of_rows(number: Number, clause: Clause, grid: Grid) -> bool:
-    """Whether it is a share of the rows, as in “half of the stores have none”."""
-    noun = re.match(r" of (?:the |all |our )?(?:#+ )?(\w+)", clause.text_after(number))
-    if number.unit != "percent" or not noun or named_measures(noun[1], grid) or grid.is_cut or not grid.rows:
-        return False
-    return any(number.fits(100 * count / len(grid.rows)) for count in _matching(number, clause, grid))
-
-
-def _is_limit(number: Number, grid: Grid) -> bool:
-    return bool(re.search(rf"\blimit {number.value:.0f}\b", grid.source.sql, re.IGNORECASE))
-
-
 def _names_a_measure(number: Number, clause: Clause, grid: Grid) -> bool:
     """Whether it is “3 orders” where orders are a column of numbers, and not what the rows are."""
     noun = re.match(r" ?([^\W\d]+)", clause.text_after(number))
     is_pronoun = re.search(r"\b(these|those|top|other) $", clause.text_before(number), re.IGNORECASE)
     if is_pronoun or not noun or not named_measures(noun[1], grid):
         return False
-    columns = [
-        name
-        for index, name in enumerate(grid.source.result.columns)
-        if all(index != each.index for each in grid.measures)
-    ]
+    measured = {each.index for each in grid.measures}
+    columns = [name for index, name in enumerate(grid.source.result.columns) if index not in measured]
     return not set(keywords(noun[1])) & set(keywords(" ".join(columns)))
 
 
@@ -101,9 +80,8 @@ def _counts(number: Number, clause: Clause, grid: Grid) -> Iterator[int]:
         yield from (size - taken for size in sizes for taken in _spoken_of(number, clause, grid))
         return
     matching = list(_matching(number, clause, grid))
-    is_subset = re.match(r" [a-z]+s\b", after) and not set(keywords(after)[:1]) & set(
-        keywords(" ".join(grid.source.result.columns))
-    )
+    headings = keywords(" ".join(grid.source.result.columns))
+    is_subset = re.match(r" [a-z]+s\b", after) and set(keywords(after)[:1]).isdisjoint(headings)
     if re.search(r"\ball (the )?$", before, re.IGNORECASE) and not is_subset:
         yield from sizes & set(matching) if matching else sizes
         return
@@ -121,9 +99,7 @@ def _sizes(number: Number, clause: Clause, grid: Grid) -> set[int]:
     """Returns how many rows or labels there are. Rows that a limit cut count only as those shown."""
     known = set() if grid.source.total_rows is None else {grid.source.total_rows}
     is_of_those_shown = clause.is_ranking or clause.has(cues.SHOWN) or clause.has(cues.REST)
-    is_of_all = re.search(
-        r"\b(of|all|there are) (the )?$|共有? ?$", clause.text_before(number), re.IGNORECASE
-    )
+    is_of_all = re.search(r"(?i)\b(of|all|there are) (the )?$|共有? ?$", clause.text_before(number))
     if grid.is_cut and number.hedge != "over" and (is_of_all or not is_of_those_shown):
         return known
     distinct = {len({keys.get(each) for keys in grid.rows.values()}) for each in grid.dimensions}
@@ -173,17 +149,14 @@ def _matching(number: Number, clause: Clause, grid: Grid) -> Iterator[int]:
         if bounds:
             yield sum(all(_meets(cell, bound) for bound in bounds) for cell in cells)
         elif clause.has(cues.NONE) or any(other.value == 0 for other in others):
-            yield len({cell.row for cell in cells} if context else grid.rows) - len(
-                {cell.row for cell in cells if cell.value}
-            )
+            rows = {cell.row for cell in cells} if context else set(grid.rows)
+            yield len(rows - {cell.row for cell in cells if cell.value})
         elif clause.trend:
             yield from _moving(cells, clause.trend, grid)
         elif clause.comparison and clause.has(cues.ON_AVERAGE) and (mean := average(cells)):
             yield sum((cell.value - mean.value) * clause.comparison > 0 for cell in cells)
         elif (
-            clause.comparison
-            and (baseline := select(series, scope_of(clause.baseline, grid), grid))
-            and len(baseline) == 1
+            clause.comparison and len(baseline := select(series, scope_of(clause.baseline, grid), grid)) == 1
         ):
             yield sum((cell.value - baseline[0].value) * clause.comparison > 0 for cell in cells)
         elif clause.has(cues.NEGATIVE):
@@ -192,13 +165,6 @@ def _matching(number: Number, clause: Clause, grid: Grid) -> Iterator[int]:
             values = [cell.value for cell in cells]
             yield from (sum(map(other.fits, values)) for other in others)
             yield from (values.count(max(values)), values.count(min(values)))
-        elif (
-            re.search(r"\b(any|some|had|have|with) \w+\W*$", clause.words)
-            and any(not cell.value for cell in cells)
-            and not others
-            and not clause.keys
-        ):
-            yield sum(bool(cell.value) for cell in cells)
 
 
 def _moving(cells: Sequence[Cell], direction: int, grid: Grid) -> Iterator[int]:
@@ -207,12 +173,8 @@ def _moving(cells: Sequence[Cell], direction: int, grid: Grid) -> Iterator[int]:
         yield sum(cell.value * direction > 0 for cell in cells)
         return
     moves = "".join("x" if pair.goes(direction) else " " for pair in steps(cells))
-    if moves:
-        yield from (
-            moves.count("x"),
-            max(map(len, moves.split()), default=0),
-            len(moves) - len(moves.rstrip("x")),
-        )
+    runs = moves.split(" ")
+    yield from (moves.count("x"), max(map(len, runs)), len(runs[-1])) if moves else ()
     for column, labels in grid.labels.items():
         lines = (
             steps([cell for cell in cells if cell.keys[column] == label])
@@ -225,6 +187,4 @@ def _moving(cells: Sequence[Cell], direction: int, grid: Grid) -> Iterator[int]:
 def _meets(cell: Cell, bound: Number) -> bool:
     value = cell.value * (100 if bound.unit == "percent" and cell.measure.format.unit == "share" else 1)
     limit = bound.value * (bound.sign or 1)
-    return (value >= limit if bound.hedge == "over" else value <= limit) and (
-        bound.is_inclusive or value != limit
-    )
+    return bound.is_inclusive if value == limit else (value > limit) == (bound.hedge == "over")

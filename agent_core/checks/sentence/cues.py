@@ -30,7 +30,6 @@ BASELINE = _cue(
 BASELINE_AFTER = re.compile(r"\b(?:up|down) (?:#+ |\w+ly )?(on)\b|# ((?:of )?(?:the )?§+'s?)|# (¶+'s)")
 """Its group opens a baseline, if the sentence already has a subject."""
 TARGET = _cue(r"to|through|until", r"[至到]|→|(?<=[#¶])[–-](?=[#¶])")
-NEW_SUBJECT = re.compile(r"\W*(?:and|while|but|whereas) (?:the|our) ", re.IGNORECASE)
 RESPECTIVELY = _cue(r"respectively|between", "分别|依次")
 REFERS_BACK = re.compile(r"\s*(?:(?:it|its|that|this|they|their|these|together)\b|[这其它])", re.IGNORECASE)
 FOREIGN = _cue(
@@ -62,7 +61,6 @@ TOTAL = _cue(
 WHOLE = _cue(r"total(?:l?ed|s)?|overall|altogether|in all", "总|合计|整体")
 AVERAGE = _cue(r"averag\w+|avg|mean|typical\w*|per \w+|#+ an? \w+", "均|每")
 ON_AVERAGE = _cue(r"averag\w+|mean", "均")
-MEDIAN = _cue(r"median", "中位")
 RATIO = _cue(r"per|each|averag\w+|ratio|rate|margin|#+ an? \w+", "均|每|率")
 NEGATIVE = _cue(r"los[st]\w*|negative|minus|deficit|under|short\w*|refund\w*|ow(?:es?|ed|ing)", "亏|负")
 DIFFERENCE = _cue(
@@ -79,7 +77,7 @@ REST = _cue(r"(?<!each )others?|rest|remaining|remainder|else", "其[余他它]|
 NONE = _cue(r"none|no|zero|nothing|without|\w+n't|not", "没有|零|无")
 SHOWN = _cue(r"top|bottom|first|latest|these|those|shown?|showing|listed|here|sample", "前|这|列出|显示")
 FIRST_FEW = re.compile(
-    r"(?:(?<![a-z])(top|first|next|bottom|last|latest|past|final)|(前|后|最近))\s?$", re.IGNORECASE
+    r"(?:(?<![a-z])(top|first|bottom|last|latest|past|final)|(前|后|最近))\s?$", re.IGNORECASE
 )
 OUT_OF = re.compile(
     r"(?:(?<![a-z])(?:of|across|among|all|the|these|those|over|in)|[在这共])\s?$", re.IGNORECASE

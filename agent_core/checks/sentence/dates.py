@@ -6,26 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from agent_core.language.calendar import Calendar
+from agent_core.language.calendar import MONTHS, Calendar
 from agent_core.language.periods import find_periods
 
 NO_YEAR = 4
 """Stands for the year of a period that names none. It is a leap year."""
 
-_NAMES = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
+_NAMES = [name.title() for name in MONTHS]
 _CHINESE = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": 4, "final": 4, "上": 1, "下": 2}
 _RELATIVE_YEARS = {"this": 0, "last": -1, "今": 0, "去": -1, "前": -2}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
@@ -73,9 +74,9 @@ def _compare(clause: Clause, cells: list[Cell], grid: Grid, evidence: Evidence) 
         if not clause.baseline:
             yield all(pair.goes(direction) for pair in moves)
             return
-        since = select(cells, scope_of(clause.baseline, grid), grid)
-        firsts = [index for index, pair in enumerate(moves) if set(pair.baseline.cells) & set(since)]
-        if firsts and not clause.subject and not all(pair.goes(direction) for pair in moves[firsts[0] :]):
+        since = set(select(cells, scope_of(clause.baseline, grid), grid))
+        later = dropwhile(lambda pair: since.isdisjoint(pair.baseline.cells), moves)
+        if not clause.subject and not all(pair.goes(direction) for pair in later):
             yield False
             return
     subjects = [scope] if clause.has(cues.TOTAL) else combinations(scope)
@@ -83,9 +84,5 @@ def _compare(clause: Clause, cells: list[Cell], grid: Grid, evidence: Evidence) 
     agree = all if scope_of(clause.baseline, grid) else any
     if found:
         yield all(agree(pair.goes(direction) for pair in each) for each in found)
-    elif (
-        clause.trend
-        and TIME in grid.dimensions
-        and any(each.is_baseline and each.numbers for each in clause.phrases)
-    ):
+    elif clause.trend and TIME in grid.dimensions and "#" in clause.baseline_words:
         yield False  # what it moved from is no earlier figure

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
 
 from agent_core.checks.sentence import cues
 from agent_core.checks.sentence.clauses import Clause
@@ -61,6 +60,10 @@ class Figure:
     def _scope(self) -> Scope:
         return number_scope(self.number, self.clause, self.grid)
 
+    @cached_property
+    def _subject(self) -> Scope:
+        return subject_scope(self.clause, self.grid) if self._words.is_baseline else self._scope
+
     def _series(self) -> list[list[Cell]]:
         """Returns the measures that the number may be of. The words beside it can name one."""
         named = self._words.named_measures(self.grid)
@@ -90,10 +93,6 @@ class Figure:
             yield from map(total, wider)
         if clause.may_state(cues.AVERAGE):
             yield from map(average, [*found, *(wider if self._may_leave_subject(cues.AVERAGE) else ())])
-        if clause.has(cues.MEDIAN):
-            yield from (
-                Amount(median(cell.value for cell in each), each) for each in (*found, *wider) if each
-            )
 
     def _wider(self, cells: list[Cell]) -> list[list[Cell]]:
         """Returns the groups that hold the subject: all cells, and those with one dimension left open."""
@@ -141,11 +140,7 @@ class Figure:
         if not self._words.is_surely_change or not (holds_changes or not self._pairs(cells)):
             return False
         direction = self._words.direction if holds_changes else 0
-        chosen = select(
-            cells,
-            subject_scope(self.clause, self.grid) if self._words.is_baseline else self._scope,
-            self.grid,
-        )
+        chosen = select(cells, self._subject, self.grid)
         is_possible = (
             holds_changes
             or not measure.format.additive
@@ -156,18 +151,14 @@ class Figure:
         )
 
     def _pairs(self, cells: list[Cell]) -> list[Pair]:
-        scope = subject_scope(self.clause, self.grid) if self._words.is_baseline else self._scope
-        return pairs(self.clause, scope, cells, self.grid, self.evidence)
+        return pairs(self.clause, self._subject, cells, self.grid, self.evidence)
 
     def _is_change(self, pair: Pair) -> bool:
-        number, baseline = self.number, pair.baseline.value
-        if number.unit == "times":
-            return bool(baseline) and number.fits(pair.subject.value / baseline)
-        if not pair.goes(self._words.direction):
-            return False
-        if number.unit == "percent" and baseline and number.fits(100 * pair.difference / baseline):
-            return True
-        return self._words.is_size(pair.difference, pair.subject.measure)
+        if self.number.unit == "times":
+            return self.number.fits(pair.ratio)
+        is_percentage = self.number.unit == "percent" and self.number.fits(100 * (pair.ratio - 1))
+        is_size = is_percentage or self._words.is_size(pair.difference, pair.subject.measure)
+        return is_size and pair.goes(self._words.direction)
 
     def _ratios(self, cells: list[Cell]) -> Iterator[float]:
         """Yields the shares and ratios that the number may be."""
@@ -179,11 +170,7 @@ class Figure:
             whole = {"percent": 100, "share": 1}.get(cells[0].measure.format.unit)
             yield from (100 - 100 * cell.value / whole for cell in self._single_cells(cells) if whole)
         scale = 100 if is_percent else 1
-        scope = (
-            subject_scope(clause, self.grid)
-            if self._words.is_baseline and not clause.phrase_at(self.number.start).keys
-            else self._scope
-        )
+        scope = self._scope if clause.phrase_at(self.number.start).keys else self._subject
         parts = list(groups(clause, scope, cells, self.grid))
         if not scope:
             parts += [[cell] for cell in self._unnamed_cells(cells)]
@@ -192,16 +179,9 @@ class Figure:
             if is_percent and part.measure.format.additive:
                 wholes += self._wholes(part, cells)
             yield from (scale * part.value / whole.value for whole in wholes if whole.value)
-        if (
-            is_percent
-            and (clause.baseline or len(clause.subject) > 1)
-            and re.match(r" (of|as|the)\b", self._words.after)
-        ):
-            yield from (
-                100 * pair.subject.value / pair.baseline.value
-                for pair in self._pairs(cells)
-                if pair.baseline.value
-            )
+        is_compared = clause.baseline or len(clause.subject) > 1
+        if is_percent and is_compared and re.match(r" (of|as|the)\b", self._words.after):
+            yield from (100 * pair.ratio for pair in self._pairs(cells))
 
     def _rates(self, cells: list[Cell]) -> Iterator[float]:
         """Yields a total for each unit of the query's period, or one stated figure as a share of the next."""

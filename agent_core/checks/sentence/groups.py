@@ -29,12 +29,13 @@ def groups(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: Grid) -> I
         yield stretch
     if not grid.is_cut or clause.has(cues.SHOWN) or set(scope) >= set(grid.dimensions):
         yield select(cells, scope, grid)
-    if clause.has(cues.TOTAL) or cues.REFERS_BACK.match(clause.words):
+    if (clause.has(cues.TOTAL) or cues.REFERS_BACK.match(clause.words)) and not scope_of(
+        clause.subject, grid
+    ):
         named = scope_of([key for each in (*clause.before, clause) for key in each.keys], grid)
-        if named and not scope_of(clause.subject, grid):
-            yield select(cells, named, grid)
-    elif clause.has(cues.EVERY) and any(len(keys) > 1 for keys in scope.values()):
-        yield from (select(cells, each, grid) for each in combinations(scope))
+        yield select(cells, named, grid) if named else []
+    if clause.has(cues.EVERY):
+        yield from (select(cells, each, grid) for each in combinations(scope) if each)
 
 
 def rest(clause: Clause, cells: Sequence[Cell], grid: Grid) -> Iterator[list[Cell]]:
@@ -74,15 +75,8 @@ def _first_few(clause: Clause, cells: Sequence[Cell], grid: Grid, scope: Scope) 
         if word in _IN_ORDER:
             in_time = sorted(context, key=lambda cell: (period_of(cell), cell.row))
             orders = [in_time, *orders] if not word.isascii() else [in_time]
-        for order in orders:
-            if word == "next":
-                yield from (order[skip : skip + size] for skip in range(1, 4))
-            else:
-                yield (
-                    order[-size:]
-                    if word in _FROM_THE_END or owner.extreme(owner.phrase_at(number.start)) < 0
-                    else order[:size]
-                )
+        is_from_end = word in _FROM_THE_END or owner.extreme(owner.phrase_at(number.start)) < 0
+        yield from (order[-size:] if is_from_end else order[:size] for order in orders)
 
 
 def period_of(cell: Cell) -> Span:

@@ -18,7 +18,6 @@ from agent_core.present.meaning.dates import extraction, read_date
 _DATE = re.compile(r"((?:19|20)\d\d)(?:[-/]?(\d\d)(?:[-/]?(\d\d))?)?(?:[-/]?%|[ T].*)?")
 _CLOCK = re.compile(r"current_(date|timestamp)|\b(now|today|curdate|getdate)\s*\(|'now'|sysdate", re.I)
 _LATEST = re.compile(r"[<>=].*\bmax\([^)]*(date|day|month|year|time|_at\b|_on\b)", re.I | re.S)
-_MONTHS_IN = {"%Y": 12, "%q": 3, "%m": 1}
 
 
 @dataclass
@@ -113,5 +112,4 @@ def _months_in(subject: exp.Expr) -> int:
     """Returns the length of the months, quarters or years that the expression gives, or else 0."""
     subject = subject.this if isinstance(subject, exp.Cast) else subject
     part, whole = extraction(subject), read_date(subject)
-    name = part[0] if part else whole.pattern if whole else subject.name
-    return _MONTHS_IN.get(name) or _MONTHS_IN.get(names.date_part(name), 0)
+    return names.months_in(part[0] if part else whole.pattern if whole else subject.name)

@@ -3,22 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from agent_core.checks.sentence import cues
-from agent_core.checks.sentence.dates import NO_YEAR, NamedPeriod, named_periods
+from agent_core.checks.sentence.dates import NamedPeriod, named_periods
 from agent_core.checks.sentence.evidence import Evidence, Grid
 from agent_core.checks.sentence.numbers import Number, find_numbers
 from agent_core.common.text import CJK, name_words
+from agent_core.language.calendar import WEEKDAYS
 from agent_core.language.chinese import words_with_senses
 from agent_core.language.words import STOP_WORDS, unaccented
 
 _EVERYDAY = (cues.REST, cues.NONE, cues.TOTAL, cues.RISE, cues.FALL, cues.HIGHEST, cues.LOWEST, cues.AVERAGE)
 _PROPER = re.compile(r"[A-Z][A-Za-z']{2,}|[A-Z]{2}")
-_WEEKDAYS = (
-    *("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
-    *(f"周{day}" for day in "一二三四五六日"),
-)
+_WEEKDAYS = (*map(str.title, WEEKDAYS), *(f"周{day}" for day in "一二三四五六日"))
 _LIST_MARK = re.compile(r"(?m)^\s*\d\d?[.)] |\b\d\d?:\d\d\b")
 
 
@@ -70,9 +68,7 @@ def find_mentions(text: str, evidence: Evidence) -> Mentions:
     ]
     for number in numbers:
         masked = _mask(masked, number, "#")
-    return Mentions(
-        text, masked, _share_years(sorted(keys, key=lambda key: key.start), masked), numbers, is_foreign
-    )
+    return Mentions(text, masked, sorted(keys, key=lambda key: key.start), numbers, is_foreign)
 
 
 def _mask(text: str, item: Key | Number, mark: str) -> str:
@@ -108,22 +104,6 @@ def _weekdays(text: str, evidence: Evidence) -> Iterator[NamedPeriod]:
         }
         if len(days) == 1:
             yield NamedPeriod(*match.span(), match[0], days.pop())
-
-
-def _share_years(keys: list[Key], masked: str) -> list[Key]:
-    """Gives January its year in “January to March 2025”, and March its year in “2025年1月至3月”."""
-    for index in range(len(keys) - 1):
-        first, second = keys[index : index + 2]
-        between = masked[first.end : second.start].strip()
-        is_joined = between in ("to", "and", "through", "-", "–", "至", "到")
-        if is_joined and isinstance(first, NamedPeriod) and isinstance(second, NamedPeriod):
-            if first.span.start.month >= second.span.start.month:
-                continue
-            if first.span.start.year == NO_YEAR:
-                keys[index] = replace(first, span=first.span.aligned(second.span))
-            elif second.span.start.year == NO_YEAR:
-                keys[index + 1] = replace(second, span=second.span.aligned(first.span))
-    return keys
 
 
 def _labels(text: str, evidence: Evidence) -> Iterator[NamedLabel]:

@@ -12,6 +12,7 @@ _AS_SUBJECT = re.compile(
     rf"({_NAME})(?='s| (?:leads|led|had|has|ranks|tops|(?:is|was) the \w+st)\b)|(?:\b(?:in|for|by|is|was) )({_NAME})\b"
 )
 _LONGEST_CODE = 3
+_OPENERS = ("One", "None", "Everyone", "Nobody", "Here", "Revenue")
 
 
 def unknown_name(clause: Clause, evidence: Evidence) -> str | None:
@@ -29,19 +30,10 @@ def unknown_name(clause: Clause, evidence: Evidence) -> str | None:
     for match in _AS_SUBJECT.finditer(clause.words):
         name = match[1] or match[2]
         is_first_word = (
-            bool(match[1])
-            and " " not in name
-            and clause is clause.sentence[0]
-            and not clause.words[: match.start()].strip()
+            clause is clause.sentence[0] and clause.words.split()[0].removesuffix("'s") == match[1]
         )
-        is_common = is_first_word and (
-            name.endswith("s")
-            or re.match(r" ha[sd] \w+(ed|en|wn)\b", clause.words[match.end() :])
-            or name in _OPENERS
-        )
+        is_perfect = re.match(r" ha[sd] \w+(ed|en|wn)\b", clause.words[match.end() :])
+        is_common = is_first_word and (name.endswith("s") or is_perfect or name in _OPENERS)
         if name.lower() not in STOP_WORDS and not is_common and not set(keywords(name)) & known:
             return f"No row of the result is “{name}”."
     return None
-
-
-_OPENERS = ("One", "None", "Everyone", "Nobody", "Here", "Revenue")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, TypeVar
 
 from agent_core.present.meaning import units
 
+K = TypeVar("K")
 Unit = Literal["plain", "money", "percent", "points", "times"]
 Hedge = Literal["exact", "about", "nearly", "over", "under"]
 
@@ -182,9 +183,8 @@ def _readings(digits: str) -> Iterator[tuple[float, float]]:
         grouped = re.fullmatch(rf"\d*|(?!0)\d{{1,3}}(\{group}\d{{2,3}})*\{group}\d{{3}}", whole)
         if grouped and re.fullmatch(r"\d*", fraction):
             whole = whole.replace(group, "")
-            zeros = (
-                0 if fraction or len(whole) < 4 else min(len(whole) - len(whole.rstrip("0")), len(whole) - 2)
-            )
+            zeros = min(len(whole) - len(whole.rstrip("0")), len(whole) - 2)
+            zeros = 0 if fraction or len(whole) < 4 else zeros
             yield float(f"{whole}.{fraction or 0}"), 0.501 * 10.0 ** min(zeros - len(fraction), 300)
 
 
@@ -196,18 +196,17 @@ def _spelt(text: str) -> Iterator[Number]:
 
 
 def _scaled(match: re.Match[str], readings: list[tuple[float, float]]) -> Number:
-    scale = next(
-        (size for size, words in _SCALES.items() if re.fullmatch(words, match["scale"] or "", re.I)), 1
-    )
-    unit: Unit = next(
-        (name for name, words in _UNITS.items() if re.fullmatch(words, match["unit"] or "", re.I)), "plain"
-    )
+    scale, unit = _key_of(_SCALES, match["scale"]) or 1, _key_of(_UNITS, match["unit"]) or "plain"
     scaled = tuple((float(value * scale), rounding * scale) for value, rounding in readings)
     if unit == "times":
         scaled = tuple((value, min(rounding, value * _ROUGH)) for value, rounding in scaled)
     after = re.sub("^ (full|complete|whole|calendar)|完整", "", match.string[match.end() : match.end() + 24])
     written_in = units.unit_named(match["unit"] or after)
     return Number(*match.span(), match[0], scaled, unit, written_in=written_in)
+
+
+def _key_of(spellings: dict[K, str], word: str | None) -> K | None:
+    return next((key for key, words in spellings.items() if re.fullmatch(words, word or "", re.I)), None)
 
 
 def _word_value(words: str) -> int:
@@ -251,9 +250,8 @@ def _with_hedge(number: Number, text: str) -> Number:
     offset = max(0, number.start - 24)
     for hedge, words in _HEDGES_BEFORE.items():
         if match := re.compile(rf"(?<![a-z])(?:{words})\s?$", re.I).search(text, offset, number.start):
-            return replace(
-                number, hedge=hedge, start=match.start(), is_inclusive=bool(_INCLUSIVE.match(match[0]))
-            )
+            is_inclusive = bool(_INCLUSIVE.match(match[0]))
+            return replace(number, hedge=hedge, start=match.start(), is_inclusive=is_inclusive)
     for hedge, words in _HEDGES_AFTER.items():
         if match := re.compile(words, re.I).match(text, number.end):
             return replace(number, hedge=hedge, end=match.end(), is_inclusive=True)

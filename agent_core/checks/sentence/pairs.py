@@ -1,5 +1,6 @@
 """Finds the two amounts that a clause compares."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, permutations
@@ -39,6 +40,10 @@ class Pair:
     @property
     def difference(self) -> float:
         return self.subject.value - self.baseline.value
+
+    @property
+    def ratio(self) -> float:
+        return self.subject.value / self.baseline.value if self.baseline.value else math.nan
 
     def goes(self, direction: int) -> bool:
         return not direction or not self.is_ordered or self.difference * direction > 0
@@ -80,9 +85,6 @@ def _named(
                 own = (by_period(own) or [[]])[-1]
             elif not set(other) & set(subject) and not set(other) <= set(TIMES):
                 continue
-            if TIME in other and own and len(by_period(theirs)) > 1:  # a month with no year
-                earlier = [each for each in by_period(theirs) if period_of(each[0]) < period_of(own[-1])]
-                own, theirs = by_period(own)[-1], (earlier or [[]])[-1]
             yield from _pair(own, theirs)
 
 
@@ -186,14 +188,9 @@ def _over_time(clause: Clause, subject: Scope, cells: Sequence[Cell], grid: Grid
     if TIME in subject or is_yearly or len(periods) < 2:
         return
     yield from _pair(periods[-1], periods[0])
-    if (
-        clause.has(cues.LATER)
-        or clause.has(cues.HIGHEST)
-        or (clause.trend and any(each.trend == -clause.trend for each in clause.sentence))
-    ):
+    is_turn = clause.trend and any(each.trend == -clause.trend for each in clause.sentence)
+    if is_turn or any(map(clause.has, (cues.LATER, cues.HIGHEST, cues.ALWAYS))):
         yield from steps(own)[-1:] if clause.numbers and not clause.has(cues.HIGHEST) else steps(own)
-    elif clause.has(cues.ON_AVERAGE) or clause.has(cues.ALWAYS):
-        yield from steps(own)
 
 
 def _preceding(current: Sequence[Cell], line: Sequence[Cell], *, is_yearly: bool) -> list[Cell]:

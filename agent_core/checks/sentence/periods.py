@@ -27,17 +27,13 @@ def wrong_period(clause: Clause, evidence: Evidence) -> str | None:
 def _is_backed(period: NamedPeriod, clause: Clause, evidence: Evidence) -> bool:
     if any(covers(grid, period, clause, evidence) for grid in evidence.grids):
         return True
-    if evidence.has_run_a_query and (
-        clause.numbers or not re.search(r"(?i)\bdata|数据|complete|partial|progress", clause.words)
-    ):
+    is_about_the_data = re.search(r"(?i)\bdata|数据|complete|partial|progress", clause.words)
+    if evidence.has_run_a_query and (clause.numbers or not is_about_the_data):
         return False
     texts = [evidence.question, str(evidence.today), *evidence.quotable]
     quoted = (each for text in texts for each in named_periods(text, evidence.today, evidence.calendar))
-    return (
-        clause.mentions.is_foreign
-        or period.relative
-        or any(period.span.overlaps(each.span) for each in quoted)
-    )
+    is_unreadable = clause.mentions.is_foreign or period.relative
+    return is_unreadable or any(period.span.overlaps(each.span) for each in quoted)
 
 
 def covers(grid: Grid, period: NamedPeriod, clause: Clause, evidence: Evidence) -> bool:
@@ -66,12 +62,8 @@ def covers(grid: Grid, period: NamedPeriod, clause: Clause, evidence: Evidence) 
     ):
         return True
     # As in “In 2025, March had…”, where the finer period is checked in its turn.
-    finer = [
-        key
-        for each in clause.sentence
-        for key in each.keys
-        if isinstance(key, NamedPeriod) and key.span.days < span.days
-    ]
+    keys = (key for each in clause.sentence for key in each.keys)
+    finer = any(isinstance(key, NamedPeriod) and key.span.days < span.days for key in keys)
     return bool(finer and literals.window and span.contains(literals.window))
 
 

@@ -12,7 +12,7 @@ from agent_core.checks.sentence.scope import named_measures
 from agent_core.common.text import CJK
 from agent_core.language.words import keywords
 
-_STATES = re.compile(r"(?i)(\b(had|has|have|was|were|is|are|got|made|hit|reached|with)|[:为是有达]) ?$")
+_HAD = re.compile(r"(?i)(\b(had|has|have|was|were|is|are|got|made|hit|reached)|[为是有达]) ?$")
 _YES_OR_NO = re.compile(r"^\s*(is|was|were|are|did|do|does|has|have)\b|吗", re.IGNORECASE)
 _NEIGHBOURS = 2
 
@@ -74,7 +74,7 @@ def _is_constant(number: Number, clause: Clause, grid: Grid) -> bool:
     if number.seconds:
         return not grid.has_durations or bool(cues.RECENT.search(before))
     noun = cues.NOUN_AFTER.match(clause.text_after(number))
-    is_said_of_a_measure = _STATES.search(before) or named_measures(noun[1] if noun else before, grid)
+    is_said_of_a_measure = _HAD.search(before) or named_measures(noun[1] if noun else before, grid)
     return not (is_said_of_a_measure or clause.keys or number.value == 100)
 
 
@@ -83,7 +83,7 @@ def _is_numeric_label(number: Number, clause: Clause, grid: Grid) -> bool:
     is_label = any(f"{number.value:.15g}" in labels for labels in grid.labels.values())
     noun = set(keywords(clause.text_after(number))[:1])
     is_amount = any(noun & measure.words for measure in grid.measures)
-    is_count = re.search(r"(?i)\b(are|were|have|has|had) $", clause.text_before(number))
+    is_count = _HAD.search(clause.text_before(number))
     return is_label and number.unit == "plain" and not is_amount and not is_count
 
 
@@ -109,7 +109,7 @@ def _is_finding(number: Number, source: Number, clause: Clause) -> bool:
     has_changed = (source.is_bound and not number.is_bound) or (
         source.unit == "money" and number.unit != "money"
     )
-    return has_changed and bool(re.search(r"(?i)\b(had|were|was|got|made) $", clause.text_before(number)))
+    return has_changed and bool(_HAD.search(clause.text_before(number)))
 
 
 def _is_same(number: Number, other: Number) -> bool:

@@ -94,10 +94,6 @@ def override(scope: Scope, newer: Scope) -> Scope:
     periods = [key for each in TIMES for key in newer.get(each, []) if isinstance(key, NamedPeriod)]
     if any(key.span.start.year != NO_YEAR for key in periods) or WIDER_TIME in newer:
         scope = without(scope, *TIMES)
-    elif periods and any(
-        key.span.days < 365 for key in scope.get(WIDER_TIME, []) if isinstance(key, NamedPeriod)
-    ):
-        scope = without(scope, WIDER_TIME)
     return scope | newer
 
 
@@ -115,13 +111,6 @@ def inherited_scope(clause: Clause, grid: Grid) -> Scope:
             scope = override(scope, scope_of(earlier.subject, grid))
         if earlier.has(cues.REST):
             scope = without(scope, *grid.label_columns)
-    if any(each.numbers for each in clause.before):
-        if cues.NEW_SUBJECT.match(clause.words) and len(grid.dimensions) == 1:
-            return {}
-        if clause.trend and re.search(
-            r"^\W*(and|then|but|before)\b.*\bto #|(随后|之后|此后).*[至到] ?#", clause.words
-        ):
-            return without(scope, TIME)  # the story has moved on to a later period
     return scope
 
 
@@ -148,12 +137,6 @@ def number_scope(number: Number, clause: Clause, grid: Grid) -> Scope:
     for dimension, keys in scope.items():
         if len(keys) == len(alike):
             scope[dimension] = [keys[alike.index(number)]]
-        elif (
-            len(alike) > len(keys) > 1
-            and keys[0] in phrase.keys
-            and keys[1].start > alike[0].start > keys[0].start
-        ):
-            scope[dimension] = [key for key in keys if key.start < number.start][-1:]
     return scope
 
 

@@ -8,21 +8,9 @@ from itertools import pairwise
 
 from agent_core.checks.sentence.dates import NO_YEAR, Span, as_period
 from agent_core.common.text import name_words
+from agent_core.present.meaning import names
 from agent_core.types.format import Format, as_moment, total_rows
 from agent_core.types.result import Result, Value
-
-_CALENDAR_PARTS = {
-    "year": 12,
-    "yr": 12,
-    "年": 12,
-    "年份": 12,
-    "quarter": 3,
-    "季度": 3,
-    "month": 1,
-    "月": 1,
-    "月份": 1,
-}
-_MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 
 
 def time_columns(result: Result, formats: Sequence[Format], today: date) -> dict[int, list[Span | None]]:
@@ -57,8 +45,7 @@ def _spans(values: list[Value], name: str, form: Format, today: date) -> list[Sp
     if form.pattern:
         with suppress(ValueError):
             return [None if value is None else _parsed(str(value), form.pattern) for value in values]
-    words = name_words(name)
-    months = _CALENDAR_PARTS.get(words[-1]) if words and (len(words) == 1 or form.role != "measure") else None
+    months = names.months_in(name) if len(name_words(name)) == 1 or form.role != "measure" else 0
     if months and all(str(value).removesuffix(".0").isdecimal() for value in values if value is not None):
         return [None if value is None else _numbered(int(float(str(value))), months) for value in values]
     first = next((value for value in values if value is not None), None)
@@ -87,7 +74,7 @@ def _numbered(number: int, months: int) -> Span | None:
 def _date_spans(days: list[date | None], name: str, form: Format) -> list[Span | None]:
     """Returns the period that each date starts, judged by the format or else by the dates' spacing."""
     known = sorted({day for day in days if day})
-    months = _MONTHS_IN.get(form.kind)
+    months = names.months_in(form.kind)
     if not months and len(known) > 1 and all(day.day == 1 for day in known):
         months = next(size for size in (12, 3, 1) if all((day.month - 1) % size == 0 for day in known))
     if months:

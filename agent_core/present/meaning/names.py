@@ -144,6 +144,11 @@ def date_part(name: str) -> str:
     return next((code for code, names, _, _ in _DATE_PARTS if words[-1] in names), "")
 
 
+def months_in(name: str) -> int:
+    """Returns the length of the year, quarter or month that a name or a `strftime` code stands for, or else 0."""
+    return {"%Y": 12, "%q": 3, "%m": 1}.get(name if "%" in name else date_part(name), 0)
+
+
 def fits_date_part(code: str, numbers: list[Decimal]) -> bool:
     """Whether the whole numbers could be that part of a date, or dates in digits such as 202503."""
     lowest, highest = next((low, high) for each, _, low, high in _DATE_PARTS if each == code)
