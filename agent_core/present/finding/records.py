@@ -36,6 +36,8 @@ def word_record(draft: Draft) -> list[str]:
         message = "list.sorted" if _may_be_blank(draft) else message
         return [draft(message, extreme=_end(draft), key=key.text, text=text, items=text)]
     draft.drop_filter_on(naming)
+    if naming:  # “For Ada, for email…” reads badly, so the filters go in brackets
+        draft.scope = draft.scope.as_asides()
     text = _one_value(draft, position, columns[0]) if len(columns) == 1 else _values(draft, position, columns)
     if naming:
         text = draft("value.of", name=draft.name(position, naming), text=text)

@@ -52,6 +52,12 @@ class Scope:
             return replace(scope, period=None)  # it only spans the periods of the two columns
         return scope
 
+    def as_asides(self) -> Self:
+        """Returns the scope with each filter but a place worded as a clause."""
+        return replace(
+            self, filters=tuple(e if _is_place(e) else replace(e, values=()) for e in self.filters)
+        )
+
     def where(self, say: Messages) -> str:
         """Returns the filters as they follow a measure's name: ` in Germany for channel web`."""
         named = [each for each in self.filters if _names_something(each)]

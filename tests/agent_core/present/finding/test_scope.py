@@ -1,0 +1,130 @@
+import pytest
+
+from agent_core.present.counted import what_was_counted, what_was_done
+from agent_core.present.finding import Scope
+from agent_core.present.messages import Messages
+from tests.agent_core.present.finding.worded import outline_of
+
+JOINED = "SELECT SUM(amount) FROM orders o JOIN customers c ON c.id = o.customer_id"
+
+
+def summary(sql, dialect="duckdb", columns=("revenue",), language="en"):
+    return Scope.of_query(outline_of(sql, dialect, language), columns).summary(Messages(language))
+
+
+@pytest.mark.parametrize(
+    ("dialect", "condition", "expected"),
+    [
+        ("duckdb", "ordered_on >= DATE '2025-01-01' AND ordered_on < DATE '2025-04-01'", "Q1 2025"),
+        ("duckdb", "ordered_on BETWEEN '2025-02-01' AND '2025-02-28'", "February 2025"),
+        ("duckdb", "ordered_on > '2024-12-31' AND ordered_on <= '2025-05-31'", "January to May 2025"),
+        ("duckdb", "ordered_on = '2025-12-05'", "5 Dec 2025"),
+        ("duckdb", "ordered_on >= '2024-12-05' AND ordered_on < '2025-01-05'", "5 Dec 2024 to 4 Jan 2025"),
+        ("duckdb", "year(ordered_on) IN (2024, 2025)", "2024 to 2025"),
+        ("duckdb", "year(ordered_on) IN (2023, 2025)", "Year of ordered on is 2023 or 2025"),
+        ("duckdb", "year(ordered_on) = 2025 AND month(ordered_on) = 3", "March 2025"),
+        (
+            "duckdb",
+            "NOT ordered_on BETWEEN '2025-02-01' AND '2025-02-28'",
+            "Ordered on is not 2025-02-01 to 2025-02-28",
+        ),
+        (
+            "duckdb",
+            "ordered_on < '2024-01-01' OR ordered_on >= '2025-01-01'",
+            "Ordered on is before 2024-01-01 or ordered on is from 2025-01-01",
+        ),
+        ("duckdb", "ordered_on >= CURRENT_DATE - INTERVAL 30 DAY", "Filtered"),
+        ("duckdb", "ordered_on + INTERVAL 1 DAY >= '2025-01-01'", "Filtered"),
+        ("postgres", "EXTRACT(YEAR FROM ordered_on) = 2025", "2025"),
+        ("postgres", "DATE_TRUNC('month', ordered_on) = '2025-03-01'", "March 2025"),
+        ("postgres", "TO_CHAR(ordered_on, 'YYYY-MM') = '2025-03'", "March 2025"),
+        ("mysql", "DATE_FORMAT(ordered_on, '%Y-%m') = '2025-03'", "March 2025"),
+        ("mysql", "YEAR(ordered_on) >= 2024", "From 2024 onwards"),
+        ("sqlite", "strftime('%Y', ordered_on) = '2025'", "2025"),
+        ("sqlite", "date(ordered_on) BETWEEN '2025-01-01' AND '2025-12-31'", "2025"),
+        ("sqlite", "ordered_on >= date('2025-01-01') AND ordered_on < date('2025-02-01')", "January 2025"),
+        ("sqlite", "ordered_on >= date('2025-01-01', '-1 month')", "Filtered"),
+        ("sqlite", "date(ordered_on, '+1 day') = '2025-01-01'", "Filtered"),
+        ("sqlite", "ordered_on LIKE '2025-03%'", "March 2025"),
+        ("sqlite", "ordered_on >= '1900-01-01' AND ordered_on < '2025-01-01'", "Before 2025"),
+        (
+            "sqlite",
+            "ordered_on >= '2024-12-30' AND ordered_on < '2026-01-03' AND CAST(strftime('%s', ordered_on) AS INTEGER) >= 1735689600 AND CAST(strftime('%s', ordered_on) AS INTEGER) < 1767225600",
+            "2025",
+        ),
+    ],
+)
+def test_a_period_is_read_however_it_is_written(dialect, condition, expected):
+    assert summary(f"SELECT SUM(amount) FROM orders WHERE {condition}", dialect) == expected
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT COUNT(*) FROM events WHERE dt BETWEEN '2025/12/01' AND '2025/12/31'", "December 2025"),
+        ("SELECT COUNT(*) FROM events WHERE year = '2025' AND month = '03'", "March 2025"),
+        (
+            "SELECT COUNT(*) FROM events WHERE zip >= 200001 AND zip < 200101",
+            "Zip is at least 200001 · Zip is under 200101",
+        ),
+        # A timestamp's last day is whole only if the bound says so.
+        (
+            "SELECT COUNT(*) FROM events WHERE created_at BETWEEN '2025-01-01' AND '2025-12-31 23:59:59'",
+            "2025",
+        ),
+        (
+            "SELECT COUNT(*) FROM events WHERE created_at BETWEEN '2025-01-01' AND '2025-12-31'",
+            "Created at is 2025-01-01 to 2025-12-31",
+        ),
+        # A date or a place that isn't plainly the rows' own is named.
+        (
+            "SELECT SUM(fare) FROM trips WHERE year(booked_on) = 2025 AND origin_city = 'Oslo'",
+            "Booked on is in 2025 · Origin city: Oslo",
+        ),
+        (
+            "SELECT SUM(amount) FROM orders o JOIN accounts a ON a.id = o.customer_id WHERE year(a.created_at) = 2025",
+            "Created at is in 2025",
+        ),
+        (f"{JOINED} WHERE country = 'Germany' OR country = 'France'", "Germany, France"),
+        (f"{JOINED} WHERE c.name = 'Ada' AND amount > 100", "Customer: Ada · Amount is over 100"),
+        # A filter of only a part never passes for one of the whole.
+        ("SELECT SUM(CASE WHEN region = 'EU' THEN amount END) FROM orders", "Filtered"),
+        (
+            "SELECT SUM(amount) FROM orders o LEFT JOIN customers c ON c.id = o.customer_id AND country = 'USA'",
+            "Filtered",
+        ),
+        ("SELECT amount FROM orders WHERE region = 'EU' UNION ALL SELECT amount FROM orders", "Filtered"),
+        (
+            "SELECT SUM(amount) FROM orders WHERE region = 'EU' AND amount > (SELECT AVG(amount) FROM orders WHERE year(ordered_on) = 2024)",
+            "EU · other filters",
+        ),
+        ("WITH eu AS (SELECT * FROM orders WHERE region = 'EU') SELECT SUM(amount) FROM eu", "EU"),
+    ],
+)
+def test_a_filter_is_named_only_where_it_is_true_of_the_whole(sql, expected):
+    assert summary(sql) == expected
+
+
+def test_a_column_may_name_its_own_filter():
+    assert summary("SELECT COUNT(*) FILTER (status = 'paid') FROM orders", columns=["paid_orders"]) == ""
+
+
+def test_the_counted_line_follows_the_language():
+    sql = f"{JOINED} WHERE country = 'Germany' AND year(ordered_on) = 2025 ORDER BY 1 DESC LIMIT 5"
+    assert what_was_counted(outline_of(sql, language="zh"), Messages("zh")) == (
+        "数据来自 orders、customers，条件：country 为 Germany；ordered on 为 2025-01-01 至 2025-12-31；按 amount 总和从高到低取前 5 行。"
+    )
+    assert summary(sql, language="zh") == "2025年 · Germany"
+
+
+def test_the_step_says_what_was_added_up_grouped_and_carried_over():
+    before = outline_of("SELECT SUM(amount) FROM orders WHERE year(ordered_on) = 2025 AND status = 'paid'")
+    after = outline_of(
+        "SELECT country, SUM(amount), COUNT(*) FROM orders o JOIN customers c ON c.id = o.customer_id "
+        "WHERE o.ordered_on >= '2025-01-01' AND o.ordered_on < '2026-01-01' AND status = 'refunded' GROUP BY 1"
+    )
+    assert what_was_done(after, before, Messages()) == (
+        "Worked out the total amount and number of orders from orders and customers. Grouped by country. "
+        "Kept only rows where ordered on is in 2025 and status is refunded. "
+        "Carried over from the previous question: ordered on is in 2025."
+    )
