@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from agent_core.agent.conclusion import objection_to_caption
 from agent_core.agent.run import AgentRun, PartSlot, ProposedResult
+from agent_core.agent.sub_questions import sub_question
 from agent_core.common.text import CJK
 from agent_core.present.finding import can_word
 
 MOST_PARTS = 4
-NO_TABLE = "That query reads no table, so it can't be an answer. Query the data, or decline."
 
 
 def place(slots: list[PartSlot], incoming: list[PartSlot]) -> list[PartSlot]:
@@ -39,10 +39,11 @@ async def propose(run: AgentRun, slot: PartSlot, proposal: ProposedResult) -> st
     A kind of fault that is new to this part sends it back. It stays the part's result if the model only replies.
     """
     if not proposal.executed.query.tables:
-        return f"Error: {NO_TABLE}"
-    issues = await run.check(proposal.executed)
+        return "Error: that query reads no table, so it can't be an answer. Query the data, or decline."
+    position, titles = run.state.slots.index(slot), [each.title for each in run.state.slots]
+    proposal.question = sub_question(run.context.question.text, titles, position)
+    issues = await run.check(proposal.executed, proposal.question)
     proposal.warnings += [issue.warning for issue in issues if issue.warning]
-    position = run.state.slots.index(slot)
     faults = {f"{position}:{issue.kind}" for issue in issues if issue.is_fault}
     proposal.is_sent_back = not faults <= run.state.challenged
     run.state.challenged |= faults

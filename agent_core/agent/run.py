@@ -38,6 +38,8 @@ class ProposedResult:
     reading: str = ""
     chart_columns: list[str] = field(default_factory=list)
     """The result columns that the model wants drawn."""
+    question: str = ""
+    """The words of the question that it answers. Empty for all of them."""
     look: bool = False
     """The model wants to word the reply after seeing these rows."""
     is_sent_back: bool = False
@@ -214,15 +216,15 @@ class AgentRun:
         advice = " ".join(issue.advice for issue in issues)
         return f"Doubted: {advice} Don't quote these figures." if issues else ""
 
-    async def check(self, executed: Executed) -> list[CheckIssue]:
-        """Checks a query that is meant as the answer, and records each confirmed issue as a step."""
-        issues = await self._record_checks(executed)
+    async def check(self, executed: Executed, asked: str = "") -> list[CheckIssue]:
+        """Checks a query that answers the question, or its words `asked`. Each confirmed issue becomes a step."""
+        issues = await self._record_checks(executed, asked)
         self._add_check_steps(issues)
         return issues
 
-    async def _record_checks(self, executed: Executed) -> list[CheckIssue]:
+    async def _record_checks(self, executed: Executed, asked: str = "") -> list[CheckIssue]:
         question = self.context.question
-        report = await check_query(executed, question.text, question.today, self.context.view)
+        report = await check_query(executed, asked or question.text, question.today, self.context.view)
         self.state.results += report.scans
         for record in self.state.queries:
             if record.executed is executed:

@@ -74,17 +74,19 @@ async def _coverage_of(part: Part, proposal: ProposedResult, run: AgentRun) -> C
     last_group = last_period(result, part.formats, view.calendar)
     with suppress(SqlglotError, Refused):  # the engine ran what sqlglot can't follow
         tree = analyse(proposal.executed.query, view.catalog)
-        coverage = await find_coverage(tree, proposal.period or _asked(run), last_group, question.today, view)
+        coverage = await find_coverage(
+            tree, proposal.period or _asked(run, proposal), last_group, question.today, view
+        )
         measures = [index for index, form in enumerate(part.formats) if form.role == "measure"]
         has_figures = any(row[index] for row in result.rows for index in measures)
         return replace(coverage, is_outside=False) if has_figures else coverage
     return Coverage()
 
 
-def _asked(run: AgentRun) -> Period | None:
+def _asked(run: AgentRun, proposal: ProposedResult) -> Period | None:
     """Returns the span of the periods that the question names. A rolling one counts as far as it surely runs."""
     question = run.context.question
-    asked = asked_periods(question.text, question.today, run.context.view)
+    asked = asked_periods(proposal.question or question.text, question.today, run.context.view)
     if not any(each.is_plain for each in asked):
         return None
     return hull(

@@ -38,6 +38,7 @@ class RemoteResult(BaseModel):
     warnings: list[str]
     title: str
     reading: str
+    question: str
     chart_columns: list[str]
     is_sent_back: bool
     period: Period | None

@@ -6,6 +6,7 @@ import pytest
 
 from agent_core.agent.parts import place
 from agent_core.agent.run import PartSlot, ProposedResult
+from agent_core.agent.sub_questions import sub_question
 from tests.asking import ask, notes
 from tests.doubles.bedrock import call, error, look_at, run_sql, say
 
@@ -51,6 +52,43 @@ def slot(text):
 def test_later_queries_replace_or_add_parts(before, incoming, after):
     placed = place([*map(slot, before.split())], [*map(slot, incoming.split())])
     assert [each.request for each in placed] == after.split()
+
+
+@pytest.mark.parametrize(
+    ("question", "titles", "expected"),
+    [
+        ("revenue and orders in 2024", "Both", "revenue and orders in 2024"),
+        ("an overview of 2024", "Revenue|Orders", "an overview of 2024|an overview of 2024"),
+        ("top 5 last year, and this month's trend?", "|", "top 5 last year|this month's trend"),
+        (
+            "orders over 1,000 in May and revenue in June",
+            "Revenue|Orders",
+            "revenue in June|orders over 1,000 in May",
+        ),
+        ("units in 2024 and 2025; refunds today", "Units|Refunds", "units in 2024 and 2025|refunds today"),
+        (
+            "an overview of March, plus the trend",
+            "Units|Orders|Trend",
+            "an overview of March|an overview of March|the trend",
+        ),
+        ("去年的销售额，以及本月的订单数", "销售额|订单数", "去年的销售额|本月的订单数"),
+    ],
+)
+def test_each_part_answers_its_own_words(question, titles, expected):
+    titles = titles.split("|")
+    assert [sub_question(question, titles, each) for each in range(len(titles))] == expected.split("|")
+
+
+@pytest.mark.parametrize(("month", "is_doubted"), [(3, False), (2, True)])
+async def test_each_part_is_held_to_its_own_period(make_app, bedrock, month, is_doubted):
+    during = "{} WHERE ordered_on >= '{}-01' AND ordered_on < '{}-01'".format
+    orders, revenue = (
+        during(COUNT, "2024-01", "2025-01"),
+        during(TOTAL, f"2025-0{month}", f"2025-0{month + 1}"),
+    )
+    bedrock.script(parts(Orders=orders, Revenue=revenue), say("Here."))
+    answer = await ask(make_app(), "orders last year, and revenue last month")
+    assert [bool(part.notes) for part in answer.parts] == [False, is_doubted]
 
 
 async def test_parts_run_together_and_keep_their_order(make_app, bedrock, monkeypatch):
