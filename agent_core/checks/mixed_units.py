@@ -18,21 +18,7 @@ from agent_core.types.catalog import Column, Table
 
 _Origin = tuple[Table, Column]
 
-_UNIT_WORDS = {"unit", "units", "uom", "单位"}
 _READINGS = {"value", "quantity", "qty", "amount", "result", "reading", "dose", "数量"}
-_SUMS_OF_MONEY = {
-    "total",
-    "subtotal",
-    "fee",
-    "balance",
-    "value",
-    "paid",
-    "payment",
-    "charge",
-    "tax",
-    "net",
-    "gross",
-}
 _CONVERTED = {"base", "home", "reporting", "converted", "normalized", "normalised"}
 _CONVERTERS = {"fx", "exchange", "conversion", "factor", "汇率"}
 
@@ -63,9 +49,9 @@ def _unit_column(table: Table, amount: Column) -> _Origin | None:
     """Returns `weight_unit` for `weight`, or a plain `unit` for a `quantity` or a `value`."""
     own = name_words(amount.name)
     for column in table.columns if not stored(table, amount).unit else ():
-        *subject, last = name_words(column.name.lower().removesuffix("_of_measure")) or [""]
+        subject = name_words(column.name.removesuffix("_of_measure"))[:-1]
         is_its_own = set(subject) <= set(own) if subject else not _READINGS.isdisjoint(own[-1:])
-        if column.is_text and last in _UNIT_WORDS and is_its_own:
+        if column.is_text and units.names_a_unit(column.name) and is_its_own:
             return table, column
     return None
 
@@ -73,7 +59,9 @@ def _unit_column(table: Table, amount: Column) -> _Origin | None:
 def _currency_column(table: Table, amount: Column, joined: list[Table]) -> _Origin | None:
     """Returns the currency of the amount's own row, or of a joined record with dates or money, such as its order."""
     quantity, words = stored(table, amount), set(name_words(amount.name))
-    is_money = quantity.dimension == "money" or (quantity.dimension == "unknown" and words & _SUMS_OF_MONEY)
+    is_money = quantity.dimension == "money" or (
+        quantity.dimension == "unknown" and names.may_be_money(amount.name)
+    )
     stated = quantity.unit or names.currency_in(amount.description or "")
     if (
         not is_money
@@ -101,7 +89,7 @@ def _is_rate(table: Table, column: Column, amounts: Table) -> bool:
             names.says_rate(column.name) and bool(words & {"currency", "usd", "eur"})
         )
     is_keyed = any(
-        names.names_a_currency(each.name) or each.name.lower() in _UNIT_WORDS for each in table.columns
+        names.names_a_currency(each.name) or units.names_a_unit(each.name) for each in table.columns
     )
     is_named = bool(words & _CONVERTERS or words == {"rate"} or units.unit_in(column.name))
     return is_named or (is_keyed and not names.is_count(column.name) and not names.is_money(column.name))
@@ -138,8 +126,8 @@ async def _test(experiment: Experiment, total: Aggregate, amount: Column, unit: 
         sample = None if is_read else experiment.sampled(table, column)
         values = list(sample.values) if sample else []
     is_currency = names.names_a_currency(column.name)
-    is_unit = column.name.lower() != "unit" or any("/" in each or units.unit_named(each) for each in values)
-    if len(values) < 2 or not is_unit:  # a unit may also be a ward or a department
+    is_unit = column.name.lower() != "unit" or any(map(units.looks_like_a_unit, values))
+    if len(values) < 2 or not is_unit:
         return None
     return CheckIssue(
         "units",

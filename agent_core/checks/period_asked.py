@@ -41,7 +41,7 @@ _OTHER_TIME = re.compile(
 )
 _COMPARES = re.compile(
     r"\b(vs|versus|compar\w+|against|than(?! \W?\d{1,3}\b)|gr[eo]w\w*|change[d]?|(in|de)creas\w+|drop|r[io]se|f[ae]ll"
-    r"|up or down|improv\w+|[ymqw]o[ymqw]|(un)?usual|retention|churn\w*)\b|[同环对相]比|比较|增[长速]|变化|下降"
+    r"|up or down|improv\w+|[ymqw]o[ymqw]|(un)?usual|retention|churn\w*)\b|[同环对相]比|同期|比较|增[长速]|变化|下降"
 )
 _ABSENCE = re.compile(r"\b(not|no|never|without|inactive|dormant)\b|n['’]t\b|[没未]")
 

@@ -14,7 +14,7 @@ from sqlglot.errors import SqlglotError
 from agent_core.common.errors import Refused
 from agent_core.common.text import name_words
 from agent_core.dialects import get_dialect
-from agent_core.present.meaning import names
+from agent_core.present.meaning import names, units
 from agent_core.present.meaning.expressions import ExpressionReader
 from agent_core.present.meaning.numbers import Currency, Numbers, measure_format
 from agent_core.present.meaning.quantity import Quantity, declare
@@ -52,6 +52,9 @@ def choose_formats(executed: Executed, declarations: Declarations) -> list[Forma
         for index, name in enumerate(result.columns)
     ]
     _mark_groups(result, quantities, formats)
+    for form in formats if units.differ_by_row(result) else ():
+        if form.kind == "number" and form.role == "measure" and not form.measured_in:
+            form.mixed, form.additive = True, False
     for form, totals in zip(formats, find_totals(result, quantities, formats), strict=True):
         form.totals = totals
     return formats

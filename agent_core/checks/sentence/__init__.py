@@ -19,9 +19,7 @@ from agent_core.checks.sentence.scope import dimension_of
 
 __all__ = ["Evidence", "Source", "Verdict", "check_reply"]
 
-_CHOICE = re.compile(
-    r"\b(top|last|first|past|next) #|#+[ -](day|week|month|year)|(前|最近|过去) ?#", re.IGNORECASE
-)
+_CHOICE = re.compile(r"(?i)\b(top|last|first|past|next) #|#+[ -](day|week|month|year)|(前|最近|过去) ?#")
 
 
 @dataclass
@@ -96,12 +94,8 @@ def _is_about(grid: Grid, number: Number, clause: Clause, evidence: Evidence) ->
     if labels and not is_named and number is clause.numbers[0] and not clause.has(cues.TOTAL):
         return False
     if grid.source.is_earlier and evidence.has_run_a_query:
-        return (
-            bool(keys)
-            or phrase.is_baseline
-            or clause.has(cues.EARLIER)
-            or (clause.has(cues.TOTAL) and number is not clause.numbers[0])
-        )
+        is_whole = clause.has(cues.TOTAL) and number is not clause.numbers[0]
+        return bool(keys) or phrase.is_baseline or clause.has(cues.EARLIER) or is_whole
     return True
 
 
@@ -110,13 +104,9 @@ def _is_offered(number: Number, clause: Clause) -> bool:
     if not clause.is_question and not any(each.has(cues.OFFER) for each in (*clause.before, clause)):
         return False
     near = clause.mentions.masked[max(0, number.start - 6) : number.end + 7]
-    is_small_choice = (
-        clause.is_question and number.may_be_count and re.search(r"#+ or (the )?#|# ?还是", near)
-    )
-    is_criterion = (
-        number.is_bound and clause.is_question and any(each.has(cues.OFFER) for each in clause.sentence)
-    )
-    return bool(_CHOICE.search(near) or is_small_choice or is_criterion)
+    is_small_choice = number.may_be_count and re.search(r"#+ or (the )?#|# ?还是", near)
+    is_criterion = number.is_bound and any(each.has(cues.OFFER) for each in clause.sentence)
+    return bool(_CHOICE.search(near) or (clause.is_question and (is_small_choice or is_criterion)))
 
 
 def _named_sources(clause: Clause, evidence: Evidence) -> list[Source]:

@@ -39,7 +39,7 @@ FOREIGN = _cue(
 ENGLISH = _cue(r"the|with|of|and|is|was|were|has|had|at|by|from|to")
 
 # What is not a plain statement
-NEGATION = _cue(r"not|no|never|cannot|neither|nor|without|nothing|\w+n't", r"[没未无]|不(?![及如到足])")
+NEGATION = _cue(r"not|no(?!-)|never|cannot|neither|nor|without|nothing|\w+n't", r"[没未无]|不(?![及如到足])")
 OFFER = _cue(
     r"if|whether|would|could|can|try|ask|want|mean|should|such as|e\.g\.|^\W*or",
     r"如果|是否|可以|请|[例比]如",
@@ -74,7 +74,7 @@ RANGE = _cue(
 EVERY = _cue(r"every|each|all|both", "每|均|都|逐")
 ALWAYS = _cue(r"(?:every|each) (?:single )?(?:day|week|month|quarter|year)", "逐[日周月季年]|每个?[天周月年]")
 REST = _cue(r"(?<!each )others?|rest|remaining|remainder|else", "其[余他它]|另外|剩[余下]")
-NONE = _cue(r"none|no|zero|nothing|without|\w+n't|not", "没有|零|无")
+NONE = _cue(r"none|no(?!-)|zero|nothing|without|\w+n't|not", "没有|零|无")
 SHOWN = _cue(r"top|bottom|first|latest|these|those|shown?|showing|listed|here|sample", "前|这|列出|显示")
 FIRST_FEW = re.compile(
     r"(?:(?<![a-z])(top|first|bottom|last|latest|past|final)|(前|后|最近))\s?$", re.IGNORECASE

@@ -145,13 +145,12 @@ class Grid:
 
     @cached_property
     def currencies(self) -> dict[int, Unit | None]:
-        """The currency of each row, where a column gives it."""
-        columns = [
-            each for each in self.label_columns if names.names_a_currency(self.source.result.columns[each])
-        ]
-        return {
-            row: unit_named(str(keys[column])) for column in columns[:1] for row, keys in self.rows.items()
-        }
+        """The currency of each row, where a column or a filter gives it."""
+        for column in self.label_columns:
+            if names.names_a_currency(self.source.result.columns[column]):
+                return {row: unit_named(str(keys[column])) for row, keys in self.rows.items()}
+        only, *others = self.literals.currencies or [None]
+        return {} if others else dict.fromkeys(self.rows, only)
 
     @cached_property
     def periods(self) -> set[Span]:

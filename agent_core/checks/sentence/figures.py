@@ -37,18 +37,18 @@ class Figure:
     evidence: Evidence
 
     def is_supported(self) -> bool:
-        number = self.number
+        number, words, currencies = self.number, self._words, self.grid.currencies
         for cells in self._series():
-            if not self._words.is_surely_change and any(
-                self._words.shows(each, self.grid.currencies.get(each.cells[0].row))
-                for each in self._levels(cells)
-                if each
+            levels = () if words.is_surely_change else filter(None, self._levels(cells))
+            if any(words.shows(each, currencies.get(each.cells[0].row)) for each in levels):
+                return True
+            if self._is_stored_change(cells) or (
+                words.may_be_change and any(map(self._is_change, self._pairs(cells)))
             ):
                 return True
-            if self._is_stored_change(cells) or any(map(number.fits, self._ratios(cells))):
-                return True
-            if self._words.may_be_change and any(map(self._is_change, self._pairs(cells))):
-                return True
+        is_derived = self.clause.has(cues.RATIO) or number is not self.clause.numbers[0]
+        if any(number.fits(ratio) for cells in self._series(is_derived) for ratio in self._ratios(cells)):
+            return True
         is_whole = not self._scope or self._may_leave_subject(cues.TOTAL)
         return is_whole and any(self._words.shows(Amount(cell.value, [cell])) for cell in self.grid.totals)
 
@@ -64,9 +64,9 @@ class Figure:
     def _subject(self) -> Scope:
         return subject_scope(self.clause, self.grid) if self._words.is_baseline else self._scope
 
-    def _series(self) -> list[list[Cell]]:
+    def _series(self, is_derived: bool = False) -> list[list[Cell]]:
         """Returns the measures that the number may be of. The words beside it can name one."""
-        named = self._words.named_measures(self.grid)
+        named = self._words.named_measures(self.grid, is_derived=is_derived)
         return [
             cells
             for cells in self.grid.series

@@ -62,9 +62,8 @@ def is_group_size(number: Number, clause: Clause) -> bool:
 
 
 def _first_few(clause: Clause, cells: Sequence[Cell], grid: Grid, scope: Scope) -> Iterator[list[Cell]]:
-    context = select(
-        cells, {each: keys for each, keys in scope.items() if each in TIMES and len(keys) == 1}, grid
-    )
+    periods = {each: keys for each, keys in scope.items() if each in TIMES and len(keys) == 1}
+    context = select(cells, periods, grid)
     for number in (number for each in (*clause.before[-1:], clause) for number in each.numbers):
         owner = clause if number in clause.numbers else clause.before[-1]
         if not is_group_size(number, owner):
@@ -91,13 +90,8 @@ def _stretch(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: Grid) ->
     spans = spans or [key.span for each in clause.before for key in each.keys if isinstance(key, NamedPeriod)]
     words = " ".join(each.words for each in (*clause.before, clause))
     is_interrupted = re.search("¶[^¶]*#[^¶]*¶", clause.words)
-    if (
-        not spans
-        or clause.trend
-        or is_interrupted
-        or TIME not in grid.dimensions
-        or not cues.PARTLY.search(words)
-    ):
+    is_stretch = spans and TIME in grid.dimensions and cues.PARTLY.search(words)
+    if not is_stretch or clause.trend or is_interrupted:
         return []
     is_since = len(spans) == 1 and re.search("since|from|以来|起", words, re.IGNORECASE)
     is_until = len(spans) == 1 and not is_since

@@ -28,6 +28,7 @@ class Literals:
     numbers: set[float] = field(default_factory=set)
     intervals: set[float] = field(default_factory=set)
     """In seconds."""
+    currencies: set[units.Unit] = field(default_factory=set)
     is_computed: bool = False
     """Some edge is worked out by the engine, as from its clock, and so isn't known here."""
 
@@ -48,7 +49,7 @@ class Literals:
 
     def selects(self, span: Span, today: date) -> bool:
         """Whether the query selects this whole period, or as much of it as has passed."""
-        is_current = span.contains(Span.day(today)) and (not self.ends or max(self.ends) >= today)
+        is_current = span.contains(Span.day(today)) and not any(span.start < end < today for end in self.ends)
         return self.starts_with(span) and (is_current or self.ends_with(span))
 
 
@@ -64,6 +65,9 @@ def read_literals(sql: str, dialect: str | None, today: date) -> Literals:
     found.starts = _in_years({each.start for each in periods if each.start}, periods)
     found.ends = _in_years({each.end for each in periods if each.end}, periods)
     for literal in tree.find_all(exp.Literal):
+        named, is_filter = units.unit_named(literal.name), isinstance(literal.parent, exp.EQ)
+        if named and named.measures == "money" and is_filter and literal.find_ancestor(exp.Where):
+            found.currencies.add(named)
         digits = re.fullmatch(r"-?(\d+(?:\.\d+)?)( [a-z]+)?", literal.name, re.I)
         if digits and not isinstance(literal.parent, exp.Ordered | exp.Group | exp.Round):
             found.numbers.add(float(digits[1]))

@@ -100,11 +100,8 @@ def _with_the_others(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: 
         elif clause.has(cues.TOTAL):
             found = [total(each) for each in others]
         else:
-            found = [
-                total([max(each, key=lambda cell: cell.value * (clause.comparison or 1))])
-                for each in others
-                if each
-            ]
+            nearest = min if clause.comparison < 0 else max
+            found = [total([nearest(each, key=lambda cell: cell.value)]) for each in others if each]
         yield from (Pair(own, other) for other in found if other)
 
 
@@ -158,12 +155,11 @@ def _implied(clause: Clause, scope: Scope, cells: Sequence[Cell], grid: Grid) ->
         return
     named = scope_of([key for each in (*clause.before, clause) for key in each.keys], grid)
     for dimension, keys in named.items():
-        for one, other in permutations(
-            scope[dimension] if len(scope.get(dimension, [])) > 1 else keys[-3:], 2
-        ):
-            if one in scope.get(dimension, []):
+        own = scope.get(dimension, [])
+        for one, other in permutations(own if len(own) > 1 else keys[-3:], 2):
+            if one in own:
                 both = (select(cells, scope | {dimension: [key]}, grid) for key in (one, other))
-                yield from _pair(*both, is_ordered=len(scope[dimension]) == 1)
+                yield from _pair(*both, is_ordered=len(own) == 1)
     ranked = sorted(cells, key=lambda cell: -cell.value)
     if len(ranked) > 1 and len(grid.dimensions) == 1:
         if clause.has(cues.HIGHEST) and clause.has(cues.LOWEST):

@@ -36,12 +36,9 @@ def is_quoted(number: Number, clause: Clause, evidence: Evidence) -> bool:
 
 
 def _is_time_so_far(number: Number, clause: Clause, today: date) -> bool:
-    """Whether it says how much of this month or year has passed, as in “only the first 15 days”."""
-    passed = {"days": today.day, "months": today.month}.get(
-        number.written_in.name if number.written_in else ""
-    )
+    """Whether it says how much of this month has passed, as in “only the first 15 days”."""
     is_stated = re.search(r"(?i)(first|only|just|前|仅|只有) ?$", clause.text_before(number))
-    return bool(passed and is_stated and number.value in (passed, passed - 1))
+    return bool(is_stated) and number.seconds == 86_400 and number.value in (today.day, today.day - 1)
 
 
 def is_in_query(number: Number, clause: Clause, grid: Grid) -> bool:
@@ -56,11 +53,8 @@ def is_in_query(number: Number, clause: Clause, grid: Grid) -> bool:
     labels = [label for each in grid.labels.values() for label in each]
     prose = [label for label in labels if len(label.split()) > 2 or len(grid.rows) == 1]
     headings = [name.replace("_", " ") for name in result.columns]
-    return (
-        _is_constant(number, clause, grid)
-        or _is_numeric_label(number, clause, grid)
-        or _is_in([*headings, *intervals, *prose], number, clause)
-    )
+    is_written = _is_constant(number, clause, grid) or _is_numeric_label(number, clause, grid)
+    return is_written or _is_in([*headings, *intervals, *prose], number, clause)
 
 
 def _is_constant(number: Number, clause: Clause, grid: Grid) -> bool:
@@ -106,9 +100,8 @@ def _is_in(texts: Iterable[str], number: Number, clause: Clause) -> bool:
 
 def _is_finding(number: Number, source: Number, clause: Clause) -> bool:
     """Whether a threshold or an amount of money has become a count, as “over $500” has in “we had 500 orders”."""
-    has_changed = (source.is_bound and not number.is_bound) or (
-        source.unit == "money" and number.unit != "money"
-    )
+    is_unbound = source.is_bound and not number.is_bound
+    has_changed = is_unbound or (source.unit == "money" and number.unit != "money")
     return has_changed and bool(_HAD.search(clause.text_before(number)))
 
 

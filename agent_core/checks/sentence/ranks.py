@@ -87,13 +87,10 @@ def _changes(clause: Clause, grid: Grid) -> Iterator[list[Cell]]:
         lines: dict[object, list[Cell]] = {}
         for cell in cells:
             lines.setdefault(tuple(cell.keys[column] for column in grid.label_columns), []).append(cell)
-        moves = [pair for line in lines.values() for pair in steps(line) if pair.baseline.value]
+        moves = [pair for line in lines.values() for pair in steps(line) if pair.baseline.value > 0]
         if moves and not cells[0].measure.is_change:
             yield [replace(pair.subject.cells[0], value=pair.difference) for pair in moves]
-            yield [
-                replace(pair.subject.cells[0], value=pair.difference / abs(pair.baseline.value))
-                for pair in moves
-            ]
+            yield [replace(pair.subject.cells[0], value=pair.ratio - 1) for pair in moves]
 
 
 def _read_claim(phrase: Phrase, clause: Clause, cells: Sequence[Cell], own: Scope) -> _Claim | None:

@@ -115,7 +115,10 @@ def inherited_scope(clause: Clause, grid: Grid) -> Scope:
 
 
 def subject_scope(clause: Clause, grid: Grid) -> Scope:
-    return override(inherited_scope(clause, grid), scope_of(clause.subject, grid))
+    own = scope_of(clause.subject, grid)
+    scope = override(inherited_scope(clause, grid), own)
+    labelled = [rows_with(keys, grid) for dimension, keys in scope.items() if dimension not in TIMES]
+    return own if len(labelled) > 1 and not set.intersection(*labelled) else scope
 
 
 def number_scope(number: Number, clause: Clause, grid: Grid) -> Scope:

@@ -9,6 +9,7 @@ from agent_core.checks.sentence.clauses import Clause
 from agent_core.checks.sentence.evidence import Grid, Measure
 from agent_core.checks.sentence.numbers import Number
 from agent_core.checks.sentence.scope import Amount, named_measures
+from agent_core.language.words import keywords
 from agent_core.present.meaning.units import Unit
 
 
@@ -73,13 +74,14 @@ class Wording:
         is_placed = cues.RANK.search(words) or cues.NEXT.search(words) or self.clause.is_judgement
         return 0 if is_placed else self.clause.extreme(phrase)
 
-    def named_measures(self, grid: Grid) -> set[int]:
+    def named_measures(self, grid: Grid, *, is_derived: bool = False) -> set[int]:
         """Returns the columns that it is said to be of: by the noun or unit after it, and by the words before."""
         noun, written = cues.NOUN_AFTER.match(self.after), self.number.written_in
-        state = not self.before.strip() and re.match(r" \w+ (?:was|were|is|are) (\w+)", self.after)
-        named = named_measures(state[1] if state else "", grid) or named_measures(
-            noun[1] if noun else "", grid
-        )
+        named = named_measures(noun[1] if noun else "", grid)
+        if not self.before.strip() and (state := re.match(r" \w+ (?:was|were|is|are) (\w+)", self.after)):
+            named = {
+                each.index for each in grid.measures if each.words.intersection(keywords(state[1]))
+            } or named
         kinds = {
             each.index: each.unit and each.unit.measures
             for each in grid.measures
@@ -87,10 +89,10 @@ class Wording:
         }
         if not named and written and written.measures in kinds.values():
             named = {index for index, kind in kinds.items() if kind in (None, written.measures)}
-        subject = not self.clause.has(cues.RATIO) and cues.NOUN_BEFORE.search(self.before)
         has_own_noun = self.number.unit == "money" or (noun and noun[1].isascii())
-        if subject and (cues.STATES.search(self.before) or not has_own_noun):
-            before = named_measures(subject[0], grid)
+        subject, is_stated = cues.NOUN_BEFORE.search(self.before), cues.STATES.search(self.before)
+        if subject and not is_derived and (is_stated or not has_own_noun):
+            before = named_measures(subject[0] if is_stated else re.sub(r"[§#] \w+", "", subject[0]), grid)
             return named & before or named or before
         return named
 
@@ -111,7 +113,7 @@ class Wording:
             )
         if form.unit == "share" and re.match(" points?", self.after):
             return number.fits(100 * value)
-        written, unit = number.written_in, unit or measure.unit
+        written, unit = number.written_in, measure.unit or unit
         if written and unit and written != unit:
             if written.measures == unit.measures and written.size and unit.size:
                 return number.fits(value * unit.size / written.size)

@@ -9,6 +9,7 @@ _ID = {"id", "key", "code", "zip", "zipcode", "postcode", "phone", "sku", "no", 
 _MONEY = re.compile(
     r"\b(revenue|sales|amount|price|cost|spend|spent|profit|salary|aov|gmv|order value)\b|额|价|收入"
 )
+_MONEY_OR_NOT = re.compile(r"\b(total|subtotal|fee|balance|value|paid|payment|charge|tax|net|gross)$")
 _COUNT = re.compile(r"\b(count|n|num|number|units|quantity|qty)\b|数量")
 _DURATION = re.compile(r"\b(seconds|minutes|hours|days|weeks|months|years|duration)\b")
 _PERCENT = re.compile(r"\b(pct|percent|percentage)\b|百分|%")
@@ -23,7 +24,7 @@ _GOOD = re.compile(
 )
 _BAD = re.compile(
     r"\b(late|delays?|churn|errors?|defects?|costs?|refunds?|complaints?|wait|latency|failures?|failed|cancel\w*|lost"
-    r"|transit|downtime|overdue|bounce)\b|成本|延误|投诉|流失"
+    r"|transit|downtime|overdue|bounce|no shows?)\b|成本|延误|投诉|流失"
 )
 _RELATIVE = {"this", "last", "next", "previous", "prior", "per"}
 _CURRENCY = {"currency", "ccy", "币种"}
@@ -58,8 +59,17 @@ _DATE_IN_DIGITS = re.compile(r"(19|20)\d\d(\d{1,2}|\d{4})")
 
 def is_money(name: str) -> bool:
     phrase = _phrase(name)
+    *others, last = name_words(name) or [""]
+    is_in_a_currency = last in _SYMBOLS and not {"to", "per", "rate", "fx"} & set(others)
     is_other = _COUNT.search(phrase) or _DURATION.search(phrase) or says_percent(name)
-    return bool(_MONEY.search(phrase)) and not is_other and not re.search(r"\b(rate|ratio|rank)$|率", phrase)
+    is_ratio = re.search(r"\b(rate|ratio|rank)$|率", phrase)
+    return bool(_MONEY.search(phrase) or is_in_a_currency) and not is_other and not is_ratio
+
+
+def may_be_money(name: str) -> bool:
+    """Whether it is money where a currency stands beside it."""
+    is_other = is_count(name) or is_duration(name) or says_share(name)
+    return is_money(name) or (bool(_MONEY_OR_NOT.search(_phrase(name))) and not is_other)
 
 
 def is_unit_price(name: str) -> bool:

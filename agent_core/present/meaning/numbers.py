@@ -54,6 +54,9 @@ def measure_format(name: str, quantity: Quantity, numbers: Numbers, currency: Cu
         return _percentage_format(kind, quantity, numbers)
     additive = names.may_add_up(name) if quantity.additive is None else quantity.additive
     dimension = _dimension(name, quantity)
+    is_priced = currency.varies_in_tables and len(quantity.sources) == 1
+    if dimension == "unknown" and is_priced and names.may_be_money(min(quantity.sources)):
+        dimension = "money"
     form = Format(kind="number", places=_places(name, numbers), additive=additive, mixed=dimension == "mixed")
     form.measured_in = _unit(name, quantity)
     if dimension == "money":

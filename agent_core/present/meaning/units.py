@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agent_core.common.text import name_words
+from agent_core.types.result import Result
 
 
 @dataclass(frozen=True)
@@ -68,3 +69,26 @@ def unit_in(name: str) -> str:
         if unit.measures != "time" or word.endswith("s")
     }
     return found.pop() if len(found) == 1 and "per" not in words else ""
+
+
+def differ_by_row(result: Result) -> bool:
+    """Whether a column such as `weight_unit` gives the rows different units."""
+    for index, name in enumerate(result.columns):
+        values = {str(each) for each in result.column(index) if each} if names_a_unit(name) else set()
+        if len(values) > 1 and any(map(looks_like_a_unit, values)):
+            return True
+    return False
+
+
+def names_a_unit(name: str) -> bool:
+    return name_words(name.lower().removesuffix("_of_measure"))[-1:] in (
+        ["unit"],
+        ["units"],
+        ["uom"],
+        ["单位"],
+    )
+
+
+def looks_like_a_unit(value: str) -> bool:
+    """Whether a stored value is a unit of measure, and not a ward or a department."""
+    return bool(re.fullmatch(r"\w{1,5}/\w{1,3}", value) or _AT_START.fullmatch(value))

@@ -242,3 +242,15 @@
   - The conversion rate is 32%.
   - The conversion rate rose to 3.2%.
   - Last month's conversion rate was 3.2%.
+- question: how many customers are active?
+  sql: SELECT COUNT(*) AS customers FROM visits WHERE day >= '2026-01-15'
+  columns: {customers: count}
+  rows: [[412]]
+  kept: [active means seen in the last 90 days, Customers in the last 3 months, 活跃指最近90天内有访问]
+  stopped: [active means seen in the last 60 days, Customers in the last 6 months]
+- question: how is revenue lately?
+  sql: SELECT SUM(total) AS revenue FROM orders WHERE day >= '2025-11-01'
+  columns: {revenue: money}
+  rows: [[9100]]
+  kept: ["Revenue, last 6 months", lately means the last 5 full months and this one]
+  stopped: ["Revenue, last 12 months"]
