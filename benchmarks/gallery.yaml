@@ -50,7 +50,7 @@
 - question: how did each category change from July to August?
   title: Change in revenue, July to August
   sql: >
-    SELECT c.name AS category, SUM(CASE WHEN month(ordered_on) = 8 THEN amount ELSE -amount * 0.9 END) AS revenue_change
+    SELECT c.name AS category, SUM(CASE WHEN month(ordered_on) = 8 THEN amount ELSE -amount END) AS revenue_change
     FROM order_items i JOIN orders o ON o.id = i.order_id JOIN products p ON p.id = i.product_id JOIN categories c ON c.id = p.category_id
     WHERE ordered_on >= '2026-07-01' AND ordered_on < '2026-09-01' GROUP BY 1 ORDER BY 2 DESC
 - question: month on month growth in 2025, as bars
@@ -99,10 +99,21 @@
 - question: show each year's orders month by month
   title: Orders by month, each year
   sql: SELECT year(ordered_on) AS year, monthname(ordered_on) AS month, COUNT(*) AS orders FROM orders WHERE ordered_on >= '2024-01-01' GROUP BY 1, 2
-- question: daily sales last month for each segment
+- question: how did each segment do day by day last month?
   title: Daily sales by segment
   sql: >
     SELECT ordered_on AS day, segment, SUM(total) AS sales, COUNT(*) AS orders FROM orders o JOIN customers c ON c.id = o.customer_id
     WHERE ordered_on >= '2026-08-01' AND ordered_on < '2026-09-01' GROUP BY 1, 2
 - question: monthly revenue by category this year
-- question: revenue last month
+- question: weekly revenue in Q1 2026 as bars
+- question: average order value by month and country in 2025
+- question: which weekdays were busy in each month of 2025?
+  title: Orders by weekday and month
+  sql: SELECT dayname(ordered_on) AS weekday, date_trunc('month', ordered_on) AS month, COUNT(*) AS orders FROM orders WHERE year(ordered_on) = 2025 GROUP BY 1, 2
+- question: rank the categories, with their shares
+  title: Categories by revenue
+  sql: >
+    SELECT RANK() OVER (ORDER BY SUM(amount) DESC) AS place, c.name AS category, SUM(amount) AS revenue, SUM(amount) / SUM(SUM(amount)) OVER () AS share
+    FROM order_items i JOIN products p ON p.id = i.product_id JOIN categories c ON c.id = p.category_id GROUP BY 2 ORDER BY 3 DESC
+- question: 今年每周各品类的订单数
+- question: revenue by product

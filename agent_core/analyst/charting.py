@@ -1,112 +1,104 @@
 """Gives each part of an answer its chart, and a note where the asker's wish for one can't be met."""
 
-from contextlib import suppress
-
-from sqlglot import exp
-from sqlglot.errors import SqlglotError
+import sqlglot
 
 from agent_core.agent.run import AgentRun, ProposedResult
-from agent_core.common.errors import Refused
+from agent_core.dialects import get_dialect
 from agent_core.language.words import keywords, stems
+from agent_core.present.charts import filters
 from agent_core.present.charts.arrange import chart_data
 from agent_core.present.charts.choice import choose_chart
-from agent_core.present.charts.whole import keeps_every_group, keeps_every_period
 from agent_core.present.charts.wish import asks_for_another_kind, wish_in
-from agent_core.present.charts.words import say
-from agent_core.sql.analysis import analyse
-from agent_core.types.answer import Answer, Language, Part
+from agent_core.present.messages import Messages
+from agent_core.types.answer import Answer, Part
 from agent_core.types.chart import ChartWish
 from agent_core.types.turn import Turn, TurnPart
 
 
 def add_charts(answer: Answer, run: AgentRun) -> None:
     """Changes the answer in place."""
+    say = Messages(answer.language)
     asked, _ = wish_in(answer.question)
     pairs = list(zip(answer.parts, run.state.proposals, strict=False))
-    # Of several parts, only the model knows which the asker's wish was for.
-    is_assigned = len(pairs) > 1 and asked != "none" and any(each.chart != "auto" for _, each in pairs)
-    unmet = []
+    if len(pairs) > 1 and asked != "none" and any(proposal.chart != "auto" for _, proposal in pairs):
+        asked = "auto"  # the model knows which parts the wish was for
+    if len(pairs) > 1 and asked != "auto":
+        reasons = [_add_chart(part, proposal, asked, say, if_it_suits=True) for part, proposal in pairs]
+        if all(reasons):
+            _explain(answer.parts[0], asked, reasons[0], say)
+        return
     for part, proposal in pairs:
-        wish = proposal.chart if is_assigned or asked == "auto" else asked
-        is_firm = wish != "auto" and (is_assigned or len(pairs) == 1)
-        if wish == "auto" and asked == "auto":
+        wish = proposal.chart if asked == "auto" else asked
+        if wish == "auto":
+            # It is kept even where it doesn't suit, since the next follow-up may suit it again.
             wish = _lasting_wish(answer.question, part, run.context.turns)
-        reason = _add_chart(part, proposal, wish, run, answer.language, is_firm=is_firm)
-        part.chart_wish = "auto" if reason and (is_firm or asked != "auto") else wish
-        if reason and (is_firm or (asked != "auto" and not is_assigned)):
-            why = say(
-                "unmet", answer.language, kind=say(wish, answer.language), reason=say(reason, answer.language)
-            )
-            unmet.append((part, why))
-    if is_assigned or len(unmet) == len(pairs):
-        for part, why in unmet if is_assigned else unmet[:1]:
-            part.notes.append(why)
+            _add_chart(part, proposal, wish, say, if_it_suits=True)
+            part.chart_wish = wish
+        elif reason := _add_chart(part, proposal, wish, say):
+            _explain(part, wish, reason, say)
     if pairs and asked == "auto" and asks_for_another_kind(answer.question):
-        answer.parts[0].notes.append(say("other kind", answer.language))
+        answer.parts[0].notes.append(say("chart.other_kind"))
 
 
 def _add_chart(
-    part: Part, proposal: ProposedResult, wish: ChartWish, run: AgentRun, language: Language, *, is_firm: bool
+    part: Part, proposal: ProposedResult, wish: ChartWish, say: Messages, *, if_it_suits: bool = False
 ) -> str:
-    """Sets the part's chart. Returns why it isn't the kind wished for, or "". A firm wish was made for this part."""
+    """Sets the part's chart. Returns why it isn't the kind wished for, or "".
+
+    `if_it_suits` is for a wish that wasn't made for this very part.
+    """
     assert part.result
-    tree = _tree(proposal, run) if len(part.result.rows) > 1 and wish != "none" else None
-    is_whole = bool(tree and keeps_every_group(tree))
-    choice = choose_chart(part, wish, proposal.chart_columns, keeps_every_group=is_whole)
-    reason = choice.reason if wish != "auto" else ""
-    if (
-        not is_firm
-        and wish != "auto"
-        and (reason or (wish == "pie" and choice.spec and choice.spec.over_time))
-    ):
-        choice = choose_chart(part, "auto", proposal.chart_columns, keeps_every_group=is_whole)
-        reason = reason or "over time"
-    if spec := choice.spec:
-        spec.language = language
-        spec.empty_is_zero = bool(tree and spec.is_whole and keeps_every_period(tree, spec.x))
-        part.chart = spec
-        if not _has_fonts(part, language):
+    query = proposal.executed.query
+    if wish == "none" or (wish == "auto" and len(part.result.rows) < 2):
+        part.chart_wish = wish
+        return ""
+    tree = sqlglot.parse_one(query.written, dialect=get_dialect(query.dialect).sqlglot_name)
+    keeps_every_group = filters.keeps_every_group(tree)
+    spec, reason = choose_chart(part, wish, proposal.chart_columns, keeps_every_group=keeps_every_group)
+    if if_it_suits and spec and spec.kind == "pie" and spec.over_time:
+        reason = "over_time"
+    if if_it_suits and reason:
+        spec, _ = choose_chart(part, "auto", proposal.chart_columns, keeps_every_group=keeps_every_group)
+    part.chart, part.chart_wish = spec, "auto" if reason else wish
+    if spec:
+        conditions = filters.date_conditions(tree, {index: part.result.columns[index] for index in spec.x})
+        is_cut = part.is_limited or part.result.truncated
+        spec.empty_is_zero = keeps_every_group and not is_cut and filters.is_one_span(conditions)
+        spec.first_day, spec.language = filters.first_day(conditions), say.language
+        if not _has_fonts(part, say):
             part.chart = None
-            part.notes.append(say("no font", language))
+            part.notes.append(say("chart.no_font"))
             return ""
     return reason
 
 
-def _tree(proposal: ProposedResult, run: AgentRun) -> exp.Expr | None:
-    with suppress(SqlglotError, Refused):  # the engine ran what sqlglot can't follow
-        return analyse(proposal.executed.query, run.context.view.catalog)
-    return None
+def _explain(part: Part, wish: ChartWish, reason: str, say: Messages) -> None:
+    part.notes.append(say("chart.unmet", kind=say(f"chart.kind.{wish}"), reason=say(f"chart.why.{reason}")))
 
 
-def _has_fonts(part: Part, language: Language) -> bool:
+def _has_fonts(part: Part, say: Messages) -> bool:
     assert part.result
-    cells = (cell for row in part.result.rows for cell in row if isinstance(cell, str | list | dict))
-    texts = [
-        part.title,
-        part.scope,
-        *part.result.columns,
-        *(form.symbol for form in part.formats),
-        *map(str, cells),
-    ]
-    if language == "en" and all(map(str.isascii, texts)):
+    symbols = [form.symbol for form in part.formats]
+    texts = part.title, part.scope.replace("·", ""), part.result.columns, symbols, part.result.rows
+    if say.language == "en" and repr(texts).isascii():
         return True
     from agent_core.present.charts.fonts import can_draw
 
     data = chart_data(part)
-    return bool(data and can_draw([*data.texts, say("total", language)]))
+    return bool(data and can_draw([*data.texts, say("chart.total")]))
 
 
 def _lasting_wish(question: str, part: Part, turns: list[Turn]) -> ChartWish:
     """Returns the wish of the last answer's part that this one follows up, if there is one."""
+    assert part.result
     earlier = next((turn.parts for turn in reversed(turns) if turn.parts), [])
     followed = [each for each in earlier if _follows_up(question, part, each)]
-    assert part.result
     columns = set(part.result.columns)
     return max(followed, key=lambda each: len(columns & set(each.columns))).chart_wish if followed else "auto"
 
 
 def _follows_up(question: str, part: Part, earlier: TurnPart) -> bool:
-    """Whether the part shows the same columns as an earlier one, or changes some and leaves the rest unsaid.
+    """Whether the part shows the same columns as an earlier one, or keeps one that the question leaves unsaid.
 
     “And by country?” leaves the measure unsaid. “Orders by country” says everything, so it is a new question.
     """
@@ -115,4 +107,4 @@ def _follows_up(question: str, part: Part, earlier: TurnPart) -> bool:
         return False
     now, before = ({stems(name) for name in names} for names in (part.result.columns, earlier.columns))
     said = set(keywords(question))
-    return now <= before or any(not said & set(name) for name in now & before)
+    return now == before or any(not said & set(name) for name in now & before)

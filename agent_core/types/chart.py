@@ -1,5 +1,6 @@
 """What to draw. A spec only names columns, so no code from a model ever runs."""
 
+from datetime import date
 from typing import Any, Literal
 
 from pydantic import BaseModel, field_validator
@@ -19,10 +20,12 @@ class ChartSpec(BaseModel):
     series: list[int] = []
     """The columns that together name a series."""
     over_time: bool = False
-    is_whole: bool = True
-    """No group was cut or filtered out for its figures, so the rows may be totalled."""
+    keeps_every_group: bool = True
+    """The query drops no group for its figures, as HAVING does."""
     empty_is_zero: bool = False
     """A period with no row had nothing to add up, rather than being filtered out."""
+    first_day: date | None = None
+    """Where the query's dates start, which may be within the first period."""
     language: Literal["en", "zh"] = "en"
 
     @field_validator("series", mode="before")

@@ -1,7 +1,9 @@
 """Chooses the chart that fits a result. A spec only names columns: no model's code ever runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from agent_core.present.charts.columns import Columns
 from agent_core.present.charts.data import Axis
@@ -13,59 +15,63 @@ from agent_core.types.result import has_duplicates
 
 MOST_BARS = 25
 MOST_LINES = 6
-_MOST_HEATMAP_PERIODS = 31
+_MOST_STACKS = 31
 _MOST_LABELS = 3
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A chart, if any suits. `reason` is the key in `words` of why it isn't the kind that was wished for."""
+class Choice(NamedTuple):
+    """A chart, if any suits. `reason` is the key of the message that says why it isn't the kind wished for."""
 
     spec: ChartSpec | None
     reason: str = ""
 
 
 def choose_chart(
-    part: Part, wish: ChartWish = "auto", wanted: list[str] | None = None, *, keeps_every_group: bool = True
+    part: Part, wish: ChartWish = "auto", wanted: Sequence[str] = (), *, keeps_every_group: bool = True
 ) -> Choice:
     """Returns the chart that suits the part and the wish. `wanted` names the result columns to draw."""
     if wish == "none" or not part.result:
         return Choice(None)
     table = Columns(detail_rows(part.result, part.formats), part.formats)
-    measures = [
-        index for index, form in enumerate(part.formats) if form.role == "measure" and table.amounts(index)
-    ]
+    measures = [index for index in table.measures if not part.formats[index].mixed]
     labels = [index for index, form in enumerate(part.formats) if form.role != "measure"]
-    comparable = [index for index in measures if not part.formats[index].mixed]
-    if not comparable:
-        return Choice(None, "mixed" if measures else "no measure")
-    names = [name.lower() for name in part.result.columns]
-    chosen = [names.index(name.lower()) for name in dict.fromkeys(wanted or ()) if name.lower() in names]
-    if len(table.rows) < 2:
-        return _one_row(table, [index for index in chosen if index in comparable] or comparable, wish)
+    if not measures:
+        choice = Choice(None, "mixed" if table.measures else "no_measure")
+    else:
+        names = [name.lower() for name in part.result.columns]
+        chosen = [names.index(name) for name in dict.fromkeys(map(str.lower, wanted)) if name in names]
+        if wish != "scatter" and _names_rows(table, labels, measures, wish):
+            labels, measures = [*labels, measures[0]], measures[1:]
+        measures = [index for index in chosen if index in measures] or measures
+        named = [index for index in chosen if index in labels]
+        labels = named if named and not has_duplicates(table.rows, named) else labels
+        is_cut = part.is_limited or part.result.truncated
+        chooser = _Chooser(table, labels, measures, keeps_every_group, is_cut)
+        choice = chooser.choose(wish) if len(table.rows) > 1 else _one_row(table, measures, wish)
+    return choice if wish != "auto" else Choice(choice.spec)
+
+
+def _names_rows(table: Columns, labels: list[int], measures: list[int], wish: ChartWish) -> bool:
+    """Whether the first measure is really a grouping, as an age in months is."""
+    first = measures[0]
     if (
-        not labels
-        and len(comparable) > 1
-        and wish != "scatter"
-        and not has_duplicates(table.rows, comparable[:1])
+        len(measures) < 2
+        or not has_duplicates(table.rows, labels)
+        or has_duplicates(table.rows, [*labels, first])
     ):
-        is_axis = table.direction(comparable[0]) == 1 or wish != "auto"
-        labels, comparable = (comparable[:1], comparable[1:]) if is_axis else (labels, comparable)
-    comparable = [index for index in chosen if index in comparable] or comparable
-    named = [index for index in chosen if index in labels]
-    if named and not has_duplicates(table.rows, named):
-        labels = named
-    is_whole = keeps_every_group and not (part.is_limited or part.result.truncated)
-    return _Chooser(table, labels, comparable, is_whole, part.is_limited).choose(wish)
+        return False
+    if labels:
+        return table.distinct([first]) * 2 <= len(table.rows)
+    return table.direction(first) == 1 or wish != "auto"
 
 
 def _one_row(table: Columns, measures: list[int], wish: ChartWish) -> Choice:
     """A single row is drawn only on request, with a bar for each of its measures."""
     alike = [index for index in measures if table.unit(index) == table.unit(measures[0])]
     if wish == "auto" or len(alike) < 2:
-        return Choice(None, "one row")
-    reasons = {"bar": "", "pie": "not additive", "line": "no order", "scatter": "one row"}
-    return Choice(ChartSpec(kind="bar", x=[], y=alike), reasons.get(wish, "one grouping"))
+        return Choice(None, "one_row")
+    reasons = {"bar": "", "pie": "not_additive", "line": "no_order", "scatter": "one_row"}
+    return Choice(ChartSpec(kind="bar", x=[], y=alike), reasons.get(wish, "one_grouping"))
 
 
 @dataclass(frozen=True)
@@ -73,14 +79,16 @@ class _Chooser:
     table: Columns
     labels: list[int]
     measures: list[int]
-    is_whole: bool
-    is_limited: bool
+    keeps_every_group: bool
+    is_cut: bool
 
     def choose(self, wish: ChartWish) -> Choice:
         if len(self.measures) > 1 and (wish == "scatter" or (wish == "auto" and self._is_cloud())):
-            return Choice(ChartSpec(kind="scatter", x=self.measures[:1], y=self.measures[1:2]))
+            x, y = self.measures[:2]
+            if len(self.table.filled([x, y])) > 1:
+                return Choice(ChartSpec(kind="scatter", x=[x], y=[y]))
         if not self.labels or has_duplicates(self.table.rows, self.labels):
-            return Choice(None, "one measure" if wish == "scatter" else "records")
+            return Choice(None, "one_measure" if wish == "scatter" else "records")
         if wish == "auto" or wish == "none":
             return Choice(None if self._is_listing() else self._as(self._best()))
         if reason := self._obstacle(wish):
@@ -92,19 +100,19 @@ class _Chooser:
     def spec(self) -> ChartSpec:
         """The columns' places, which are much the same for every kind."""
         x, series = self.table.split(self.labels)
-        is_dated = any(all(row[index] is not None for index in x) for row in self.table.rows)
-        over_time = is_dated and self.table.formats[x[0]].role == "time"
-        ranked = [index for index in self.measures if self.table.direction(index) == -1]
-        if over_time and self.is_limited and not series and self._is_ranking_of_periods(x):
+        over_time = self.table.formats[x[0]].role == "time" and bool(self.table.filled(x))
+        if over_time and self.is_cut and not series and self._is_ranking_of_periods(x):
             over_time = False
-        y = self.measures if over_time or len(self.table.rows) < 3 else [*ranked[:1], *self.measures]
+        y = self.measures
+        if not over_time and len(self.table.rows) > 2:  # the measure that ranks the rows comes first
+            y = sorted(y, key=lambda index: -abs(self.table.direction(index)))
         return ChartSpec(
             kind="bar",
             x=x,
-            y=list(dict.fromkeys(y)),
+            y=y,
             series=series,
             over_time=over_time,
-            is_whole=self.is_whole,
+            keeps_every_group=self.keeps_every_group,
         )
 
     def _as(self, kind: ChartKind) -> ChartSpec:
@@ -122,19 +130,19 @@ class _Chooser:
     def _best(self) -> ChartKind:
         spec = self.spec
         points, lines = self.table.distinct(spec.x), self.table.distinct(spec.series)
-        is_sequence = spec.over_time and points > 3 and not self._skips()
+        is_trend = spec.over_time and self._is_trend()
         if not spec.series:
-            return "line" if is_sequence or (self._is_numbered() and points > MOST_BARS) else "bar"
-        is_grid = lines > MOST_LINES and len(spec.y) == 1 and len(spec.series) == 1
-        if self._is_cohort() or (is_grid and (not spec.over_time or points <= _MOST_HEATMAP_PERIODS)):
+            return "line" if is_trend or (self._is_numbered() and points > MOST_BARS) else "bar"
+        if self._is_cohort():
             return "heatmap"
-        if is_sequence:
+        if is_trend and (lines <= MOST_LINES or points > _MOST_STACKS):
             return "line"
         if lines * points <= 16 and lines <= 4:
             return "bar"
-        if not self._obstacle("stacked"):
+        is_cycle = self.table.formats[spec.series[0]].role == "time"
+        if not self._obstacle("stacked") and (lines <= MOST_LINES or (spec.over_time and not is_cycle)):
             return "stacked"
-        return "heatmap" if len(spec.y) == 1 else "bar"
+        return "heatmap" if len(spec.y) == 1 else "line" if is_trend else "bar"
 
     def _obstacle(self, kind: ChartKind) -> str:
         """Returns why the result can't be drawn as that kind, or "" if it can."""
@@ -142,22 +150,23 @@ class _Chooser:
         is_one_unit = len(spec.y) > 1 and len({self.table.unit(index) for index in spec.y}) == 1
         match kind:
             case "scatter":
-                return "one measure"
+                return "one_measure"
             case "line" if spec.over_time:
-                return "sparse" if self._skips() else ""
+                return "sparse" if self._timeline(spec.x)[0].skips else ""
             case "line":
-                return "" if self._is_numbered() else "no order"
+                return "" if self._is_numbered() else "no_order"
             case "heatmap":
-                return "" if spec.series or is_one_unit else "one grouping"
+                return "" if spec.series or is_one_unit else "one_grouping"
             case "stacked" if spec.series or is_one_unit:
                 return next(filter(None, map(self._why_no_parts, spec.y)), "")
             case "stacked":
-                return "one grouping"
+                return "one_grouping"
             case "pie" if spec.series:
-                return "two groupings"
+                return "two_groupings"
             case "pie":
                 reasons = [self._why_no_parts(index) for index in spec.y]
-                return reasons[0] if all(reasons) else "" if self.is_whole else "not whole"
+                is_whole = self.keeps_every_group and not self.is_cut
+                return reasons[0] if all(reasons) else "" if is_whole else "not_whole"
         return ""
 
     def _why_no_parts(self, index: int) -> str:
@@ -166,7 +175,7 @@ class _Chooser:
         whole = {"share": 1, "percent": 100}.get(form.unit, 0)
         wholes = whole * (self.table.distinct(self.spec.x) if self.spec.series else 1)
         if not (form.additive or (whole and abs(sum(amounts) - wholes) < 0.005 * wholes)):
-            return "not additive"
+            return "not_additive"
         return "negative" if min(amounts) < 0 or not any(amounts) else ""
 
     def _is_cloud(self) -> bool:
@@ -196,11 +205,19 @@ class _Chooser:
         is_run = len(points) == len(axis.labels) and not axis.skips
         return any(map(self.table.direction, self.measures)) and not (is_run and len(points) > 3)
 
-    def _skips(self) -> bool:
-        return self._timeline(self.spec.x)[0].skips
+    def _is_trend(self) -> bool:
+        """Whether the periods are better joined by a line than drawn as bars: a few years or weekdays aren't."""
+        axis, points = self._timeline(self.spec.x)
+        form, count = self.table.formats[self.spec.x[-1]], len(set(points))
+        if form.pattern in ("%A", "%a", "%w") or axis.skips:
+            return False
+        is_yearly = (form.kind == "year" or form.pattern == "%Y") and not self.spec.series
+        # With no zeros to put in them, many gaps would leave only scraps of a line.
+        is_patchy = (
+            count < 0.7 * len(axis.labels) <= _MOST_STACKS and not self.table.formats[self.spec.y[0]].additive
+        )
+        return count > (6 if is_yearly else 3) and not is_patchy
 
     def _timeline(self, x: list[int]) -> tuple[Axis, list[int]]:
-        cells = [[row[index] for index in x] for row in self.table.rows]
-        return timeline(
-            [each for each in cells if None not in each], [self.table.formats[index] for index in x], ""
-        )
+        cells = [[row[index] for index in x] for row in self.table.filled(x)]
+        return timeline(cells, [self.table.formats[index] for index in x], "")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from agent_core.present.charts.data import amount, present
 from agent_core.present.time_order import coarsest_first, in_time_order
@@ -20,6 +21,21 @@ class Columns:
     rows: list[list[Value]]
     formats: list[Format]
 
+    @cached_property
+    def measures(self) -> list[int]:
+        """The columns with figures. One that only numbers the rows, as a rank does, has none."""
+        found = [
+            index for index, form in enumerate(self.formats) if form.role == "measure" and self.amounts(index)
+        ]
+        return [index for index in found if not self._is_rank(index)] or found
+
+    def filled(self, columns: list[int]) -> list[list[Value]]:
+        """Returns the rows that have a value in each of these columns."""
+        return [row for row in self.rows if all(row[index] is not None for index in columns)]
+
+    def is_number(self, index: int) -> bool:
+        return self.formats[index].kind in MEASURES
+
     def amounts(self, index: int) -> list[float]:
         return present([amount(self.formats[index], row[index]) for row in self.rows])
 
@@ -35,7 +51,8 @@ class Columns:
 
     def split(self, labels: list[int]) -> tuple[list[int], list[int]]:
         """Returns the columns of the axis, and those that name a series. Together they tell all rows apart."""
-        labels = [index for index in labels if self.distinct([index]) > 1] or labels
+        varying = [index for index in labels if self.distinct([index]) > 1] or labels
+        labels = [index for index in labels if index in varying or self.formats[index].pattern == "%Y"]
         named = [index for index in labels if self.formats[index].role != "id"]
         if named and not has_duplicates(self.rows, named):
             labels = named
@@ -43,7 +60,9 @@ class Columns:
         others = [index for index in labels if index not in times]
         if times and (not others or has_duplicates(self.rows, others)):
             x = self._timeline(times)
-            rest = [index for index in labels if index not in x]
+            if self.distinct(x) == 1 and labels != varying:  # a lone year only dates its own months
+                return self.split(varying)
+            rest = [index for index in varying if index not in x]
             return x, rest if has_duplicates(self.rows, x) else []
         if len(others) == 2 and all(has_duplicates(self.rows, [index]) for index in others):
             first, second = (self.distinct([index]) for index in others)
@@ -53,7 +72,7 @@ class Columns:
 
     def is_numbered(self, x: list[int]) -> bool:
         """Whether the axis is a number that the rows are in order of, such as a rating or an age."""
-        if len(x) != 1 or self.formats[x[0]].kind not in MEASURES or len(self.amounts(x[0])) < len(self.rows):
+        if len(x) != 1 or not self.is_number(x[0]) or len(self.amounts(x[0])) < len(self.rows):
             return False
         figures = [
             index for index, form in enumerate(self.formats) if form.role == "measure" and index != x[0]
@@ -62,9 +81,7 @@ class Columns:
 
     def is_cohort(self, x: list[int], series: list[int]) -> bool:
         """Whether each period has fewer of the numbered series than the one before, as cohorts have ages."""
-        if len(series) != 1 or not (
-            self.formats[series[0]].is_group or self.formats[series[0]].role == "time"
-        ):
+        if len(series) != 1 or not (self.is_number(series[0]) or self.formats[series[0]].role == "time"):
             return False
         rows = in_time_order(self.rows, x, self.formats)
         counts = list(Counter(repr([row[index] for index in x]) for row in rows).values())
@@ -87,6 +104,11 @@ class Columns:
     def unit(self, index: int) -> tuple[str, str, str]:
         form = self.formats[index]
         return form.kind, form.symbol, form.suffix
+
+    def _is_rank(self, index: int) -> bool:
+        amounts = self.amounts(index)
+        is_counting = all(each in (place, amounts[place - 2]) for place, each in enumerate(amounts, 1))
+        return not self.formats[index].additive and amounts[0] == 1 < amounts[-1] and is_counting
 
     def _timeline(self, times: list[int]) -> list[int]:
         """Returns the time columns that make one line of time: a year and its month do, a weekday and an hour don't."""

@@ -10,7 +10,7 @@ from agent_core.types.chart import ChartKind
 from agent_core.types.format import Format
 from agent_core.types.result import Value
 
-Grain = Literal["year", "quarter", "month", "day", "time"]
+Grain = Literal["year", "quarter", "month", "week", "day", "time"]
 Series = dict[str, list[float]]
 """Each series has one value for each label, and NaN where there is none."""
 
@@ -52,16 +52,16 @@ class ChartData:
     """Everything that appears on one chart."""
 
     kind: ChartKind
-    title: str
-    subtitle: str
-    """The period and filters, then whatever the chart leaves out."""
     axis: Axis
     panels: list[Panel]
+    title: str = ""
+    subtitle: str = ""
+    """The period and filters, then whatever the chart leaves out."""
     language: Language = "en"
     is_whole: bool = True
     """No row is missing, so the parts may be totalled."""
-    ends_partial: bool = False
-    """The last point's period is unfinished."""
+    partial: list[int] = field(default_factory=list)
+    """The points whose periods are incomplete."""
     has_others: bool = False
     """The last slice or stacked series adds up the smallest ones."""
     point_names: list[str] = field(default_factory=list)

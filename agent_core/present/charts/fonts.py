@@ -59,6 +59,8 @@ def has_cjk_font() -> bool:
 
 def plain(text: str) -> str:
     """Returns the text on one line, without control characters."""
+    if text.isprintable():
+        return " ".join(text.split())
     return " ".join("".join(char for char in word if char.isprintable()) for word in text.split())
 
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from agent_core.present.charts.columns import Columns
 from agent_core.present.charts.data import Axis, Series, amount
+from agent_core.present.charts.periods import moment_name
 from agent_core.present.charts.timeline import timeline
-from agent_core.present.charts.words import say
+from agent_core.present.messages import Messages
 from agent_core.present.time_order import in_time_order
 from agent_core.types.chart import ChartSpec
+from agent_core.types.format import Format, as_moment
 from agent_core.types.result import Value
 
-_Rows = list[list[Value]]
 _MOST_NUMBERS_FILLED = 60
 
 
@@ -31,13 +32,13 @@ def pivot(table: Columns, spec: ChartSpec, headings: list[str]) -> Grid:
     axis, points = _axis(table, spec, " ".join(headings[index] for index in spec.x))
     names = _series_names(table, spec)
     measures: dict[int, Series] = {}
-    for index, heading in zip(spec.y, unique([headings[index] for index in spec.y]), strict=True):
+    for index in spec.y:
         cells: dict[str, dict[int, float]] = {key: {} for key in names}
         for row, point in zip(table.rows, points, strict=True):
             cells[_key(row, spec.series)][point] = amount(table.formats[index], row[index])
-        fills = spec.empty_is_zero and table.formats[index].additive and spec.kind != "heatmap"
+        fills = spec.over_time and spec.empty_is_zero and table.formats[index].additive
         measures[index] = {
-            names[key] or heading: _values(found, len(axis.labels), fills=fills)
+            names[key] or headings[index]: _values(found, len(axis.labels), fills=fills)
             for key, found in cells.items()
         }
     return Grid(axis, measures)
@@ -55,10 +56,16 @@ def unique(names: list[str]) -> list[str]:
     return list(taken)
 
 
-def label(table: Columns, row: list[Value], columns: list[int], spec: ChartSpec) -> str:
-    cells = (table.formats[index].show(row[index]) if row[index] is not None else "" for index in columns)
+def label(table: Columns, row: list[Value], columns: list[int], say: Messages) -> str:
+    """Returns the name that these columns give a row."""
     separator = " " if all(table.formats[index].role == "time" for index in columns) else ", "
-    return separator.join(cell.strip() or say("blank", spec.language) for cell in cells)
+    return separator.join(_cell(row[index], table.formats[index], say) for index in columns)
+
+
+def _cell(value: Value, form: Format, say: Messages) -> str:
+    if form.kind in ("quarter", "month", "day") and (moment := as_moment(value)):
+        return moment_name(moment, form.kind, say.language)
+    return (form.show(value).strip() if value is not None else "") or say("chart.blank")
 
 
 def _axis(table: Columns, spec: ChartSpec, heading: str) -> tuple[Axis, list[int]]:
@@ -66,7 +73,7 @@ def _axis(table: Columns, spec: ChartSpec, heading: str) -> tuple[Axis, list[int
     if spec.over_time:
         cells = [[row[index] for index in spec.x] for row in table.rows]
         return timeline(cells, [table.formats[index] for index in spec.x], heading)
-    if table.is_numbered(spec.x):
+    if spec.kind != "pie" and table.is_numbered(spec.x):
         form, numbers = table.formats[spec.x[0]], table.amounts(spec.x[0])
         shown = dict(zip(numbers, (form.show(row[spec.x[0]]) for row in table.rows), strict=True))
         positions = _evenly_spaced(sorted(shown))
@@ -75,7 +82,7 @@ def _axis(table: Columns, spec: ChartSpec, heading: str) -> tuple[Axis, list[int
         return Axis(labels, positions, title=heading), [point_of[number] for number in numbers]
     first_rows = {_key(row, spec.x): row for row in table.rows}
     points = {key: point for point, key in enumerate(first_rows)}
-    labels = [label(table, row, spec.x, spec) for row in first_rows.values()]
+    labels = [label(table, row, spec.x, Messages(spec.language)) for row in first_rows.values()]
     return Axis(labels), [points[_key(row, spec.x)] for row in table.rows]
 
 
@@ -94,13 +101,13 @@ def _series_names(table: Columns, spec: ChartSpec) -> dict[str, str]:
     """Returns each series' name by its key: periods and numbers in order, others as they first appear."""
     if not spec.series:
         return {_key([], []): ""}
-    rows: _Rows = list({_key(row, spec.series): row for row in table.rows}.values())
+    rows = list({_key(row, spec.series): row for row in table.rows}.values())
     first = spec.series[0]
     if all(table.formats[index].role == "time" for index in spec.series):
         rows = in_time_order(rows, spec.series, table.formats)
-    elif table.formats[first].is_group:
+    elif table.is_number(first):
         rows.sort(key=lambda row: table.formats[first].amount(row[first]) or 0)
-    names = unique([label(table, row, spec.series, spec) for row in rows])
+    names = unique([label(table, row, spec.series, Messages(spec.language)) for row in rows])
     return {_key(row, spec.series): name for row, name in zip(rows, names, strict=True)}
 
 

@@ -37,11 +37,15 @@ class Tick(NamedTuple):
     """The larger period, such as the year, where it changes."""
 
 
-def period_name(axis: Axis, point: int, language: Language) -> str:
+def point_name(axis: Axis, point: int, language: Language) -> str:
     """Returns a point's name in full, such as `Mar 2025`."""
     if not axis.moments:
         return f"{axis.title} {axis.labels[point]}".strip()
-    part, whole = _words(axis.moments[point], axis.grain, language)
+    return moment_name(axis.moments[point], axis.grain, language)
+
+
+def moment_name(moment: datetime, grain: Grain, language: Language) -> str:
+    part, whole = _words(moment, grain, language)
     return whole + part if language == "zh" else f"{part} {whole}".strip()
 
 
@@ -99,5 +103,5 @@ def _words(moment: datetime, grain: Grain, language: Language) -> tuple[str, str
         "day": moment.day,
         "clock": f"{moment:%H:%M:%S}".removesuffix(":00"),
     }
-    part, whole = _WORDING[language][grain]
+    part, whole = _WORDING[language]["day" if grain == "week" else grain]
     return part.format(**values), whole.format(**values)

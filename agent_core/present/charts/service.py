@@ -11,9 +11,7 @@ from agent_core.types.format import Format
 
 log = logging.getLogger(__name__)
 
-_SAMPLE = ChartData(
-    "line", "a", "b", Axis(["c", "d"], [0, 1]), [Panel("e", Format(kind="number"), {"e": [1, 2]})]
-)
+_SAMPLE = ChartData("line", Axis(["a", "b"], [0, 1]), [Panel("c", Format(kind="number"), {"c": [1, 2]})], "d")
 
 
 class Charts:

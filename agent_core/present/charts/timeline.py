@@ -98,6 +98,8 @@ def _dated(labels: list[str], moments: list[datetime], formats: list[Format]) ->
     step = next((each for each in steps if all(count % each == 0 for count in counts)), 1)
     if grain == "year" and len({later - earlier for earlier, later in pairwise(counts)}) == 1:
         step = counts[1]  # such as every fifth year
+    if step == 7 * 86_400 and grain == "day":
+        grain = "week"
     points = [count // step for count in counts]
     if _is_sparse(points[-1] + 1, len(points)) or len(set(points)) < len(points):
         if grain == "time":  # readings, not periods

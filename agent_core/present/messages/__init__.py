@@ -6,10 +6,13 @@ from functools import cache
 from string import Formatter
 
 from agent_core.common.text import CJK
-from agent_core.present.messages import chinese, english
+from agent_core.present.messages import charts, chinese, english
 from agent_core.types.answer import Language
 
-TABLES: dict[Language, dict[str, str]] = {"en": english.MESSAGES, "zh": chinese.MESSAGES}
+TABLES: dict[Language, dict[str, str]] = {
+    "en": english.MESSAGES | charts.ENGLISH,
+    "zh": chinese.MESSAGES | charts.CHINESE,
+}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from agent_core.present.charts.drawing import style
 from agent_core.present.charts.drawing.style import INK, MARGIN, MOST_HEIGHT, WHITE, WIDTH, Colour, Font
-from agent_core.present.charts.drawing.text import raster, width
+from agent_core.present.charts.drawing.text import rasters, width
 
 Point = tuple[float, float]
 Align = Literal["left", "centre", "right"]
@@ -49,16 +49,18 @@ class Canvas:
     def text(self, at: Point, text: str, font: Font, colour: Colour = INK, align: Align = "left") -> Box:
         box = text_box(at, text, font, align)
         if text:
-            self._image.paste(colour, (round(box.left), round(at[1]) - font.size), raster(text, font))
+            for offset, mask in rasters(text, font):
+                self._image.paste(colour, (round(box.left) + offset, round(at[1]) - font.size), mask)
             self._note(text, box)
         return box
 
     def upright_text(self, foot: Point, text: str, font: Font, colour: Colour) -> None:
         """Writes upwards from `foot`."""
-        mask = raster(text, font).transpose(Image.Transpose.ROTATE_90)
         x, y = foot
-        self._image.paste(colour, (round(x) - font.size, round(y) - mask.height), mask)
-        self._note(text, Box(x - font.height / 2, y - mask.height, x + font.height / 2, y))
+        for offset, mask in rasters(text, font):
+            corner = round(x) - font.size, round(y) - offset - mask.width
+            self._image.paste(colour, corner, mask.transpose(Image.Transpose.ROTATE_90))
+        self._note(text, Box(x - font.height / 2, y - width(text, font), x + font.height / 2, y))
 
     def is_free(self, box: Box) -> bool:
         return not any(box.touches(other, gap=8) for _, other in self.written)

@@ -49,7 +49,7 @@ def _side_by_side(canvas: Canvas, data: ChartData, plot: Plot, xs: list[float], 
                 left = xs[point] + (number - count / 2) * thickness
                 box = Box(left, plot.y(value), left + thickness - (2 if thickness > 8 else 0), plot.y(0))
                 if value:
-                    _draw_bar(canvas, box, colour, is_partial=data.ends_partial and point == len(xs) - 1)
+                    _draw_bar(canvas, box, colour, is_partial=point in data.partial)
                 tips.append((left + thickness / 2, value))
     return tips
 
@@ -67,7 +67,7 @@ def _stack(canvas: Canvas, data: ChartData, plot: Plot, xs: list[float], slot: f
                     xs[point] + half,
                     plot.y(heights[point]) - 1,
                 )
-                is_partial = data.ends_partial and point == len(xs) - 1
+                is_partial = point in data.partial
                 _draw_bar(canvas, box, colour, is_partial=is_partial)
                 if not is_partial and half > 30:
                     label_inside(canvas, box, short_text(value, plot.panel.form, data.language))

@@ -39,16 +39,16 @@ def draw_heatmap(canvas: Canvas, data: ChartData, top: float) -> None:
     height = min(52, (BOTTOM - _FOOT - top) / len(down))
     font = Font(min(SMALL.size, int(height) - 4))
     low, high = min(panel.values, default=0), max(panel.values, default=0)
-    texts = _cell_texts(data, cell_width - 6) if height >= CELL.height else {}
+    texts = _cell_texts(data, cell_width - 10) if height >= CELL.height else {}
     gap = 2 if cell_width > 14 else 1
     for number, (name, values) in enumerate(zip(fit_all(down, font, left - 12 - MARGIN), cells, strict=True)):
         y = top + (number + 0.5) * height
         canvas.text((left - 12, y), name, font, align="right")
-        for x, value in zip(xs, values, strict=True):
+        for point, (x, value) in enumerate(zip(xs, values, strict=True)):
             if not math.isnan(value):
                 colour, strength = _shade(value, low, high)
                 box = Box(x - cell_width / 2, y - height / 2, x + cell_width / 2 - gap, y + height / 2 - 2)
-                is_partial = data.ends_partial and x == xs[-1]
+                is_partial = point in data.partial
                 canvas.rectangle(
                     box, tint(FAINT, strength / 2 + 0.05) if is_partial else tint(colour, strength)
                 )

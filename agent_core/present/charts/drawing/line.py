@@ -9,7 +9,7 @@ from agent_core.present.charts.drawing.numbers import value_text
 from agent_core.present.charts.drawing.plot import Plot, draw_axis, draw_plots, spread
 from agent_core.present.charts.drawing.style import RIGHT, SMALL_STRONG, WHITE, Colour
 from agent_core.present.charts.drawing.text import widest
-from agent_core.present.charts.periods import period_name
+from agent_core.present.charts.periods import point_name
 
 _FONT = SMALL_STRONG
 _WIDEST_END = 220
@@ -32,7 +32,7 @@ def draw_line(canvas: Canvas, data: ChartData, top: float) -> None:
         paths = []
         for values, colour in reversed(list(zip(plot.panel.series.values(), plot.colours, strict=True))):
             points = [(x, plot.y(value)) for x, value in zip(xs, values, strict=True)]
-            paths += _draw_series(canvas, points, colour, ends_partial=data.ends_partial)
+            paths += _draw_series(canvas, points, colour, data.partial)
         _label_ends(canvas, plot, texts)
         _label_points(canvas, data, plot, xs, paths)
 
@@ -50,20 +50,23 @@ def _text(data: ChartData, panel: Panel, value: float) -> str:
     return value_text(value, panel.form, data.language, max(map(abs, panel.values), default=0))
 
 
-def _draw_series(canvas: Canvas, points: _Path, colour: Colour, *, ends_partial: bool) -> list[_Path]:
-    """Draws a line that breaks at each gap, and is dashed into an unfinished period. Returns its stretches."""
+def _draw_series(canvas: Canvas, points: _Path, colour: Colour, partial: list[int]) -> list[_Path]:
+    """Draws a line that breaks at each gap, and is dashed to an incomplete period. Returns its stretches."""
     stretches = _stretches(points)
-    is_open = ends_partial and not math.isnan(points[-1][1])
-    solid = _stretches(points[:-1]) if is_open else stretches
-    dashes = _dashes(*stretches[-1][-2:]) if is_open and len(stretches[-1]) > 1 else []
-    canvas.lines([*solid, *dashes], 4 if len(points) <= 120 else 2.4, colour)
+    solid = _stretches([each for point, each in enumerate(points) if point not in partial])
+    steps = (each for point in partial for each in _stretches(points[max(0, point - 1) : point + 2]))
+    dashes = [dash for step in steps if len(step) > 1 for dash in _dashes(step[0], step[1])]
+    is_dense = len(points) > 120
+    canvas.lines([*solid, *dashes], 2.4 if is_dense else 4, colour)
     for path in solid:
-        for point in path if len(points) <= _MOST_DOTS or len(path) == 1 else []:
-            canvas.dot(point, 5 if len(points) <= 120 else 3, colour)
+        for each in path if len(points) <= _MOST_DOTS or len(path) == 1 else []:
+            canvas.dot(each, 3 if is_dense else 5, colour)
     if stretches:
-        canvas.dot(stretches[-1][-1], 8 if is_open else 6, colour)
-    if is_open:
-        canvas.dot(points[-1], 5, WHITE)
+        canvas.dot(stretches[-1][-1], 6, colour)
+    for point in partial:
+        if not math.isnan(points[point][1]):
+            canvas.dot(points[point], 8, colour)
+            canvas.dot(points[point], 5, WHITE)
     return stretches
 
 
@@ -108,9 +111,9 @@ def _label_points(canvas: Canvas, data: ChartData, plot: Plot, xs: list[float], 
         for point in dict.fromkeys(each for each in wanted if each < len(xs) - 1):
             text = _text(data, plot.panel, values[point])
             if values[point] == peak and len(xs) > 14:  # the axis can't name every point
-                text += f" · {period_name(data.axis, point, data.language)[:30]}"
+                text += f" · {point_name(data.axis, point, data.language)[:30]}"
             at = xs[point], plot.y(values[point])
-            if _write_near(canvas, plot, at, text, colour, paths):
+            if _write_near(canvas, plot, at, text, colour, paths) and point not in data.partial:
                 canvas.dot(at, 6, colour)
 
 

@@ -27,8 +27,11 @@ class Scale:
         """Bars start at zero. So does a line, unless that would flatten it."""
         low, high = min(values, default=0), max(values, default=0)
         nearest, furthest = sorted((abs(low), abs(high)))
-        if from_zero or nearest < 0.7 * furthest or high - low < 1e-9 * furthest:
+        if from_zero or nearest < 0.7 * furthest:
             low, high = min(low, 0), max(high, 0)
+        # A change of a thousandth must not fill the picture.
+        spare = max(0, 0.15 * furthest - (high - low)) / 2
+        low, high = low - spare, high + spare
         high = high if high > low else low + 1
         least = (high - low) / most_ticks
         if all(float(value).is_integer() for value in values):
@@ -38,7 +41,7 @@ class Scale:
         first, last = math.floor(low / float(step) + 1e-9), math.ceil(high / float(step) - 1e-9)
         ticks = [float(number * step) for number in range(first, last + 1)]
         # A tick far beyond the values would only waste room.
-        if len(ticks) > 3 and ticks[-1] - high > 0.6 * float(step):
+        if len(ticks) > 2 and ticks[-1] - high > 0.6 * float(step):
             ticks.pop()
         return cls(min(low, ticks[0]), max(high, ticks[-1]), ticks)
 
@@ -49,9 +52,8 @@ class Scale:
 
 def tick_texts(ticks: list[float], form: Format, language: Language) -> list[str]:
     """Returns each tick exactly, such as `$1.5M`."""
-    is_close = abs(ticks[1] - ticks[0]) * 100 < max(map(abs, ticks))
-    largest = 0 if is_close else max(map(abs, ticks))
-    return [_written(tick, form, language, 12, largest if tick else 0) for tick in ticks]
+    is_short = max(map(abs, ticks)) >= 10_000
+    return [_written(tick, form, language, 12, abs(tick) if is_short else 0) for tick in ticks]
 
 
 def value_text(value: float, form: Format, language: Language, largest: float = 0) -> str:
@@ -79,7 +81,7 @@ def _written(value: float, form: Format, language: Language, digits: int, size: 
         (each for each in _MULTIPLES[language] if size >= 10 ** each[0] and not is_percent), (0, "")
     )
     scaled = abs(value) * (100 if form.unit == "share" else 1) / 10**power
-    if scaled >= 1e6 * 10**6 or 0 < scaled < 1e-6:
+    if scaled >= 1e12 or 0 < scaled < 1e-6:
         number = f"{scaled:.3g}"
     else:
         number = f"{Decimal(f'{scaled:.{max(digits, len(str(round(scaled))))}g}'):,f}"

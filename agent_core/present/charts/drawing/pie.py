@@ -5,11 +5,11 @@ from agent_core.present.charts.drawing.canvas import Box, Canvas
 from agent_core.present.charts.drawing.numbers import value_text
 from agent_core.present.charts.drawing.style import FAINT, LABEL, MARGIN, RIGHT, SMALL, STRONG, TITLE, colours
 from agent_core.present.charts.drawing.text import fit, fit_all, widest
-from agent_core.present.charts.words import say
+from agent_core.present.messages import Messages
 
 _SIZE = 320
 _HOLE = 0.6
-_ROW = 62
+_ROW = 64
 
 
 def draw_pie(canvas: Canvas, data: ChartData, top: float) -> None:
@@ -24,7 +24,7 @@ def draw_pie(canvas: Canvas, data: ChartData, top: float) -> None:
         text, centre = value_text(total, panel.form, data.language), MARGIN + _SIZE / 2
         font = TITLE if widest([text], TITLE) < _SIZE * _HOLE - 20 else SMALL
         canvas.text((centre, middle - 12), fit(text, font, _SIZE * _HOLE), font, align="centre")
-        canvas.text((centre, middle + 22), say("total", data.language), SMALL, FAINT, "centre")
+        canvas.text((centre, middle + 22), Messages(data.language)("chart.total"), SMALL, FAINT, "centre")
 
     shares = [panel.form.show(value) if is_share else _percent(value / total) for value in values]
     left = ring.right + 66
@@ -36,7 +36,7 @@ def draw_pie(canvas: Canvas, data: ChartData, top: float) -> None:
         canvas.text((RIGHT, y), share, STRONG, align="right")
         if not is_share:
             canvas.text(
-                (left, y + 27), value_text(value, panel.form, data.language, max(values)), SMALL, FAINT
+                (left, y + 26), value_text(value, panel.form, data.language, max(values)), SMALL, FAINT
             )
 
 

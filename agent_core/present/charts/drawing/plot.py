@@ -66,7 +66,7 @@ def draw_plots(
     count, palettes = len(data.panels), panel_colours(data)
     if has_legend and shares_series(data):
         top = draw_legend(canvas, list(data.panels[0].series), palettes[0], top)
-    most_ticks = {1: 5, 2: 3}.get(count, 2)
+    most_ticks = {1: 5, 2: 4}.get(count, 2)
     scales = [Scale.of(values, most_ticks, from_zero=data.kind != "line") for values in extents]
     texts = [
         tick_texts(scale.ticks, each.form, data.language)
@@ -83,7 +83,7 @@ def draw_plots(
         plot = Plot(panel, Box(left, min(top + _HEADROOM, bottom - 30), right, bottom), scale, palette)
         draw_grid(canvas, plot, texts[number])
         plots.append(plot)
-        top = bottom + 26
+        top = bottom + 30
     return plots
 
 

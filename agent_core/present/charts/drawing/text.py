@@ -1,8 +1,9 @@
 """Measures, fits and rasterises text. Every character is drawn as itself: there is no markup."""
 
-import math
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
 
 from PIL import Image, ImageDraw
 
@@ -12,23 +13,44 @@ from agent_core.present.charts.fonts import plain, runs
 
 _LONGEST = 300
 """More characters than fit on any chart."""
+_JOINED = re.compile(r"[\u0300-\u036f\u0590-\u1dff\ufb1d-\ufeff]")
+"""Scripts whose letters join or run from right to left, so that their text must be laid out whole."""
+_PIECE = re.compile(r"[^\W\d_]+|.")
 _WORD = re.compile(rf"\s*(?:{CJK.pattern}[\u3001\u3002\uff09\uff0c]?|(?:(?!{CJK.pattern})\S)+)")
 
 
 @lru_cache(maxsize=8192)
 def width(text: str, font: Font) -> int:
-    return math.ceil(sum(face.getlength(run) for run, face in runs(plain(text), font.size, bold=font.bold)))
+    return sum(_advance(piece, font) for piece in _pieces(text))
+
+
+def rasters(text: str, font: Font) -> Iterator[tuple[int, Image.Image]]:
+    """Yields the text's masks, each with its distance from the left."""
+    left = 0
+    for piece in _pieces(text):
+        yield left, _raster(piece, font)
+        left += _advance(piece, font)
+
+
+def _pieces(text: str) -> list[str]:
+    """Splits the text into words and single figures. Rasterising is slow, and these recur where labels don't."""
+    text = plain(text)
+    return _PIECE.findall(text) if not _JOINED.search(text) else [text]
+
+
+@lru_cache(maxsize=8192)
+def _advance(text: str, font: Font) -> int:
+    return sum(round(face.getlength(run)) for run, face in runs(text, font.size, bold=font.bold))
 
 
 @lru_cache(maxsize=2048)
-def raster(text: str, font: Font) -> Image.Image:
+def _raster(text: str, font: Font) -> Image.Image:
     """Returns the text as a mask, twice the font's size in height, with its capitals centred."""
-    mask = Image.new("L", (width(text, font) + 2, 2 * font.size))
-    pen, left = ImageDraw.Draw(mask), 0.0
-    pieces = runs(plain(text), font.size, bold=font.bold)
-    for run, face in pieces:
-        pen.text((round(left), round(1.36 * font.size)), run, 255, face, "ls")
-        left += face.getlength(run) if len(pieces) > 1 else 0
+    pieces = runs(text, font.size, bold=font.bold)
+    lefts = list(accumulate((round(face.getlength(run)) for run, face in pieces), initial=0))
+    mask = Image.new("L", (lefts[-1] + 4, 2 * font.size))
+    for (run, face), left in zip(pieces, lefts, strict=False):
+        ImageDraw.Draw(mask).text((left, round(1.36 * font.size)), run, 255, face, "ls")
     return mask
 
 
