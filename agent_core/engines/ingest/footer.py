@@ -7,8 +7,8 @@ from agent_core.engines.ingest.cells import Cells
 from agent_core.engines.ingest.column import TextColumn, is_missing
 
 _FOOTER_WITHIN = 30
-_WORD = re.compile(r"[^\W\d_]{2}")
-_NOTE = re.compile(r"^[*†#©(\[]|: |：|:$|\w \w+ \w+\.$|^\d+ (rows?|records?)\b")
+_WORD = re.compile(r"[^\W\d_]{2}|^\W{3,}$")  # or a ruled line
+_NOTE = re.compile(r"^[*†#©(\[]|^\W+$|: |：|:$|\w \w+ \w+\.$|^\d+ (rows?|records?)\b")
 _AMOUNT = re.compile(r"\W*\d[\d,.' ]*\W*")
 
 

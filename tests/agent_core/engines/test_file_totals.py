@@ -48,7 +48,7 @@ def lines(text):
         ),
         ("city,n|Oslo,4|Rome,9|Total,13|Source: the census", [4, 5]),
         ("who,stage,n|Al,won,10|Bo,lost,25||Pipeline|Exported by:,Al|Confidential", [5, 6, 7]),
-        ("id,who,n|1,Al,4|2,Bo,9|(2 rows)", [4]),
+        ("id,who,n|1,Al,4|2,Bo,9|-----|(2 rows)", [4, 5]),
         ("day,text,out,left|2025-01-01,Rent,5,15|2025-01-02,Tea,3,12|Closing balance,,,12", [4]),
         ("who,city,n|Al,Oslo,1|Bo,Rome,5|Cy,,", []),
         ("who,city,n|Al,Oslo,1|Bo,Rome,5||Cy,,9", []),
@@ -119,3 +119,16 @@ def test_generated_reports_keep_exactly_their_ordinary_rows(load_csv, with_total
         text, count = generated_report(chance, with_totals)
         report, rows = load_csv(text)
         assert rows and len(rows) == count and "Zork" not in str(rows), (text, report)
+
+
+def test_a_record_that_happens_to_be_a_sum_is_never_lost(load_csv):
+    chance = random.Random(2)
+    for _ in range(25):
+        amounts = [chance.randint(1, chance.choice([9, 99, 9999])) for _ in range(chance.randint(2, 6))]
+        amounts.insert(chance.choice([0, len(amounts)]), sum(amounts))
+        rows = [
+            f"{name},{chance.choice(['Oslo', 'Rome'])},{n}"
+            for name, n in zip("ABCDEFG", amounts, strict=False)
+        ]
+        report, _ = load_csv(lines("|".join(["who,city,n", *rows])))
+        assert not report.summary_rows, rows

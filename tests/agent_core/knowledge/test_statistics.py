@@ -50,6 +50,17 @@ async def test_glues_partitions_give_the_format_and_range_with_no_query(glue, ma
     assert not [record async for record in app.audit.since()]
 
 
+async def test_a_format_is_read_from_one_partition(glue, make_app):
+    create_clicks(glue, ["dt"], [["2025/11/30"], ["2025/12/05"]])
+    app = make_app(db=LAKE)
+    view = await app.knowledge.view(())
+    clicks = table(view, "clicks")
+    await view.profiles.date_format(clicks, clicks.column("n"))
+    (record,) = [record async for record in app.audit.since()]
+    assert record.sql.endswith("""WHERE "dt" = '2025/12/05' LIMIT 200""")
+    assert record.outcome != "refused"
+
+
 async def test_a_projection_gives_the_format_and_no_last_day(glue, make_app):
     projection = {
         "projection.enabled": "true",

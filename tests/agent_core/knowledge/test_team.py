@@ -53,7 +53,7 @@ async def test_the_teams_description_wins(make_app, tmp_path):
     view = await make_app(
         db=db, knowledge=folder(tmp_path, a_yaml="tables: {T: {description: new, columns: {A: newer}}}")
     ).knowledge.view()
-    assert "-- new\nt(a INTEGER /* newer */, b INTEGER /* kept */)" in await prompt(view)
+    assert "-- new\n-- It has no rows.\nt(a INTEGER /* newer */, b INTEGER /* kept */)" in await prompt(view)
 
 
 async def test_a_long_glossary_is_sent_only_where_it_bears_on_the_question(make_app, tmp_path):

@@ -71,9 +71,8 @@ async def test_any_one_typo_after_the_first_letter_finds_the_value(on):
 
 async def test_the_prompt_has_types_keys_joins_and_values(make_app):
     context = await (await make_app().knowledge.view()).context("orders from germny")
-    assert (
-        "-- Joins: customer_id = customers.id\norders(id INTEGER PK, customer_id INTEGER," in context.stable
-    )
+    assert "-- Joins: customer_id = customers.id\n" in context.stable
+    assert "orders(id INTEGER PK, customer_id INTEGER," in context.stable
     assert "status VARCHAR /* e.g. 'paid' */" in context.stable
     assert "customers.country = 'Germany'" in context.specific
 

@@ -19,7 +19,7 @@ ON_EVERY_ENGINE = {
     "units by year in France": "2024-01-01 1; 2025-01-01 3",
     "refund rate by month in Germany": "2024-11-01 0; 2025-01-01 1",
     "top 1 region by revenue": "US 1240",
-    "orders and units by region": "EU 5 9; APAC 1 2; US 1 7; None 1 None",
+    "units and orders by region": "EU 9 5; US 7 1; APAC 2 1; None None 1",
 }
 
 

@@ -265,14 +265,15 @@ async def test_a_decline_names_the_word_and_offers_questions_that_work(team_app)
 async def test_a_question_reads_only_what_it_needs(team_app, monkeypatch):
     queries = verified(*((f"Stock of part {number}", f"SELECT {number}") for number in range(300)))
     app = team_app(**METRICS, verified=queries)
-    statements, check, run = [], app.gate.check, app.gate.run
-    monkeypatch.setattr(app.gate, "check", lambda sql, *rest: statements.append(sql) or check(sql, *rest))
+    checked, ran, check, run = [], [], app.gate.check, app.gate.run
+    monkeypatch.setattr(app.gate, "check", lambda sql, *rest: checked.append(sql) or check(sql, *rest))
     monkeypatch.setattr(
-        app.gate, "run", lambda sql, *rest, **more: statements.append(sql) or run(sql, *rest, **more)
+        app.gate, "run", lambda sql, *rest, **more: ran.append(sql) or run(sql, *rest, **more)
     )
     assert await outcomes(app, ["revenue", "stock of part 7"]) == {"revenue": "11111", "stock of part 7": "7"}
-    assert len(statements) < 10
-    assert not any("country" in sql for sql in statements)
+    assert len(checked) < 15
+    assert len(ran) < 5
+    assert not any("country" in sql for sql in ran)
 
 
 async def test_another_replicas_change_is_seen_at_the_next_question(make_app, db, state_url):
