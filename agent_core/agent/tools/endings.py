@@ -55,7 +55,8 @@ class AskUser(Ending):
     name = "ask_user"
     question: str = Field(min_length=1)
     choices: list[Line] = Field(
-        [], description=f"Up to {_MOST_CHOICES} likely replies, of a few words each. They become buttons."
+        default=[],
+        description=f"Up to {_MOST_CHOICES} likely replies, of a few words each. They become buttons.",
     )
 
     async def run(self, run: AgentRun) -> str | Reply:

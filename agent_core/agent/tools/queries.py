@@ -25,17 +25,19 @@ class Query(Tool):
     """What the query tools share: whether the result is a part of the answer, and how to show it."""
 
     final: bool = Field(
-        True, description="False for a step on the way: you see its rows, and the asker doesn't."
+        default=True, description="False for a step on the way: you see its rows, and the asker doesn't."
     )
-    look: bool = Field(False, description="True to see the rows and word the reply yourself.")
-    title: Line = Field("", description="What the result shows, in a few words. No findings.")
+    look: bool = Field(default=False, description="True to see the rows and word the reply yourself.")
+    title: Line = Field(default="", description="What the result shows, in a few words. No findings.")
     reading: Line = Field(
-        "",
+        default="",
         description="Only if you chose a meaning that the team hasn't defined, one sentence such as "
         "“Active means rented in the last 90 days.”",
     )
-    chart: ChartWish = Field("auto", description="Leave as auto unless the asker wants a certain chart.")
-    chart_columns: list[str] = Field([], description="The columns to draw, if not all of them.")
+    chart: ChartWish = Field(
+        default="auto", description="Leave as auto unless the asker wants a certain chart."
+    )
+    chart_columns: list[str] = Field(default=[], description="The columns to draw, if not all of them.")
 
     @cached_property
     def slot(self) -> PartSlot:
