@@ -78,7 +78,7 @@ class Draft:
             return described
         if name.lower() in get_args(Grain):
             return self.say(f"grain.{name.lower()}")
-        text = mid_sentence(heading(name))
+        text = mid_sentence(heading(name)) or self.say("figure")
         if self.table.formats[column].unit in ("share", "percent"):
             text = text.removesuffix(" %")
         first, _, rest = text.partition(" ")

@@ -18,7 +18,7 @@ _SMALLEST_ROUNDED = 10_000
 _SMALLEST_ROUNDED_COUNT = 1_000_000
 _MOST_PLACES = 12
 _FLOAT = Context(prec=12)
-_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+_WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
 def amount(value: Value, form: Format) -> Decimal | None:

@@ -66,14 +66,12 @@ def _listed_things(draft: Draft) -> tuple[str, list[int]]:
     """Returns what each row is, and the columns that name it, if any do."""
     table, noun = draft.table, draft.table.outline.row_noun
     names = table.own_names if table.own_names and table.are_unique(table.own_names) else []
-    if noun and names:
+    if noun and names and len(table.outline.tables) == 1:
         return noun, names
     labels = [index for index in table.keys if table.formats[index].role != "id"] or table.keys
     if len(labels) == 1 and table.are_unique(labels) and None not in table.result.column(labels[0]):
         return draft.noun(labels[0]), labels
-    return (
-        (noun, []) if noun else (draft.say("result"), names if table.lists_records else table.naming_columns)
-    )
+    return noun or draft.say("result"), names if table.lists_records else table.naming_columns
 
 
 def _one_value(draft: Draft, position: int, column: int) -> str:

@@ -40,6 +40,7 @@ class Table:
     last_period_is_partial: bool = False
     cuts_a_tie: bool | None = None
     """Whether rows that tie with the last one were left out. None if nothing checked."""
+    _counts: dict[tuple[int, ...], int] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def positions(self) -> list[int]:
@@ -63,7 +64,9 @@ class Table:
         if not (key := self.outline.sort_key):
             return None
         names = [name_in_words(name) for name in self.result.columns]
-        return names.index(key.text) if key.column is None and key.text in names else key.column
+        if key.column is None:
+            return names.index(key.text) if key.text in names else None
+        return key.column if 0 <= key.column < len(names) else None
 
     @property
     def is_ranked(self) -> bool:
@@ -170,7 +173,9 @@ class Table:
 
     def count(self, columns: list[int]) -> int:
         """Returns how many different values these columns take together."""
-        return len({self._key(position, columns) for position in self.positions})
+        if (key := tuple(columns)) not in self._counts:
+            self._counts[key] = len({self._key(position, columns) for position in self.positions})
+        return self._counts[key]
 
     def are_unique(self, columns: list[int]) -> bool:
         return self.count(columns) == len(self.positions)

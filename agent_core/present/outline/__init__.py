@@ -1,10 +1,12 @@
 """One reading of a query's SQL, which the finding, the `counted` line and the steps all share."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 
 from sqlglot import exp
+from sqlglot.errors import SqlglotError
 
 from agent_core.present.messages import Messages
 from agent_core.present.outline.conditions import Condition, ConditionReader
@@ -22,6 +24,8 @@ from agent_core.sql.prepare import Prepared
 from agent_core.types.catalog import Catalog
 
 __all__ = ["Condition", "Limit", "Outline", "SortKey", "read_outline"]
+
+log = logging.getLogger(__name__)
 
 _NARROWING: dict[type[exp.Expr], str] = {
     exp.Except: "except",
@@ -69,9 +73,18 @@ class Outline:
 
 
 def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo = UTC) -> Outline:
+    """Where the query can't be followed, the outline has only its tables."""
     tables = [table_name(table, catalog) for table in query.tables]
-    if not (tree := parse(query, catalog)):
-        return Outline(tables)
+    try:
+        return _outline(parse(query, catalog), tables, say, zone)
+    except SqlglotError:
+        pass
+    except Exception:  # the rows are still worth showing
+        log.exception("Couldn't read what a query does")
+    return Outline(tables)
+
+
+def _outline(tree: exp.Expr, tables: list[str], say: Messages, zone: tzinfo) -> Outline:
     reader, chain = ConditionReader(say, zone), list(main_selects(tree))
     # A filter of one branch or one subquery must not read as a filter of the whole.
     selects = [each for each in tree.find_all(exp.Select) if not each.find_ancestor(exp.In, exp.Exists)]
@@ -83,7 +96,6 @@ def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo 
     ]
     groups = [key for select in selects for key in _group_keys(select)]
     is_aggregated = bool(aggregates or groups)
-    lists_one_table = not (is_aggregated or tree.args.get("distinct") or tree.args.get("joins"))
     return Outline(
         tables,
         is_read=True,
@@ -98,7 +110,7 @@ def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo 
         groups=list(dict.fromkeys(_group_words(key, say) for key in groups)),
         is_aggregated=is_aggregated,
         picks_groups=any(map(_picks_groups, selects)),
-        row_noun=row_noun(tree) if lists_one_table else "",
+        row_noun="" if is_aggregated or tree.args.get("distinct") else row_noun(tree),
     )
 
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from agent_core.common.errors import Refused
 from agent_core.dialects import get_dialect
@@ -16,13 +15,10 @@ from agent_core.sql.references import resolve
 from agent_core.types.catalog import Catalog, Column, Table
 
 
-def parse(query: Prepared, catalog: Catalog) -> exp.Expr | None:
-    """Returns the query's tree with names as they were written, or None if sqlglot can't read it."""
+def parse(query: Prepared, catalog: Catalog) -> exp.Expr:
+    """Returns the query's tree, with names as they were written. Raises sqlglot's errors."""
     dialect = get_dialect(query.dialect)
-    try:
-        tree = sqlglot.parse_one(query.written, dialect=dialect.sqlglot_name)
-    except SqlglotError:
-        return None
+    tree = sqlglot.parse_one(query.written, dialect=dialect.sqlglot_name)
     tree.meta["dialect"] = dialect.sqlglot_name
     with suppress(Refused):  # the catalog has changed since the query ran
         for reference in resolve(tree, catalog, query.source, query.dialect):

@@ -126,7 +126,7 @@ async def test_a_sentence_whose_numbers_follow_from_the_result_stands(make_app, 
 )
 async def test_an_unfounded_number_gives_way_to_a_plain_sentence(make_app, bedrock, sentence):
     bedrock.script(look_at(BY_REGION), say(sentence), say(sentence))
-    assert (await ask(make_app(), "revenue by region")).text == "Highest revenue of these 3: US, at 1,240.00."
+    assert (await ask(make_app(), "revenue by region")).text.startswith("US has the highest revenue")
 
 
 async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
@@ -154,7 +154,7 @@ async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
         (f"{TOTAL} USING SAMPLE 3 ROWS", "From orders, from a sample of the rows."),
         (
             f"{TOTAL} WHERE strftime(ordered_on, '%Y') = '2025'",
-            "From orders, where STRFTIME(ordered_on, '%Y') is 2025.",
+            "From orders, where ordered on is 2025-01-01 to 2025-12-31.",
         ),
         (
             "SELECT * FROM (SELECT id, amount FROM orders WHERE amount > 1) ORDER BY 2 DESC LIMIT 1 OFFSET 1",

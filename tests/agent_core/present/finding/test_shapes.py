@@ -41,7 +41,7 @@ MONTH = "date_trunc('month', ordered_on) AS month"
         ),
         (
             "SELECT amount FROM orders WHERE id = 1 OR id = 2 LIMIT 1",
-            "Amount (where id is 1 or id is 2) is $50.25. This is only one of the rows.",
+            "Amount (where id is 1 or id is 2) is $50.25. There may be other rows.",
         ),
         ("SELECT SUM(amount) AS revenue FROM orders WHERE region = 'Mars'", "No data was found in Mars."),
         ("SELECT id FROM orders WHERE ordered_on >= '2030-01-01'", "No data was found from 2030 onwards."),
@@ -104,7 +104,7 @@ def test_one_row(sql, finding):
         ),
         (
             "SELECT region, COUNT(*) AS orders FROM orders GROUP BY 1 ORDER BY 1",
-            "EU has the most orders, at 5, or 63% of the total (8). APAC, US and (no region) are tied for the fewest, at 1.",
+            "EU has the most orders, at 5, or 63% of the total (8). APAC, US and unknown region are tied for the fewest, at 1.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} WHERE country IN ('France', 'Germany') GROUP BY 1",
