@@ -49,7 +49,9 @@ async def measure_coverage(answer: Answer, run: AgentRun) -> list[Coverage | Non
         part.last_period_is_partial = coverage.cuts_last_group
     names_tables = len({table for each in found for table in each.tables}) > 1
     return [
-        replace(each, names_tables=names_tables) if each.gaps or each.is_unfinished else None
+        replace(each, names_tables=names_tables)
+        if each.gaps or each.is_unfinished or each.first_day
+        else None
         for each in found
     ]
 

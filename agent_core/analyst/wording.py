@@ -26,14 +26,14 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
     for part, proposal, coverage in zip(answer.parts, run.state.proposals, coverages, strict=True):
         view = run.context.view
         outline = read_outline(proposal.executed.query, view.catalog, say, view.timezone)
-        finding = _describe(part, proposal, outline, run, say)
+        finding = _describe(part, proposal, outline, coverage, run, say)
         part.title = part.title or finding.title
         part.named_rows = _rows_named_in(answer.text, part) if answer.text else finding.named_rows
         if step := what_was_done(outline, _previous_outline(part, proposal, run, say), say):
             answer.steps.append(Step(kind="lookup", text=step))
-        if coverage:
-            statements.append(describe_coverage(coverage, answer.language))
-            part.counted = say.sentences([part.counted, statements[-1]])
+        if statement := coverage and describe_coverage(coverage, answer.language):
+            statements.append(statement)
+            part.counted = say.sentences([part.counted, statement])
         # "0" or "No data was found" would pass for a fact about a period that the data doesn't reach.
         if not (coverage and coverage.is_outside and _found_nothing(part)):
             findings += finding.sentences if len(answer.parts) == 1 else finding.sentences[:1]
@@ -46,7 +46,12 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
 
 
 def _describe(
-    part: Part, proposal: ProposedResult, outline: Outline, run: AgentRun, say: Messages
+    part: Part,
+    proposal: ProposedResult,
+    outline: Outline,
+    coverage: Coverage | None,
+    run: AgentRun,
+    say: Messages,
 ) -> Finding:
     """Returns the part's finding, and sets its scope."""
     result = proposal.executed.result
@@ -54,8 +59,15 @@ def _describe(
     synonyms = _synonyms(run, result.columns) if say.language != "en" else {}
     scope = _metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
     part.scope = scope.summary(say)
-    cuts_a_tie = _cuts_a_tie(run, proposal)
-    table = Table(result, part.formats, outline, part.is_limited, part.last_period_is_partial, cuts_a_tie)
+    table = Table(
+        result,
+        part.formats,
+        outline,
+        is_limited=part.is_limited,
+        last_period_is_partial=part.last_period_is_partial,
+        cuts_a_tie=_cuts_a_tie(run, proposal),
+        first_day=coverage.first_day if coverage else None,
+    )
     return write_finding(table, scope, say, run.context.question.today, synonyms)
 
 

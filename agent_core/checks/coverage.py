@@ -42,6 +42,8 @@ class Coverage:
     """The keys of the tables that were compared with a period."""
     names_tables: bool = False
     """The answer compares several tables, so a gap must say whose it is."""
+    first_day: date | None = None
+    """When the data starts, if the rows are grouped by its time."""
 
 
 async def find_coverage(
@@ -69,6 +71,7 @@ async def find_coverage(
         bool(found) and all(each.is_outside for each in found),
         any(each.cuts_last_group for each in found),
         frozenset(time.table.key for time in times),
+        first_day=max((each.first_day for each in found if each.first_day), default=None),
     )
 
 
@@ -123,7 +126,8 @@ def _compare(
     if starts_late or ends_early:
         gap = Gap(time.table, held_start if starts_late else None, held_end - _DAY if ends_early else None)
         gaps = (gap if view.profiles.may_show_dates(time.table, time.column) else Gap(time.table),)
-    return Coverage(gaps, is_unfinished, is_outside, is_cut)
+    first_day = held.start if group and view.profiles.may_show_dates(time.table, time.column) else None
+    return Coverage(gaps, is_unfinished, is_outside, is_cut, first_day=first_day)
 
 
 def _is_this_month(end: date, today: date) -> bool:

@@ -81,6 +81,10 @@ class Draft:
         text = mid_sentence(heading(name)) or self.say("figure")
         if self.table.formats[column].unit in ("share", "percent"):
             text = text.removesuffix(" %")
+        # A column that is named for its filter spells the value as the data does: “US revenue”.
+        partial = [each for part in self.table.outline.partial_conditions for each in part]
+        spellings = {value.lower(): value for each in partial for value in each.values}
+        text = " ".join(spellings.get(word, word) for word in text.split(" "))
         first, _, rest = text.partition(" ")
         if first in ("n", "num") and rest:
             return self.say("count", of=rest.removeprefix("of "))

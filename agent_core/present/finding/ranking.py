@@ -117,6 +117,8 @@ def _two_things(draft: Draft, columns: Sequence[int], total: Decimal | None) -> 
     figures = Figures(draft.table.formats[draft.table.measures[0]], draft.say, [], [low.value, high.value])
     name, other = draft.name(high.position, columns), draft.name(low.position, columns)
     both = draft("pair", name=name, other=other, value=figures(high.value), other_value=figures(low.value))
+    if draft.table.outline.has_unfinished_branch(draft.today):
+        return [both]
     gap = draft("pair.gap", name=name, difference=figures.difference(high.value, low.value))
     if total:
         gap = draft("pair.share", text=gap, share=percentage(high.value / total))

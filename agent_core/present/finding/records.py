@@ -103,6 +103,8 @@ def _difference(draft: Draft, position: int) -> str:
     values = [amount(table.result.rows[position][n], table.formats[n]) for n in columns]
     if len(columns) != 2 or len(table.measures) != 2 or len({table.formats[n].unit for n in columns}) > 1:
         return ""
+    if table.outline.has_unfinished_branch(draft.today):
+        return ""
     value, base = values
     if value is None or base is None or value == base or table.formats[columns[0]].mixed:
         return ""

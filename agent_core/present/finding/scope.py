@@ -105,7 +105,8 @@ def _is_place(condition: Condition) -> bool:
 def _is_named_in(names: str, condition: Condition) -> bool:
     if condition.period:
         return bool(units_in(names) or re.search(r"\d", names))
-    return bool(set(stems(names)) & set(keywords(" ".join(condition.values) or condition.text)))
+    words = stems(" ".join(condition.values)) if condition.values else keywords(condition.text)
+    return bool(set(stems(names)) & set(words))
 
 
 def _names_something(condition: Condition) -> bool:

@@ -16,6 +16,7 @@ from agent_core.present.messages.dates import date_name, during
 from agent_core.present.outline.periods import dates_an_event
 
 _MOST_TIED_PERIODS = 3
+_LATE_START = 7 * DAY  # a year whose first sale is on 3 January is still whole
 
 
 class Series:
@@ -78,7 +79,9 @@ class Series:
         """Leaves out a first period that an unknown filter, or the data's own start, may have cut short."""
         if not self._timeline.grain:
             return []
-        is_doubtful = self._draft.scope.has_unsaid or self._timeline.grain == "week"
+        is_doubtful = self._draft.scope.has_unsaid or (
+            self._timeline.grain == "week" and not self._table.first_day
+        )
         skips_first = is_doubtful and not (self._bounds and self._bounds.start)
         entries = self._complete[1:] if skips_first else self._complete
         return entries if len(entries) > 1 else []
@@ -140,9 +143,12 @@ class Series:
     def _is_complete(self, entry: Entry) -> bool:
         if self._table.last_period_is_partial and self._number(entry) == self._last_number:
             return False
-        period, span = self._bounds, self._draft.span(entry.position)
-        if not period or not span or not span.start or not span.end:
+        span, first_day = self._draft.span(entry.position), self._table.first_day
+        if not span or not span.start or not span.end:
             return True
+        if first_day and first_day - span.start >= min(_LATE_START, (span.end - span.start) / 4):
+            return False
+        period = self._bounds or Period(None, None)
         return (period.start or date.min) <= span.start and span.end <= (period.end or date.max)
 
     def _filtered_period(self) -> Period | None:

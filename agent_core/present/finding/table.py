@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -40,6 +41,8 @@ class Table:
     last_period_is_partial: bool = False
     cuts_a_tie: bool | None = None
     """Whether rows that tie with the last one were left out. None if nothing checked."""
+    first_day: date | None = None
+    """When the data starts, which may be partway through the first period."""
     _counts: dict[tuple[int, ...], int] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property

@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
+from datetime import UTC, date, tzinfo
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from agent_core.language.period_wordings import DAY
 from agent_core.present.messages import Messages
 from agent_core.present.outline.conditions import Condition, ConditionReader
 from agent_core.present.outline.expressions import (
@@ -66,6 +67,12 @@ class Outline:
         is_one_total = self.is_aggregated and not self.groups and row_count == 1
         own = [limit for limit in self.limits if limit.is_outermost]
         return any(limit.skipped or not (is_one_total or limit.exceeds(row_count)) for limit in own)
+
+    def has_unfinished_branch(self, today: date) -> bool:
+        """Returns whether one column or branch is held to a period that runs past today."""
+        ends = [each.period.end or date.max for each in self.conditions if each.period]
+        periods = [each.period for part in self.partial_conditions for each in part if each.period]
+        return any(min([each.end or date.max, *ends]) > today + DAY for each in periods)
 
     @property
     def has_inner_limit(self) -> bool:

@@ -64,3 +64,10 @@ async def test_each_part_gets_one_sentence_and_the_reading_follows(make_app, bed
         "There are 3 big orders (where amount is at least 200). How I read it: big means 200 or more."
     )
     assert [part.title for part in answer.parts] == ["Regions", "Big orders"]
+
+
+async def test_a_year_that_the_data_only_partly_covers_gives_no_growth(make_app, knowledge):
+    answer = await ask(make_app(knowledge=knowledge), "revenue by year")
+    assert answer.text.startswith(
+        "Revenue was 1,670.75 in 2025 and 250.25 in 2024. Only part of 2024 and 2025 is counted."
+    )

@@ -27,7 +27,11 @@ MONTH = "date_trunc('month', ordered_on) AS month"
         ("SELECT MAX(ordered_on) AS latest_order FROM orders", "Latest order is 2 Apr 2025."),
         (
             "SELECT SUM(amount) FILTER (year(ordered_on) = 2025) AS revenue_2025, SUM(amount) FILTER (year(ordered_on) = 2024) AS revenue_2024 FROM orders",
-            "Revenue 2025 is $1,790.75 and revenue 2024 is $250.25. Revenue 2025 is $1,540.50 (616%) higher than revenue 2024.",
+            "Revenue 2025 is $1,790.75 and revenue 2024 is $250.25.",
+        ),
+        (
+            "SELECT SUM(amount) FILTER (region = 'US') AS us_revenue, SUM(amount) FILTER (region = 'EU') AS eu_revenue FROM orders",
+            "US revenue is $1,240.00 and EU revenue is $780.50. US revenue is $459.50 (59%) higher than EU revenue.",
         ),
         (
             "SELECT name, country, region FROM customers WHERE email = 'ada@example.com'",
