@@ -115,5 +115,5 @@
   sql: >
     SELECT RANK() OVER (ORDER BY SUM(amount) DESC) AS place, c.name AS category, SUM(amount) AS revenue, SUM(amount) / SUM(SUM(amount)) OVER () AS share
     FROM order_items i JOIN products p ON p.id = i.product_id JOIN categories c ON c.id = p.category_id GROUP BY 2 ORDER BY 3 DESC
-- question: 今年每周各品类的订单数
+- question: 今年每月各品类的销售额
 - question: revenue by product

@@ -1,5 +1,7 @@
 """Gives each part of an answer its chart, and a note where the asker's wish for one can't be met."""
 
+import logging
+
 import sqlglot
 
 from agent_core.agent.run import AgentRun, ProposedResult
@@ -14,9 +16,18 @@ from agent_core.types.answer import Answer, Part
 from agent_core.types.chart import ChartWish
 from agent_core.types.turn import Turn, TurnPart
 
+log = logging.getLogger(__name__)
+
 
 def add_charts(answer: Answer, run: AgentRun) -> None:
     """Changes the answer in place."""
+    try:
+        _add_charts(answer, run)
+    except Exception:  # the rows are still worth showing
+        log.exception("Couldn't choose a chart")
+
+
+def _add_charts(answer: Answer, run: AgentRun) -> None:
     say = Messages(answer.language)
     asked, _ = wish_in(answer.question)
     pairs = list(zip(answer.parts, run.state.proposals, strict=False))

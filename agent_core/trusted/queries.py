@@ -14,6 +14,7 @@ from agent_core.language.tokens import to_phrase
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.unique_keys import UnsafeJoin
+from agent_core.present.charts.wish import without_wish
 from agent_core.sql.gate import Gate
 from agent_core.trusted.follow_ups import FollowUps
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
@@ -90,9 +91,12 @@ class TrustedQueries:
         if last and self._may_build_on(last, text):
             return None
         earlier = _spec_of(last)
-        readings = await self._verified.changed(text, today, withheld)
+        asked = without_wish(text) or earlier.verified_question
+        if asked != text and (readings := await self._verified.exact(asked, withheld)):
+            return _verified_query(readings)
+        readings = await self._verified.changed(asked, today, withheld)
         if earlier.verified_question:
-            readings += await self._verified.follow_up(text, today, earlier.verified_question, withheld)
+            readings += await self._verified.follow_up(asked, today, earlier.verified_question, withheld)
         if readings:
             return _verified_query(readings)
         return await self._metric_query(text, today, earlier.metrics)

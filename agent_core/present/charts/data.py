@@ -10,6 +10,9 @@ from agent_core.types.chart import ChartKind
 from agent_core.types.format import Format
 from agent_core.types.result import Value
 
+MOST_NAMES_ACROSS = 10
+"""How many named columns a heatmap has room for."""
+
 Grain = Literal["year", "quarter", "month", "week", "day", "time"]
 Series = dict[str, list[float]]
 """Each series has one value for each label, and NaN where there is none."""

@@ -59,9 +59,12 @@ def tick_choices(axis: Axis, language: Language) -> Iterator[list[Tick]]:
         return
     if len(points) <= _MOST_TICKS:
         yield _ticks(axis, points, axis.grain, language)
-    for chosen, grain in _round_periods(axis) if not axis.skips else ():
+    is_short = len(points) <= _MOST_TICKS and axis.grain in ("week", "day")
+    for chosen, grain in () if axis.skips or is_short else _round_periods(axis):
         if 1 < len(chosen) <= _MOST_TICKS:
             yield _ticks(axis, chosen, grain, language)
+            if len(chosen) > 2 and chosen[1] - chosen[0] < 0.8 * (chosen[2] - chosen[1]):  # it starts midway
+                yield _ticks(axis, chosen[1:], grain, language)
     yield from (_ticks(axis, chosen, axis.grain, language) for chosen in evenly)
 
 

@@ -185,7 +185,7 @@ def _relabel(model: str, key: tuple[int, ...], cycle: _Cycle | None) -> str:
         if piece["year"]:
             return str(key[0])
         if piece["number"]:
-            return str(key[-1]).zfill(len(piece[0]) if piece[0].startswith("0") else 1)
+            return str(key[-1]).zfill(len(piece[0]) if len(key) == 2 or piece[0].startswith("0") else 1)
         if cycle and any(name.startswith(piece[0].lower()) for name in cycle.names):
             return cycle.names[(key[-1] - 1) % cycle.last].title()[: 3 if len(piece[0]) == 3 else None]
         return piece[0]

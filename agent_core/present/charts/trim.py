@@ -5,15 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from agent_core.present.charts.choice import MOST_BARS, MOST_LINES
 from agent_core.present.charts.columns import Columns
-from agent_core.present.charts.data import Axis, Series, present
+from agent_core.present.charts.data import MOST_NAMES_ACROSS, Axis, Series, present
 from agent_core.present.charts.grid import Grid, unique
 from agent_core.present.messages import Messages
 from agent_core.types.chart import ChartSpec
 
 _HEAD = 15
 _MOST_SLICES = 7
-_MOST_GRID_ROWS = 20
-_MOST_GRID_COLUMNS = 10
+_MOST_GRID_ROWS = 24
 _MOST_GRID_PERIODS = 60
 _MOST_COLUMNS = 400
 
@@ -85,7 +84,7 @@ class Trimmer:
         labels, points = self.axis.labels, list(range(len(self.axis.labels)))
         most = MOST_BARS if bars_a_point == 1 else 20 // bars_a_point
         if self.spec.kind == "heatmap":
-            most = _MOST_GRID_ROWS if len(self._main) <= _MOST_GRID_COLUMNS else _MOST_GRID_COLUMNS
+            most = _MOST_GRID_ROWS if len(self._main) <= MOST_NAMES_ACROSS else MOST_NAMES_ACROSS
         direction = 0 if self.spec.series or not self.spec.x else self.table.direction(self.spec.y[0])
         is_alphabetical = labels in (sorted(labels), sorted(labels, key=str.casefold))
         has_own_order = any(each[:1].isdigit() or len(each) == 1 for each in labels)
@@ -95,7 +94,7 @@ class Trimmer:
             points.sort(key=sizes.__getitem__, reverse=True)
         if len(points) > most:  # a row with no value is neither top nor bottom
             points.sort(key=lambda point: all(math.isnan(values[point]) for values in self._main.values()))
-            points = points[: most if self.spec.kind == "heatmap" else min(most, _HEAD)]
+            points = points[: min(most, _HEAD)]
         self._keep_points(points, "bottom" if direction == 1 else "top")
 
     def _slice(self) -> None:

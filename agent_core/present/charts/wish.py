@@ -15,6 +15,8 @@ _WISHES: dict[ChartWish, str] = {
     "line": rf"{_AS}line{_CHART}|\bas (a )?lines?\b|折线图",
     "scatter": rf"{_AS}scatter( ?plot| chart)?\b|散点图",
 }
+_REFUSED = re.compile(r"(\b(not|instead of|rather than)( as)?( a)? |不要用?|不用|不是)$", re.IGNORECASE)
+_CLOSING = re.compile(r"[ ,，]*(?:\b(?=as |no |without )|用|画成)(?=(?P<wish>.+))", re.IGNORECASE)
 _OTHER_KINDS = re.compile(
     rf"\b(area|box|bubble|funnel|gantt|radar|waterfall){_CHART}|\b(tree ?map|sankey)\b|\b(as|on) a map\b"
     r"|(面积|漏斗|雷达|瀑布|气泡|桑基)图|用地图",
@@ -25,10 +27,19 @@ _OTHER_KINDS = re.compile(
 def wish_in(question: str) -> tuple[ChartWish, str]:
     """Returns the kind of chart that the question asks for, and the question without those words."""
     for wish, pattern in _WISHES.items():
-        rest, found = re.subn(pattern, " ", question, flags=re.IGNORECASE)
-        if found:
-            return wish, rest
+        for match in re.finditer(pattern, question, re.IGNORECASE):
+            if not _REFUSED.search(question[: match.start()]):
+                return wish, re.sub(pattern, " ", question, flags=re.IGNORECASE)
     return "auto", question
+
+
+def without_wish(question: str) -> str:
+    """Returns the question without a closing wish such as “as a pie”, which can't be a stored value instead."""
+    for match in _CLOSING.finditer(question):
+        wish, rest = wish_in(match["wish"])
+        if wish != "auto" and not re.search(r"\w", rest):
+            return question[: match.start()]
+    return question
 
 
 def asks_for_another_kind(question: str) -> bool:

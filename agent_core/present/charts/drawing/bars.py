@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agent_core.present.charts.data import ChartData, Panel, present
 from agent_core.present.charts.drawing.canvas import Box, Canvas
-from agent_core.present.charts.drawing.columns import label_inside, totals
+from agent_core.present.charts.drawing.columns import bar_colour, label_inside, totals
 from agent_core.present.charts.drawing.header import draw_legend
 from agent_core.present.charts.drawing.numbers import short_text, value_text
 from agent_core.present.charts.drawing.plot import panel_colours
@@ -122,7 +122,7 @@ def _draw_groups(
         length = 0 if math.isnan(value) else value * scale
         if length:
             box = Box(zero, top, zero + length, top + rows.thickness - (2 if count > 1 else 0))
-            canvas.rectangle(box, palette[number])
+            canvas.rectangle(box, bar_colour(data, value, palette[number]))
         canvas.text((zero + max(length, 0) + 8, top + rows.thickness / 2), text, rows.font)
 
 

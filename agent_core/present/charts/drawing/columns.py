@@ -7,10 +7,20 @@ from agent_core.present.charts.data import ChartData, Panel, present
 from agent_core.present.charts.drawing.canvas import Box, Canvas, Point, text_box
 from agent_core.present.charts.drawing.numbers import short_text, value_text
 from agent_core.present.charts.drawing.plot import Plot, draw_axis, draw_plots, spread
-from agent_core.present.charts.drawing.style import CELL, RIGHT, SMALL_STRONG, WHITE, Colour, Font, tint
+from agent_core.present.charts.drawing.style import (
+    CELL,
+    NEGATIVE,
+    RIGHT,
+    SMALL_STRONG,
+    WHITE,
+    Colour,
+    Font,
+    tint,
+)
 from agent_core.present.charts.drawing.text import width
 
 _WIDEST_BAR = 130
+_MOST_LABELLED = 31
 
 
 def draw_columns(canvas: Canvas, data: ChartData, top: float) -> None:
@@ -32,6 +42,11 @@ def totals(panel: Panel) -> list[float]:
     return [sum(parts) if parts else math.nan for parts in stacks]
 
 
+def bar_colour(data: ChartData, value: float, colour: Colour) -> Colour:
+    """Where there is only one series, its negative bars have a colour of their own."""
+    return NEGATIVE if value < 0 and len(data.panels) == len(data.panels[0].series) == 1 else colour
+
+
 def _with_label_room(values: list[float]) -> list[float]:
     """A negative bar's label hangs below it, so the scale must reach further."""
     low, high = min([0, *values]), max([0, *values])
@@ -49,7 +64,8 @@ def _side_by_side(canvas: Canvas, data: ChartData, plot: Plot, xs: list[float], 
                 left = xs[point] + (number - count / 2) * thickness
                 box = Box(left, plot.y(value), left + thickness - (2 if thickness > 8 else 0), plot.y(0))
                 if value:
-                    _draw_bar(canvas, box, colour, is_partial=point in data.partial)
+                    fill = bar_colour(data, value, colour)
+                    _draw_bar(canvas, box, fill, is_partial=point in data.partial)
                 tips.append((left + thickness / 2, value))
     return tips
 
@@ -96,17 +112,19 @@ def _label_tips(canvas: Canvas, data: ChartData, plot: Plot, tips: list[Point]) 
     """Labels every bar, as fully as fits. Failing that, only the highest."""
     form, language = plot.panel.form, data.language
     largest = max((abs(value) for _, value in tips), default=0)
-    room = min((later[0] - earlier[0] for earlier, later in pairwise(tips)), default=math.inf) - 6
     texts = [value_text(value, form, language, largest) for _, value in tips]
-    choices: list[tuple[list[str], Font]] = [(texts, SMALL_STRONG)]
-    if room > 20:
-        choices += [
-            ([short_text(value, form, language, digits) for _, value in tips], CELL) for digits in (3, 2)
-        ]
+    choices: list[tuple[list[str], Font]] = []
+    if len(tips) <= _MOST_LABELLED:
+        shorter = ([short_text(value, form, language, digits) for _, value in tips] for digits in (3, 2))
+        choices = [(texts, SMALL_STRONG), *((each, CELL) for each in (texts, *shorter))]
+
+    def fits(texts: list[str], font: Font) -> bool:
+        boxes = [text_box((x, 0), text, font, "centre") for (x, _), text in zip(tips, texts, strict=True)]
+        return not any(one.touches(other, 6) for one, other in pairwise(boxes))
+
     peak = max(range(len(tips)), key=lambda index: tips[index][1], default=0)
     fallback = [text if index == peak and tips[index][1] > 0 else "" for index, text in enumerate(texts)]
-    fitting = (each for each in choices if all(width(text, each[1]) <= room for text in each[0]))
-    texts, font = next(fitting, (fallback, SMALL_STRONG))
+    texts, font = next((each for each in choices if fits(*each)), (fallback, SMALL_STRONG))
     for (x, value), text in zip(tips, texts, strict=True):
         at = x, plot.y(value) + (17 if value < 0 else -16)
         box = text_box(at, text, font, "centre")

@@ -2,7 +2,7 @@
 
 import math
 
-from agent_core.present.charts.data import ChartData
+from agent_core.present.charts.data import MOST_NAMES_ACROSS, ChartData
 from agent_core.present.charts.drawing.canvas import Box, Canvas
 from agent_core.present.charts.drawing.numbers import short_text, value_text
 from agent_core.present.charts.drawing.plot import draw_axis
@@ -13,6 +13,7 @@ from agent_core.present.charts.drawing.style import (
     FAINT,
     INK,
     MARGIN,
+    NEGATIVE,
     RIGHT,
     SMALL,
     WHITE,
@@ -22,21 +23,21 @@ from agent_core.present.charts.drawing.style import (
 )
 from agent_core.present.charts.drawing.text import fit_all, widest, width, wrap
 
-_MOST_ACROSS = 10
+_KEY_HEIGHT = 44
 _FOOT = 112
 
 
 def draw_heatmap(canvas: Canvas, data: ChartData, top: float) -> None:
     (panel,) = data.panels
     down, across, cells = list(panel.series), data.labels, list(panel.series.values())
-    if not data.axis.positions and len(down) <= _MOST_ACROSS:
+    if not data.axis.positions and len(down) <= MOST_NAMES_ACROSS:
         down, across, cells = across, down, [list(row) for row in zip(*cells, strict=True)]
     left = MARGIN + min(190, widest(down, SMALL)) + 12
     cell_width = (RIGHT - left) / len(across)
     xs = [left + (number + 0.5) * cell_width for number in range(len(across))]
     if not data.axis.positions:
         top = _draw_headings(canvas, across, xs, cell_width, top)
-    height = min(52, (BOTTOM - _FOOT - top) / len(down))
+    height = min(52, (BOTTOM - (_FOOT if data.axis.positions else _KEY_HEIGHT) - top) / len(down))
     font = Font(min(SMALL.size, int(height) - 4))
     low, high = min(panel.values, default=0), max(panel.values, default=0)
     texts = _cell_texts(data, cell_width - 10) if height >= CELL.height else {}
@@ -64,7 +65,7 @@ def draw_heatmap(canvas: Canvas, data: ChartData, top: float) -> None:
 def _shade(value: float, low: float, high: float) -> tuple[Colour, float]:
     """Returns a value's colour and its strength. Where there are negative values, zero is the palest."""
     share = abs(value) / max(-low, high) if low < 0 else (value - low) / (high - low) if high > low else 0.3
-    return COLOURS[1 if value < 0 else 0], 0.1 + 0.9 * share
+    return NEGATIVE if value < 0 else COLOURS[0], 0.1 + 0.9 * share
 
 
 def _cell_texts(data: ChartData, room: float) -> dict[float, str]:

@@ -25,6 +25,7 @@ COLOURS: list[Colour] = [
     (146, 108, 44),
     (206, 98, 176),
 ]
+NEGATIVE = COLOURS[1]
 SHADES = 20
 """How many steps lie between white and each colour. The PNG's palette holds them all."""
 
@@ -56,7 +57,7 @@ def tint(colour: Colour, strength: float) -> Colour:
 GRID = tint(GREY, 0.25)
 
 
-def colours(count: int, *, has_others: bool = False, first: int = 0) -> list[Colour]:
+def colours(count: int, *, has_others: bool = False) -> list[Colour]:
     """Returns a colour for each series. The one that gathers the others is grey."""
-    chosen = [COLOURS[(first + number) % len(COLOURS)] for number in range(count)]
+    chosen = [COLOURS[number % len(COLOURS)] for number in range(count)]
     return [*chosen[:-1], GREY] if has_others else chosen

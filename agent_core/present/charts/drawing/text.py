@@ -1,5 +1,6 @@
 """Measures, fits and rasterises text. Every character is drawn as itself: there is no markup."""
 
+import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -21,15 +22,16 @@ _WORD = re.compile(rf"\s*(?:{CJK.pattern}[\u3001\u3002\uff09\uff0c]?|(?:(?!{CJK.
 
 @lru_cache(maxsize=8192)
 def width(text: str, font: Font) -> int:
-    return sum(_advance(piece, font) for piece in _pieces(text))
+    return math.ceil(sum(sum(_lengths(piece, font)) for piece in _pieces(text)))
 
 
 def rasters(text: str, font: Font) -> Iterator[tuple[int, Image.Image]]:
     """Yields the text's masks, each with its distance from the left."""
-    left = 0
+    left = 0.0
     for piece in _pieces(text):
-        yield left, _raster(piece, font)
-        left += _advance(piece, font)
+        if piece != " ":
+            yield round(left), _raster(piece, font)
+        left += sum(_lengths(piece, font))
 
 
 def _pieces(text: str) -> list[str]:
@@ -39,17 +41,16 @@ def _pieces(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=8192)
-def _advance(text: str, font: Font) -> int:
-    return sum(round(face.getlength(run)) for run, face in runs(text, font.size, bold=font.bold))
+def _lengths(text: str, font: Font) -> list[float]:
+    return [face.getlength(run) for run, face in runs(text, font.size, bold=font.bold)]
 
 
 @lru_cache(maxsize=2048)
 def _raster(text: str, font: Font) -> Image.Image:
     """Returns the text as a mask, twice the font's size in height, with its capitals centred."""
-    pieces = runs(text, font.size, bold=font.bold)
-    lefts = list(accumulate((round(face.getlength(run)) for run, face in pieces), initial=0))
+    lefts = [round(left) for left in accumulate(_lengths(text, font), initial=0.0)]
     mask = Image.new("L", (lefts[-1] + 4, 2 * font.size))
-    for (run, face), left in zip(pieces, lefts, strict=False):
+    for (run, face), left in zip(runs(text, font.size, bold=font.bold), lefts, strict=False):
         ImageDraw.Draw(mask).text((left, round(1.36 * font.size)), run, 255, face, "ls")
     return mask
 
