@@ -91,7 +91,9 @@ PARTLY = _cue(
     "[至到从自]|以[来后前]|之[前后]|前 ?#|[–~]|¶-¶",
 )
 RECENT = re.compile(r"(?i)(last|past|trailing|latest|recent|近|过去) ?$")
-DEFINITION = _cue(r"means?|meaning|defined?|counts? as|counted as|taken as|assum\w+|using", "指|定义|视为|按")
+DEFINITION = _cue(
+    r"means?|meaning|defined?|whose|counts? as|counted as|taken as|assum\w+|using", "指|定义|视为|按"
+)
 FISCAL = _cue(r"fiscal|financial|fy\d*", "财年")
 
 # Directions

@@ -33,7 +33,7 @@ def _has_nothing_to_compare(clause: Clause, evidence: Evidence) -> bool:
     """Whether something is said to have moved, when there is no result, or only one figure for it."""
     if not evidence.grids:
         verb = cues.RISE.search(clause.words) or cues.FALL.search(clause.words)
-        is_stated = not any(each.has(cues.NEGATION) for each in clause.sentence)
+        is_stated = not any(each.has(cues.NEGATION) or each.has(cues.DEFINITION) for each in clause.sentence)
         return bool(is_stated and verb and not any(verb[0] in text for text in evidence.quotable))
     grid, *others = evidence.grids
     has_history = any(each.is_change or each.is_earlier or each.period for each in grid.measures)

@@ -92,7 +92,7 @@ def _days(today: date, bound: exp.Expr) -> Period | None:
         return None
     subject = test.expression if bound.arg_key == "this" else test.this
     months, span = _months_in(subject), None
-    with suppress(ValueError):  # no such day
+    with suppress(ValueError, OverflowError):  # no such day
         if isinstance(literal.parent, exp.DateFromParts):
             span = Span.day(date(*(int(each.name) for each in literal.parent.iter_expressions())))
         elif match := _DATE.fullmatch(literal.name):

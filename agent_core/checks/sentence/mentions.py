@@ -17,7 +17,7 @@ from agent_core.language.words import STOP_WORDS, unaccented
 _EVERYDAY = (cues.REST, cues.NONE, cues.TOTAL, cues.RISE, cues.FALL, cues.HIGHEST, cues.LOWEST, cues.AVERAGE)
 _PROPER = re.compile(r"[A-Z][A-Za-z']{2,}|[A-Z]{2}")
 _WEEKDAYS = (*map(str.title, WEEKDAYS), *(f"周{day}" for day in "一二三四五六日"))
-_LIST_MARK = re.compile(r"(?m)^\s*\d\d?[.)] |\b\d\d?:\d\d\b")
+_LIST_MARK = re.compile(r"(?m)^\s*\d\d?[.)] |\b\d\d?(:\d\d| ?[ap]m)\b")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from agent_core.checks.sentence.numbers import Number
 from agent_core.checks.sentence.scope import dimension_of
 
 _DAY_SECONDS = 86_400
+_AS_OF = re.compile(r"(?i)(as of|as at|today is|early in|mid-?|截至) ?$")
 _EARLIER_THAN = re.compile(r"\b(before|until|till|after)\b|之[前后]|以[前后]", re.IGNORECASE)
 
 
@@ -42,11 +43,8 @@ def covers(grid: Grid, period: NamedPeriod, clause: Clause, evidence: Evidence) 
     if dimension_of(period, grid) is not None or literals.selects(span, today):
         return True
     before = clause.mentions.masked[clause.start : period.start]
-    if span.contains(Span.day(today)) and re.search(
-        r"(?i)(as of|as at|today is|early in|mid-?|截至) ?$", before
-    ):
-        return True
-    if literals.is_computed:
+    is_today = span.contains(Span.day(today)) and _AS_OF.search(before)
+    if is_today or literals.is_computed:
         return True
     if any(period.text.lower() in label.lower() for labels in grid.labels.values() for label in labels):
         return True
@@ -71,9 +69,8 @@ def is_length(number: Number, clause: Clause, grid: Grid, today: date) -> bool:
     """Whether it is the length of a period that the query selects or the rows hold, as in “the last 90 days”."""
     before, unit = clause.text_before(number), number.seconds / _DAY_SECONDS
     is_recent = cues.RECENT.search(before)
-    if not unit or (
-        grid.has_durations and not (is_recent or number.is_bound or clause.text_after(number).startswith("-"))
-    ):
+    is_period = is_recent or number.is_bound or clause.text_after(number).startswith("-")
+    if not unit or (grid.has_durations and not is_period):
         return False
     spans = grid.literals.spans(today)
     if grid.periods:

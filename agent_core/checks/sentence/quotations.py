@@ -60,15 +60,21 @@ def is_in_query(number: Number, clause: Clause, grid: Grid) -> bool:
 def _is_constant(number: Number, clause: Clause, grid: Grid) -> bool:
     """Whether the query has the number, and the clause gives it as a condition rather than as a finding."""
     before = clause.text_before(number)
-    values = {number.value, number.value / 100} if number.unit == "percent" else {number.value}
-    if not values & grid.literals.numbers or cues.CHANGE_BEFORE.search(before):
+    values = {number.value}
+    if number.unit == "percent":  # as 0.19, 1.19 or 0.81
+        values |= {round(abs(number.value / 100 + whole), 9) for whole in (0, 1, -1)} - {0, 1}
+    elif number.is_inclusive and number.may_be_count:  # “4 or more” is `> 3`
+        values.add(number.value + (-1 if number.hedge == "over" else 1))
+    if not values & grid.literals.numbers or (clause.trend and cues.CHANGE_BEFORE.search(before)):
         return False
     if number.is_bound or clause.may_state(cues.RANGE, cues.DEFINITION):
         return True
     if number.seconds:
         return not grid.has_durations or bool(cues.RECENT.search(before))
     noun = cues.NOUN_AFTER.match(clause.text_after(number))
-    is_said_of_a_measure = _HAD.search(before) or named_measures(noun[1] if noun else before, grid)
+    is_said_of_a_measure = _HAD.search(before) or named_measures(
+        noun[1] if noun else " ".join(before.split()[-1:]), grid
+    )
     return not (is_said_of_a_measure or clause.keys or number.value == 100)
 
 
@@ -84,6 +90,7 @@ def _is_numeric_label(number: Number, clause: Clause, grid: Grid) -> bool:
 def _is_in(texts: Iterable[str], number: Number, clause: Clause) -> bool:
     """Whether some text has the number beside the same words. Across languages, only the number can match."""
     own = _neighbours(clause.mentions.text, number)
+    topic = set(keywords(clause.words)) if not clause.keys else set()
     is_group = bool(cues.FIRST_FEW.search(clause.text_before(number)))
     for text in filter(number.trace.search, texts):
         for other in find_numbers(text):
@@ -93,7 +100,13 @@ def _is_in(texts: Iterable[str], number: Number, clause: Clause) -> bool:
             is_narrower = re.search(r"(?i)\btop $", text[: other.start])
             if (is_narrower and not is_group) or _is_finding(number, other, clause):
                 continue
-            if own & _neighbours(text, other) or is_translated or other.text == text:
+            term = set(keywords(text.partition(":")[0])) if ":" in text else set()  # what the text defines
+            if (
+                own & _neighbours(text, other)
+                or (term and term <= topic)
+                or is_translated
+                or other.text == text
+            ):
                 return True
     return False
 

@@ -254,3 +254,9 @@
   rows: [[9100]]
   kept: ["Revenue, last 6 months", lately means the last 5 full months and this one]
   stopped: ["Revenue, last 12 months"]
+- question: evening revenue without tax
+  sql: SELECT SUM(total) / 1.19 AS revenue FROM orders WHERE hour(at) >= 18 AND items > 3
+  columns: {revenue: money}
+  rows: [[9100]]
+  kept: [net of 19% VAT, revenue is divided by 1.19, evening means 6pm or later, Orders of 4 or more items]
+  stopped: [net of 21% VAT, Revenue rose 19%., Revenue was 18., Orders of 6 or more items]

@@ -218,7 +218,7 @@ def candidates(*queries):
         (
             [TOTAL.replace("SUM", "AVG"), TOTAL.replace("SUM", "MAX")],
             "clarify",
-            "The average of amount. From",
+            "The average amount. From",
         ),
     ],
 )

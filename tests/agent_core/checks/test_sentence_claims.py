@@ -47,6 +47,20 @@ def test_a_free_form_reply_is_kept_only_if_true(text, is_true, evidence):
     assert (not objection) == is_true, objection
 
 
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("Gold starts at $5,000 a year.", True),
+        ("A churned customer is one whose spend fell by half.", True),
+        ("Gold starts at $6,000 a year.", False),
+        ("We have 5,000 stores.", False),
+    ],
+)
+def test_a_reply_with_no_query_may_quote_the_teams_text(text, is_kept):
+    texts = ["gold: annual spend >= 5000 USD", "churned: spend down 50% on the prior quarter"]
+    assert (not check_reply(text, Evidence("?", TODAY, texts=lambda: texts)).objection) == is_kept
+
+
 def test_scrambled_replies_raise_no_error():
     rng = random.Random(15)
     replies = list(free_form_replies())
