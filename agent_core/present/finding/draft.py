@@ -102,7 +102,7 @@ class Draft:
         if value is None or value == "":
             return self.say("empty")
         if form.kind in PERIODS and (moment := as_moment(value)):
-            grain = next((each for each in GRAIN_MONTHS if each == form.kind), "day")
+            grain: Grain = next((each for each in GRAIN_MONTHS if each == form.kind), "day")
             clock = f" {moment:%H:%M:%S}".removesuffix(":00") if moment.time() != time() else ""
             return date_name(moment.date(), grain, self.say) + clock
         return clip(" ".join(form.show(value).split()), _LONGEST_NAME)

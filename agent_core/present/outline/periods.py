@@ -37,6 +37,8 @@ _GRAINS: dict[str, Grain] = {
     "year": "year",
 }
 _PLACEHOLDER = date(1900, 1, 1)  # a lower bound that only keeps blanks out
+_TEXT_CALLS = (exp.Substring, exp.Replace, exp.RegexpReplace, exp.RegexpExtract)
+_SHIFT = re.compile(r"[-+]?\d+ [a-z]|weekday")  # one of SQLite's modifiers
 _END_OF_DAY = re.compile(r"[ T]23:59:59(\.9+)?$")
 
 
@@ -54,6 +56,8 @@ def find_period_filters(tests: list[exp.Expr], zone: tzinfo) -> list[PeriodFilte
     filters: dict[tuple[str, str], PeriodFilter] = {}
     for test in tests:
         column, unit = date_unit(test.this) if isinstance(test, exp.Predicate) else (None, "")
+        if not column and isinstance(test, exp.GTE | exp.LT):
+            column = _parsed_column(test.this)
         with suppress(ValueError, OverflowError):  # a year that `date` can't hold
             if column and (period := _admitted(test, column, unit, zone)):
                 each = filters.setdefault((column.table, column.name), PeriodFilter(column, period, []))
@@ -109,6 +113,15 @@ def _unit_of(node: exp.Expr) -> str | None:
     if isinstance(node, exp.Date) and (node.args.get("zone") or node.expressions):  # SQLite's modifiers
         return _GRAINS.get(node.text("zone").removeprefix("start of ")) if not node.expressions else None
     return "day" if isinstance(node, _TO_DAY) or (isinstance(node, exp.Cast) and node.is_type("date")) else ""
+
+
+def _parsed_column(node: exp.Expr) -> exp.Column | None:
+    """Returns the column whose text the expression takes apart to read a time, unless it also shifts that time."""
+    columns = set(node.find_all(exp.Column))
+    is_shifted = node.find(exp.Interval) or any(
+        _SHIFT.match(each.name) for each in node.find_all(exp.Literal)
+    )
+    return columns.pop() if len(columns) == 1 and node.find(*_TEXT_CALLS) and not is_shifted else None
 
 
 def _literal(node: exp.Expr) -> str:

@@ -1,8 +1,14 @@
+from datetime import date
+from zoneinfo import ZoneInfo
+
 import pytest
 
+from agent_core.dialects import get_dialect
 from agent_core.present.counted import what_was_counted, what_was_done
 from agent_core.present.finding import Scope
 from agent_core.present.messages import Messages
+from agent_core.types.catalog import Column
+from agent_core.types.date_format import DateFormat
 from tests.agent_core.present.finding.worded import outline_of
 
 JOINED = "SELECT SUM(amount) FROM orders o JOIN customers c ON c.id = o.customer_id"
@@ -103,6 +109,25 @@ def test_a_period_is_read_however_it_is_written(dialect, condition, expected):
 )
 def test_a_filter_is_named_only_where_it_is_true_of_the_whole(sql, expected):
     assert summary(sql) == expected
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "sqlite", "mysql", "trino", "redshift"])
+@pytest.mark.parametrize(
+    "stored",
+    [
+        DateFormat("yyyy-MM-dd", False, "THH:mm:ss", True),
+        DateFormat("dd/MM/yyyy"),
+        DateFormat("epoch seconds"),
+        DateFormat("yyyyMMdd", True),
+    ],
+    ids=str,
+)
+def test_a_metrics_period_reads_back_in_every_stored_format(dialect, stored):
+    july = get_dialect(dialect).in_period(
+        "dt", Column("dt", "VARCHAR"), stored, date(2024, 7, 1), date(2024, 8, 1), ZoneInfo("UTC")
+    )
+    outline = outline_of(f"SELECT COUNT(*) FROM events WHERE {july}", dialect)
+    assert what_was_counted(outline, Messages()) == "From events, where dt is 2024-07-01 to 2024-07-31."
 
 
 def test_a_column_may_name_its_own_filter():
