@@ -20,8 +20,8 @@ from statistics import median
 import yaml
 from PIL import Image
 
-from agent_core import Question, Settings
-from agent_core.present.charts.drawing import style, text
+from agent_core import Question, Settings, chart_data
+from agent_core.present.charts.drawing import draw, style, text
 from agent_core.present.charts.drawing.canvas import Canvas
 from bot.demo import build_shop
 from bot.wiring.app import App
@@ -43,14 +43,14 @@ async def answers(bedrock, work):
         search={"embeddings": "none", "wait_seconds": 60},
     )
     async with App(settings) as app:
-        app.charts.start()
         for case in yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text("utf-8")):
             question = case.pop("question")
             bedrock.replies, bedrock.always = [run_sql(**case)] if case else [], say("(The model's words.)")
             answer = await app.analyst.answer(Question(question, today=TODAY))
-            started = time.process_time()
-            png = await app.charts.png(answer.parts[0]) if answer.parts else None
-            yield answer, png, time.process_time() - started
+            started = time.thread_time()
+            data = chart_data(answer.parts[0]) if answer.parts else None
+            png = draw(data).png() if data else None
+            yield answer, png, time.thread_time() - started
 
 
 def tile(answer, png):

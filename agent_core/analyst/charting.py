@@ -75,6 +75,7 @@ def _add_chart(
         conditions = filters.date_conditions(tree, {index: part.result.columns[index] for index in spec.x})
         is_cut = part.is_limited or part.result.truncated
         spec.empty_is_zero = keeps_every_group and not is_cut and filters.is_one_span(conditions)
+        spec.is_top = filters.ranks_by(tree, spec.y[0], part.result.columns[spec.y[0]])
         spec.first_day, spec.language = filters.first_day(conditions), say.language
         if not _has_fonts(part, say):
             part.chart = None

@@ -22,6 +22,8 @@ class ChartSpec(BaseModel):
     over_time: bool = False
     keeps_every_group: bool = True
     """The query drops no group for its figures, as HAVING does."""
+    is_top: bool = False
+    """The query ranks the rows by the first measure, from the very highest down."""
     empty_is_zero: bool = False
     """A period with no row had nothing to add up, rather than being filtered out."""
     first_day: date | None = None

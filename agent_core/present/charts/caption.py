@@ -26,7 +26,7 @@ def caption(
         _span(data.axis, say) if not _YEAR.search(part.title + part.scope) else "",
         part.scope if part.scope.casefold() not in part.title.casefold() else "",
         *notes,
-        _cut(part, spec, table, say),
+        _cut(part, spec, say),
         say("chart.not_drawn", names=say.join(undrawn)) if undrawn else "",
         *_incomplete(data.axis, partial, part, say),
     ]
@@ -49,7 +49,7 @@ def _span(axis: Axis, say: Messages) -> str:
     return say("period.short_range", first=first, last=last)
 
 
-def _cut(part: Part, spec: ChartSpec, table: Columns, say: Messages) -> str:
+def _cut(part: Part, spec: ChartSpec, say: Messages) -> str:
     """Says that a cap or the query's own LIMIT left rows out, unless the title or the scope does."""
     assert part.result
     count = f"{len(part.result.rows):,}"
@@ -57,15 +57,15 @@ def _cut(part: Part, spec: ChartSpec, table: Columns, say: Messages) -> str:
         return say("chart.truncated", count=count)
     if not part.is_limited or re.search(rf"\b{count}\b", f"{part.title} {part.scope}", re.ASCII):
         return ""
-    is_top = spec.keeps_every_group and not spec.over_time and table.direction(spec.y[0]) == -1
-    return say("chart.limited_top" if is_top else "chart.limited", count=count)
+    return say("chart.limited_top" if spec.is_top else "chart.limited", count=count)
 
 
 def _partial_points(axis: Axis, part: Part, spec: ChartSpec) -> list[int]:
     """Returns the points whose periods the rows cover only in part."""
     if not spec.over_time:
         return []
-    starts_late = bool(axis.moments and spec.first_day and axis.moments[0].date() < spec.first_day)
+    starts = [moment.date() for moment in axis.moments[:2]]
+    starts_late = bool(spec.first_day and len(starts) == 2 and starts[0] < spec.first_day < starts[1])
     # On a cycle, such as the months with no year, the latest period may be anywhere.
     ends_early = part.last_period_is_partial and bool(axis.moments or _YEAR.search(axis.labels[-1]))
     return sorted(

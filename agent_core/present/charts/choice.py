@@ -92,8 +92,8 @@ class _Chooser:
         if wish == "auto" or wish == "none":
             return Choice(None if self._is_listing() else self._as(self._best()))
         if reason := self._obstacle(wish):
-            kind = "stacked" if wish == "pie" and self.spec.series and not self._obstacle("stacked") else None
-            return Choice(self._as(kind or self._best()), reason)
+            can_stack = wish == "pie" and self.spec.series and not self._obstacle("stacked")
+            return Choice(self._as("stacked" if can_stack else self._best()), reason)
         return Choice(self._as(wish))
 
     @cached_property
@@ -201,9 +201,9 @@ class _Chooser:
 
     def _is_ranking_of_periods(self, x: list[int]) -> bool:
         """Whether the rows are, say, the five best days, rather than a run of days."""
-        axis, points = self._timeline(x)
-        is_run = len(points) == len(axis.labels) and not axis.skips
-        return any(map(self.table.direction, self.measures)) and not (is_run and len(points) > 3)
+        points = self._timeline(x)[1]
+        is_in_time_order = points in (sorted(points), sorted(points, reverse=True))
+        return any(map(self.table.direction, self.measures)) and not is_in_time_order
 
     def _is_trend(self) -> bool:
         """Whether the periods are better joined by a line than drawn as bars: a few years or weekdays aren't."""

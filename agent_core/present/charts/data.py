@@ -10,6 +10,7 @@ from agent_core.types.chart import ChartKind
 from agent_core.types.format import Format
 from agent_core.types.result import Value
 
+MOST_POINTS = 5000
 MOST_NAMES_ACROSS = 10
 """How many named columns a heatmap has room for."""
 
@@ -91,6 +92,11 @@ class ChartData:
         for panel in self.panels:
             texts += [panel.title, panel.form.symbol + panel.form.suffix, *panel.series]
         return texts
+
+
+def is_sparse(periods: int, with_rows: int) -> bool:
+    """Whether so few of the periods have rows that an axis should leave the others out."""
+    return periods > max(40, min(MOST_POINTS, 5 * with_rows), with_rows)
 
 
 def present(values: list[float]) -> list[float]:

@@ -26,6 +26,19 @@ def keeps_every_group(tree: exp.Expr) -> bool:
     return True
 
 
+def ranks_by(tree: exp.Expr, index: int, name: str) -> bool:
+    """Whether the query orders its rows by this result column, from the highest, and skips none."""
+    order = tree.args.get("order")
+    if not (order and order.expressions[0].args.get("desc")) or tree.args.get("offset"):
+        return False
+    key = order.expressions[0].this
+    if isinstance(key, exp.Literal | exp.Column) and key.name.lower() in (str(index + 1), name.lower()):
+        return True
+    return isinstance(tree, exp.Query) and any(
+        each.unalias() == key for each in tree.selects[index : index + 1]
+    )
+
+
 def date_conditions(tree: exp.Expr, columns: dict[int, str]) -> list[exp.Expr]:
     """Returns the query's conditions on the dates behind these result columns, given by position and name."""
     dates = {name.lower() for name in columns.values()}
@@ -59,7 +72,7 @@ def first_day(conditions: list[exp.Expr]) -> date | None:
             literal = bound.this if isinstance(bound, exp.Cast) else bound
             with suppress(ValueError):
                 days.append(date.fromisoformat(literal.name[:10]))
-    return max(days, default=None)
+    return min(days, default=None)
 
 
 def _conditions(tree: exp.Expr) -> Iterator[exp.Expr]:

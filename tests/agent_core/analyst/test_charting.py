@@ -104,6 +104,17 @@ async def test_an_empty_period_is_zero_only_if_nothing_hid_it(
     assert (None if math.isnan(value) else value) == february
 
 
+@pytest.mark.parametrize(
+    ("order", "subtitle"),
+    [("2 DESC", "Top 2"), ("SUM(amount) DESC", "Top 2"), ("status", "Limited to 2 rows")],
+)
+async def test_a_limit_is_called_a_top_only_if_it_is_one(app, bedrock, order, subtitle):
+    bedrock.script(
+        run_sql(f"SELECT status, SUM(amount) AS amount FROM orders GROUP BY 1 ORDER BY {order} LIMIT 2")
+    )
+    assert chart_data((await ask(app, "show a couple of states")).parts[0]).subtitle == subtitle
+
+
 async def test_a_first_week_that_the_period_cuts_is_marked(app):
     data = chart_data((await ask(app, "weekly orders since 2025-01-15")).parts[0])
     assert data.partial[0] == 0

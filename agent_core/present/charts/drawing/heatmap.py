@@ -32,7 +32,7 @@ def draw_heatmap(canvas: Canvas, data: ChartData, top: float) -> None:
     down, across, cells = list(panel.series), data.labels, list(panel.series.values())
     if not data.axis.positions and len(down) <= MOST_NAMES_ACROSS:
         down, across, cells = across, down, [list(row) for row in zip(*cells, strict=True)]
-    left = MARGIN + min(190, widest(down, SMALL)) + 12
+    left = MARGIN + min(190 if len(across) > 6 else 300, widest(down, SMALL)) + 12
     cell_width = (RIGHT - left) / len(across)
     xs = [left + (number + 0.5) * cell_width for number in range(len(across))]
     if not data.axis.positions:

@@ -85,6 +85,8 @@ def _written(value: float, form: Format, language: Language, digits: int, size: 
         number = f"{scaled:.3g}"
     else:
         number = f"{Decimal(f'{scaled:.{max(digits, len(str(round(scaled))))}g}'):,f}"
+    if form.symbol and not letter and number[-2:-1] == ".":
+        number += "0"
     if digits == 2 and letter and len(number) == 1:
         number += ".0"  # 1K would pass for a round thousand
     return f"{'-' if value < 0 else ''}{form.symbol}{number}{letter}{'%' if is_percent else form.suffix}"

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from PIL import Image, ImageDraw
 
@@ -73,11 +73,15 @@ def fit(text: str, font: Font, room: float, *, keep_end: bool = False) -> str:
 
 
 def fit_all(texts: list[str], font: Font, room: float) -> list[str]:
-    """Fits each text. If some would then read the same, their ends are kept."""
+    """Fits each text. If some would then read the same, it keeps their ends, or drops the start that all share."""
     fitted = [fit(text, font, room) for text in texts]
-    if len(set(fitted)) < len(set(texts)):
-        return [fit(text, font, room, keep_end=True) for text in texts]
-    return fitted
+    if len(set(fitted)) == len(set(texts)):
+        return fitted
+    alike = takewhile(lambda chars: len(set(chars)) == 1, zip(*texts, strict=False))
+    shared = max(0, "".join(chars[0] for chars in alike).rfind(" "))
+    rests = [f"…{text[shared:].lstrip()}" for text in texts] if shared else texts
+    others = ([fit(text, font, room, keep_end=end) for text in rests] for end in (False, True))
+    return max(others, key=lambda each: len(set(each)))
 
 
 def wrap(text: str, font: Font, room: float, most_lines: int) -> list[str]:

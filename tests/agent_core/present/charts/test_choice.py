@@ -182,7 +182,7 @@ def test_readings_keep_their_spacing():
 def test_the_best_days_are_a_ranking():
     rows = [[date(2025, 3, day), orders] for day, orders in [(9, 50), (2, 40), (30, 30), (11, 20)]]
     data = chart(part_of("day orders", rows, is_limited=True))
-    assert (data.kind, data.labels[0], data.subtitle) == ("bar", "9 Mar 2025", "Top 4")
+    assert (data.kind, data.labels[0], data.subtitle) == ("bar", "9 Mar 2025", "Limited to 4 rows")
 
 
 def test_a_ranking_keeps_its_order_and_an_alphabetical_list_becomes_one():
