@@ -3,8 +3,10 @@
 import csv
 import re
 import shutil
+import sys
+from array import array
 from collections import Counter, defaultdict
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -41,6 +43,7 @@ class Cells:
         self.readings: dict[str, set[str]] = defaultdict(set)
         """For the options `decimal` and `dates`, the readings that some column has proved."""
         self._file = file
+        self._row_numbers: Sequence[int] = ()
         try:
             self._separator, width = _layout(file, separator or _SEPARATORS)
             # One extra column reveals rows that are too long.
@@ -76,22 +79,20 @@ class Cells:
 
     def row_number(self, rowid: int) -> int:
         """Returns the number that a spreadsheet shows beside the row."""
-        number = rowid + 1
-        for blank in self._blank_lines:
-            if blank > number:
-                break
-            number += 1
-        return number
+        if rowid >= len(
+            self._row_numbers
+        ):  # the header needs only the first, which saves reading a long file
+            self._row_numbers = self._number_rows(_SAMPLE_LINES if rowid < _SAMPLE_LINES else None)
+        return self._row_numbers[rowid] if rowid < len(self._row_numbers) else rowid + 1
 
-    @cached_property
-    def _blank_lines(self) -> list[int]:
-        """The numbers of the rows that DuckDB skips."""
+    def _number_rows(self, count: int | None) -> Sequence[int]:
+        """Returns the numbers of the first rows that DuckDB reads. It skips blank lines."""
         with self._file.open(encoding="utf-8", errors="replace", newline="") as text:
             try:
-                rows = csv.reader(text, delimiter=self._separator)
-                return [number for number, row in enumerate(rows, 1) if not row]
+                rows = enumerate(csv.reader(text, delimiter=self._separator), 1)
+                return array("L", islice((number for number, row in rows if row), count))
             except csv.Error:  # a cell is longer than the csv module allows
-                return []
+                return range(1, sys.maxsize)
 
     def _read(self) -> None:
         with self._file.open("a", encoding="utf-8", newline="") as text:

@@ -28,7 +28,7 @@ def remove_footer(cells: Cells, columns: Sequence[TextColumn], *, with_amounts: 
         if not _WORD.search(filled[0][1]) or not (is_sparse or filled[0][1].endswith(":")):
             break
         sparse.append((rowid, filled))
-    notes = []
+    notes: list[int] = []
     for rowid, filled in sparse:
         (column, label), above = filled[0], last[len(sparse)][0]
         has_amount = any(_AMOUNT.fullmatch(value) for _, value in filled)

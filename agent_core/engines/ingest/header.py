@@ -67,7 +67,7 @@ def _header_index(cells: Cells, top: list[tuple[Any, ...]]) -> int:
 
 def _under_groups(groups: tuple[str | None, ...], headings: list[str | None]) -> list[str | None]:
     """Joins a header's two rows. A group's name, such as `Q1`, spans the columns up to the next."""
-    spans = accumulate(groups, lambda left, own: own or left)
+    spans = accumulate((group or "" for group in groups), lambda left, own: own or left)
     return [
         f"{span} {heading}" if span and heading and span != heading else heading or group
         for span, group, heading in zip(spans, groups, headings, strict=True)

@@ -110,10 +110,12 @@ class RowSigns:
     def _labelled(self, function: str, pattern: str) -> Mask:
         """Returns the rows with a label that matches the pattern."""
         labelled = {cell: texts for cell, texts in self._labels.items() if texts}
+        if not labelled:
+            return np.zeros(len(self.rowids), dtype=bool)
         tests = [
             f"{cell} IN (FROM unnest(?) AS t(text) WHERE {function}(text, '{pattern}'))" for cell in labelled
         ]
-        return self._rows_where(" OR ".join(tests) or "false", *labelled.values())
+        return self._rows_where(" OR ".join(tests), *labelled.values())
 
     def _rows_where(self, condition: str, *parameters: object) -> Mask:
         rows = self._cells.db.execute(f"SELECT rowid FROM cells WHERE {condition}", parameters)

@@ -46,13 +46,16 @@ def _block_above(row: int, is_summary: Mask) -> Mask:
 
 def _describes(own: Amounts, group: Amounts, is_average: bool) -> bool:
     """Returns whether at least half of a row's amounts are a statistic of their column in the group."""
-    statistics = (
-        [np.mean] if is_average else [np.median, np.min, np.max, np.size, lambda each: each.std(ddof=1)]
-    )
     verdicts = [
         len(values := column[np.isfinite(column)]) > 1
-        and any(is_rounding_of(amount, float(statistic(values))) for statistic in statistics)
+        and any(is_rounding_of(amount, each) for each in _statistics(values, is_average))
         for amount, column in zip(own.tolist(), group.T, strict=True)
         if np.isfinite(amount)
     ]
     return any(verdicts) and sum(verdicts) * 2 >= len(verdicts)
+
+
+def _statistics(values: Amounts, is_average: bool) -> list[float]:
+    if is_average:
+        return [float(values.mean())]
+    return [float(np.median(values)), values.min(), values.max(), len(values), values.std(ddof=1)]
