@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import accumulate
 from typing import Any
 
 from agent_core.engines.ingest.cells import Cells, LoadError
@@ -67,11 +66,11 @@ def _header_index(cells: Cells, top: list[tuple[Any, ...]]) -> int:
 
 def _under_groups(groups: tuple[str | None, ...], headings: list[str | None]) -> list[str | None]:
     """Joins a header's two rows. A group's name, such as `Q1`, spans the columns up to the next."""
-    spans = accumulate((group or "" for group in groups), lambda left, own: own or left)
-    return [
-        f"{span} {heading}" if span and heading and span != heading else heading or group
-        for span, group, heading in zip(spans, groups, headings, strict=True)
-    ]
+    joined, span = [], None
+    for group, heading in zip(groups, headings, strict=True):
+        span = group or span
+        joined.append(f"{span} {heading}" if span and heading and span != heading else heading or group)
+    return joined
 
 
 def _name_columns(cells: Cells, headings: list[str | None], is_sheet: bool) -> dict[str, str]:
