@@ -6,8 +6,12 @@ from datetime import date, timedelta
 
 from agent_core.common.errors import Refused
 from agent_core.common.text import CJK
+from agent_core.language.calendar import Calendar
+from agent_core.language.periods import Period, describe_period
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
+from agent_core.present.messages import Messages, capitalize
+from agent_core.present.messages.dates import period_name
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
 from agent_core.types.answer import Language
 
@@ -22,10 +26,12 @@ class FollowUps:
     def __init__(
         self,
         layer: MetricLayer,
+        calendar: Calendar,
         questions: MetricQuestions,
         compile: Callable[[MetricQuery], Awaitable[object]],
     ) -> None:
         self._layer = layer
+        self._calendar = calendar
         self._questions = questions
         self._compile = compile
         self._verdicts: dict[str, tuple[float, bool]] = {}
@@ -33,7 +39,7 @@ class FollowUps:
     async def of(self, query: MetricQuery, today: date, language: Language) -> AsyncIterator[str]:
         """Yields questions that keep the query's filters and period, and that read back as they were meant."""
         for variant in self._variants(query):
-            text = self._in_chinese(variant) if language == "zh" else _in_english(variant)
+            text = self._in_chinese(variant) if language == "zh" else _in_english(variant, self._calendar)
             if await self._questions.read(text, today, None) == variant and await self._compiles(variant):
                 yield text
 
@@ -66,34 +72,21 @@ class FollowUps:
         groups = [_chinese_name(self._layer.dimensions[name]) for name in query.by]
         group = groups[0] if groups else {"month": "月", "day": "天"}[str(query.grain)]
         values = [value for each in query.where.values() for value in each]
-        return " ".join([*_period(query, "zh"), *values, f"按{group}的{metrics}"])
+        period = _period_in_chinese(Period(query.start, query.end))
+        return " ".join([period, *values, f"按{group}的{metrics}"]).strip()
 
 
-def _in_english(query: MetricQuery) -> str:
+def _in_english(query: MetricQuery, calendar: Calendar) -> str:
     metrics = " and ".join(query.metrics)
     values = [f"for {' and '.join(each)}" for each in query.where.values()]
     text = f"{metrics} by {query.grain or query.by[0]}".replace("_", " ")
-    return " ".join([text[:1].upper() + text[1:], *values, *_period(query, "en")])
+    period = [describe_period(Period(query.start, query.end), calendar)] if query.start or query.end else []
+    return " ".join([capitalize(text), *values, *period])
 
 
 def _chinese_name(term: MetricTerm | DimensionTerm) -> str:
     return next((name for name in (term.name, *term.synonyms) if CJK.search(name)), f" {term.name} ")
 
 
-def _period(query: MetricQuery, language: Language) -> list[str]:
-    """Returns the words for the query's period, in a form that the shortcut reads."""
-    start, end = query.start, query.end
-    if not start or not end:
-        return [f"since {start}"] if start else [f"before {end}"] if end else []
-    months = (end.year - start.year) * 12 + end.month - start.month if start.day == end.day == 1 else 0
-    quarter = (start.month + 2) // 3
-    if months == 12 and start.month == 1:
-        english, chinese = f"in {start.year}", f"{start.year}年"
-    elif months == 3 and start.month % 3 == 1:
-        english, chinese = f"in Q{quarter} {start.year}", f"{start.year}年第{quarter}季度"
-    elif months == 1:
-        english, chinese = f"in {start:%B %Y}", f"{start.year}年{start.month}月"
-    else:
-        last = end - timedelta(1)
-        english, chinese = f"from {start} to {last}", f"{start}至{last}"
-    return [chinese if language == "zh" else english]
+def _period_in_chinese(period: Period) -> str:
+    return period_name(period, Messages("zh")).replace(" ", "")

@@ -20,6 +20,7 @@ from agent_core.trusted.follow_ups import FollowUps
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
 from agent_core.trusted.shortcut.terms import Terms
 from agent_core.trusted.shortcut.verified_questions import Reading, VerifiedQuestions, only_match
+from agent_core.trusted.shortcut.why_questions import WhyQuestion, read_why
 from agent_core.trusted.verified.index import VerifiedQueryIndex, masked_column
 from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
 from agent_core.types.answer import Trust
@@ -36,6 +37,8 @@ class QuerySpec(BaseModel):
 
     metrics: MetricQuery | None = None
     verified_question: str = ""
+    explains: bool = False
+    """The answer explained a change in the metric."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class TrustedQueries:
         names = [name for each in defined for name in (each.name, *each.synonyms)]
         self._terms = Terms(view.calendar.terms, names)
         self._questions = MetricQuestions(view, self.metrics, self._terms)
-        self.follow_ups = FollowUps(self.metrics, self._questions, self.compile)
+        self.follow_ups = FollowUps(self.metrics, view.calendar, self._questions, self.compile)
         self._verified = VerifiedQuestions(view, self.verified_index, self._terms)
 
     async def shortcut(self, question: Question, turns: Sequence[Turn]) -> TrustedQuery | None:
@@ -100,6 +103,20 @@ class TrustedQueries:
         if readings:
             return _verified_query(readings)
         return await self._metric_query(text, today, earlier.metrics)
+
+    async def why(self, question: Question, turns: Sequence[Turn]) -> WhyQuestion | None:
+        """Returns the change in a metric that the question certainly asks to have explained, if any."""
+        earlier = _spec_of(self._last_turn(turns))
+        asked = await read_why(
+            self._questions, question.text, question.today, earlier.metrics, follows_why=earlier.explains
+        )
+        if (
+            not asked
+            or question.correction
+            or await self._verified.exact(question.text, question.withheld_sql)
+        ):
+            return None
+        return asked
 
     async def compile(self, query: MetricQuery) -> TrustedQuery:
         """Compiles a metric query to SQL. Raises `Refused` if this audience may not run it."""
