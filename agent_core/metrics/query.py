@@ -10,11 +10,25 @@ from sqlglot import exp
 from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect
 from agent_core.language.calendar import Calendar
+from agent_core.language.earlier_periods import (
+    Days,
+    Shift,
+    shift_between,
+    shift_to_last_year,
+    shift_to_previous,
+)
 from agent_core.types.catalog import Table
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 TIME_SPINE = "time_spine"
 """The table of days that cumulative and offset metrics join to."""
+GRAIN_STEPS: dict[Grain, Shift] = {
+    "day": Shift(days=1),
+    "week": Shift(days=7),
+    "month": Shift(months=1),
+    "quarter": Shift(months=3),
+    "year": Shift(months=12),
+}
 
 
 class MetricQuery(BaseModel):
@@ -31,10 +45,37 @@ class MetricQuery(BaseModel):
         default=None, description="Keep this many rows, ranked by the first metric."
     )
     lowest: bool = Field(default=False, description="Rank from the lowest.")
+    compare: Literal["previous", "last_year"] | None = Field(
+        default=None,
+        description="Add the change from the previous period, or from a year earlier. With a grain, for each row.",
+    )
+    baseline: date | None = Field(
+        default=None, description="Or compare with the period of the same length that starts on this day."
+    )
+    share: bool = Field(default=False, description="Add each row's share of the total.")
 
     @property
     def is_dated(self) -> bool:
         return bool(self.grain or self.start or self.end)
+
+    @property
+    def is_comparison(self) -> bool:
+        return bool(self.compare or self.baseline)
+
+    def shift(self) -> Shift:
+        """Returns the step back to the baseline, which is the previous period unless another is named.
+
+        The query needs a grain, or both `start` and `end`.
+        """
+        if self.baseline and self.start:
+            return shift_between(Days(self.start, self.start), Days(self.baseline, self.baseline))
+        if self.grain and self.compare == "last_year":
+            return Shift(days=364) if GRAIN_STEPS[self.grain].days else GRAIN_STEPS["year"]
+        if self.grain:
+            return GRAIN_STEPS[self.grain]
+        assert self.start and self.end
+        days = Days(self.start, self.end)
+        return shift_to_last_year(days) if self.compare == "last_year" else shift_to_previous(days)
 
     def calendar(self, team: Calendar) -> Calendar:
         """Returns the calendar that the grain follows. Raises `Refused` for a fiscal year that isn't declared."""
