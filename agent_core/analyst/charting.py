@@ -5,6 +5,7 @@ import logging
 import sqlglot
 
 from agent_core.agent.run import AgentRun, ProposedResult
+from agent_core.analyst.wording import askers_words
 from agent_core.dialects import get_dialect
 from agent_core.language.words import keywords, stems
 from agent_core.present.charts import filters
@@ -34,7 +35,7 @@ def _add_charts(answer: Answer, run: AgentRun) -> None:
     if len(pairs) > 1 and asked != "none" and any(proposal.chart != "auto" for _, proposal in pairs):
         asked = "auto"  # the model knows which parts the wish was for
     if len(pairs) > 1 and asked != "auto":
-        reasons = [_add_chart(part, proposal, asked, say, if_it_suits=True) for part, proposal in pairs]
+        reasons = [_add_chart(part, proposal, asked, run, say, if_it_suits=True) for part, proposal in pairs]
         if all(reasons):
             _explain(answer.parts[0], asked, reasons[0], say)
         return
@@ -43,16 +44,22 @@ def _add_charts(answer: Answer, run: AgentRun) -> None:
         if wish == "auto":
             # It is kept even where it doesn't suit, since the next follow-up may suit it again.
             wish = _lasting_wish(answer.question, part, run.context.turns)
-            _add_chart(part, proposal, wish, say, if_it_suits=True)
+            _add_chart(part, proposal, wish, run, say, if_it_suits=True)
             part.chart_wish = wish
-        elif reason := _add_chart(part, proposal, wish, say):
+        elif reason := _add_chart(part, proposal, wish, run, say):
             _explain(part, wish, reason, say)
     if pairs and asked == "auto" and asks_for_another_kind(answer.question):
         answer.parts[0].notes.append(say("chart.other_kind"))
 
 
 def _add_chart(
-    part: Part, proposal: ProposedResult, wish: ChartWish, say: Messages, *, if_it_suits: bool = False
+    part: Part,
+    proposal: ProposedResult,
+    wish: ChartWish,
+    run: AgentRun,
+    say: Messages,
+    *,
+    if_it_suits: bool = False,
 ) -> str:
     """Sets the part's chart. Returns why it isn't the kind wished for, or "".
 
@@ -77,6 +84,7 @@ def _add_chart(
         spec.empty_is_zero = keeps_every_group and not is_cut and filters.is_one_span(conditions)
         spec.is_top = filters.ranks_by(tree, spec.y[0], part.result.columns[spec.y[0]])
         spec.first_day, spec.language = filters.first_day(conditions), say.language
+        spec.headings = askers_words(run, part.result.columns) if say.language != "en" else {}
         if not _has_fonts(part, say):
             part.chart = None
             part.notes.append(say("chart.no_font"))

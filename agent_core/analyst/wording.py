@@ -56,7 +56,7 @@ def _describe(
     """Returns the part's finding, and sets its scope."""
     result = proposal.executed.result
     metrics = QuerySpec.model_validate_json(proposal.query_spec).metrics if proposal.query_spec else None
-    synonyms = _synonyms(run, result.columns) if say.language != "en" else {}
+    synonyms = askers_words(run, result.columns) if say.language != "en" else {}
     scope = _metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
     part.scope = scope.summary(say)
     table = Table(
@@ -91,7 +91,7 @@ def _metric_scope(query: MetricQuery, synonyms: dict[str, str], say: Messages) -
     )
 
 
-def _synonyms(run: AgentRun, columns: list[str]) -> dict[str, str]:
+def askers_words(run: AgentRun, columns: list[str]) -> dict[str, str]:
     """Returns the word that the asker used for each metric and dimension, by its column's name."""
     layer = run.context.trusted_queries.metrics
     asked = " ".join([*(turn.question for turn in run.context.turns), run.context.question.text])

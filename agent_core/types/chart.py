@@ -28,6 +28,8 @@ class ChartSpec(BaseModel):
     """A period with no row had nothing to add up, rather than being filtered out."""
     first_day: date | None = None
     """Where the query's dates start, which may be within the first period."""
+    headings: dict[str, str] = {}
+    """The asker's own word for a column, where its name is in another language."""
     language: Literal["en", "zh"] = "en"
 
     @field_validator("series", mode="before")

@@ -26,7 +26,7 @@ def chart_data(part: Part) -> ChartData | None:
         return None
     say = Messages(part.chart.language)
     table = Columns(detail_rows(part.result, part.formats), part.formats)
-    headings = unique([heading(name) for name in part.result.columns])
+    headings = unique([part.chart.headings.get(name) or heading(name) for name in part.result.columns])
     groups = _panel_columns(table, part.chart)
     spec = part.chart.model_copy(update={"y": [index for group in groups for index in group]})
     if spec.kind == "scatter":

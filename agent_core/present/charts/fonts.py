@@ -59,6 +59,7 @@ def has_cjk_font() -> bool:
 
 def plain(text: str) -> str:
     """Returns the text on one line, without control characters."""
+    text = unicodedata.normalize("NFC", text)
     if text.isprintable():
         return " ".join(text.split())
     return " ".join("".join(char for char in word if char.isprintable()) for word in text.split())
@@ -119,4 +120,6 @@ def _has(face: _Face, char: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _font(face: _Face, size: int) -> FreeTypeFont:
-    return ImageFont.truetype(face[0], size, index=face[1])
+    # Roboto's scripts need no shaping, and the basic layout spaces its letters on whole pixels.
+    layout = ImageFont.Layout.BASIC if face[0].parent == _own()[0].parent else None
+    return ImageFont.truetype(face[0], size, index=face[1], layout_engine=layout)

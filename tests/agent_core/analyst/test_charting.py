@@ -115,6 +115,12 @@ async def test_a_limit_is_called_a_top_only_if_it_is_one(app, bedrock, order, su
     assert chart_data((await ask(app, "show a couple of states")).parts[0]).subtitle == subtitle
 
 
+async def test_a_chart_uses_the_askers_language(app):
+    data = chart_data((await ask(app, "每月的销售额")).parts[0])
+    assert list(data.series) == ["销售额"]
+    assert data.subtitle.startswith("2024年11月")
+
+
 async def test_a_first_week_that_the_period_cuts_is_marked(app):
     data = chart_data((await ask(app, "weekly orders since 2025-01-15")).parts[0])
     assert data.partial[0] == 0

@@ -118,9 +118,13 @@ def _label_tips(canvas: Canvas, data: ChartData, plot: Plot, tips: list[Point]) 
         shorter = ([short_text(value, form, language, digits) for _, value in tips] for digits in (3, 2))
         choices = [(texts, SMALL_STRONG), *((each, CELL) for each in (texts, *shorter))]
 
+    spacing = min((later[0] - earlier[0] for earlier, later in pairwise(tips)), default=math.inf)
+
     def fits(texts: list[str], font: Font) -> bool:
         boxes = [text_box((x, 0), text, font, "centre") for (x, _), text in zip(tips, texts, strict=True)]
-        return not any(one.touches(other, 6) for one, other in pairwise(boxes))
+        # A label may overhang its bar into the gap, but not as far as the next bar.
+        is_narrow = all(box.right - box.left <= 1.15 * spacing for box in boxes)
+        return is_narrow and not any(one.touches(other, 6) for one, other in pairwise(boxes))
 
     peak = max(range(len(tips)), key=lambda index: tips[index][1], default=0)
     fallback = [text if index == peak and tips[index][1] > 0 else "" for index, text in enumerate(texts)]
