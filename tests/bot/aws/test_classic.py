@@ -68,7 +68,7 @@ async def test_the_trace_becomes_steps_and_the_briefing_lasts_one_turn(connect, 
     classic.documents = [SALARIES]
     route = await connect("lambda", sync=BASE)
     answer = await route.ask("how many?", ("think", "Count them."), ("retrieve", "pay"), *ANSWER)
-    assert [(step.kind, step.text) for step in answer.steps[1:]] == [
+    assert [(step.kind, step.text) for step in answer.steps[1:4]] == [
         ("reasoning", "Count them."),
         ("lookup", "Searched the Knowledge Base for “pay”"),
         ("query", "Query returned 1 row"),

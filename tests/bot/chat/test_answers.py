@@ -11,7 +11,7 @@ LONG_SQL = "\nUNION ALL\n".join(
 
 def test_long_sql_is_behind_a_button(chat, start, bedrock):
     start()
-    bedrock.script([run_sql("SELECT COUNT(*) AS orders FROM orders"), run_sql(LONG_SQL)])
+    bedrock.script(run_sql("SELECT COUNT(*) AS orders FROM orders") + run_sql(LONG_SQL))
     thread = chat.say("how many orders, and each one's amount?")
     first, second = thread.answer(), thread.answer(2)
     assert "Show SQL" not in first.buttons
