@@ -7,6 +7,7 @@ from typing import Protocol, Self
 
 from opentelemetry import trace
 
+from agent_core.analysis.report import ChangeReport
 from agent_core.checks import check_query
 from agent_core.checks.issue import CheckIssue
 from agent_core.common.errors import FullScan, QueryFailed, Refused
@@ -80,7 +81,9 @@ class Reply:
     cites: tuple[str, ...] = ()
     """What an answer with no query rests on."""
     choices: tuple[str, ...] = ()
-    """The likely replies to a clarifying question."""
+    """The likely replies to a clarifying question, or the next questions about a change."""
+    change: ChangeReport | None = None
+    """The explanation of a change, which brings its own parts."""
 
 
 @dataclass
@@ -115,7 +118,7 @@ class RunState:
     restricted: bool = False
     """A role's filter or mask applied to some query."""
     pending_spec: str = ""
-    """The `QuerySpec` of a trusted query that awaits a period or a confirmation."""
+    """The `QuerySpec` of a trusted query that awaits a period or a confirmation, or of an explained change."""
 
     @property
     def proposals(self) -> list[ProposedResult]:
@@ -164,7 +167,7 @@ class AgentRun:
         """Returns a separate try, which shows no progress and has a budget of its own."""
         return AgentRun(replace(self.context, listener=lambda _: None, preview=lambda _: None))
 
-    async def execute(self, sql: str, *, full_scan: bool = False) -> Executed:
+    async def execute(self, sql: str, *, full_scan: bool = False, is_quotable: bool = True) -> Executed:
         """Runs a query through the gate, and records the step. Raises `Refused` or `QueryFailed`."""
         question = self.context.question
         self.context.listener(Progress("Running a query"))
@@ -179,7 +182,7 @@ class AgentRun:
         except (Refused, QueryFailed) as error:
             self.record_failure(sql, error, time.monotonic() - started)
             raise
-        self.record_result(executed)
+        self.record_result(executed, is_quotable=is_quotable)
         return executed
 
     def formats(self, executed: Executed) -> list[Format]:
@@ -194,10 +197,11 @@ class AgentRun:
         text = "Query refused" if isinstance(error, Refused) else "Query failed"
         self.state.steps.append(Step(kind="query", text=text, sql=sql, error=str(error), seconds=seconds))
 
-    def record_result(self, executed: Executed) -> None:
+    def record_result(self, executed: Executed, *, is_quotable: bool = True) -> None:
         result = executed.result
         self.state.results.append(result)
-        self.state.queries.append(QueryRecord(executed, self.formats(executed)))
+        if is_quotable:
+            self.state.queries.append(QueryRecord(executed, self.formats(executed)))
         self.state.restricted |= executed.query.restricted
         text = f"Query returned {pluralize(len(result.rows), 'row')}"
         self.state.steps.append(
@@ -244,4 +248,4 @@ class Agent(Protocol):
         """Loads what is slow to load. It is outside the question's time limit, and quick once done."""
 
     async def solve(self, run: AgentRun) -> Reply:
-        """Works the question out. An `answered` reply needs `run.state.proposals`, or else `cites`."""
+        """Works the question out. An `answered` reply needs `run.state.proposals`, `cites` or `change`."""

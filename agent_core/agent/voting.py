@@ -55,7 +55,7 @@ class VotingAgent:
                 "clarify", f"My {len(tries)} tries disagree. Can you say more about what to count?{choices}"
             )
         winner, reply = majority[0]
-        run.state.slots = winner.state.slots
+        run.state.slots, run.state.pending_spec = winner.state.slots, winner.state.pending_spec
         if len(majority) < len(tries):
             for proposal in run.state.proposals:
                 proposal.warnings.append(f"Only {len(majority)} of {len(tries)} tries gave this result.")
@@ -94,6 +94,8 @@ def _agree(one: tuple[AgentRun, Reply], other: tuple[AgentRun, Reply]) -> bool:
     """Whether two tries ended the same way and, if they answered, with the same parts in any order."""
     if one[1].status != other[1].status or one[1].status != "answered":
         return one[1].status == other[1].status
+    if one[1].change or other[1].change:
+        return one[1].text == other[1].text
     first, second = ([each.executed.result for each in run.state.proposals] for run, _ in (one, other))
     return len(first) == len(second) and any(
         all(map(_same_rows, first, order)) for order in permutations(second)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from agent_core.agent.changes import explain_metric
 from agent_core.agent.parts import missing_part_notes
 from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunContext
 from agent_core.analyst.charting import add_charts
@@ -54,10 +55,10 @@ class Analyst:
         try:
             run = await self._start_run(question, listener)
             answer = compose(run, await self._solve(run))
-            if answer.parts:
+            if answer.parts and not answer.pattern:
                 answer.notes[:0] = await missing_part_notes(run)
-            add_text(answer, run, await measure_coverage(answer, run))
-            add_charts(answer, run)
+                add_text(answer, run, await measure_coverage(answer, run))
+                add_charts(answer, run)
             await add_next_questions(answer, run)
             if question.thread and answer.status != "silent":
                 await self.threads.add(question, Turn.of(answer, _query_spec(run, answer)))
@@ -118,7 +119,7 @@ class Analyst:
     async def _solve(self, run: AgentRun) -> Reply:
         seconds = self.settings.limits.question_seconds
         try:
-            if reply := await self._without_model(run):
+            if reply := await self._explain_change(run) or await self._without_model(run):
                 return reply
             agent = self.agent()
             if (not agent or is_embedded(self.settings.model)) and (reply := define(run)):
@@ -135,6 +136,19 @@ class Analyst:
         except GenbiError as error:
             problem = str(error)
         return _after_interruption(run, problem)
+
+    async def _explain_change(self, run: AgentRun) -> Reply | None:
+        """Answers why a metric changed. Returns None for any other question."""
+        asked = await run.context.trusted_queries.why(run.context.question, run.context.turns)
+        if not asked:
+            return None
+        try:
+            async with asyncio.timeout(self.settings.limits.question_seconds):
+                return await explain_metric(run, asked.query, asked.premise)
+        except FullScan:
+            return Reply("clarify", "That would scan all of a large table. Confirm the scan to go on.")
+        except Refused as refusal:
+            return Reply("declined", str(refusal))
 
     async def _without_model(self, run: AgentRun) -> Reply | None:
         """Answers from a trusted query. Returns None if the question needs the agent."""
@@ -175,7 +189,11 @@ def _after_interruption(run: AgentRun, problem: str) -> Reply:
 
 def _query_spec(run: AgentRun, answer: Answer) -> str:
     """Returns what a follow-up may change without a model. Of several parts, only a model knows which is meant."""
-    return run.state.proposals[0].query_spec if len(answer.parts) == 1 else run.state.pending_spec
+    return (
+        run.state.proposals[0].query_spec
+        if len(answer.parts) == 1 and not answer.pattern
+        else run.state.pending_spec
+    )
 
 
 def _first_names(names: list[str]) -> str:

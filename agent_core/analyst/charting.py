@@ -4,8 +4,8 @@ import logging
 
 import sqlglot
 
+from agent_core.agent.naming import askers_words
 from agent_core.agent.run import AgentRun, ProposedResult
-from agent_core.analyst.wording import askers_words
 from agent_core.dialects import get_dialect
 from agent_core.language.words import keywords, stems
 from agent_core.present.charts import filters

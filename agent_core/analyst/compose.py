@@ -28,7 +28,10 @@ def compose(run: AgentRun, reply: Reply) -> Answer:
         usage=state.usage,
         wants_full_scan=state.wants_full_scan and reply.status != "answered",
     )
-    if reply.status == "answered" and state.proposals:
+    if change := reply.change:
+        answer.parts, answer.pattern, answer.drivers = change.parts, change.pattern, change.drivers
+        answer.notes = _answer_notes(state, say)
+    elif reply.status == "answered" and state.proposals:
         answer.parts = [_part(run, proposal, say) for proposal in state.proposals]
         answer.notes = _answer_notes(state, say)
     return answer

@@ -19,7 +19,7 @@ _BUDGET_SECONDS = 1
 
 async def add_next_questions(answer: Answer, run: AgentRun) -> None:
     """Changes the answer in place. Each is a whole question, so it still works once the thread has moved on."""
-    if not answer.parts:
+    if not answer.parts or answer.pattern:
         return
     asked = {to_phrase(text) for text in (answer.question, *(turn.question for turn in run.context.turns))}
     with suppress(TimeoutError, GenbiError):

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
+from agent_core.agent.naming import askers_words, metric_scope
 from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.analyst.coverage import describe_coverage
 from agent_core.checks.coverage import Coverage
-from agent_core.language.periods import Period
-from agent_core.metrics.query import MetricQuery
 from agent_core.present.counted import what_was_done
 from agent_core.present.finding import Finding, Scope, Table, write_finding
 from agent_core.present.messages import Messages
-from agent_core.present.outline import Condition, Outline, read_outline
+from agent_core.present.outline import Outline, read_outline
 from agent_core.trusted.queries import QuerySpec
 from agent_core.types.answer import Answer, Part, Step
 
@@ -57,7 +56,7 @@ def _describe(
     result = proposal.executed.result
     metrics = QuerySpec.model_validate_json(proposal.query_spec).metrics if proposal.query_spec else None
     synonyms = askers_words(run, result.columns) if say.language != "en" else {}
-    scope = _metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
+    scope = metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
     part.scope = scope.summary(say)
     table = Table(
         result,
@@ -77,38 +76,6 @@ def _cuts_a_tie(run: AgentRun, proposal: ProposedResult) -> bool | None:
         if record.executed is proposal.executed and record.cut_by_limit:
             return any(issue.kind == "tie" for issue in record.issues)
     return None
-
-
-def _metric_scope(query: MetricQuery, synonyms: dict[str, str], say: Messages) -> Scope:
-    """Reads what the SQL was compiled from, since a metric's own filters are part of what its name means."""
-    conditions = []
-    for name, values in query.where.items():
-        subject = synonyms.get(_column_name(name), name.rpartition("__")[2].replace("_", " "))
-        text = say("is", subject=subject, value=say.join(values, "or"))
-        conditions.append(Condition(text, all(values), subject, tuple(values), is_implied=True))
-    return replace(
-        Scope.of(conditions), period=Period(query.start, query.end) if query.start or query.end else None
-    )
-
-
-def askers_words(run: AgentRun, columns: list[str]) -> dict[str, str]:
-    """Returns the word that the asker used for each metric and dimension, by its column's name."""
-    layer = run.context.trusted_queries.metrics
-    asked = " ".join([*(turn.question for turn in run.context.turns), run.context.question.text])
-    names = {
-        name: term.synonyms for terms in (layer.metrics, layer.dimensions) for name, term in terms.items()
-    }
-    used = {
-        _column_name(name): word
-        for name, synonyms in names.items()
-        for word in synonyms
-        if not word.isascii() and word in asked
-    }
-    return used | {column: used[_column_name(column)] for column in columns if _column_name(column) in used}
-
-
-def _column_name(name: str) -> str:
-    return name.lower().replace(" ", "_")
 
 
 def _previous_outline(part: Part, proposal: ProposedResult, run: AgentRun, say: Messages) -> Outline | None:

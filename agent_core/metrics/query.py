@@ -100,6 +100,8 @@ class MetricTerm:
     """False for an average, an extreme or a ratio."""
     tables: frozenset[str] = frozenset()
     """The keys of the tables whose rows it aggregates."""
+    parts: tuple[str, ...] = ()
+    """A ratio's numerator and denominator, where each is a metric as it stands."""
 
 
 @dataclass(frozen=True)

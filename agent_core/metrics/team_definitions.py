@@ -100,6 +100,7 @@ class TeamDefinitions:
             dated=bool(metric.agg and metric.time),
             totals=metric.agg in ("sum", "count", "count_distinct"),
             tables=frozenset(self._measures[part].table.key for part in parts),
+            parts=() if metric.agg else tuple(parts),
         )
 
     @contextmanager

@@ -58,6 +58,7 @@ class Gate:
         self._catalog = catalog
         self._audit = audit
         self._limits = settings.limits
+        self.most_rows = settings.limits.rows
         self._roles = settings.access.roles if settings.access else {}
         self._functions = frozenset(name.lower() for name in settings.functions)
         self._credentials = lru_cache(1)(

@@ -39,6 +39,8 @@ class QuerySpec(BaseModel):
     verified_question: str = ""
     explains: bool = False
     """The answer explained a change in the metric."""
+    drill_downs: dict[str, MetricQuery] = {}
+    """The questions that it offered about its drivers."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,9 @@ class TrustedQueries:
 
     async def why(self, question: Question, turns: Sequence[Turn]) -> WhyQuestion | None:
         """Returns the change in a metric that the question certainly asks to have explained, if any."""
+        for turn in reversed(turns):
+            if offered := _spec_of(turn).drill_downs.get(question.text):
+                return WhyQuestion(offered)
         earlier = _spec_of(self._last_turn(turns))
         asked = await read_why(
             self._questions, question.text, question.today, earlier.metrics, follows_why=earlier.explains

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from agent_core.common.record import Record, nest
 from agent_core.common.text import pluralize
+from agent_core.types.change import Driver, Pattern
 from agent_core.types.chart import ChartSpec, ChartWish
 from agent_core.types.format import Format
 from agent_core.types.result import Result
@@ -111,6 +112,9 @@ class Answer(Record):
     """For an answer with no query: the metrics, terms and tables of the knowledge that it rests on."""
     next_questions: list[str] = []
     """Follow-ups that are known to work, or the choices of a clarifying question."""
+    pattern: Pattern | None = None
+    """What the explanation of a change found. None for any other answer."""
+    drivers: list[Driver] = []
     wants_full_scan: bool = False
     """A query was held back until the asker confirms a scan of every partition."""
     rules: list[str] = []

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, field_validator
 
-ChartKind = Literal["line", "bar", "stacked", "pie", "scatter", "heatmap"]
+ChartKind = Literal["line", "bar", "stacked", "pie", "scatter", "heatmap", "waterfall"]
 
 ChartWish = Literal["auto", "none", "line", "bar", "stacked", "pie", "scatter", "heatmap"]
 
@@ -30,6 +30,8 @@ class ChartSpec(BaseModel):
     """Where the query's dates start, which may be within the first period."""
     headings: dict[str, str] = {}
     """The asker's own word for a column, where its name is in another language."""
+    start: float = 0
+    """Where a waterfall starts. The result's second and third columns are named for its two ends."""
     language: Literal["en", "zh"] = "en"
 
     @field_validator("series", mode="before")

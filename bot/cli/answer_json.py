@@ -29,6 +29,7 @@ def as_json(answer: Answer, charts: Sequence[Path | None] = ()) -> dict[str, Any
     first = {key: parts[0][key] for key in _NO_PART} if parts else _NO_PART
     return {
         **answer.model_dump(include={"status", "text", "cites", "next_questions", "steps", "seconds"}),
+        **(answer.model_dump(include={"pattern", "drivers"}) if answer.pattern else {}),
         **first,
         "notes": first["notes"] + answer.notes,
         "model_calls": answer.usage.model_calls,

@@ -15,7 +15,7 @@ from rich.syntax import Syntax
 from agent_core import Answer, Listener, Part, Progress, Question
 from bot.cli.terminal import console, literal, show_grid
 from bot.wiring.app import App
-from handlers.delivery.layout import Section, lay_out, step_line
+from handlers.delivery.layout import Section, lay_out, sql_snippet, step_line
 from handlers.delivery.tables import TableLimits
 
 _CHARTS = Path(".genbi/charts")
@@ -103,7 +103,10 @@ def _print_section(section: Section, chart: Path | None) -> None:
         show_grid(section.table.grid)
         if section.table.cut:
             notes.append(f"{section.table.cut} --jsonl gives the whole result.")
-    _print_sql(section.sql)
+    snippet, is_whole = sql_snippet(section.sql)
+    _print_sql(snippet)
+    if not is_whole:
+        console.print("--steps or --jsonl gives the whole SQL.", style="dim")
     for note in notes:
         console.print(literal(note, "yellow"))
     console.print(literal(section.label, "dim"))

@@ -76,6 +76,14 @@ SELECT
 FROM placed JOIN (SELECT order_id AS id, sum(amount) AS total FROM order_items GROUP BY ALL) USING (id)
 ORDER BY id;
 
+-- The story: since the start of last month, most checkouts in the app have failed in the USA.
+DELETE FROM orders
+WHERE ordered_on >= date_trunc('month', getvariable('today')) - INTERVAL 1 MONTH
+    AND channel = 'App'
+    AND customer_id IN (SELECT id FROM customers WHERE country = 'USA')
+    AND chance('checkout', id) < 0.85;
+DELETE FROM order_items WHERE order_id NOT IN (SELECT id FROM orders);
+
 CREATE TABLE returns (order_id INTEGER PRIMARY KEY, returned_on DATE, reason VARCHAR);
 INSERT INTO returns
 SELECT

@@ -3,18 +3,14 @@
 import re
 from dataclasses import replace
 
-from agent_core import Answer, clip, compact_sql, to_csv
+from agent_core import Answer, clip, to_csv
 from handlers.contract import Action, Button, Card, Dialog, File, message_id
 from handlers.delivery.labels import label
-from handlers.delivery.layout import Section, lay_out, step_line
+from handlers.delivery.layout import Section, lay_out, sql_snippet, step_line
 from handlers.delivery.tables import TableLimits, lay_out_part
 
 LONGEST_SQL = 2_500
 """The most that one card holds."""
-_SNIPPET_LINES = 12
-_SNIPPET_CHARACTERS = 1_200
-_SPARE_CHARACTERS = 40
-"""So few more characters aren't worth a click."""
 _LONGEST_DIALOG_SQL = 10_000
 _TABLE_LIMITS = TableLimits(rows=15, columns=8, cell_characters=80, characters=2_500, one_line_cells=True)
 _LONGEST_TEXT = 1_500
@@ -35,7 +31,7 @@ def preview_card(answer: Answer) -> Card:
         answer.id,
         label(answer.language, "Writing the answer…"),
         first.table.grid if first.table else None,
-        sql=_snippet(first.sql)[0],
+        sql=sql_snippet(first.sql)[0],
         buttons=[Button("stop", label(answer.language, "Stop"))],
     )
 
@@ -100,7 +96,7 @@ def _part_card(answer: Answer, index: int, section: Section) -> Card:
     notes = section.notes[: _MOST_NOTES - 2]
     if section.table and section.table.cut:
         notes.append(f"{section.table.cut} {label(answer.language, 'The CSV has the whole result.')}")
-    snippet, is_whole = _snippet(section.sql)
+    snippet, is_whole = sql_snippet(section.sql)
     return Card(
         message_id(_version(answer), str(index + 1)) if index else answer.id,
         clip(section.title, _LONGEST_NOTE),
@@ -109,13 +105,6 @@ def _part_card(answer: Answer, index: int, section: Section) -> Card:
         snippet,
         [] if is_whole else [Button("sql", label(answer.language, "Show SQL"), index, answer.id)],
     )
-
-
-def _snippet(sql: str) -> tuple[str, bool]:
-    """Returns as much of the SQL as a reply shows, and whether that is all of it."""
-    whole = compact_sql(sql)
-    head = "\n".join(whole.split("\n")[:_SNIPPET_LINES])[:_SNIPPET_CHARACTERS]
-    return (whole, True) if len(whole) - len(head) < _SPARE_CHARACTERS else (f"{head}\n…", False)
 
 
 def _buttons(answer: Answer, more_in_private: bool) -> list[Button]:

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
-from agent_core import TRUST_LABELS, Answer, Part, Step, clip
+from agent_core import TRUST_LABELS, Answer, Part, Step, clip, compact_sql
 from handlers.delivery.labels import label
 from handlers.delivery.tables import Table, TableLimits, lay_out_part
+
+_SNIPPET_LINES = 12
+_SNIPPET_CHARACTERS = 1_200
+_SPARE_CHARACTERS = 40
+"""So few more characters aren't worth a click."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,13 @@ def lay_out(answer: Answer, limits: TableLimits) -> Layout:
     sections = [_section(answer, number, part, limits) for number, part in enumerate(answer.parts, 1)]
     source = label(answer.language, "📖 Source: {sources}.", sources=", ".join(answer.cites))
     return Layout(answer.text, sections, [] if sections else answer.notes, source if answer.cites else "")
+
+
+def sql_snippet(sql: str) -> tuple[str, bool]:
+    """Returns as much of the SQL as a reply shows, and whether that is all of it."""
+    whole = compact_sql(sql)
+    head = "\n".join(whole.split("\n")[:_SNIPPET_LINES])[:_SNIPPET_CHARACTERS]
+    return (whole, True) if len(whole) - len(head) < _SPARE_CHARACTERS else (f"{head}\n…", False)
 
 
 def step_line(number: int, step: Step) -> str:

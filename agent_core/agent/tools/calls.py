@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from agent_core.agent.parts import code_can_word, describe_slots, is_complete, place
 from agent_core.agent.run import AgentRun, Reply
 from agent_core.agent.tools.base import Tool
+from agent_core.agent.tools.changes import ExplainChange
 from agent_core.agent.tools.endings import AskUser, Decline, Ending, Explain, StaySilent
 from agent_core.agent.tools.lookups import FindValues, ReadKnowledge, SearchTables
 from agent_core.agent.tools.queries import MalformedQuery, Query, QueryMetrics, RunSql
@@ -22,6 +23,7 @@ TOOLS: dict[str, type[Tool]] = {
     for tool in (
         RunSql,
         QueryMetrics,
+        ExplainChange,
         FindValues,
         SearchTables,
         ReadKnowledge,

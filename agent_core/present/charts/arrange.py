@@ -27,6 +27,8 @@ def chart_data(part: Part) -> ChartData | None:
     say = Messages(part.chart.language)
     table = Columns(detail_rows(part.result, part.formats), part.formats)
     headings = unique([part.chart.headings.get(name) or heading(name) for name in part.result.columns])
+    if part.chart.kind == "waterfall":
+        return _waterfall(part, table, part.chart, headings)
     groups = _panel_columns(table, part.chart)
     spec = part.chart.model_copy(update={"y": [index for group in groups for index in group]})
     if spec.kind == "scatter":
@@ -74,6 +76,17 @@ def _plot(
         for group in groups
     ]
     return ChartData(spec.kind, grid.axis, panels, has_others=trimmer.has_others), notes
+
+
+def _waterfall(part: Part, table: Columns, spec: ChartSpec, headings: list[str]) -> ChartData:
+    """The series holds the start, each step and the end. The axis has the format of the two ends."""
+    (index,) = spec.y
+    steps, form = table.amounts(index), table.formats[index]
+    is_in_points = table.formats[1].unit in ("share", "percent")
+    ends = Format(kind="percent", places=form.places) if is_in_points else form
+    labels = [headings[1], *(str(row[0]) for row in table.rows), headings[2]]
+    panel = Panel(headings[index], form, {headings[index]: [spec.start, *steps, spec.start + sum(steps)]})
+    return ChartData("waterfall", Axis(labels, form=ends), [panel], part.title, part.scope, spec.language)
 
 
 def _scatter(

@@ -12,6 +12,7 @@ _OPENING = (
     "Revenue by month last year",
     "now only Germany",
     "Top 5 products by units sold last quarter",
+    "Why did revenue change last month?",
     "Why do customers in France return orders?",
 )
 _SMALL_MODEL = (

@@ -16,7 +16,7 @@ def test_long_sql_is_behind_a_button(chat, start, bedrock):
     first, second = thread.answer(), thread.answer(2)
     assert "Show SQL" not in first.buttons
     assert (second.sql.count("\n"), second.sql[-1]) == (12, "…")
-    assert chat.click(second, "Show SQL").sql == LONG_SQL
+    assert chat.click(second, "Show SQL").sql.split() == LONG_SQL.split()
 
 
 def test_a_next_question_is_asked_in_the_thread_even_after_it_has_moved_on(chat, start, knowledge):
@@ -34,7 +34,7 @@ def test_a_next_question_is_asked_in_the_thread_even_after_it_has_moved_on(chat,
 
 def test_a_next_question_is_refused_to_someone_who_may_not_see_the_answer(chat, start, knowledge):
     users = {chat.person("ada"): "everything", chat.person("bob"): "eu"}
-    start(knowledge=knowledge, access=ACCESS | {"users": users, "default": "everything"})
+    start(knowledge=knowledge, access=ACCESS | {"users": users, "channels": {chat.channel: "everything"}})
     thread = chat.say("revenue")
     assert "follow in the thread" not in chat.click(thread.answer(), "Revenue by month", by="bob").text
     assert len(thread.replies) == 1
@@ -60,7 +60,7 @@ def test_labels_follow_the_askers_language(chat, start, knowledge):
 
 
 def test_an_answer_with_no_query_names_its_source_and_takes_votes(chat, start, knowledge):
-    start(knowledge=knowledge)
+    start(knowledge=knowledge, model="none")
     answer = chat.say("how is revenue defined?").answer()
     assert "📖 Source:" in answer.notes
     assert "revenue" in answer.notes

@@ -9,8 +9,15 @@ from agent_core.present.charts.drawing.heatmap import draw_heatmap
 from agent_core.present.charts.drawing.line import draw_line
 from agent_core.present.charts.drawing.pie import draw_pie
 from agent_core.present.charts.drawing.scatter import draw_scatter
+from agent_core.present.charts.drawing.waterfall import draw_waterfall
 
-_KINDS = {"line": draw_line, "pie": draw_pie, "scatter": draw_scatter, "heatmap": draw_heatmap}
+_KINDS = {
+    "line": draw_line,
+    "pie": draw_pie,
+    "scatter": draw_scatter,
+    "heatmap": draw_heatmap,
+    "waterfall": draw_waterfall,
+}
 
 
 def draw(data: ChartData) -> Canvas:

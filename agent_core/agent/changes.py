@@ -1,0 +1,81 @@
+"""Explains a change within a run: of one of the team's metrics, or of a measure that the model wrote."""
+
+from functools import partial
+
+from agent_core.agent.naming import askers_words, metric_scope
+from agent_core.agent.run import AgentRun, Reply
+from agent_core.analysis.report import ChangeReport, ChangeRequest, Reporter
+from agent_core.analysis.subjects import generated_measure, metric_measure
+from agent_core.common.text import CJK
+from agent_core.dialects import get_dialect
+from agent_core.language.earlier_periods import Days
+from agent_core.metrics.layer import MetricLayer
+from agent_core.metrics.query import MetricQuery
+from agent_core.present.messages import Messages
+from agent_core.present.messages.asker import asker_language
+from agent_core.present.messages.dates import period_name
+from agent_core.trusted.queries import QuerySpec
+from agent_core.trusted.warnings import currency_warnings
+from agent_core.types.answer import Step
+from agent_core.types.change import Premise
+
+
+async def explain_metric(run: AgentRun, query: MetricQuery, premise: Premise | None) -> Reply:
+    """`query` has one metric and a closed period. Raises `Refused` or `QueryFailed`."""
+    trusted, say = run.context.trusted_queries, _messages(run)
+    words = _chinese_names(trusted.metrics) | askers_words(run, query.metrics) if say.language == "zh" else {}
+    measure, caveats = await metric_measure(trusted, query, words)
+    scope = metric_scope(query, words, say)
+    report = await _report(run, ChangeRequest(measure, "metric", _days(query), query.shift(), premise, scope))
+    report.parts[0].notes += [*caveats, *await currency_warnings(report.totals, run.context.view)]
+    drill_downs = {}
+    for driver in report.drivers:
+        where = {name: [value] for name, value in driver.where.items() if value is not None}
+        if len(where) == len(driver.where):
+            narrowed = query.model_copy(update={"where": query.where | where})
+            drill_downs[_why_question(narrowed, measure.name, say)] = narrowed
+    spec = QuerySpec(metrics=query, explains=True, drill_downs=drill_downs)
+    run.state.pending_spec = spec.model_dump_json()
+    return Reply("answered", report.text, choices=tuple(drill_downs), change=report)
+
+
+async def explain_sql(run: AgentRun, sql: str, query: MetricQuery, premise: Premise | None) -> Reply | str:
+    """`query` gives only the periods. Returns what to tell the model if a check doubts its measure."""
+    prepared = await run.context.gate.check(sql, run.context.question.roles)
+    measure = generated_measure(sql, get_dialect(prepared.dialect))
+    report = await _report(run, ChangeRequest(measure, "generated", _days(query), query.shift(), premise))
+    return await run.check_step(report.totals) or Reply("answered", report.text, change=report)
+
+
+async def _report(run: AgentRun, request: ChangeRequest) -> ChangeReport:
+    context = run.context
+    check = partial(context.gate.check, roles=context.question.roles)
+    execute = partial(run.execute, is_quotable=False)
+    reporter = Reporter(
+        execute, check, context.view, _messages(run), context.question.today, context.gate.most_rows
+    )
+    report = await reporter.report(request)
+    run.state.steps.append(Step(kind="lookup", text=report.step))
+    return report
+
+
+def _chinese_names(layer: MetricLayer) -> dict[str, str]:
+    terms = {
+        name: term.synonyms for terms in (layer.metrics, layer.dimensions) for name, term in terms.items()
+    }
+    return {name: word for name, synonyms in terms.items() for word in reversed(synonyms) if CJK.search(word)}
+
+
+def _why_question(query: MetricQuery, measure: str, say: Messages) -> str:
+    values = say.join([say.join(each, "or") for each in query.where.values()])
+    at = period_name(_days(query).period, say, in_sentence=True)
+    return say("why.question", measure=measure, values=values, at=at)
+
+
+def _days(query: MetricQuery) -> Days:
+    assert query.start and query.end
+    return Days(query.start, query.end)
+
+
+def _messages(run: AgentRun) -> Messages:
+    return Messages(asker_language(run.context.question.text, [turn.question for turn in run.context.turns]))

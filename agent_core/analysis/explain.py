@@ -1,0 +1,218 @@
+"""Explains a change, looking in turn at the data, the calendar, the segments and the whole."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import combinations
+from math import log
+
+import numpy as np
+
+from agent_core.analysis.aspects import aspects_of
+from agent_core.analysis.contributions import Share, by_weight, is_material, moved_likewise, share_out
+from agent_core.analysis.days import DailySums
+from agent_core.analysis.drivers import Cells, DriverSearch, conditions_to_cross
+from agent_core.analysis.overall import Overall, Step, judge
+from agent_core.analysis.queries import ByPeriod, ChangeQueries
+from agent_core.analysis.screening import Screening, screen
+from agent_core.analysis.segments import Segment
+from agent_core.analysis.sums import Sums
+from agent_core.language.earlier_periods import Days, Shift, shift_to_last_year, shift_to_previous
+from agent_core.types.change import Pattern
+
+_STEPS_OF_HISTORY = 12
+_STEPS_BY_SEGMENT = 6
+_LONGEST_HISTORY = timedelta(4 * 366)
+_ROWS_BY_SEGMENT = 2_500_000
+"""Past this many rows, segments get a shorter history."""
+_ROWS_BY_PAIR = 10_000_000
+"""Past this many rows times pairs of dimensions, only the most promising pairs are tried."""
+_MOST_CELLS = 2_000
+_SLACK = timedelta(6)
+"""A period counts as within the data if its first rows come no later than this."""
+
+
+@dataclass
+class Explanation:
+    """What was found. Figures to show come from the closing queries, not from here."""
+
+    current: Days
+    baseline: Days
+    daily: DailySums
+    judge: Callable[[Sums, Sums], Overall]
+    """Judges a change between the two periods against the whole's history."""
+    overall: Overall
+    gaps: list[list[date]]
+    """The runs of days in either period whose rows are missing."""
+    holidays: list[date]
+    drivers: list[Segment] = field(default_factory=list)
+    shares: list[Share] = field(default_factory=list)
+    """One for each driver."""
+    seasonal: list[Segment] = field(default_factory=list)
+    """Segments that stand out, but did the same a year earlier."""
+    rest: Overall | None = None
+    """How everything but the drivers moved."""
+    has_examined_segments: bool = False
+
+    @property
+    def pattern(self) -> Pattern:
+        if self.drivers:
+            return "concentrated"
+        if self.gaps:
+            return "incomplete"
+        return "broad" if self.overall.is_unusual and not self.seasonal else "noise"
+
+
+async def explain(
+    queries: ChangeQueries, asked: Days, shift: Shift, today: date, most_rows: int
+) -> Explanation:
+    """Compares the days of `asked` that are over with the same days one `shift` earlier."""
+    current = Days(asked.start, min(asked.end, today))
+    steps = shift_to_previous(asked)
+    earliest = min(
+        shift_to_last_year(asked).back(shift.back(current)).start,
+        max(steps.back(shift.back(current), _STEPS_OF_HISTORY).start, asked.start - _LONGEST_HISTORY),
+    )
+    sums = await queries.daily(Days(earliest, current.end), shift.back(current))
+    daily = DailySums(sums, current.start)
+    if asked.end >= today and daily.last == today - timedelta(2) >= current.start:
+        current = Days(current.start, today - timedelta(1))  # yesterday isn't loaded yet
+    found = _judge_days(queries, daily, current, shift, steps)
+    before, after = daily.total(found.baseline), daily.total(current)
+    if not (before.records and after.records) or _gaps_explain(queries, found):
+        return found
+    periods = _history_by_segment(found, shift)
+    if queries.measure.dimensions:
+        await _find_drivers(queries, found, periods, most_rows)
+    elif queries.measure.kind == "distinct":
+        _judge_distinct(found, (await queries.by_cell(periods, []))[frozenset()])
+    return found
+
+
+def _judge_days(
+    queries: ChangeQueries, daily: DailySums, current: Days, shift: Shift, steps: Shift
+) -> Explanation:
+    baseline = shift.back(current)
+    runs = daily.empty_runs(baseline) + daily.empty_runs(current)
+    if not daily.has_pattern and baseline.start + _SLACK < daily.first < baseline.end:
+        runs = [Days(baseline.start, daily.first).each]
+    holidays = [day for run in runs if daily.is_holiday(run) for day in run]
+
+    def step(later: Days) -> Step | None:
+        earlier = shift.back(later)
+        if earlier.start < daily.first - _SLACK:
+            return None
+        weights = [
+            daily.calendar_weight([day for day in each.each if day not in holidays])
+            for each in (earlier, later)
+        ]
+        return Step(daily.total(earlier), daily.total(later), weights[1] / weights[0] if all(weights) else 1)
+
+    earlier = (steps.back(current, times) for times in range(1, _STEPS_OF_HISTORY + 1))
+    history = [each for each in map(step, earlier) if each]
+    a_year_ago = shift_to_last_year(current).back(current)
+    last_year = step(a_year_ago) if a_year_ago.end <= baseline.start else None
+    calendar = own.calendar if (own := step(current)) else 1
+
+    def judge_change(before: Sums, after: Sums) -> Overall:
+        return judge(Step(before, after, calendar), history, last_year, is_ratio=queries.measure.is_ratio)
+
+    overall = judge_change(daily.total(baseline), daily.total(current))
+    gaps = [run for run in runs if run[0] not in holidays]
+    return Explanation(current, baseline, daily, judge_change, overall, gaps, holidays)
+
+
+def _gaps_explain(queries: ChangeQueries, found: Explanation) -> bool:
+    """Whether the missing days would make up at least half of the change in the number of rows."""
+    daily, missing = found.daily, [day for run in found.gaps for day in run]
+    lost = sum(daily.calendar_weight([day]) * (1 if day < found.current.start else -1) for day in missing)
+    change = daily.total(found.current).records - daily.total(found.baseline).records
+    return bool(missing) and not queries.measure.is_ratio and lost * change >= change**2 / 2
+
+
+def _history_by_segment(found: Explanation, shift: Shift) -> list[Days]:
+    """Returns the two compared periods, and those before them that are worth reading by segment."""
+    periods, daily = [found.current, found.baseline], found.daily
+    for times in range(2, _STEPS_BY_SEGMENT + 2):
+        earlier = shift.back(found.current, times)
+        is_enough = times > 3 and sum(daily.total(each).records for each in periods) > _ROWS_BY_SEGMENT
+        if is_enough or earlier.start < daily.first - _SLACK:
+            break
+        periods.append(earlier)
+    return periods
+
+
+def _judge_distinct(found: Explanation, wholes: ByPeriod) -> None:
+    """Judges a distinct count again, by its periods' own counts: its days don't add up."""
+    steps = [Step(wholes[n + 1], wholes[n]) for n in sorted(wholes) if n + 1 in wholes]
+    found.overall = judge(steps[0], steps[1:], None, is_ratio=False)
+
+
+async def _find_drivers(
+    queries: ChangeQueries, found: Explanation, periods: list[Days], most_rows: int
+) -> None:
+    measure, daily = queries.measure, found.daily
+    compared = daily.total(found.baseline) + daily.total(found.current)
+    if measure.kind == "distinct":  # its days don't add up, so every segment is kept
+        compared = Sums(records=compared.records / sum(map(len, periods[:2])))
+    dimensions = range(len(measure.dimensions))
+    sums = await queries.by_segment(periods, [(), *((each,) for each in dimensions)], compared)
+    if not sums.get((), {}).keys() >= {0, 1}:
+        return
+    if measure.kind == "distinct":
+        _judge_distinct(found, sums[()])
+    found.has_examined_segments = True
+    if len(sums) == 1:
+        return
+    screenings = await asyncio.to_thread(_screen_all, queries, sums)
+    if pairs := _pairs_to_try(screenings, sums, compared.records):
+        sums |= await queries.by_segment(periods[:2], pairs, compared)
+        screenings = await asyncio.to_thread(_screen_all, queries, sums)
+    if not any(each.candidates[0].score > each.candidates[0].threshold * 0.7 for each in screenings):
+        return
+    year = shift_to_last_year(found.current)
+    if (
+        year.back(found.current).end <= found.baseline.start
+        and year.back(found.baseline).start >= daily.first
+    ):
+        periods[2:] = [year.back(found.current), year.back(found.baseline)]
+    else:
+        del periods[2:]
+    conditions = conditions_to_cross(screenings, max(4, min(_MOST_CELLS, most_rows // len(periods))))
+    cells = Cells(await queries.by_cell(periods, conditions))
+    await asyncio.to_thread(_choose, found, screenings, cells, measure.is_ratio, len(periods) > 2)
+
+
+def _screen_all(queries: ChangeQueries, sums: Mapping[Segment, ByPeriod]) -> list[Screening]:
+    aspects = aspects_of(queries.measure, has_losses=queries.has_losses)
+    return [screen(aspect, sums, len(queries.measure.dimensions)) for aspect in aspects]
+
+
+def _pairs_to_try(
+    screenings: Sequence[Screening], sums: Mapping[Segment, ByPeriod], rows: float
+) -> list[tuple[int, ...]]:
+    """Returns the pairs of dimensions whose own values moved the most, as many as the number of rows allows."""
+    scores = {segment[0][0]: 0.0 for segment in sums if segment}
+    for each in (candidate for screening in screenings for candidate in screening.candidates):
+        scores[each.segment[0][0]] = max(scores[each.segment[0][0]], each.score)
+    pairs = sorted(combinations(sorted(scores), 2), key=lambda pair: -scores[pair[0]] * scores[pair[1]])
+    return list(pairs[: max(3, int(_ROWS_BY_PAIR / max(rows, 1)))])
+
+
+def _choose(
+    found: Explanation, screenings: Sequence[Screening], cells: Cells, is_ratio: bool, has_last_year: bool
+) -> None:
+    for screening in screenings:
+        expected = log(found.overall.calendar) if screening.aspect.follows_calendar else 0
+        known = found.drivers + found.seasonal
+        for segment in DriverSearch(screening, cells, known, expected, found.overall.deviation**2).find():
+            if not is_material(segment, screening.aspect, cells, is_ratio=is_ratio):
+                continue
+            is_seasonal = has_last_year and moved_likewise(segment, screening, cells)
+            (found.seasonal if is_seasonal else found.drivers).append(segment)
+    found.drivers = by_weight(found.drivers, cells, is_ratio=is_ratio)
+    found.shares = share_out(found.drivers, cells)
+    if found.drivers:
+        others = np.prod([1 - cells.members(each) for each in found.drivers], axis=0)
+        found.rest = found.judge(*(cells.in_period(period).pooled(others) for period in (1, 0)))

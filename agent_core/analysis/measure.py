@@ -1,0 +1,153 @@
+"""Turns a query of a measure by day and dimensions into a query of the rows that it aggregates."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlglot import exp
+
+from agent_core.common.errors import Refused
+from agent_core.dialects import Dialect
+from agent_core.language.earlier_periods import Days
+from agent_core.sql import verbatim
+
+Kind = Literal["sum", "count", "distinct", "average", "ratio"]
+
+_KINDS: dict[str, Kind] = {"sum": "sum", "count": "count", "avg": "average"}
+_NOT_PLAIN = ("having", "qualify", "limit", "offset", "distinct")
+
+
+class CannotSplit(Refused):
+    """The measure isn't made of rows that can be added up by segment."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "I can explain a change only in a sum, a count, an average, or one sum or count divided by another."
+        )
+
+
+@dataclass(frozen=True)
+class RowLevel:
+    """A measure before it is aggregated."""
+
+    kind: Kind
+    sql: str
+    """Selects `on_day`, each dimension as text in `dimension_1` and so on, `measured`, and a ratio's `basis`."""
+    total_sql: str
+    """Selects the measure alone, as it was written."""
+    names: list[str]
+    """Of the query's columns: the day, the dimensions and the measure."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What is to be explained, and the dimensions to try."""
+
+    name: str
+    kind: Kind
+    keys: list[str]
+    """The dimensions' names, as the knowledge or the query has them."""
+    dimensions: list[str]
+    """The same, as the asker reads them."""
+    dialect: Dialect
+    rows_in: Callable[[Days], Awaitable[RowLevel]]
+    """Returns a query that holds at least these days."""
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.kind in ("average", "ratio")
+
+
+def ungroup(sql: str, dialect: Dialect) -> RowLevel:
+    """Reads a SELECT of a day, any dimensions and one aggregate, in that order. Raises `CannotSplit`."""
+    tree = verbatim.parse(sql, dialect.name)[0]
+    if not isinstance(tree, exp.Select) or len(tree.selects) < 2 or any(map(tree.args.get, _NOT_PLAIN)):
+        raise CannotSplit
+    names = [each.alias_or_name for each in tree.selects]
+    day, *dimensions, aggregate = (each.unalias() for each in tree.selects)
+    kind, measured, basis = _read_measure(aggregate)
+    tree.set("group", None)
+    tree.set("order", None)
+    total = tree.copy()
+    total.set("expressions", total.selects[-1:])
+    text = exp.DataType(this=exp.DType.USERDEFINED, kind=dialect.text_type)
+    outputs = {
+        "on_day": day,
+        **{f"dimension_{n}": exp.Cast(this=each, to=text.copy()) for n, each in enumerate(dimensions, 1)},
+        "measured": measured,
+        **({"basis": basis} if basis else {}),
+    }
+    tree.set("expressions", [exp.alias_(each, name) for name, each in outputs.items()])
+    return RowLevel(
+        kind, verbatim.generate(tree, dialect.name), verbatim.generate(total, dialect.name), names
+    )
+
+
+def divide(above: RowLevel, below: RowLevel, total_sql: str, name: str) -> RowLevel:
+    """Returns the ratio of two measures that have the same dimensions, and different rows."""
+    if not {above.kind, below.kind} <= {"sum", "count"}:
+        raise CannotSplit
+    keys = ", ".join(["on_day", *(f"dimension_{n}" for n in range(1, len(above.names) - 1))])
+    sql = (
+        f"SELECT {keys}, measured, 0 AS basis FROM ({above.sql}) AS numerator_rows "
+        f"UNION ALL SELECT {keys}, 0, measured FROM ({below.sql}) AS denominator_rows"
+    )
+    return RowLevel("ratio", sql, total_sql, [*above.names[:-1], name])
+
+
+def _read_measure(node: exp.Expr) -> tuple[Kind, exp.Expr, exp.Expr | None]:
+    """Returns the measure's kind, what each row adds to it, and what each row adds to a ratio's denominator."""
+    node, factor = _unwrap(node)
+    if not isinstance(node, exp.Div):
+        kind, value = _read_aggregate(node, factor)
+        return kind, value, _one_where(value.is_(exp.null()).not_()) if kind == "average" else None
+    above, above_factor = _unwrap(node.this)
+    (top, value), (bottom, basis) = (
+        _read_aggregate(above, factor * above_factor),
+        _read_aggregate(*_unwrap(node.expression)),
+    )
+    if not {top, bottom} <= {"sum", "count"}:
+        raise CannotSplit
+    return "average" if (top, bottom) == ("sum", "count") else "ratio", value, basis
+
+
+def _unwrap(node: exp.Expr) -> tuple[exp.Expr, float]:
+    """Returns what is inside casts, brackets, guards against NULL and constant factors, and those factors."""
+    if isinstance(node, exp.Cast | exp.Paren):
+        return _unwrap(node.this)
+    if isinstance(node, exp.Anonymous) and node.name.lower() in ("nullif", "coalesce"):
+        if [each.sql() for each in node.expressions[1:]] == ["0"]:
+            return _unwrap(node.expressions[0])
+    elif isinstance(node, exp.Mul):
+        for constant, other in ((node.left, node.right), (node.right, node.left)):
+            if constant.is_number:
+                inner, factor = _unwrap(other)
+                return inner, factor * float(constant.sql())
+    elif isinstance(node, exp.Div) and node.right.is_number and float(node.right.sql()):
+        inner, factor = _unwrap(node.left)
+        return inner, factor / float(node.right.sql())
+    return node, 1
+
+
+def _read_aggregate(node: exp.Expr, factor: float) -> tuple[Kind, exp.Expr]:
+    call, condition = (node.this, node.expression.this) if isinstance(node, exp.Filter) else (node, None)
+    kind = _KINDS.get(call.name.lower()) if isinstance(call, exp.Anonymous) else None
+    if not kind or len(call.expressions) != 1:
+        raise CannotSplit
+    value = call.expressions[0].copy()
+    if isinstance(value, exp.Distinct):
+        if kind != "count" or len(value.expressions) != 1 or factor != 1:
+            raise CannotSplit
+        kind, value = "distinct", value.expressions[0]
+    elif isinstance(value, exp.Star):
+        value = exp.Literal.number(1)
+    else:
+        value = exp.paren(value)
+        value = _one_where(value.is_(exp.null()).not_()) if kind == "count" else value
+    if condition:
+        value = exp.case().when(condition, value)
+    return kind, value if factor == 1 else exp.Mul(this=exp.Literal.number(factor), expression=value)
+
+
+def _one_where(condition: exp.Expr) -> exp.Expr:
+    return exp.case().when(condition, exp.Literal.number(1))

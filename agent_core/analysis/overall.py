@@ -1,0 +1,91 @@
+"""Judges the change of the whole against the calendar, chance, its own history and the year before."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+from statistics import fmean, median
+
+from agent_core.analysis.sums import Sums, ratio
+
+_UNUSUAL = 3
+"""In standard deviations."""
+_LEAST_WOBBLE = 0.01
+_WOBBLE_WITHOUT_HISTORY = 0.03
+_LEAST_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Step:
+    """The move from one period to another."""
+
+    before: Sums
+    after: Sums
+    calendar: float = 1
+    """The factor by which the periods' days alone would change a total."""
+
+
+@dataclass(frozen=True)
+class Overall:
+    """How the whole moved."""
+
+    is_unusual: bool
+    calendar: float
+    """As in `Step`, or 1 if the measure doesn't follow the calendar."""
+    deviation: float
+    """The standard deviation of its usual relative change."""
+    has_history: bool
+    last_year: Step | None
+    """The same step a year earlier, if that explains this one."""
+
+
+def judge(step: Step, history: Sequence[Step], last_year: Step | None, *, is_ratio: bool) -> Overall:
+    has_history = len(history) >= _LEAST_STEPS
+    spreads = {
+        by_calendar: _spread([_change(each, is_ratio, by_calendar) for each in history]) if has_history else 0
+        for by_calendar in (True, False)
+    }
+    # A total that is billed by the month doesn't grow with the month's days.
+    by_calendar = not is_ratio and spreads[True] <= spreads[False] * 1.5
+    wobble = spreads[by_calendar] if has_history else _WOBBLE_WITHOUT_HISTORY
+    deviation = max(wobble, _LEAST_WOBBLE, _by_chance(step, is_ratio))
+    change = _change(step, is_ratio, by_calendar)
+    is_unusual = abs(change) > _UNUSUAL * deviation
+    earlier = _change(last_year, is_ratio, by_calendar) if last_year else 0
+    # A season's own swings widen the usual deviation, so last year's step is held against chance alone.
+    trend = median(_change(each, is_ratio, by_calendar) for each in history) if has_history else 0
+    stood_out = abs(earlier - trend) > _UNUSUAL * max(_WOBBLE_WITHOUT_HISTORY, _by_chance(step, is_ratio))
+    is_seasonal = stood_out and abs(change - earlier) < min(_UNUSUAL * sqrt(2) * deviation, abs(change) / 3)
+    calendar = step.calendar if by_calendar else 1
+    return Overall(
+        is_unusual and not is_seasonal, calendar, deviation, has_history, last_year if is_seasonal else None
+    )
+
+
+def _levels(step: Step, is_ratio: bool, by_calendar: bool) -> tuple[float, float]:
+    """Returns the factors that make the two periods' totals comparable."""
+    if is_ratio:
+        return float(ratio(1, step.before.denominator)), float(ratio(1, step.after.denominator))
+    return step.calendar if by_calendar else 1, 1
+
+
+def _change(step: Step, is_ratio: bool, by_calendar: bool) -> float:
+    """Returns the change as a share of the two periods' mean gross, which also works for negative totals."""
+    early, late = _levels(step, is_ratio, by_calendar)
+    scale = (step.before.gross * early + step.after.gross * late) / 2
+    return float(ratio(step.after.total * late - step.before.total * early, scale))
+
+
+def _by_chance(step: Step, is_ratio: bool) -> float:
+    """Returns the standard deviation of `_change` if the rows were independent."""
+    both = step.before + step.after
+    variance = both.squares
+    if is_ratio:
+        rate = ratio(both.total, both.denominator)
+        variance = max(both.squares - 2 * rate * both.products + rate**2 * both.denominator_squares, 0)
+    return float(ratio(2 * sqrt(variance), both.gross))
+
+
+def _spread(changes: list[float]) -> float:
+    """Returns the root mean square of past changes, leaving out those that were events of their own."""
+    limit = 5 * median(map(abs, changes))
+    return sqrt(fmean(each**2 for each in changes if abs(each) <= limit))
