@@ -43,7 +43,10 @@ class DailySums:
         runs = (
             list(run) for is_empty, run in groupby(open_days, lambda day: day not in self._sums) if is_empty
         )
-        return [run for run in runs if sum(map(self._surprise, run)) >= _SURPRISING]
+        # In a period that is low throughout, an empty day is no surprise.
+        usual = self.calendar_weight([day for day in open_days if day in self._sums])
+        level = min(self.total(days).records / usual, 1) if usual else 1
+        return [run for run in runs if sum(self._surprise(day, level) for day in run) >= _SURPRISING]
 
     def is_holiday(self, run: list[date]) -> bool:
         """Whether a short run was also empty, within the data, on the same dates or weekdays a year before."""
@@ -55,10 +58,10 @@ class DailySums:
     def _on(self, day: date) -> Sums:
         return self._sums.get(day, Sums())
 
-    def _surprise(self, day: date) -> float:
-        """Returns minus the log of the chance that such a weekday has no rows."""
+    def _surprise(self, day: date, level: float) -> float:
+        """Returns minus the log of the chance that such a weekday has no rows, at this share of its usual level."""
         rows = [each.records for each in self._by_weekday[day.weekday()]]
-        return -log(rows.count(0) / len(rows)) if 0 in rows else fmean(rows)
+        return level * (-log(rows.count(0) / len(rows)) if 0 in rows else fmean(rows))
 
 
 def _usual_amount(days: list[Sums]) -> float:

@@ -57,10 +57,12 @@ async def read_why(
     rest = _PRONOUN.sub("", rest)
     if questions.metrics_in(to_phrase(rest)):
         query = await questions.read(rest, today, None) if movement else None
-        if query and earlier and earlier.metrics == query.metrics and not (query.is_dated or query.where):
-            query = _of_answer(earlier, today)  # “why did revenue fall?” is about the answer above
+        if query and earlier and earlier.metrics == query.metrics:  # it is about the answer above
+            query = _within(_of_answer(earlier, today), query)
+    elif earlier and (earlier.is_dated or movement):
+        query = await _narrowed(questions, rest, today, _of_answer(earlier, today))
     else:
-        query = await _narrowed(questions, rest, today, _of_answer(earlier, today)) if earlier else None
+        return None
     return _as_question(query, today, premise)
 
 
@@ -84,15 +86,22 @@ async def _narrowed(
     if not to_phrase(text):
         return query
     stated = await questions.read(f"{query.metrics[0]} {text}", today, None)
-    if not stated or stated.by or stated.grain or stated.top:
-        return None
-    period = {"start": stated.start, "end": stated.end} if stated.is_dated else {}
-    return query.model_copy(update={"where": query.where | stated.where, **period})
+    return _within(query, stated) if stated else None
+
+
+def _within(query: MetricQuery, stated: MetricQuery) -> MetricQuery:
+    """Returns what is stated, with the query's filters, and its periods where none is stated."""
+    periods = () if stated.is_dated else ("start", "end")
+    baseline = () if stated.is_dated or stated.is_comparison else ("compare", "baseline")
+    kept = {name: getattr(query, name) for name in (*periods, *baseline)}
+    return stated.model_copy(update={"where": query.where | stated.where, **kept})
 
 
 def _of_answer(query: MetricQuery, today: date) -> MetricQuery:
     """Returns what a bare “why?” is about: the answer's period or, for a series, its last one that is over."""
-    total = query.model_copy(update={"by": [], "grain": None, "top": None, "lowest": False, "fiscal": None})
+    total = query.model_copy(
+        update={"by": [], "grain": None, "top": None, "lowest": False, "fiscal": None, "share": False}
+    )
     if not query.grain:
         return total
     end = min(query.end or today, today)
@@ -107,7 +116,7 @@ def _as_question(
     query: MetricQuery | None, today: date, premise: Premise | None = None
 ) -> WhyQuestion | None:
     """With no period, it is about the last whole month."""
-    if not query or len(query.metrics) > 1 or query.by or query.grain or query.top:
+    if not query or len(query.metrics) > 1 or query.by or query.grain or query.top or query.share:
         return None
     period = (
         Period(query.start, query.end or today)
