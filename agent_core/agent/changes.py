@@ -15,7 +15,7 @@ from agent_core.present.messages import Messages
 from agent_core.present.messages.asker import asker_language
 from agent_core.present.messages.dates import period_name
 from agent_core.trusted.queries import QuerySpec
-from agent_core.trusted.warnings import currency_warnings
+from agent_core.trusted.warnings import unit_warnings
 from agent_core.types.answer import Step
 from agent_core.types.change import Premise
 
@@ -27,7 +27,10 @@ async def explain_metric(run: AgentRun, query: MetricQuery, premise: Premise | N
     measure, caveats = await metric_measure(trusted, query, words)
     scope = metric_scope(query, words, say)
     report = await _report(run, ChangeRequest(measure, "metric", _days(query), query.shift(), premise, scope))
-    report.parts[0].notes += [*caveats, *await currency_warnings(report.totals, run.context.view)]
+    report.parts[0].notes += [
+        *caveats,
+        *await unit_warnings(report.totals, run.context.question.text, run.context.view),
+    ]
     drill_downs = {}
     for driver in report.drivers:
         where = {name: [value] for name, value in driver.where.items() if value is not None}

@@ -15,10 +15,12 @@ from agent_core.common.text import pluralize
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.periods import Period
 from agent_core.present.formats import choose_formats
+from agent_core.present.meaning.derived import derived_formats
 from agent_core.sql.gate import Executed, Gate
 from agent_core.trusted.queries import TrustedQueries, TrustedQuery
 from agent_core.types.answer import Listener, Progress, Status, Step, Trust, Usage
 from agent_core.types.chart import ChartWish
+from agent_core.types.comparison import Derived
 from agent_core.types.format import Format
 from agent_core.types.question import Question
 from agent_core.types.result import Result
@@ -47,12 +49,22 @@ class ProposedResult:
     """A check doubted it, and the model may yet replace it."""
     period: Period | None = None
     """The days that a trusted query was built for, which an earlier message may have named."""
+    derived: Derived | None = None
 
     @classmethod
     def of(cls, trusted: TrustedQuery, executed: Executed) -> Self:
         warnings = list(filter(None, [trusted.note, *trusted.caveats]))
         spec = trusted.spec.model_dump_json()
-        return cls(executed, trusted.trust, query_spec=spec, warnings=warnings, period=trusted.period)
+        drawn = [executed.result.columns[index] for index in trusted.derived.drawn] if trusted.derived else []
+        return cls(
+            executed,
+            trusted.trust,
+            query_spec=spec,
+            warnings=warnings,
+            chart_columns=drawn,
+            period=trusted.period,
+            derived=trusted.derived,
+        )
 
 
 @dataclass(eq=False)
@@ -184,6 +196,15 @@ class AgentRun:
             raise
         self.record_result(executed, is_quotable=is_quotable)
         return executed
+
+    async def execute_trusted(self, trusted: TrustedQuery) -> ProposedResult:
+        """Runs a metric or a verified query, and records the steps. Raises `Refused` or `QueryFailed`."""
+        self.state.steps.append(Step(kind="lookup", text=trusted.step_text))
+        executed = await self.execute(trusted.sql, full_scan=trusted.full_scan)
+        if trusted.derived:
+            record = next(each for each in self.state.queries if each.executed is executed)
+            record.formats = derived_formats(record.formats, executed.result, trusted.derived)
+        return ProposedResult.of(trusted, executed)
 
     def formats(self, executed: Executed) -> list[Format]:
         """Returns what each column of the result means, and how to show it."""

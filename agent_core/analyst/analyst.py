@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from agent_core.agent.changes import explain_metric
 from agent_core.agent.parts import missing_part_notes
-from agent_core.agent.run import Agent, AgentRun, ProposedResult, Reply, RunContext
+from agent_core.agent.run import Agent, AgentRun, Reply, RunContext
 from agent_core.analyst.charting import add_charts
 from agent_core.analyst.compose import compose
 from agent_core.analyst.coverage import measure_coverage
@@ -20,6 +20,9 @@ from agent_core.common.text import clip, pluralize
 from agent_core.history.threads import Threads
 from agent_core.history.usage import UsageLog
 from agent_core.knowledge.service import KnowledgeService
+from agent_core.metrics.compared_periods import NothingToCompare
+from agent_core.present.messages import Messages
+from agent_core.present.messages.asker import asker_language
 from agent_core.settings.models import is_embedded
 from agent_core.settings.root import Settings
 from agent_core.sql.gate import Gate
@@ -27,7 +30,7 @@ from agent_core.store.audit import AuditLog, AuditRecord
 from agent_core.trusted.queries import TrustedQueries
 from agent_core.trusted.verified.store import VerifiedQueryStore
 from agent_core.trusted.warnings import shortcut_warnings
-from agent_core.types.answer import Answer, Listener, Preview, Step
+from agent_core.types.answer import Answer, Listener, Preview
 from agent_core.types.question import Question
 from agent_core.types.turn import Turn
 
@@ -152,28 +155,32 @@ class Analyst:
 
     async def _without_model(self, run: AgentRun) -> Reply | None:
         """Answers from a trusted query. Returns None if the question needs the agent."""
-        trusted = await run.context.trusted_queries.shortcut(run.context.question, run.context.turns)
-        if not trusted:
-            return None
-        run.state.steps.append(Step(kind="lookup", text=trusted.step_text))
+        question, trusted_queries = run.context.question, run.context.trusted_queries
         try:
-            executed = await run.execute(trusted.sql, full_scan=trusted.full_scan)
-        except FullScan:
-            run.state.pending_spec = trusted.spec.model_dump_json()
-            return Reply(
-                "clarify", "That would scan all of a large table. Name a period, or confirm the scan."
+            trusted = await trusted_queries.shortcut(question, run.context.turns)
+        except NothingToCompare as nothing:
+            language = asker_language(question.text, [turn.question for turn in run.context.turns])
+            return Reply("declined", nothing.describe(Messages(language)))
+        proposals = []
+        for each in [trusted] if trusted else await trusted_queries.overview(question):
+            try:
+                proposal = await run.execute_trusted(each)
+            except FullScan:
+                run.state.pending_spec = each.spec.model_dump_json()
+                return Reply(
+                    "clarify", "That would scan all of a large table. Name a period, or confirm the scan."
+                )
+            except (Refused, QueryFailed) as error:
+                # A generated query must not stand in for the team's own definition unnoticed.
+                return Reply("failed", f"The data team's query for this didn't run. {error}")
+            if each.doubtful_if_empty and not any(map(any, proposal.executed.result.rows)):
+                return None
+            proposal.warnings += await shortcut_warnings(
+                proposal.executed, each.trust, question.text, run.context.view
             )
-        except (Refused, QueryFailed) as error:
-            # A generated query must not stand in for the team's own definition unnoticed.
-            return Reply("failed", f"The data team's query for this didn't run. {error}")
-        if trusted.doubtful_if_empty and not any(map(any, executed.result.rows)):
-            return None
-        proposal = ProposedResult.of(trusted, executed)
-        proposal.warnings += await shortcut_warnings(
-            executed, trusted.trust, run.context.question.text, run.context.view
-        )
-        run.state.proposals = [proposal]
-        return Reply("answered")
+            proposals.append(proposal)
+        run.state.proposals = proposals
+        return Reply("answered") if proposals else None
 
 
 def _after_interruption(run: AgentRun, problem: str) -> Reply:

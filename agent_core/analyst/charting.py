@@ -12,7 +12,9 @@ from agent_core.present.charts import filters
 from agent_core.present.charts.arrange import chart_data
 from agent_core.present.charts.choice import choose_chart
 from agent_core.present.charts.wish import asks_for_another_kind, wish_in
+from agent_core.present.formats import heading
 from agent_core.present.messages import Messages
+from agent_core.present.messages.dates import shift_name
 from agent_core.types.answer import Answer, Part
 from agent_core.types.chart import ChartWish
 from agent_core.types.turn import Turn, TurnPart
@@ -85,11 +87,26 @@ def _add_chart(
         spec.is_top = filters.ranks_by(tree, spec.y[0], part.result.columns[spec.y[0]])
         spec.first_day, spec.language = filters.first_day(conditions), say.language
         spec.headings = askers_words(run, part.result.columns) if say.language != "en" else {}
+        spec.headings |= _baseline_heading(part, proposal, spec.headings, say)
         if not _has_fonts(part, say):
             part.chart = None
             part.notes.append(say("chart.no_font"))
             return ""
     return reason
+
+
+def _baseline_heading(
+    part: Part, proposal: ProposedResult, headings: dict[str, str], say: Messages
+) -> dict[str, str]:
+    """Names a comparison's second series for how much earlier it is."""
+    derived = proposal.derived
+    if not (part.result and derived and derived.comparison):
+        return {}
+    first, columns = derived.measures[0], part.result.columns
+    assert first.baseline is not None
+    measure = headings.get(columns[first.value]) or heading(columns[first.value])
+    earlier = shift_name(derived.comparison.shift, say)
+    return {columns[first.baseline]: say("compare.baseline", measure=measure, earlier=earlier)}
 
 
 def _explain(part: Part, wish: ChartWish, reason: str, say: Messages) -> None:

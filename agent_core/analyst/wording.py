@@ -7,7 +7,7 @@ from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.analyst.coverage import describe_coverage
 from agent_core.checks.coverage import Coverage
 from agent_core.present.counted import what_was_done
-from agent_core.present.finding import Finding, Scope, Table, write_finding
+from agent_core.present.finding import Finding, Scope, Table, describe_cut, write_finding
 from agent_core.present.messages import Messages
 from agent_core.present.outline import Outline, read_outline
 from agent_core.trusted.queries import QuerySpec
@@ -30,7 +30,8 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
         part.named_rows = _rows_named_in(answer.text, part) if answer.text else finding.named_rows
         if step := what_was_done(outline, _previous_outline(part, proposal, run, say), say):
             answer.steps.append(Step(kind="lookup", text=step))
-        if statement := coverage and describe_coverage(coverage, answer.language):
+        cut = describe_cut(proposal.derived, say)
+        for statement in filter(None, [cut, coverage and describe_coverage(coverage, answer.language)]):
             statements.append(statement)
             part.counted = say.sentences([part.counted, statement])
         # "0" or "No data was found" would pass for a fact about a period that the data doesn't reach.
@@ -56,7 +57,11 @@ def _describe(
     result = proposal.executed.result
     metrics = QuerySpec.model_validate_json(proposal.query_spec).metrics if proposal.query_spec else None
     synonyms = askers_words(run, result.columns) if say.language != "en" else {}
+    comparison = proposal.derived and proposal.derived.comparison
+    if metrics and metrics.share:  # the total is of every group, whichever are shown
+        metrics.where = {name: values for name, values in metrics.where.items() if name not in metrics.by}
     scope = metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
+    scope = replace(scope, period=comparison.period, comparison=comparison) if comparison else scope
     part.scope = scope.summary(say)
     table = Table(
         result,
@@ -67,7 +72,7 @@ def _describe(
         cuts_a_tie=_cuts_a_tie(run, proposal),
         first_day=coverage.first_day if coverage else None,
     )
-    return write_finding(table, scope, say, run.context.question.today, synonyms)
+    return write_finding(table, scope, say, run.context.question.today, synonyms, proposal.derived)
 
 
 def _cuts_a_tie(run: AgentRun, proposal: ProposedResult) -> bool | None:

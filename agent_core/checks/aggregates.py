@@ -1,6 +1,6 @@
 """One SUM, AVG or COUNT of a query, with the rows and the groups that it is taken over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -38,9 +38,9 @@ class Aggregate:
 
     def copy(self) -> "Aggregate":
         """Returns the same aggregate in a standalone copy of its SELECT, which a probe may change."""
-        position = next(n for n, each in enumerate(calls(self.select)) if each is self.call)
+        position = next(n for n, each in enumerate(calls(self.select, [self.function])) if each is self.call)
         select = self.tree.standalone(self.select)
-        return Aggregate(self.tree, select, calls(select)[position])
+        return Aggregate(self.tree, select, calls(select, [self.function])[position])
 
     def group_keys(self) -> list[exp.Expr]:
         """Returns the keys of the largest groups that it is taken over."""
@@ -72,17 +72,17 @@ class Aggregate:
         return exp.Select(**kept).where(*taken)
 
 
-def aggregates(tree: QueryTree) -> Iterator[Aggregate]:
+def aggregates(tree: QueryTree, functions: Sequence[str] = _FUNCTIONS) -> Iterator[Aggregate]:
     for select in tree.root.find_all(exp.Select):
-        yield from (Aggregate(tree, select, call) for call in calls(select))
+        yield from (Aggregate(tree, select, call) for call in calls(select, functions))
 
 
-def calls(select: exp.Expr) -> list[exp.Expr]:
+def calls(select: exp.Expr, functions: Sequence[str] = _FUNCTIONS) -> list[exp.Expr]:
     """Returns the calls that take each row's own value."""
     return [
         node
         for node in clauses.own_nodes(select)
-        if clauses.function_name(node) in _FUNCTIONS and len(node.expressions) == 1
+        if clauses.function_name(node) in functions and len(node.expressions) == 1
         if not isinstance(node.expressions[0], exp.Distinct)
         and not clauses.has_aggregate(node.expressions[0])
         if not (isinstance(node.parent, exp.Window) and select.args.get("group"))

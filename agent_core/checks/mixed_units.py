@@ -18,6 +18,7 @@ from agent_core.types.catalog import Column, Table
 
 _Origin = tuple[Table, Column]
 
+_COMBINING = ("SUM", "TOTAL", "AVG", "MIN", "MAX")
 _READINGS = {"value", "quantity", "qty", "amount", "result", "reading", "dose", "数量"}
 _CONVERTED = {"base", "home", "reporting", "converted", "normalized", "normalised"}
 _CONVERTERS = {"fx", "exchange", "conversion", "factor", "汇率"}
@@ -27,8 +28,8 @@ async def mixed_units(experiment: Experiment) -> list[CheckIssue]:
     """Returns an issue for each amount whose rows are in several units within a group, and each unlike pair added."""
     tests = [
         _test(experiment, total.copy(), *found)
-        for total in aggregates(experiment.tree)
-        if total.function != "COUNT" and (found := _unconverted(total))
+        for total in aggregates(experiment.tree, _COMBINING)
+        if (found := _unconverted(total))
     ]
     return [*_unlike_columns(experiment), *filter(None, await asyncio.gather(*tests))]
 
@@ -39,6 +40,8 @@ def _unconverted(total: Aggregate) -> tuple[Column, _Origin] | None:
     read = tree.stored_columns(total.value)
     joined = [each.table for each in tree.relations(total.select) if each.table]
     for table, column in (each for node in amount_columns(total.value) for each in tree.stored_columns(node)):
+        if total.function in ("MIN", "MAX") and not column.is_number:
+            continue
         unit = _unit_column(table, column) or _currency_column(table, column, joined)
         if unit and unit not in read and not any(_is_rate(*each, table) for each in read):
             return column, unit

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from agent_core.dialects.zones import Span, midnight_epoch
 from agent_core.language.calendar import Calendar
+from agent_core.language.earlier_periods import Shift
 from agent_core.types.catalog import Column
 from agent_core.types.date_format import EPOCH_UNITS, DateFormat
 
@@ -125,6 +126,11 @@ class DateSyntax:
         if grain == "quarter":
             parts += ["' Q'", f"CAST({self._quarter(moved)} AS {self.text_type})"]
         return self._concat(*parts)
+
+    def move_on(self, moment: str, step: Shift) -> str:
+        """Returns the moment's day some days later, or the first day of the month some months later."""
+        unit = "month" if step.months else "day"
+        return self._add(self.period_start(moment, unit), step.months or step.days, unit)
 
     def shift_date(self, day: str, count: int, unit: str) -> str | None:
         """Returns the day moved by `count` units, or None where ordinary INTERVAL arithmetic does that."""

@@ -66,5 +66,18 @@ def shift_between(days: Days, earlier: Days) -> Shift:
     return Shift(days=(days.start - earlier.start).days)
 
 
+def like_for_like(days: Days, shift: Shift, end: date) -> tuple[Days, Days]:
+    """Returns the part of a period that lies before `end`, and as many days of the period a step earlier.
+
+    A whole period is compared with a whole period, and whole months with whole months, whatever their lengths.
+    """
+    begun = Days(days.start, min(days.end, end))
+    if begun == days or (shift.months and begun.start.day == begun.end.day == 1):
+        return begun, shift.back(begun)
+    earlier = shift.back(days)
+    length = timedelta(min(len(begun), len(earlier)))
+    return Days(days.start, days.start + length), Days(earlier.start, earlier.start + length)
+
+
 def _months_between(first: date, last: date) -> int:
     return (last.year - first.year) * 12 + last.month - first.month

@@ -31,7 +31,7 @@ class DbtDefinitions:
         found = {model["name"]: dbt_model_table(model, view.catalog) for model in self._models.values()}
         self._tables = {name: table for name, table in found.items() if table}
         measures = (measure for model in self._models.values() for measure in model.get("measures") or ())
-        aggregations = {measure["name"]: measure["agg"] for measure in measures}
+        aggregations = {each["name"]: each for each in measures}
         self.metrics = {
             metric["name"]: _metric_term(metric, aggregations, self._table_keys(id))
             for id, metric in self._metrics.items()
@@ -161,13 +161,15 @@ class DbtDefinitions:
         )
 
 
-def _metric_term(metric: dict[str, Any], aggregations: dict[str, str], tables: frozenset[str]) -> MetricTerm:
-    """Describes a dbt metric. `aggregations` is keyed by measure, where dbt's older format keeps them."""
+def _metric_term(metric: dict[str, Any], measures: dict[str, Any], tables: frozenset[str]) -> MetricTerm:
+    """Describes a dbt metric. Its aggregation is among the `measures`, by name, in dbt's older format."""
     parameters = metric["type_params"]
-    agg = (parameters.get("metric_aggregation_params") or {}).get("agg")
-    agg = agg or aggregations.get((parameters.get("measure") or {}).get("name", ""))
+    measure = measures.get((parameters.get("measure") or {}).get("name", ""), {})
+    how = parameters.get("metric_aggregation_params") or measure
+    agg = how.get("agg")
     totals = metric["type"] != "ratio" and agg not in ("average", "min", "max", "median", "percentile")
     counts = agg in ("count", "count_distinct") or (agg == "sum" and parameters.get("expr") == "1")
+    is_plain = metric["type"] == "simple" and not how.get("non_additive_dimension")
     return MetricTerm(
         metric["name"],
         _labels(metric),
@@ -175,6 +177,7 @@ def _metric_term(metric: dict[str, Any], aggregations: dict[str, str], tables: f
         counts=counts,
         totals=totals,
         tables=tables,
+        agg=agg if agg and is_plain else "",
     )
 
 

@@ -77,8 +77,7 @@ class FactSelect:
     def _conditions(self) -> list[exp.Expr]:
         conditions: list[exp.Expr] = []
         for name, values in self._query.where.items():
-            column, literals = self._column(self._dimensions[name]), list(map(exp.Literal.string, values))
-            conditions.append(column.isin(*literals) if len(literals) > 1 else column.eq(literals[0]))
+            conditions.append(is_one_of(self._column(self._dimensions[name]), values))
         for comparison, day in ((exp.GTE, self._query.start), (exp.LT, self._query.end)):
             if self._time and day:
                 bound = exp.cast(exp.Literal.string(day), "DATE")
@@ -130,6 +129,16 @@ class FactSelect:
         if self._aliases[path] != table.name:
             node.set("alias", exp.TableAlias(this=self._dialect.identifier(self._aliases[path])))
         return node
+
+
+def is_one_of(column: exp.Column, values: Sequence[str]) -> exp.Expr:
+    literals = list(map(exp.Literal.string, values))
+    return column.isin(*literals) if len(literals) > 1 else column.eq(literals[0])
+
+
+def divide(numerator: exp.Expr, denominator: exp.Expr) -> exp.Expr:
+    """Returns a division that no engine truncates."""
+    return exp.Div(this=exp.cast(numerator, "DOUBLE"), expression=exp.cast(denominator, "DOUBLE"))
 
 
 def combine(left: exp.Select, right: exp.Select, groups: int) -> exp.Select:

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date, datetime
 from functools import lru_cache
 
 from rapidfuzz import fuzz, process, utils
@@ -13,13 +14,17 @@ from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect
 from agent_core.dialects.dates import is_shifted
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.earlier_periods import Shift
+from agent_core.metrics.compared_periods import compared_periods, with_end
 from agent_core.metrics.dbt_definitions import DbtDefinitions
+from agent_core.metrics.derived_columns import DerivedColumns
 from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.row_filters import drop_rows_of_hidden_parents
 from agent_core.metrics.sources import catalog_table
 from agent_core.metrics.team_definitions import TeamDefinitions
-from agent_core.metrics.times import TimeWriter, rewrite_date_arithmetic
+from agent_core.metrics.times import TimeWriter, rewrite_date_arithmetic, uses_time_spine
 from agent_core.metrics.unique_keys import check_joins
+from agent_core.types.comparison import Derived
 
 MOST_LISTED = 40
 
@@ -29,6 +34,7 @@ class CompiledMetrics:
     sql: str
     caveats: tuple[str, ...]
     """Those of the tables that it reads, as far as the audience may see them."""
+    derived: Derived | None = None
 
 
 class MetricLayer:
@@ -44,20 +50,27 @@ class MetricLayer:
         """Errors in the team's definitions. They may name hidden tables, so only operators see them."""
         self._planned = lru_cache(500)(self._plan)
 
-    async def compile(self, query: MetricQuery) -> CompiledMetrics:
+    async def compile(self, query: MetricQuery, today: date | None = None) -> CompiledMetrics:
         """Compiles the query, measuring the joins and time columns that it rests on.
 
         Raises `Refused`, with the reason, if it can't, and `UnsafeJoin` if its totals could be inflated.
         """
-        plan, dialect = await asyncio.to_thread(self._planned, query.model_dump_json())
-        tree = plan.copy()
+        query = query.model_copy(update={"metrics": _distinct(query.metrics), "by": _distinct(query.by)})
+        self._check(query)
+        derived = None
+        if query.is_comparison:
+            today = today or datetime.now(self._view.timezone).date()
+            tree, dialect, derived = await self._compare(with_end(query, today), today)
+        elif query.share:
+            everyone = {name: values for name, values in query.where.items() if name not in query.by}
+            tree, dialect = await self._write(query.plain(where=everyone))
+            tree, derived = self._derived_columns(query, tree, dialect).shares(tree)
+        else:
+            tree, dialect = await self._write(query)
+        _add_order(tree, query, dialect)
         tables = filter(None, (catalog_table(node, self._view.catalog) for node in tree.find_all(exp.Table)))
         caveats = tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats))
-        await check_joins(tree, dialect, self._view)
-        await TimeWriter(tree, query, dialect, self._view).apply()
-        if not dialect.metricflow_engine:
-            rewrite_date_arithmetic(tree, dialect)
-        return CompiledMetrics(tree.sql(dialect.sqlglot_name, copy=False), caveats)
+        return CompiledMetrics(tree.sql(dialect.sqlglot_name, copy=False), caveats, derived)
 
     def is_from_dbt(self, metric: str) -> bool:
         return metric not in self._team.metrics
@@ -95,12 +108,55 @@ class MetricLayer:
         )
         return [line for line, _, _ in nearest]
 
+    def _check(self, query: MetricQuery) -> None:
+        self._definitions_for(query)
+        metrics = [self.metrics[name] for name in query.metrics]
+        if not all(query.where.values()):
+            raise Refused("Give each dimension in `where` at least one value.")
+        if query.share and (query.is_comparison or not (query.by or query.grain)):
+            raise Refused(
+                "A share needs `by` or a grain, and no comparison. For one value's, use `by` and `where`."
+            )
+        for metric in metrics:
+            if query.share and not metric.is_additive:
+                raise Refused(f"`{metric.name}` doesn't add up across groups, so it has no share of a total.")
+            if query.is_comparison and not metric.is_number:
+                raise Refused(f"`{metric.name}` isn't an amount, so it has no change.")
+
+    async def _compare(self, query: MetricQuery, today: date) -> tuple[exp.Select, Dialect, Derived]:
+        """Each period has a SELECT of its own, with plain bounds, so that only its partitions are read."""
+        plan, dialect = await asyncio.to_thread(self._planned, query.plain().model_dump_json())
+        if uses_time_spine(plan):
+            raise Refused("This metric already looks back in time, so it takes no comparison.")
+        held, is_monthly = await TimeWriter(plan.copy(), query, dialect, self._view).held_days()
+        periods = compared_periods(
+            query, today, held, query.calendar(self._view.calendar), is_monthly=is_monthly
+        )
+        now, _ = await self._write(query.plain(**vars(periods.period)))
+        before, _ = await self._write(
+            query.plain(**vars(periods.baseline)), periods.shift if query.grain else None
+        )
+        tree, derived = self._derived_columns(query, now, dialect).changes(now, before, periods)
+        return tree, dialect, derived
+
+    def _derived_columns(self, query: MetricQuery, tree: exp.Select, dialect: Dialect) -> DerivedColumns:
+        return DerivedColumns(
+            query, [self.metrics[name] for name in query.metrics], tree.named_selects, dialect
+        )
+
+    async def _write(self, query: MetricQuery, later: Shift | None = None) -> tuple[exp.Select, Dialect]:
+        """Returns the SELECT of a query that has no derived columns, in no order."""
+        plan, dialect = await asyncio.to_thread(self._planned, query.model_dump_json())
+        tree = plan.copy()
+        await check_joins(tree, dialect, self._view)
+        await TimeWriter(tree, query, dialect, self._view, later).apply()
+        if not dialect.metricflow_engine:
+            rewrite_date_arithmetic(tree, dialect)
+        return tree, dialect
+
     def _plan(self, request: str) -> tuple[exp.Select, Dialect]:
         """Returns the part of compiling that depends on no measurement."""
         query = MetricQuery.model_validate_json(request)
-        query.metrics, query.by = list(dict.fromkeys(query.metrics)), list(dict.fromkeys(query.by))
-        if not all(query.where.values()):
-            raise Refused("Give each dimension in `where` at least one value.")
         tree, dialect = self._definitions_for(query).compile(query)
         drop_rows_of_hidden_parents(tree, self._view.policy)
         names = [*query.by, *query.metrics]
@@ -112,7 +168,6 @@ class MetricLayer:
         ]
         outputs = zip(tree.selects, aliases, strict=True)
         tree.set("expressions", [exp.Alias(this=each.unalias(), alias=alias) for each, alias in outputs])
-        _add_order(tree, query, aliases, dialect)
         return tree, dialect
 
     def _definitions_of(self, metric: str) -> Definitions:
@@ -132,9 +187,14 @@ class MetricLayer:
         return definitions
 
 
-def _add_order(tree: exp.Select, query: MetricQuery, aliases: list[exp.Identifier], dialect: Dialect) -> None:
+def _distinct(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(names))
+
+
+def _add_order(tree: exp.Select, query: MetricQuery, dialect: Dialect) -> None:
     """Adds ORDER BY on every group, so that ties always come out in the same order, and LIMIT for `top`."""
-    groups = aliases[: -len(query.metrics)]
+    aliases = list(map(dialect.identifier, tree.named_selects))
+    groups = aliases[: len(query.by) + bool(query.grain)]
     if not groups:
         return
     # sqlglot's stand-in for NULLS LAST repeats a group's expression, which MySQL refuses as ungrouped.

@@ -17,6 +17,7 @@ from agent_core.language.earlier_periods import (
     shift_to_last_year,
     shift_to_previous,
 )
+from agent_core.present.meaning.names import is_money, says_rate, says_share
 from agent_core.types.catalog import Table
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
@@ -62,6 +63,10 @@ class MetricQuery(BaseModel):
     def is_comparison(self) -> bool:
         return bool(self.compare or self.baseline)
 
+    def plain(self, **changes: object) -> "MetricQuery":
+        """Returns the query without its comparison or share, and with these fields changed."""
+        return self.model_copy(update={"compare": None, "baseline": None, "share": False, **changes})
+
     def shift(self) -> Shift:
         """Returns the step back to the baseline, which is the previous period unless another is named.
 
@@ -100,6 +105,29 @@ class MetricTerm:
     """False for an average, an extreme or a ratio."""
     tables: frozenset[str] = frozenset()
     """The keys of the tables whose rows it aggregates."""
+    agg: str = ""
+    """Its one aggregation. Empty for a metric that is built on others."""
+    is_number: bool = True
+    """False for the likes of a latest date."""
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether its groups add up to its total."""
+        return self.agg in ("sum", "sum_boolean", "count")
+
+    @property
+    def is_zero_if_empty(self) -> bool:
+        return self.is_additive or self.agg == "count_distinct"
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether it is named as a percentage, whose change is in points."""
+        return (
+            not self.is_zero_if_empty
+            and (says_rate(self.name) or says_share(self.name))
+            and not is_money(self.name)
+        )
+
     parts: tuple[str, ...] = ()
     """A ratio's numerator and denominator, where each is a metric as it stands."""
 

@@ -15,8 +15,8 @@ from agent_core.knowledge.joins import Join, all_joins
 from agent_core.knowledge.notes import Notes
 from agent_core.knowledge.team import Metric
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.metrics.binding import Field, Measure, bind_field, bind_measure, bind_via
-from agent_core.metrics.fact_select import FactSelect, combine
+from agent_core.metrics.binding import Field, Measure, bind_field, bind_measure, bind_via, fields_in
+from agent_core.metrics.fact_select import FactSelect, combine, divide
 from agent_core.metrics.paths import JoinPaths, Via
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.present.meaning.names import is_money
@@ -100,6 +100,8 @@ class TeamDefinitions:
             dated=bool(metric.agg and metric.time),
             totals=metric.agg in ("sum", "count", "count_distinct"),
             tables=frozenset(self._measures[part].table.key for part in parts),
+            agg=_effective_agg(self._measures[name]) if metric.agg else "",
+            is_number=all(_is_number(self._measures[part]) for part in parts),
             parts=() if metric.agg else tuple(parts),
         )
 
@@ -120,10 +122,22 @@ def _every_join(view: KnowledgeView) -> list[Join]:
     return all_joins(everything, Notes(view.team, everything).joins)
 
 
+def _effective_agg(measure: Measure) -> str:
+    """Counting the different values of a table's own key is counting its rows."""
+    fields = fields_in(measure.value) if isinstance(measure.value, exp.Column) else []
+    is_key = any(not each.path and (each.column.name,) == tuple(measure.table.primary_key) for each in fields)
+    return "count" if measure.agg == "count_distinct" and is_key else measure.agg
+
+
+def _is_number(measure: Measure) -> bool:
+    return measure.agg not in ("min", "max") or all(
+        each.column.is_number for each in fields_in(measure.value)
+    )
+
+
 def _value(parts: list[exp.Expr]) -> exp.Expr:
     """Returns a metric from its one total, or from a ratio's two."""
     if len(parts) == 1:
         return parts[0]
     numerator, denominator = parts
-    divisor = exp.Nullif(this=denominator, expression=exp.Literal.number(0))
-    return exp.Div(this=exp.cast(numerator, "DOUBLE"), expression=exp.cast(divisor, "DOUBLE"))
+    return divide(numerator, exp.Nullif(this=denominator, expression=exp.Literal.number(0)))

@@ -3,7 +3,9 @@
 Definitions leave each time column inside a marker call, under standard comparisons and truncations.
 """
 
+import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -15,6 +17,8 @@ from agent_core.dialects import Dialect
 from agent_core.dialects.dates import ISO_PATTERN
 from agent_core.dialects.zones import Span
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.earlier_periods import Shift
+from agent_core.language.periods import Period
 from agent_core.metrics.query import TIME_SPINE, MetricQuery
 from agent_core.metrics.sources import catalog_table, source_of
 from agent_core.sql.predicates import conjuncts
@@ -24,6 +28,7 @@ from agent_core.types.date_format import DateFormat
 TimeMarker = exp.DateStrToDate
 """A call that no engine has. Unlike an unknown function, it lets sqlglot merge the subqueries around it."""
 _UNIX_YEAR = 1970
+_RECHECK_SECONDS = 60
 
 
 def bound_of(test: exp.Expr | None) -> date | None:
@@ -37,6 +42,11 @@ def bound_of(test: exp.Expr | None) -> date | None:
         return date.fromisoformat(bound.name)
     except ValueError:  # a dbt filter may spell a date in its engine's own way
         return None
+
+
+def uses_time_spine(tree: exp.Select) -> bool:
+    """Returns whether the query reads other days than its own, as a cumulative or offset metric does."""
+    return any(TIME_SPINE in node.name.lower() for node in tree.find_all(exp.Table))
 
 
 @dataclass(frozen=True)
@@ -55,12 +65,22 @@ class _TimeColumn:
 class TimeWriter:
     """Replaces the markers in one query's tree."""
 
-    def __init__(self, tree: exp.Select, query: MetricQuery, dialect: Dialect, view: KnowledgeView) -> None:
+    def __init__(
+        self,
+        tree: exp.Select,
+        query: MetricQuery,
+        dialect: Dialect,
+        view: KnowledgeView,
+        later: Shift | None = None,
+    ) -> None:
+        """With `later`, each period gets the label of the one that many steps on, as a baseline's must."""
+        self._later = later
         self._tree = tree
         self._query = query
         self._dialect = dialect
         self._view = view
         self._calendar = query.calendar(view.calendar)
+        self._has_labels = False
 
     async def apply(self) -> None:
         """Raises `Refused` if a column can't be read as days, or is too coarse for the query."""
@@ -72,6 +92,32 @@ class TimeWriter:
                 self._write_period(marker.parent, times[id(marker)])
         for marker in list(self._tree.find_all(TimeMarker)):
             self._write_day(marker, times.get(id(marker)))
+        if self._later and not self._has_labels:
+            raise Refused("This metric can't be compared period by period.")
+
+    async def held_days(self) -> tuple[Period, bool]:
+        """Returns the days that all of its tables are known to cover, and whether one holds only months."""
+        profiles, starts, ends, is_monthly = self._view.profiles, [], [], False
+        for table, column in dict.fromkeys(each for _, each in self._marked_columns()):
+            form = await profiles.date_format(table, column)
+            is_monthly |= bool(form and form.is_monthly)
+            if profiles.may_show_dates(table, column) and (held := await self._covered_days(table, column)):
+                starts.append(held.start)
+                ends.append(held.end)
+        return Period(
+            max(filter(None, starts), default=None), min(filter(None, ends), default=None)
+        ), is_monthly
+
+    async def _covered_days(self, table: Table, column: Column) -> Period | None:
+        held = None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._view.wait_seconds):
+                held = await self._view.profiles.covered_days(table, column)
+                if (
+                    held and held.end and held.end < (self._query.end or date.max)
+                ):  # more may have been loaded
+                    held = await self._view.profiles.covered_days(table, column, _RECHECK_SECONDS)
+        return held
 
     def _marked_columns(self) -> Iterator[tuple[exp.Expr, tuple[Table, Column]]]:
         """Yields the markers that hold a plain column. A dbt expression is taken to give a date already."""
@@ -113,7 +159,7 @@ class TimeWriter:
         first, last = date(_UNIX_YEAR, 1, 1), date(this_year + 1, 12, 31)
         if self._dialect.has_zone_rules or not self._dialect.holds_instants(column, form):
             return first, last
-        looks_back = any(TIME_SPINE in node.name.lower() for node in self._tree.find_all(exp.Table))
+        looks_back = uses_time_spine(self._tree)
         if query.grain and query.start and query.end and not looks_back:
             return max(query.start, first), min(query.end, last.replace(year=this_year + 50))
         dates = await self._view.profiles.date_range(table, column) if query.grain or looks_back else None
@@ -150,6 +196,8 @@ class TimeWriter:
         grain = parent.text("unit").lower() if isinstance(parent, exp.DateTrunc | exp.TimestampTrunc) else ""
         is_group = grain == self._query.grain and not marker.find_ancestor(exp.Where, exp.Case)
         if parent and is_group:
+            self._has_labels = True
+            day = self._dialect.move_on(day, self._later) if self._later else day
             parent.replace(exp.Var(this=self._dialect.period_label(day, grain, self._calendar)))
         else:
             marker.replace(exp.Var(this=day))

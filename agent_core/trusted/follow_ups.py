@@ -12,23 +12,25 @@ from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.present.messages import Messages, capitalize
 from agent_core.present.messages.dates import period_name
+from agent_core.trusted.shortcut.comparisons import against_previous
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
 from agent_core.types.answer import Language
 
 _DIMENSIONS_TRIED = 6
 _LONGEST_BY_DAY = timedelta(62)
 _FRESH_SECONDS = 300
+_BASELINES = {"previous": "vs the previous period", "last_year": "vs a year earlier"}
 
 
 class FollowUps:
-    """Proposes a metric's trend, and its breakdown by other dimensions, for one audience."""
+    """Proposes a metric's trend, its change and its breakdown by other dimensions, for one audience."""
 
     def __init__(
         self,
         layer: MetricLayer,
         calendar: Calendar,
         questions: MetricQuestions,
-        compile: Callable[[MetricQuery], Awaitable[object]],
+        compile: Callable[[MetricQuery, date], Awaitable[object]],
     ) -> None:
         self._layer = layer
         self._calendar = calendar
@@ -40,7 +42,9 @@ class FollowUps:
         """Yields questions that keep the query's filters and period, and that read back as they were meant."""
         for variant in self._variants(query):
             text = self._in_chinese(variant) if language == "zh" else _in_english(variant, self._calendar)
-            if await self._questions.read(text, today, None) == variant and await self._compiles(variant):
+            if await self._questions.read(text, today, None) == variant and await self._compiles(
+                variant, today
+            ):
                 yield text
 
     def _variants(self, query: MetricQuery) -> Iterator[MetricQuery]:
@@ -48,19 +52,24 @@ class FollowUps:
         length = query.end - query.start if query.start and query.end else timedelta.max
         if not query.grain and length > timedelta(1):
             yield total.model_copy(update={"grain": "month" if length > _LONGEST_BY_DAY else "day"})
+        if query.start and query.end and not query.is_comparison:
+            yield against_previous(total.model_copy(update={"by": query.by[:1] if not query.top else []}))
+        if query.is_comparison and not query.grain and not query.baseline:
+            total.compare = query.compare
         dimensions = self._layer.dimensions_beside(query.metrics[0])
         for name in [each for each in dimensions if each not in (*query.by, *query.where)][
             :_DIMENSIONS_TRIED
         ]:
             yield total.model_copy(update={"by": [name]})
 
-    async def _compiles(self, query: MetricQuery) -> bool:
-        """Whether queries of this shape compile, whatever their values and dates."""
-        shape = repr((query.metrics, query.by, query.grain, sorted(query.where), query.is_dated))
+    async def _compiles(self, query: MetricQuery, today: date) -> bool:
+        """Whether queries of this shape compile, whatever their values. Only a comparison's dates matter."""
+        dates = (query.start, query.end, today) if query.is_comparison else query.is_dated
+        shape = repr((query.metrics, query.by, query.grain, sorted(query.where), dates))
         expires, verdict = self._verdicts.get(shape, (0, False))
         if expires < time.monotonic():
             try:
-                await self._compile(query)
+                await self._compile(query, today)
                 verdict = True
             except Refused:
                 verdict = False
@@ -70,18 +79,20 @@ class FollowUps:
     def _in_chinese(self, query: MetricQuery) -> str:
         metrics = "和".join(_chinese_name(self._layer.metrics[name]) for name in query.metrics)
         groups = [_chinese_name(self._layer.dimensions[name]) for name in query.by]
-        group = groups[0] if groups else {"month": "月", "day": "天"}[str(query.grain)]
+        group = groups[0] if groups else {"month": "月", "day": "天"}.get(str(query.grain))
         values = [value for each in query.where.values() for value in each]
         period = _period_in_chinese(Period(query.start, query.end))
-        return " ".join([period, *values, f"按{group}的{metrics}"]).strip()
+        compared = {"previous": "环比", "last_year": "同比"}.get(str(query.compare), "")
+        return " ".join([period, *values, f"{f'按{group}的' if group else ''}{metrics}{compared}"]).strip()
 
 
 def _in_english(query: MetricQuery, calendar: Calendar) -> str:
     metrics = " and ".join(query.metrics)
     values = [f"for {' and '.join(each)}" for each in query.where.values()]
-    text = f"{metrics} by {query.grain or query.by[0]}".replace("_", " ")
+    text = " by ".join([metrics, *filter(None, [query.grain, *query.by])]).replace("_", " ")
     period = [describe_period(Period(query.start, query.end), calendar)] if query.start or query.end else []
-    return " ".join([capitalize(text), *values, *period])
+    compared = [_BASELINES[query.compare]] if query.compare else []
+    return " ".join([capitalize(text), *values, *period, *compared])
 
 
 def _chinese_name(term: MetricTerm | DimensionTerm) -> str:

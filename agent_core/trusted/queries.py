@@ -1,5 +1,6 @@
 """The data team's metrics and verified queries, as one audience may use them."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,8 +10,10 @@ from pydantic import BaseModel
 
 from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.language.period_wordings import DAY, span_of_months
 from agent_core.language.periods import Period
 from agent_core.language.tokens import to_phrase
+from agent_core.metrics.compared_periods import NothingToCompare
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.unique_keys import UnsafeJoin
@@ -18,18 +21,24 @@ from agent_core.present.charts.wish import without_wish
 from agent_core.sql.gate import Gate
 from agent_core.trusted.follow_ups import FollowUps
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
+from agent_core.trusted.shortcut.overview import read_overview
 from agent_core.trusted.shortcut.terms import Terms
 from agent_core.trusted.shortcut.verified_questions import Reading, VerifiedQuestions, only_match
 from agent_core.trusted.shortcut.why_questions import WhyQuestion, read_why
 from agent_core.trusted.verified.index import VerifiedQueryIndex, masked_column
 from agent_core.trusted.verified.store import VerifiedQuery, VerifiedQueryStore
 from agent_core.types.answer import Trust
+from agent_core.types.comparison import Derived
 from agent_core.types.question import Question
 from agent_core.types.turn import Turn
 
 _EXAMPLES = 3
 _SUGGESTED_METRICS = 2
 _METRICS_TRIED = 6
+_OVERVIEW_METRICS = 4
+_PREVIOUS = re.compile(
+    r"(?<!vs )(?<!vs the )(?<!versus the )(?<!to the )(?<!with the )previous", re.IGNORECASE
+)
 
 
 class QuerySpec(BaseModel):
@@ -61,6 +70,8 @@ class TrustedQuery:
     """The period that the SQL was built for. None for all time, or for a verified query's own dates."""
     caveats: tuple[str, ...] = ()
     """What the team says of the tables that a metric reads."""
+    derived: Derived | None = None
+    """The layout of a comparison, or of shares."""
 
 
 class TrustedQueries:
@@ -106,6 +117,19 @@ class TrustedQueries:
             return _verified_query(readings)
         return await self._metric_query(text, today, earlier.metrics)
 
+    async def overview(self, question: Question) -> list[TrustedQuery]:
+        """Returns the comparisons that answer “how are we doing?”. Empty for any other question."""
+        names = list(self.metrics.metrics)[: 2 * _OVERVIEW_METRICS]
+        asked = await read_overview(self._questions, names, question.text, question.today)
+        found: list[TrustedQuery] = []
+        for query in asked.queries:
+            with suppress(Refused):
+                if len(found) < _OVERVIEW_METRICS:
+                    found.append(
+                        await self._latest(query, question.today, may_go_back=not asked.names_a_period)
+                    )
+        return found
+
     async def why(self, question: Question, turns: Sequence[Turn]) -> WhyQuestion | None:
         """Returns the change in a metric that the question certainly asks to have explained, if any."""
         for turn in reversed(turns):
@@ -123,9 +147,9 @@ class TrustedQueries:
             return None
         return asked
 
-    async def compile(self, query: MetricQuery) -> TrustedQuery:
+    async def compile(self, query: MetricQuery, today: date | None = None) -> TrustedQuery:
         """Compiles a metric query to SQL. Raises `Refused` if this audience may not run it."""
-        compiled = await self.metrics.compile(query)
+        compiled = await self.metrics.compile(query, today)
         await self._check(compiled.sql)
         note = "Those with no rows at all aren't ranked." if query.lowest and query.by else ""
         return TrustedQuery(
@@ -136,6 +160,7 @@ class TrustedQueries:
             note,
             period=Period(query.start, query.end) if query.start or query.end else None,
             caveats=compiled.caveats,
+            derived=compiled.derived,
         )
 
     async def examples(self, question: Question) -> list[VerifiedQuery]:
@@ -169,11 +194,23 @@ class TrustedQueries:
             return [" ".join(term)]
         return [word for word in dict.fromkeys(unknown) if word not in known]
 
+    async def _latest(self, query: MetricQuery, today: date, *, may_go_back: bool) -> TrustedQuery:
+        """Compiles this month's comparison or, if it has no whole day of data, that of the latest month with one."""
+        try:
+            return await self.compile(query, today)
+        except NothingToCompare as nothing:
+            if not may_go_back:
+                raise
+            day = nothing.last_day or today - DAY
+            return await self.compile(
+                query.model_copy(update=vars(span_of_months(day.year, day.month, 1))), today
+            )
+
     async def _metric_query(self, text: str, today: date, earlier: MetricQuery | None) -> TrustedQuery | None:
         query = await self._questions.read(text, today, earlier)
         try:
-            return await self.compile(query) if query else None
-        except UnsafeJoin:  # the agent would make the same join, so the asker gets the cause
+            return await self.compile(query, today) if query else None
+        except (UnsafeJoin, NothingToCompare):  # the agent would meet the same, so the asker gets the cause
             raise
         except Refused:
             return None
@@ -190,7 +227,7 @@ class TrustedQueries:
 
     def _may_build_on(self, last: Turn, text: str) -> bool:
         """Whether the text may depend on the last turn in a way that only the agent can resolve."""
-        if "previous" in text.lower():  # to today's period, or to the thread's?
+        if _PREVIOUS.search(text):  # to today's period, or to the thread's?
             return True
         # Only the agent knows what its own question or query meant.
         return not last.query_spec and (

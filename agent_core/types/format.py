@@ -53,7 +53,9 @@ class Format(BaseModel):
     places: int = 0
     symbol: str = ""
     suffix: str = ""
-    """A declared unit of time, such as ` days`."""
+    """A declared unit of time, such as ` days`, or what a change in a rate has in place of `%`."""
+    signed: bool = False
+    """It holds changes, so a rise is shown with a plus."""
     measured_in: str = ""
     """The currency or unit of its numbers where that is known, such as `€` or `hours`, whether shown or not."""
     additive: bool = False
@@ -107,8 +109,9 @@ class Format(BaseModel):
         rounded = number.quantize(Decimal(1).scaleb(-self.places), context=_WIDE)
         # A small number must not pass for zero.
         digits = f"{rounded.copy_abs():,f}" if rounded or not number else f"{float(abs(number)):.2g}"
-        suffix = "%" if self.kind in ("percent", "fraction") else self.suffix
-        return f"{'-' if number < 0 else ''}{self.symbol}{digits}{suffix}"
+        suffix = self.suffix or ("%" if self.kind in ("percent", "fraction") else "")
+        sign = "-" if number < 0 else "+" if number and self.signed else ""
+        return f"{sign}{self.symbol}{digits}{suffix}"
 
 
 def total_rows(formats: Sequence[Format]) -> set[int]:

@@ -13,8 +13,6 @@ from agent_core.agent.tools.base import Line, Tool
 from agent_core.common.errors import Refused
 from agent_core.common.text import clip
 from agent_core.metrics.query import MetricQuery
-from agent_core.trusted.warnings import currency_warnings
-from agent_core.types.answer import Step
 from agent_core.types.chart import ChartWish
 
 _LONGEST_TITLE = 80
@@ -66,7 +64,7 @@ class Query(Tool):
             reading=clip(self.reading, _LONGEST_READING),
             look=self.look,
             chart=self.chart,
-            chart_columns=self.chart_columns,
+            chart_columns=self.chart_columns or proposal.chart_columns,
         )
 
 
@@ -90,11 +88,8 @@ class QueryMetrics(Query, MetricQuery):
         return bool(run.context.trusted_queries.metrics.metrics)
 
     async def execute(self, run: AgentRun) -> ProposedResult:
-        trusted = await run.context.trusted_queries.compile(MetricQuery(**self.model_dump()))
-        run.state.steps.append(Step(kind="lookup", text=trusted.step_text))
-        proposal = ProposedResult.of(trusted, await run.execute(trusted.sql))
-        proposal.warnings += await currency_warnings(proposal.executed, run.context.view)
-        return proposal
+        query, today = MetricQuery(**self.model_dump()), run.context.question.today
+        return await run.execute_trusted(await run.context.trusted_queries.compile(query, today))
 
 
 class MalformedQuery(Query):

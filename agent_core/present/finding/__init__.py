@@ -5,20 +5,23 @@ from dataclasses import dataclass, replace
 from datetime import date
 from types import MappingProxyType
 
+from agent_core.present.finding.comparison import describe_cut, word_comparison
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.grid import word_grid
 from agent_core.present.finding.ranking import word_ranking
 from agent_core.present.finding.records import word_list, word_nothing, word_record
 from agent_core.present.finding.scope import Scope
 from agent_core.present.finding.series import word_series
+from agent_core.present.finding.shares import word_shares
 from agent_core.present.finding.table import Shape, Table
 from agent_core.present.messages import Messages, capitalize
 from agent_core.present.messages.asker import is_yes_or_no, question_language
 from agent_core.present.outline import Condition
+from agent_core.types.comparison import Derived
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 
-__all__ = ["Finding", "Scope", "Table", "can_word", "write_finding"]
+__all__ = ["Finding", "Scope", "Table", "can_word", "describe_cut", "write_finding"]
 
 _WRITERS: dict[Shape, Callable[[Draft], list[str]]] = {
     "nothing": word_nothing,
@@ -48,14 +51,33 @@ def can_word(question: str, result: Result, formats: list[Format]) -> bool:
 
 
 def write_finding(
-    table: Table, scope: Scope, say: Messages, today: date, synonyms: Mapping[str, str] = MappingProxyType({})
+    table: Table,
+    scope: Scope,
+    say: Messages,
+    today: date,
+    synonyms: Mapping[str, str] = MappingProxyType({}),
+    derived: Derived | None = None,
 ) -> Finding:
     """Returns a true finding for any result. `synonyms` has the asker's own words for some of its columns."""
     draft = Draft(table, say, scope, today, synonyms)
+    if derived:
+        return _derived_finding(draft, derived)
     if table.shape in ("series", "grid"):
         _name_constant_labels(draft)
     sentences = [capitalize(each) for each in _WRITERS[table.shape](draft) if each]
     return Finding(sentences, _title(draft), sorted(set(draft.named_rows)))
+
+
+def _derived_finding(draft: Draft, derived: Derived) -> Finding:
+    say, comparison = draft.say, derived.comparison
+    sentences = word_comparison(draft, derived, comparison) if comparison else word_shares(draft, derived)
+    measures = say.join([draft.noun(each.value) for each in derived.measures[:_MOST_IN_A_TITLE]])
+    title = measures if comparison else say("share.title", measure=measures)
+    if labels := say.join([draft.noun(each) for each in range(derived.measures[0].value)]):
+        title = say("title", measures=title, labels=labels)
+    return Finding(
+        [capitalize(each) for each in sentences if each], capitalize(title), sorted(set(draft.named_rows))
+    )
 
 
 def _name_constant_labels(draft: Draft) -> None:

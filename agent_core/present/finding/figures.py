@@ -37,7 +37,13 @@ class Figures:
     """Writes the values of one measure, so that no two different ones among `values` read the same."""
 
     def __init__(
-        self, form: Format, say: Messages, values: Iterable[Decimal], compared: Sequence[Decimal] = ()
+        self,
+        form: Format,
+        say: Messages,
+        values: Iterable[Decimal],
+        compared: Sequence[Decimal] = (),
+        *,
+        exact: bool = False,
     ) -> None:
         """Two rates that are `compared` get one more place if their difference would look wrong."""
         self._form, self._say = form, say
@@ -46,7 +52,7 @@ class Figures:
         if self._is_rate and compared:
             scaled = [each * (100 if form.unit == "share" else 1) for each in compared]
             places = places if _subtracts(*scaled, places=form.places) else places[1:]
-        rounds = len(distinct) > 1 and not self._is_rate and form.kind != "interval"
+        rounds = len(distinct) > 1 and not exact and not self._is_rate and form.kind != "interval"
         styles = chain([self._rounded] if rounds else [], map(self._exact, places))
         self._style = next((each for each in styles if len(set(map(each, distinct))) == len(distinct)), str)
 
@@ -62,11 +68,19 @@ class Figures:
 
     def change(self, value: Decimal, base: Decimal) -> str:
         """Returns how far apart they are in one figure: in percent where that means something."""
+        return ("" if self._is_rate else _percent_change(value, base)) or self.gap(value, base)
+
+    def gap(self, value: Decimal, base: Decimal) -> str:
+        """Returns how far apart they are as an amount, which for rates is in points."""
         gap = self(abs(value - base))
-        if self._is_rate:
-            points = gap.removesuffix("%")
-            return self._say("points", amount=points, s="" if points == "1" else "s")
-        return _percent_change(value, base) or gap
+        points = gap.removesuffix("%")
+        return self._say("points", amount=points, s="" if points == "1" else "s") if self._is_rate else gap
+
+    def roughly(self, value: Decimal) -> str:
+        """Returns an estimate, to three digits."""
+        estimate = Context(prec=3, rounding=ROUND_HALF_UP).plus(value)
+        form = self._form.model_copy(update={"places": 0}) if abs(estimate) >= 100 else self._form
+        return Figures(form, self._say, [])._rounded(estimate)
 
     @property
     def _is_rate(self) -> bool:

@@ -10,8 +10,9 @@ from agent_core.language.calendar import units_in
 from agent_core.language.period_wordings import Period
 from agent_core.language.words import STOP_WORDS, keywords, stems
 from agent_core.present.messages import Messages, capitalize
-from agent_core.present.messages.dates import period_name
+from agent_core.present.messages.dates import period_name, shift_name
 from agent_core.present.outline import Condition, Outline
+from agent_core.types.comparison import Comparison
 
 _PLACES = frozenset(("country", "city", "region", "continent", "province", "territory", "state"))
 _STATES = frozenset(("status", "state", "stage", "type"))
@@ -28,6 +29,7 @@ class Scope:
     filters: tuple[Condition, ...] = ()
     has_unsaid: bool = False
     """Some other filter applies, which only the `counted` line gives."""
+    comparison: Comparison | None = None
 
     @classmethod
     def of(cls, conditions: Sequence[Condition], *, has_unsaid: bool = False) -> Self:
@@ -81,7 +83,7 @@ class Scope:
 
     def summary(self, say: Messages) -> str:
         """Returns the period and filters in a few words, as in `2026 · Germany · Channel: web`."""
-        parts = [period_name(self.period, say)] if self.period else []
+        parts = [self._periods(self.period, say)] if self.period else []
         for each in self.filters:
             values = say("comma").join(each.values)
             if not each.values:
@@ -92,6 +94,17 @@ class Scope:
         if self.has_unsaid:
             parts.append(say("scope.short_more_unsaid" if parts else "scope.short_unsaid"))
         return capitalize(" · ".join(parts))
+
+    def _periods(self, period: Period, say: Messages) -> str:
+        name, comparison = period_name(period, say), self.comparison
+        if not comparison:
+            return name
+        if not comparison.grain:
+            return say("compare.versus", name=name, other=period_name(comparison.baseline, say))
+        each = say(
+            "compare.each", period=say(f"grain.{comparison.grain}"), earlier=shift_name(comparison.shift, say)
+        )
+        return f"{name} · {each}" if period.start else each
 
 
 def _is_place(condition: Condition) -> bool:

@@ -165,7 +165,8 @@ def _money_format(
         plain = plain.model_copy(update={"mixed": True, "additive": False})
     power = factor.log10()
     is_rescaled = power == int(power) and abs(power) >= 2  # into cents, thousands or millions
-    is_whole = isinstance(numbers.sample, int)
+    # SQLite gives the whole amounts of a column of decimals as integers.
+    is_whole = isinstance(numbers.sample, int) and not (numbers.places or quantity.fractional)
     if unit == "cents" or is_rescaled or (is_whole and not quantity.declared):
         return plain
     if unit:

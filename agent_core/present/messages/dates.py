@@ -4,12 +4,14 @@ from datetime import date
 from typing import Literal
 
 from agent_core.language.calendar import MONTHS
+from agent_core.language.earlier_periods import Shift
 from agent_core.language.period_wordings import DAY, Period, span_of_months
 from agent_core.present.messages import Messages
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 
 GRAIN_MONTHS: dict[Grain, int] = {"year": 12, "quarter": 3, "month": 1}
+_GRAIN_DAYS: dict[Grain, int] = {"week": 7, "day": 1}
 
 
 def period_from(start: date, grain: Grain) -> Period:
@@ -59,6 +61,16 @@ def period_name(period: Period, say: Messages, *, in_sentence: bool = False) -> 
     if start:
         return say("period.since", first=date_name(start, grain, say))
     return say("period.before", last=date_name(end, grain, say)) if end else ""
+
+
+def shift_name(shift: Shift, say: Messages) -> str:
+    """Returns a step back in time, as in `a year earlier`."""
+    steps = shift.months or shift.days
+    sizes = GRAIN_MONTHS if shift.months else _GRAIN_DAYS
+    unit, count = next((unit, steps // size) for unit, size in sizes.items() if steps % size == 0)
+    return say(
+        "compare.earlier" if count == 1 else "compare.earlier_by", count=count, unit=say(f"unit.{unit}")
+    )
 
 
 def during(name: str, grain: Grain | None, say: Messages) -> str:

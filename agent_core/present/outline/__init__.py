@@ -113,12 +113,27 @@ def _outline(tree: exp.Expr, tables: list[str], say: Messages, zone: tzinfo) -> 
         sort_key=read_sort_key(tree, say),
         outputs=[_output_words(each, say) for each in outputs],
         alike_outputs=_alike_outputs(outputs, say),
-        aggregates=list(dict.fromkeys(words(node, say) for node in aggregates)),
+        aggregates=list(dict.fromkeys(words(node, say) for node in aggregates if not _merges_branches(node))),
         groups=list(dict.fromkeys(_group_words(key, say) for key in groups)),
         is_aggregated=is_aggregated,
         picks_groups=any(map(_picks_groups, selects)),
         row_noun="" if is_aggregated or tree.args.get("distinct") else row_noun(tree),
     )
+
+
+def _merges_branches(node: exp.Expr) -> bool:
+    """Whether a MAX only picks a column's value from the one branch of a union that doesn't leave it NULL."""
+    source = node.parent_select and node.parent_select.args.get("from_")
+    union = source.this.unnest() if source else None
+    if not (
+        isinstance(node, exp.Max) and isinstance(union, exp.Union) and node.this.name in union.named_selects
+    ):
+        return False
+    position = union.named_selects.index(node.this.name)
+    outputs = [
+        output for side in (union.left, union.right) for output in side.selects[position : position + 1]
+    ]
+    return any(isinstance(output.unalias(), exp.Null) for output in outputs)
 
 
 def _group_keys(select: exp.Select) -> Iterator[exp.Expr]:

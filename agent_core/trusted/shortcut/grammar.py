@@ -4,8 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from agent_core.language.period_wordings import Clock
 from agent_core.language.periods import Period, may_build_on
 from agent_core.metrics.query import MetricQuery, MetricTerm
+from agent_core.trusted.shortcut.comparison_words import KINDS, take_request
+from agent_core.trusted.shortcut.comparisons import is_certain, with_request
 from agent_core.trusted.shortcut.vocabulary import TOTAL, TokenMeaning
 
 # Regular expressions over the letters of `TokenMeaning.kind`.
@@ -21,13 +24,56 @@ _QUESTION = re.compile(rf"[F&]*S?L?({'|'.join(_CLAUSES)})+[EOSF]*")
 
 
 def candidate_queries(
-    parse: Sequence[TokenMeaning], metrics: Mapping[str, MetricTerm], earlier: MetricQuery | None
+    parse: Sequence[TokenMeaning],
+    metrics: Mapping[str, MetricTerm],
+    earlier: MetricQuery | None,
+    clock: Clock,
 ) -> list[MetricQuery | None]:
     """Returns the metric queries that the parse may mean, alone or as a follow-up to `earlier`.
 
     The list is empty if the parse doesn't fit the grammar. None stands for an interpretation that no metric
     query expresses. The caller accepts a question only if all interpretations agree.
     """
+    if not is_comparing(parse):
+        queries = _plain_queries(parse, metrics, earlier)
+    else:
+        queries = _comparing_queries(parse, metrics, earlier and earlier.plain(), clock)
+    return [
+        query
+        if query and is_certain(query, (metrics[name] for name in query.metrics if name in metrics))
+        else None
+        for query in queries
+    ]
+
+
+def is_comparing(parse: Sequence[TokenMeaning]) -> bool:
+    """Returns whether the parse has words for a comparison or a share."""
+    return any(meaning.kind in KINDS for meaning in parse)
+
+
+def _comparing_queries(
+    parse: Sequence[TokenMeaning],
+    metrics: Mapping[str, MetricTerm],
+    earlier: MetricQuery | None,
+    clock: Clock,
+) -> list[MetricQuery | None]:
+    if not (taken := take_request(parse)):
+        return []
+    rest, request = taken
+    shape = "".join(meaning.kind for meaning in rest)
+    if request.may_rank and re.search("[TW]", shape):
+        return [None]  # ranked by the metric, or by its change?
+    if re.fullmatch("[F&SLE]*", shape):
+        queries: list[MetricQuery | None] = [earlier] if earlier else []
+    else:
+        queries = _plain_queries(rest, metrics, None if shape == "M" else earlier)
+    is_follow_up = "P" not in shape and earlier is not None
+    return [query and with_request(query, request, clock, is_follow_up=is_follow_up) for query in queries]
+
+
+def _plain_queries(
+    parse: Sequence[TokenMeaning], metrics: Mapping[str, MetricTerm], earlier: MetricQuery | None
+) -> list[MetricQuery | None]:
     kinds_in_order = "".join(meaning.kind for meaning in parse)
     shape = kinds_in_order.replace("X", "")
     if not _QUESTION.fullmatch(shape) or not (earlier or "M" in shape):
@@ -103,6 +149,9 @@ def _amend(earlier: MetricQuery, stated: dict[str, Any], shape: str) -> MetricQu
         if (earlier.top and "top" not in stated) or ("S" not in shape and (regroups or may_add)):
             return None  # as well as the earlier grouping, or in its place?
         fields |= {"by": [], "grain": None, "fiscal": None}
+    keeps_step = stated.get("grain", fields["grain"]) == earlier.grain or earlier.compare == "last_year"
+    if (earlier.is_comparison and not keeps_step) or (earlier.baseline and "start" in stated):
+        return None  # against the same baseline, or against each one's own?
     if earlier.top and "top" not in stated and stated.get("metrics", earlier.metrics) != earlier.metrics:
         return None  # for the same leaders, or ranked anew?
     if "where" in stated and "O" not in shape and earlier.where.keys() - stated["where"].keys():

@@ -10,13 +10,14 @@ from itertools import pairwise
 from agent_core.common.text import name_words
 from agent_core.knowledge.view import KnowledgeView, StoredValues
 from agent_core.language.calendar import FISCAL_WORDS
+from agent_core.language.period_wordings import Clock
 from agent_core.language.periods import Period
 from agent_core.language.tokens import Phrase, Wording, by_phrase, to_phrase
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import DimensionTerm, MetricQuery
 from agent_core.present.charts.wish import wish_in
 from agent_core.trusted.shortcut.everyday_words import Meant, meant_as_value
-from agent_core.trusted.shortcut.grammar import candidate_queries
+from agent_core.trusted.shortcut.grammar import candidate_queries, is_comparing
 from agent_core.trusted.shortcut.terms import Terms
 from agent_core.trusted.shortcut.vocabulary import (
     ACKNOWLEDGEMENT,
@@ -30,8 +31,8 @@ from agent_core.trusted.shortcut.vocabulary import (
 
 _MAX_WORDS = 48
 _MAX_PARSES = 200
-_MAY_BE_A_VALUE = {"P", "A", "N"}
-"""The kinds of word that are also stored as labels: “2025”, “Monthly”, “Top 10”."""
+_MAY_BE_A_VALUE = {"P", "A", "N", "K", "Z", "%"}
+"""The kinds of word that are also stored as labels: “2025”, “Monthly”, “Top 10”, “Growth”."""
 _HALF_A_YEAR = timedelta(184)
 
 
@@ -61,10 +62,12 @@ class MetricQuestions:
         chart_words = Counter(words) - Counter(wordings[0].words)
         if any(count > 1 for count in chart_words.values()):
             return None  # “in Pie as a pie”
-        lexicons = [self._lexicon]
-        if wish != "auto" or self._may_name_a_value(wordings[0], earlier):
+        lexicons, clock = [self._lexicon], Clock(today, self._view.calendar)
+        if wish != "auto" or self._may_name_a_value(wordings[0], earlier, clock):
             lexicons += await self._stored_values()
-        candidates = [each for wording in wordings for each in self._readings(wording, lexicons, earlier)]
+        candidates = [
+            each for wording in wordings for each in self._readings(wording, lexicons, earlier, clock)
+        ]
         if wish != "auto" and not wordings[0].words:
             candidates.append(earlier)
         if not candidates or any(each != candidates[0] for each in candidates):
@@ -120,23 +123,29 @@ class MetricQuestions:
             return not names_other_kind
         return query.grain not in calendar.unclear_units
 
-    def _may_name_a_value(self, wording: Wording, earlier: MetricQuery | None) -> bool:
+    def _may_name_a_value(self, wording: Wording, earlier: MetricQuery | None, clock: Clock) -> bool:
         """Returns whether the dimensions' values must be read. “Revenue by country” needs none."""
         found = parses(wording, [self._lexicon], _MAX_PARSES)
         return (
             earlier is not None  # “what about Sales?” may name a department
-            or not any(candidate_queries(parse, self._layer.metrics, None) for parse in found)
+            or not any(candidate_queries(parse, self._layer.metrics, None, clock) for parse in found)
             or any(meaning.kind in _MAY_BE_A_VALUE for parse in found for meaning in parse)
             or any(word.isupper() and len(word) <= 3 for word in wording.text.split())
         )
 
     def _readings(
-        self, wording: Wording, lexicons: Sequence[Lexicon], earlier: MetricQuery | None
+        self, wording: Wording, lexicons: Sequence[Lexicon], earlier: MetricQuery | None, clock: Clock
     ) -> list[MetricQuery | None]:
         """Returns each query that the words may mean. None stands for a meaning that isn't certain."""
         found = parses(wording, lexicons, _MAX_PARSES)
         readings: list[MetricQuery | None] = [None] if len(found) == _MAX_PARSES else []
+        # A name of the team's, such as “revenue growth”, keeps the meaning that they gave it.
+        named = [
+            parse for parse in found if not is_comparing(parse) and all(each.kind != "V" for each in parse)
+        ]
         for parse in found:
+            if named and is_comparing(parse):
+                continue
             meant = {
                 meant_as_value(
                     meaning.value[1],
@@ -148,7 +157,7 @@ class MetricQuestions:
                 if meaning.kind == "V"
             }
             if Meant.NO not in meant:
-                queries = candidate_queries(parse, self._layer.metrics, earlier)
+                queries = candidate_queries(parse, self._layer.metrics, earlier, clock)
                 is_certain = Meant.PERHAPS not in meant and not self._may_cut_a_value(parse)
                 readings += [query if is_certain else None for query in queries]
         return readings

@@ -1,13 +1,14 @@
 """The vocabulary of metric questions. Each kind of token has a letter, so the grammar can be a regex."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from agent_core.language.periods import Period
 from agent_core.language.tokens import Phrase, Wording, to_phrase
 from agent_core.metrics.layer import MetricLayer
+from agent_core.trusted.shortcut.comparison_words import comparison_words
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class TokenMeaning:
     """M metric, D dimension, V value, P period, G grain, A grain as an adjective, N number, or one of `_WORDS`."""
     value: Any = None
     """For a value, its dimension and stored text. For a grain, its unit and `MetricQuery.fiscal`."""
+    words: Phrase = field(default=(), compare=False)
+    """For a period, how it was written."""
 
 
 Lexicon = dict[Phrase, set[TokenMeaning]]
@@ -30,7 +33,8 @@ _WORDS = {
     "L": "what is, what was, what are, what were, whats, show, show me, show us, give me, get me, tell me, list, "
     "can you show me, how much, 显示, 查询, 查一下",
     "H": "how many, number of, count of",
-    "E": "did we have, do we have, did we make, did we get, have we had, were there, are there, 是多少, 有多少, 多少",
+    "E": "did we have, do we have, did we make, did we get, have we had, were there, are there, "
+    "是多少, 有多少, 多少, 如何, 怎么样",
     "B": "by, per, for each, in each, each, split by, broken down by, grouped by, 按, 各, 每, 按照, 各个",
     "I": "in, for, during, on, 在",
     "R": "from",
@@ -72,6 +76,7 @@ def build_lexicon(layer: MetricLayer) -> Lexicon:
         (word, TokenMeaning("N", number)) for words in _NUMBERS for number, word in enumerate(words, 1)
     ]
     entries += _SPECIAL_WORDS.items()
+    entries += [(words, TokenMeaning(kind, unit)) for words, kind, unit in comparison_words()]
     entries += [(",", TokenMeaning("")), (",", TokenMeaning("&"))]
     for grain, (nouns, adjectives) in _GRAINS.items():
         entries += [(word, TokenMeaning("G", (grain, None))) for word in nouns.split(", ")]
@@ -135,7 +140,10 @@ def _meanings_from(
                 yield end, meaning
     for (first, end), mention in wording.periods.items():
         if first == start:  # an uncertain period has no value
-            yield end, TokenMeaning("P", mention.period if mention.certain else None)
+            yield (
+                end,
+                TokenMeaning("P", mention.period if mention.certain else None, wording.words[start:end]),
+            )
     if number := as_count(wording.words[start]):
         yield start + 1, TokenMeaning("N", number)
 

@@ -120,6 +120,9 @@ async def test_metrics_over_time_use_the_time_spine(make_app, genbi, tmp_path, s
     assert genbi("sync", **settings).returncode == 0
     app = make_app(**settings)
     expected = {
+        "takings by country in March 2025 vs February 2025": "France 410.25 0 410.25 None; China 0 20.50 -20.50 -1",
+        "takings by month in February 2025 mom": "2025-02-01 20.50 1240 -1219.50 -0.98",
+        "share of takings from USA in Q1 2025": "USA 1240 0.74",
         "growth by month in Q1 2025": "2025-01-01 1040; 2025-02-01 -1219.50; 2025-03-01 389.75",
         "running total by month in Q1 2025": "2025-01-01 1490.25; 2025-02-01 1510.75; 2025-03-01 1921",
         "growth by day from 2025-02-14 to 2025-02-15": "2025-02-15 None",

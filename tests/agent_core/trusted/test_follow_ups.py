@@ -11,18 +11,32 @@ from tests.shop import ACCESS
     ("question", "offered"),
     [
         ("revenue", ["Revenue by month", "Revenue by country", "Revenue by region"]),
-        ("revenue by month in 2024", ["Revenue by country in 2024", "Revenue by region in 2024"]),
+        (
+            "revenue by month in 2024",
+            ["Revenue in 2024 vs a year earlier", "Revenue by country in 2024", "Revenue by region in 2024"],
+        ),
         (
             "revenue in Germany last quarter",
-            [f"Revenue by {each} for Germany in Q1 2025" for each in ("month", "region")],
+            [
+                "Revenue by month for Germany in Q1 2025",
+                "Revenue for Germany in Q1 2025 vs the previous period",
+                "Revenue by region for Germany in Q1 2025",
+            ],
         ),
-        ("orders by region last month", ["Orders by day in March 2025", "Orders by country in March 2025"]),
         (
             "orders by region from 2025-01-15 to 2025-04-14",
-            [f"Orders by {each} from 2025-01-15 to 2025-04-14" for each in ("month", "country")],
+            [
+                "Orders by month from 2025-01-15 to 2025-04-14",
+                "Orders by region from 2025-01-15 to 2025-04-14 vs the previous period",
+                "Orders by country from 2025-01-15 to 2025-04-14",
+            ],
+        ),
+        (
+            "orders by region last month vs the month before",
+            ["Orders by day in March 2025", "Orders by country in March 2025 vs the previous period"],
         ),
         ("wages", []),
-        ("2025年销售额", ["2025年 按月的销售额", "2025年 按国家的销售额", "2025年 按 region 的销售额"]),
+        ("2025年销售额", ["2025年 按月的销售额", "2025年 销售额同比", "2025年 按国家的销售额"]),
     ],
 )
 async def test_each_keeps_the_scope_and_is_answered_with_no_model(make_app, knowledge, question, offered):

@@ -15,6 +15,7 @@ CREATE TABLE calls (made_on DATE); INSERT INTO calls VALUES ('2024-01-05')
 TEAM = """
 metrics:
   revenue: {table: sales, agg: sum, of: amount, time: sold_on}
+  largest sale: {table: sales, agg: max, of: amount}
   dollar revenue: {table: sales, agg: sum, of: amount_usd}
   euro revenue: {table: sales, agg: sum, of: amount, filter: "currency = 'EUR'"}
   units: {table: sales, agg: sum, of: quantity, time: sold_on}
@@ -41,9 +42,16 @@ async def noted(app, word, questions):
 
 
 async def test_amounts_in_several_currencies_are_flagged(app):
-    mixed = ["revenue", "revenue by country", "revenue and visits by month"]
-    clean = ["revenue by currency", "revenue in Spain", "revenue since February 2024", "dollar revenue"]
-    assert await noted(app, "This mixes", [*mixed, *clean, "euro revenue", "units"]) == mixed
+    mixed = ["revenue", "largest sale", "revenue and visits by year", "revenue in 2024 yoy"]
+    clean = [
+        "revenue by country",
+        "revenue by currency",
+        "revenue in Spain",
+        "revenue since February 2024",
+        "dollar revenue",
+    ]
+    assert await noted(app, "different currencies", [*mixed, *clean, "euro revenue", "units"]) == mixed
+    assert await noted(app, "币种", ["2024年的revenue是多少"])
 
 
 async def test_a_tie_that_the_limit_cuts_is_named(app):
