@@ -29,7 +29,7 @@ from tests.servers.replica import Replica
 
 SQL = (
     "SELECT BillingCountry AS country, SUM(Total) AS revenue FROM Invoice WHERE InvoiceId > {number} "
-    "GROUP BY 1 ORDER BY 2 DESC"
+    "GROUP BY 1 ORDER BY 2 DESC LIMIT 10"
 )
 ROUNDS = 5
 NUMBERS = itertools.count()
