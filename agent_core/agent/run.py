@@ -111,6 +111,8 @@ class QueryRecord:
     """Its own LIMIT or OFFSET left rows out, or may have. The number of its rows is then no total."""
     total_rows: int | None = None
     """How many rows it has without that LIMIT, where they were cheap to count."""
+    is_comparison: bool = False
+    """Code chose its days, which like for like are fewer than the question names."""
 
 
 @dataclass
@@ -204,6 +206,7 @@ class AgentRun:
         if trusted.derived:
             record = next(each for each in self.state.queries if each.executed is executed)
             record.formats = derived_formats(record.formats, executed.result, trusted.derived)
+            record.is_comparison = bool(trusted.derived.comparison)
         return ProposedResult.of(trusted, executed)
 
     def formats(self, executed: Executed) -> list[Format]:
@@ -251,11 +254,13 @@ class AgentRun:
         question = self.context.question
         report = await check_query(executed, asked or question.text, question.today, self.context.view)
         self.state.results += report.scans
+        issues = report.issues
         for record in self.state.queries:
             if record.executed is executed:
-                record.issues = report.issues
+                issues = [each for each in issues if not (record.is_comparison and each.kind == "period")]
+                record.issues = issues
                 record.cut_by_limit, record.total_rows = report.rows.is_cut, report.rows.total
-        return report.issues
+        return issues
 
     def _add_check_steps(self, issues: list[CheckIssue]) -> None:
         steps = [Step(kind="check", text=issue.advice) for issue in issues]

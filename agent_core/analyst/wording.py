@@ -30,8 +30,8 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
         part.named_rows = _rows_named_in(answer.text, part) if answer.text else finding.named_rows
         if step := what_was_done(outline, _previous_outline(part, proposal, run, say), say):
             answer.steps.append(Step(kind="lookup", text=step))
-        cut = describe_cut(proposal.derived, say)
-        for statement in filter(None, [cut, coverage and describe_coverage(coverage, answer.language)]):
+        shortfall = describe_coverage(coverage, answer.language) if coverage else ""
+        for statement in filter(None, [describe_cut(proposal.derived, say), shortfall]):
             statements.append(statement)
             part.counted = say.sentences([part.counted, statement])
         # "0" or "No data was found" would pass for a fact about a period that the data doesn't reach.

@@ -56,7 +56,7 @@ def compared_periods(
     if query.start and end <= query.start:
         raise NothingToCompare(Period(query.start, query.end), data_ends)
     whole = (
-        _period_of(end - DAY, query.grain, calendar) if query.grain else Days(query.start or end, query.end)
+        period_of(end - DAY, query.grain, calendar) if query.grain else Days(query.start or end, query.end)
     )
     asked = Days(max(whole.start, query.start or date.min), min(whole.end, query.end))
     days, earlier = like_for_like(asked, shift, end)
@@ -77,7 +77,8 @@ def compared_periods(
     )
 
 
-def _period_of(day: date, grain: Grain, calendar: Calendar) -> Days:
+def period_of(day: date, grain: Grain, calendar: Calendar) -> Days:
+    """Returns the day, week, month, quarter or year that the day is in."""
     period = Period(day, day + DAY) if grain == "day" else Clock(day, calendar).shifted(0, grain)
     assert period.start and period.end
     return Days(period.start, period.end)
@@ -85,7 +86,7 @@ def _period_of(day: date, grain: Grain, calendar: Calendar) -> Days:
 
 def _first_whole(first: date | None, data_starts: date, grain: Grain, calendar: Calendar) -> date | None:
     """Moves a series' first baseline past a period that the data covers only in part."""
-    period = _period_of(data_starts, grain, calendar)
+    period = period_of(data_starts, grain, calendar)
     is_late = data_starts - period.start >= min(_LATE_START, timedelta(len(period)) / 4)
     return period.end if is_late and (first or date.min) < data_starts else first
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from rapidfuzz import fuzz, process, utils
@@ -15,7 +15,7 @@ from agent_core.dialects import Dialect
 from agent_core.dialects.dates import is_shifted
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.earlier_periods import Shift
-from agent_core.metrics.compared_periods import compared_periods, with_end
+from agent_core.metrics.compared_periods import compared_periods, period_of, with_end
 from agent_core.metrics.dbt_definitions import DbtDefinitions
 from agent_core.metrics.derived_columns import DerivedColumns
 from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm
@@ -24,9 +24,11 @@ from agent_core.metrics.sources import catalog_table
 from agent_core.metrics.team_definitions import TeamDefinitions
 from agent_core.metrics.times import TimeWriter, rewrite_date_arithmetic, uses_time_spine
 from agent_core.metrics.unique_keys import check_joins
+from agent_core.types.catalog import Table
 from agent_core.types.comparison import Derived
 
 MOST_LISTED = 40
+_YEAR = timedelta(365)
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,7 @@ class MetricLayer:
         else:
             tree, dialect = await self._write(query)
         _add_order(tree, query, dialect)
-        tables = filter(None, (catalog_table(node, self._view.catalog) for node in tree.find_all(exp.Table)))
-        caveats = tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats))
+        caveats = tuple(dict.fromkeys(caveat for table in self._tables(tree) for caveat in table.caveats))
         return CompiledMetrics(tree.sql(dialect.sqlglot_name, copy=False), caveats, derived)
 
     def is_from_dbt(self, metric: str) -> bool:
@@ -128,16 +129,23 @@ class MetricLayer:
         plan, dialect = await asyncio.to_thread(self._planned, query.plain().model_dump_json())
         if uses_time_spine(plan):
             raise Refused("This metric already looks back in time, so it takes no comparison.")
+        calendar = query.calendar(self._view.calendar)
+        if query.grain and not query.start and any(table.partitions for table in self._tables(plan)):
+            # An upper bound alone would pass for a partition filter, and still scan the whole table.
+            first = period_of(min(today, query.end or today) - _YEAR, query.grain, calendar)
+            query = query.model_copy(update={"start": first.start})
         held, is_monthly = await TimeWriter(plan.copy(), query, dialect, self._view).held_days()
-        periods = compared_periods(
-            query, today, held, query.calendar(self._view.calendar), is_monthly=is_monthly
-        )
+        periods = compared_periods(query, today, held, calendar, is_monthly=is_monthly)
         now, _ = await self._write(query.plain(**vars(periods.period)))
         before, _ = await self._write(
             query.plain(**vars(periods.baseline)), periods.shift if query.grain else None
         )
         tree, derived = self._derived_columns(query, now, dialect).changes(now, before, periods)
         return tree, dialect, derived
+
+    def _tables(self, tree: exp.Select) -> list[Table]:
+        found = (catalog_table(node, self._view.catalog) for node in tree.find_all(exp.Table))
+        return [table for table in found if table]
 
     def _derived_columns(self, query: MetricQuery, tree: exp.Select, dialect: Dialect) -> DerivedColumns:
         return DerivedColumns(

@@ -9,13 +9,12 @@ from math import gcd
 from agent_core.common.text import name_words
 from agent_core.language.calendar import FISCAL_WORDS, units_in
 from agent_core.present.messages.dates import GRAIN_MONTHS, Grain, starts_a
+from agent_core.present.period_labels import label_text, read_label, year_and_part
 from agent_core.types.format import Format, as_moment
-from agent_core.types.result import Result, Value
+from agent_core.types.result import Result
 
-_NUMBERED = re.compile(r"((?:19|20)\d\d)(?:[-/ ]?(Q?)(\d\d?)(?:[-/]?(\d\d))?)?")
 _SORTABLE = re.compile(r"(FY ?)?(19|20)\d\d\b.*")
-_PART_MARKS = {"%q": "Q", "%m": ""}
-_NOT_A_MONTH = re.compile("%[WUVj]")
+_GRAINS: dict[int, Grain] = {0: "day", 1: "month", 3: "quarter", 12: "year"}
 _YEARS = range(1000, 9000)
 
 
@@ -39,7 +38,7 @@ def read_timeline(result: Result, formats: list[Format], positions: list[int]) -
     if not cells:
         return None
     form, name = formats[columns[-1]], " ".join(name_words(" ".join(result.columns[n] for n in columns)))
-    is_week_number = _NOT_A_MONTH.search(form.pattern) or (form.kind == "period" and "week" in units_in(name))
+    is_week_number = form.kind == "period" and "week" in units_in(name)
     read = {} if FISCAL_WORDS.search(name) or is_week_number else _read_all(set(cells.values()), form)
     if read:
         grain = _grain({day for day, _ in read.values()}, next(iter(read.values()))[1], name)
@@ -55,21 +54,10 @@ def read_timeline(result: Result, formats: list[Format], positions: list[int]) -
 def _cells(result: Result, formats: list[Format], columns: list[int], positions: list[int]) -> dict[int, str]:
     """Returns each row's time as one text. Rows with no time are left out."""
     rows = {n: result.rows[n] for n in positions if all(result.rows[n][each] is not None for each in columns)}
-    if len(columns) == 1:
-        return {position: _text(row[columns[0]]) for position, row in rows.items()}
-    by_pattern = {formats[index].pattern: index for index in columns}
-    part = next((each for each in _PART_MARKS if each in by_pattern), None)
-    if len(columns) != 2 or "%Y" not in by_pattern or not part:
+    pair = year_and_part(formats)
+    if len(columns) != 1 and (not pair or sorted(pair) != columns):
         return {}
-    mark = _PART_MARKS[part]
-    return {
-        position: f"{_text(row[by_pattern['%Y']])}-{mark}{_text(row[by_pattern[part]]).removeprefix(mark)}"
-        for position, row in rows.items()
-    }
-
-
-def _text(value: Value) -> str:
-    return str(value).strip().removesuffix(".0")
+    return {position: label_text(row, pair or columns, formats) for position, row in rows.items()}
 
 
 def _read_all(cells: set[str], form: Format) -> dict[str, tuple[date, Grain]]:
@@ -86,17 +74,12 @@ def _read(cell: str, form: Format) -> tuple[date, Grain] | None:
     if moment := as_moment(cell):
         grain: Grain = next((each for each in GRAIN_MONTHS if each == form.kind), "day")
         return (moment.date(), grain) if form.kind != "time" and moment.year in _YEARS else None
-    if not (match := _NUMBERED.fullmatch(cell)):
-        return None
-    year, is_quarter, number, day = match.groups()
-    try:
-        if is_quarter or (number and form.pattern == "%q"):
-            return date(int(year), int(number) * 3 - 2, 1), "quarter"
-        return date(
-            int(year), int(number or 1), int(day or 1)
-        ), "day" if day else "month" if number else "year"
-    except ValueError:
-        return None
+    label = read_label(cell, form.pattern)
+    return (
+        (label.start, _GRAINS[label.months])
+        if label and label.months in _GRAINS and not label.is_fiscal
+        else None
+    )
 
 
 def _grain(days: set[date], stated: Grain, name: str) -> Grain:

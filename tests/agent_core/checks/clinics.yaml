@@ -247,7 +247,6 @@
 - question: "Biggest bill"
   sql: "SELECT MAX(total) AS biggest_bill FROM bills"
   issue: units
-  misjudged: ["Biggest bill"]
 - question: "Write-offs by currency"
   sql: "SELECT ccy, SUM(COALESCE(written_off, 0)) AS written_off, SUM(total) AS billed FROM bills GROUP BY 1"
   issue: empty

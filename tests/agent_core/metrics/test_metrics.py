@@ -19,6 +19,8 @@ ON_EVERY_ENGINE = {
     "units by year in France": "2024-01-01 1; 2025-01-01 3",
     "refund rate by month in Germany": "2024-11-01 0; 2025-01-01 1",
     "top 1 region by revenue": "US 1240",
+    "orders by region in March 2025 mom": "EU 2 0 2 None; APAC 0 1 -1 -1",
+    "share of revenue from USA in Q1 2025": "USA 1240 0.74",
     "units and orders by region": "EU 9 5; US 7 1; APAC 2 1; None None 1",
 }
 
@@ -30,6 +32,12 @@ async def test_metrics_agree_on_every_engine(make_app, shop_on, tmp_path, knowle
     (tmp_path / "joins.yaml").write_text(json.dumps({"joins": joins}))
     app = make_app(db=shop_on(engine), knowledge=tmp_path)
     assert {question: rows(await ask(app, question)) for question in ON_EVERY_ENGINE} == ON_EVERY_ENGINE
+
+
+async def test_money_stays_money_where_sqlite_gives_integers(make_app, shop_on, knowledge):
+    app = make_app(db=shop_on("sqlite"), knowledge=knowledge)
+    for question in ("revenue and units by country", "revenue by country in January 2025"):
+        assert (await ask(app, question)).parts[0].formats[1].kind == "money"
 
 
 async def test_the_sql_is_flat_and_the_same_each_time(make_app, knowledge):

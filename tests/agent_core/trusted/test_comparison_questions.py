@@ -142,3 +142,11 @@ async def test_the_agents_tool_compares_in_one_call(bedrock, make_app, knowledge
         answer.text == "Revenue was 410.25 in March 2025, against 20.50 in February 2025: up 389.75 (1,901%)."
     )
     assert (answer.trust, answer.usage.model_calls, answer.parts[0].notes) == ("metric", 1, [])
+
+
+async def test_days_left_out_like_for_like_are_no_fault_of_the_agents(bedrock, make_app, knowledge):
+    query = {"metrics": ["orders"], "start": "2025-04-01", "end": "2025-05-01", "compare": "previous"}
+    bedrock.script(call("query_metrics", **query))
+    answer = await ask(make_app(knowledge=knowledge), "Put this month's purchases beside last month's")
+    assert (answer.usage.model_calls, answer.parts[0].notes) == (1, [])
+    assert "The data ends on 2 Apr 2025, so the periods are compared like for like." in answer.text
