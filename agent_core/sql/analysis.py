@@ -18,8 +18,12 @@ def analyse(query: Prepared, catalog: Catalog, *, strict: bool = False) -> exp.E
     """Returns the query's tree with each column qualified by its table's alias, and all names in lower case.
 
     `table_of` gives a table node's catalog entry. Raises sqlglot's errors; with `strict`, also for an unknown
-    column.
+    column. The tree is shared, so copy it before changing it.
     """
+    return query.once(("analysed", strict), lambda: _qualified(query, catalog, strict))
+
+
+def _qualified(query: Prepared, catalog: Catalog, strict: bool) -> exp.Expr:
     dialect = get_dialect(query.dialect).sqlglot_name
     tree = sqlglot.parse_one(query.written, dialect=dialect)
     schema: dict[str, Any] = {}

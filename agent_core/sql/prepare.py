@@ -1,8 +1,9 @@
 """Applies the gate's checks and rewrites to a statement, in order."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 from sqlglot import exp
 
@@ -15,6 +16,8 @@ from agent_core.sql.policy import Policy
 from agent_core.sql.references import Reference, UnknownTable, pin_names, resolve
 from agent_core.sql.restrict import restrict
 from agent_core.types.catalog import Source, Table
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,13 @@ class Prepared:
     restricted: bool
     """Whether a row filter or a mask applies to any table that it reads."""
     credentials: CredentialOutputs = field(default_factory=CredentialOutputs)
+    _readings: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def once(self, key: Hashable, read: Callable[[], T]) -> T:
+        """Returns what `read` makes of the query, calling it only once for each key. Callers share the result."""
+        if key not in self._readings:
+            self._readings[key] = read()
+        return cast(T, self._readings[key])
 
     @cached_property
     def shown(self) -> str:

@@ -81,6 +81,10 @@ class Table:
     problem: str = ""
     """Why the table's file can't be read, if it can't. Its columns may then be missing, and have no types."""
 
+    def __deepcopy__(self, memo: object) -> "Table":
+        """Query trees point to their tables, and sqlglot copies a tree each time that it prints one."""
+        return self
+
     @property
     def full_name(self) -> str:
         return ".".join(filter(None, (self.catalog, self.schema, self.name)))

@@ -68,6 +68,7 @@ async def warm_up(app: App) -> None:
         log.warning("%s", error)
     sys.setswitchinterval(0.0005)  # the event loop gets the GIL back sooner from the model's threads
     gc.freeze()  # or each full collection would walk every library that has been loaded
+    gc.set_threshold(50_000)  # query trees are full of cycles, and most are gone before they are that many
 
 
 async def _drain(chat_service: ChatService, worker_task: asyncio.Task[None]) -> None:

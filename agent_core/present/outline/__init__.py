@@ -83,7 +83,7 @@ def read_outline(query: Prepared, catalog: Catalog, say: Messages, zone: tzinfo 
     """Where the query can't be followed, the outline has only its tables."""
     tables = [table_name(table, catalog) for table in query.tables]
     try:
-        return _outline(parse(query, catalog), tables, say, zone)
+        return query.once(("outline", say, zone), lambda: _outline(parse(query, catalog), tables, say, zone))
     except SqlglotError:
         pass
     except Exception:  # the rows are still worth showing
