@@ -135,11 +135,14 @@ class ActionRouter:
         answer, place = await self._visible_answer(record, click.person), record.message.place
         if click.item >= len(answer.next_questions):
             raise Refused(_EXPIRED)
-        text, id = answer.next_questions[click.item], message_id(answer.id, "next", str(click.item))
+        # A follow-up is a whole question. Only one choice counts, and only straight after the question to it.
+        is_choice, text = answer.status == "clarify", answer.next_questions[click.item]
+        id = message_id(answer.id, "next", "" if is_choice else str(click.item))
+        if is_choice and (
+            await self.records.find(id) or not await self.threads.ends_with(place.key, answer.id)
+        ):
+            raise Refused(label(answer.language, "The conversation has moved on. Please ask again."))
         if not await self.records.find(id):
-            # A follow-up is a whole question. A choice means something only straight after the question to it.
-            if answer.status == "clarify" and not await self.threads.ends_with(place.key, answer.id):
-                raise Refused(label(answer.language, "The conversation has moved on. Please ask again."))
             echo = Card(message_id(id, "echo"), label(answer.language, "Asked: {question}", question=text))
             await self.surfaces[place.surface].post(place, echo, again=True)
             await self.intake.accept(Message(id=id, place=place, person=click.person, text=text))
