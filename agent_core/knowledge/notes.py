@@ -85,6 +85,7 @@ class Notes:
             description=notes.description or table.description,
             caveats=(*notes.caveats, *table.caveats),
             synonyms=(*notes.synonyms, *table.synonyms),
+            snapshot=table.snapshot if notes.snapshot is None else notes.snapshot,
             columns=tuple(_annotated(column, by_name.get(column.name.lower())) for column in table.columns),
         )
 

@@ -118,6 +118,8 @@ class TableNotes(Section):
     description: str = ""
     caveats: Names = []
     synonyms: Names = []
+    snapshot: bool | None = None
+    """Whether it lists the same things again for each date, so that its figures don't add up over time."""
     columns: dict[str, Annotated[ColumnNotes, BeforeValidator(_expand_description)]] = {}
 
 

@@ -14,7 +14,7 @@ from sqlglot.errors import SqlglotError
 from agent_core.common.errors import Refused
 from agent_core.common.text import name_words
 from agent_core.dialects import get_dialect
-from agent_core.present.meaning import names, units
+from agent_core.present.meaning import events, names, overlap, units
 from agent_core.present.meaning.expressions import ExpressionReader
 from agent_core.present.meaning.numbers import Currency, Numbers, measure_format
 from agent_core.present.meaning.quantity import Quantity, declare
@@ -23,9 +23,9 @@ from agent_core.present.time_order import is_period_text
 from agent_core.sql.analysis import analyse
 from agent_core.sql.gate import Executed
 from agent_core.sql.prepare import Prepared
-from agent_core.types.catalog import Catalog
+from agent_core.types.catalog import Catalog, Table
 from agent_core.types.declared import MetricFormat
-from agent_core.types.format import Format, Kind, as_moment
+from agent_core.types.format import Format, Kind, as_moment, detail_rows, total_rows
 from agent_core.types.interval import interval_seconds
 from agent_core.types.result import Result, Value, has_duplicates, is_number
 
@@ -45,7 +45,7 @@ class Declarations(Protocol):
 def choose_formats(executed: Executed, declarations: Declarations) -> list[Format]:
     """Returns what each column of the result means, and how to show it."""
     query, result = executed.query, executed.result
-    quantities = _quantities(query, result, declarations)
+    reader, quantities = _quantities(query, result, declarations)
     currency = _currency(query, result, declarations.currency)
     formats = [
         _format(name, quantities[index], result.column(index), currency)
@@ -57,6 +57,10 @@ def choose_formats(executed: Executed, declarations: Declarations) -> list[Forma
             form.mixed, form.additive = True, False
     for form, totals in zip(formats, find_totals(result, quantities, formats), strict=True):
         form.totals = totals
+    if reader and len(result.rows) > 1:
+        _mark_overlaps(reader, result, formats)
+    tables = [declarations.catalog.tables.get(each.key, each) for each in query.tables]
+    _mark_levels(tables, result, quantities, formats)
     return formats
 
 
@@ -66,6 +70,8 @@ def show_rows(rows: Sequence[Sequence[Value]], formats: Sequence[Format]) -> lis
 
 def heading(name: str) -> str:
     """Returns a column's heading, as `Total revenue` for `total_revenue`. An expression or phrase is kept."""
+    if not name.isascii():
+        return re.sub(r"_pct$", " %", name)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or (name.isupper() and len(name) <= 4):
         return name
     words = [{"id": "ID", "pct": "%", "aov": "AOV"}.get(word, word) for word in name_words(name)]
@@ -81,13 +87,15 @@ def mid_sentence(title: str) -> str:
     return title[0].lower() + title[1:] if first.isalpha() and first.istitle() else title
 
 
-def _quantities(query: Prepared, result: Result, declarations: Declarations) -> list[Quantity]:
+def _quantities(
+    query: Prepared, result: Result, declarations: Declarations
+) -> tuple[ExpressionReader | None, list[Quantity]]:
     """Reads each column's expression. Where the query can't be followed, nothing is known of any."""
     try:
         tree = analyse(query, declarations.catalog)
         if isinstance(tree, exp.Query) and len(tree.selects) == len(result.columns):
             reader = ExpressionReader(tree)
-            return [
+            return reader, [
                 Quantity(role="measure", dimension="mixed", additive=False)
                 if _stacks_unlike_figures(tree, position)
                 else _as_metric(name, reader.output(tree, position), query, declarations.metric_formats)
@@ -97,7 +105,35 @@ def _quantities(query: Prepared, result: Result, declarations: Declarations) -> 
         pass
     except Exception:  # the rows are still worth showing
         log.exception("Couldn't read the meaning of a query's columns")
-    return [Quantity() for _ in result.columns]
+    return None, [Quantity() for _ in result.columns]
+
+
+def _mark_overlaps(reader: ExpressionReader, result: Result, formats: list[Format]) -> None:
+    """Stops adding up the columns whose rows may count something twice."""
+    tree = reader.tree
+    assert isinstance(tree, exp.Query)
+    overlaps = overlap.rows_overlap(tree, reader, has_totals=bool(total_rows(formats)))
+    for position, (name, form) in enumerate(zip(result.columns, formats, strict=True)):
+        is_count = form.kind == "count"
+        form.counts_unlike_things = is_count and overlap.counts_unlike_things(tree, position)
+        if (
+            overlaps
+            or form.counts_unlike_things
+            or (is_count and overlap.counts_repeats(name, tree, position))
+        ):
+            form.additive = False
+
+
+def _mark_levels(
+    tables: list[Table], result: Result, quantities: list[Quantity], formats: list[Format]
+) -> None:
+    """Stops adding up, over several periods, the measures that aren't known to be of events."""
+    rows = detail_rows(result, formats)
+    times = [index for index, form in enumerate(formats) if form.role == "time"]
+    is_over_time = any(row[index] != rows[0][index] for index in times for row in rows)
+    for name, quantity, form in zip(result.columns, quantities, formats, strict=True):
+        if form.additive and not events.adds_over_time(name, quantity, tables):
+            form.is_level, form.additive = True, not is_over_time
 
 
 def _stacks_unlike_figures(tree: exp.Query, position: int) -> bool:
@@ -196,7 +232,7 @@ def _grain(name: str, quantity: Quantity, moments: list[datetime]) -> Kind:
 def _mark_groups(result: Result, quantities: list[Quantity], formats: list[Format]) -> None:
     """Marks the numbers that the query groups by, unless its other labels already tell the rows apart."""
     measures = [index for index, form in enumerate(formats) if form.role == "measure"]
-    keys = [index for index in measures if quantities[index].is_group and quantities[index].role != "measure"]
+    keys = [index for index in measures if quantities[index].is_group]
     labels = [index for index in range(len(formats)) if index not in measures]
     if keys and keys != measures and (not labels or has_duplicates(result.rows, labels)):
         for index in keys:

@@ -78,6 +78,8 @@ class Table:
     synonyms: tuple[str, ...] = ()
     personal: bool = False
     """Set only by an external catalog. No column is sampled, including those that it doesn't list."""
+    snapshot: bool | None = None
+    """Whether it lists the same things again for each date, where the team has said."""
     problem: str = ""
     """Why the table's file can't be read, if it can't. Its columns may then be missing, and have no types."""
 

@@ -60,6 +60,10 @@ class Format(BaseModel):
     """The currency or unit of its numbers where that is known, such as `€` or `hours`, whether shown or not."""
     additive: bool = False
     """Whether the column's rows can be added up to a total. Leave out `total_rows(formats)` first."""
+    is_level: bool = False
+    """It adds up within one period, but isn't known to over time, as a headcount doesn't."""
+    counts_unlike_things: bool = False
+    """Each row counts something else, such as orders in one and customers in the next."""
     totals: list[int] = []
     """The positions of the rows that total other rows over this column, as those of a ROLLUP do."""
 
@@ -69,6 +73,10 @@ class Format(BaseModel):
     """It holds numbers that name the groups, as `rating` does in a count of reviews by rating."""
     pattern: str = ""
     """How a `period` is written, in `strftime`'s codes, where that is known."""
+    year_starts: date | None = None
+    """For months or quarters with no year: the first day of the twelve months in which they lie."""
+    is_single_day: bool = False
+    """Each date stands for that day alone, even if all are Mondays or the first of a month."""
 
     @property
     def role(self) -> Role:

@@ -22,10 +22,10 @@ class _Pair(NamedTuple):
 
 def word_comparison(draft: Draft, derived: Derived, comparison: Comparison) -> list[str]:
     rows, positions = draft.table.result.rows, draft.table.positions
-    if not positions:
+    if not positions and comparison.period.start:
         return [draft("compare.none", **_names(draft, comparison.period, comparison.baseline))]
     latest = [each for each in positions if not derived.is_series or _is_latest(rows[each][0], comparison)]
-    sentences = _word_period(draft, derived, comparison, latest) if latest else []
+    sentences = _word_period(draft, derived, comparison, latest)
     if derived.is_series:
         sentences = [
             _word_span(draft, derived, comparison),
@@ -39,6 +39,8 @@ def _word_period(draft: Draft, derived: Derived, comparison: Comparison, positio
     """Words the rows of the one period, or of a series' last."""
     days, earlier = comparison.latest
     names, first = _names(draft, days.period, earlier.period), derived.measures[0]
+    if not positions:
+        return [] if draft.table.is_cut else [draft("compare.none", **names)]
     pairs = {each: _total(draft, each, positions, is_whole=not derived.labels) for each in derived.measures}
     totals = [_word_total(draft, each, pair, names) if pair else "" for each, pair in pairs.items()]
     if not derived.labels:
@@ -169,7 +171,7 @@ def _word_pace(draft: Draft, derived: Derived, comparison: Comparison, latest: S
     """Scales a sum or a count up to the whole period, once enough of it has passed."""
     first, whole, (days, _) = derived.measures[0], comparison.running, comparison.latest
     form = draft.table.formats[first.value]
-    if not whole or not form.additive or form.unit in ("share", "percent"):
+    if not whole or not form.additive or form.is_level or form.unit in ("share", "percent"):
         return ""
     total = _total(draft, first, latest, is_whole=not derived.labels)
     enough = max(_FEWEST_DAYS_FOR_A_PACE, _LEAST_SHARE_FOR_A_PACE * len(whole))

@@ -31,6 +31,7 @@ class ExpressionReader:
     """Gives the `Quantity` of each expression in a tree from `analyse`."""
 
     def __init__(self, tree: exp.Expr) -> None:
+        self.tree = tree
         self._scopes = {id(scope.expression): scope for scope in traverse_scope(tree)}
         self._outputs: dict[tuple[int, int], Quantity] = {}
 
@@ -218,7 +219,8 @@ def _sum(inner: Quantity, node: exp.Expr, is_distinct: bool) -> Quantity:
     if inner.is_flag or inner.constant == ONE:
         return replace(_count_of_rows(node), factor=inner.factor, fractional=inner.fractional)
     is_ratio = inner.dimension in ("share", "mixed") and not inner.additive
-    return replace(_summary(inner), role="measure", constant=None, additive=not (is_distinct or is_ratio))
+    overlaps = is_distinct or (inner.dimension == "count" and inner.declared and inner.additive is False)
+    return replace(_summary(inner), role="measure", constant=None, additive=not (overlaps or is_ratio))
 
 
 def _count_of_rows(node: exp.Expr) -> Quantity:

@@ -15,14 +15,14 @@ _SETS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
 def is_key(node: exp.Expr) -> bool:
     """Whether the expression is a key of its query's GROUP BY, outside any aggregate."""
     select = node.find_ancestor(exp.Select, exp.AggFunc)
-    return isinstance(select, exp.Select) and node in _keys(select)
+    return isinstance(select, exp.Select) and node in keys(select)
 
 
 def rollup_of(key: exp.Expr) -> Rollup | None:
     """Returns the key's place in a ROLLUP, CUBE or GROUPING SETS, if some set leaves it out."""
     select = key.parent_select
     assert select
-    everything = frozenset(each.sql() for each in _keys(select))
+    everything = frozenset(each.sql() for each in keys(select))
     omitted = frozenset(everything - kept for kept in _grouping_sets(select.args["group"]))
     return Rollup(key.sql(), omitted) if any(key.sql() in each for each in omitted) else None
 
@@ -46,17 +46,17 @@ def has_one_value(column: exp.Column, source: exp.Expr | None) -> bool:
     giving = [
         branch
         for branch in branches(source)
-        if not isinstance(branch, exp.Select) or branch.is_star or not _is_null(branch.selects[position])
+        if not isinstance(branch, exp.Select) or branch.is_star or not is_null(branch.selects[position])
     ]
     if len(giving) != 1 or not isinstance(branch := giving[0], exp.Select) or not branch.find(exp.AggFunc):
         return False
     outputs = dict(zip(source.named_selects, branch.selects, strict=False))
     kept = [
         outputs[key.name].unalias()
-        for key in _keys(select)
+        for key in keys(select)
         if isinstance(key, exp.Column) and key.name in outputs
     ]
-    return all(key in kept for key in _keys(branch)) and (bool(_keys(branch)) or is_one_row(branch))
+    return all(key in kept for key in keys(branch)) and (bool(keys(branch)) or is_one_row(branch))
 
 
 def equal_columns(node: exp.Expr) -> list[exp.Column]:
@@ -80,7 +80,7 @@ def falls_in_one_group(column: exp.Column, table: Table | None) -> bool:
     select = column.parent_select
     if not select or [column.name] not in unique:
         return False
-    owners = {each.table for key in _keys(select) for each in key.find_all(exp.Column)}
+    owners = {each.table for key in keys(select) for each in key.find_all(exp.Column)}
     return owners <= {column.table}
 
 
@@ -104,13 +104,13 @@ def totals_another(branch: exp.Expr, others: list[exp.Expr]) -> bool:
     for other in others:
         if other is branch or not isinstance(other, exp.Select) or is_one_row(other):
             continue
-        is_coarser = is_one_row(branch) or len(_keys(branch)) < len(_keys(other))
+        is_coarser = is_one_row(branch) or len(keys(branch)) < len(keys(other))
         if is_coarser and _rows_read(branch) == _rows_read(other):
             return True
     return False
 
 
-def _is_null(output: exp.Expr) -> bool:
+def is_null(output: exp.Expr) -> bool:
     value = output.unalias()
     return isinstance(value.this if isinstance(value, exp.Cast) else value, exp.Null)
 
@@ -119,7 +119,7 @@ def _rows_read(select: exp.Select) -> list[object]:
     return [select.args.get(key) or None for key in ("from_", "joins", "where")]
 
 
-def _keys(select: exp.Select) -> list[exp.Expr]:
+def keys(select: exp.Select) -> list[exp.Expr]:
     group = select.args.get("group")
     if not group:
         return []
@@ -141,7 +141,7 @@ def _grouping_sets(group: exp.Group) -> list[frozenset[str]]:
     sets = [frozenset[str]()]
     for part in parts:
         sets = [before | each for before in sets for each in _sets_of(part)]
-    return sets if parts else [frozenset(key.sql() for key in _keys(group.parent_select or exp.Select()))]
+    return sets if parts else [frozenset(key.sql() for key in keys(group.parent_select or exp.Select()))]
 
 
 def _sets_of(part: exp.Expr) -> list[frozenset[str]]:

@@ -8,6 +8,7 @@ from agent_core.common.text import name_words
 _ID = {"id", "key", "code", "zip", "zipcode", "postcode", "phone", "sku", "no", "number", "isbn", "编号"}
 _MONEY = re.compile(
     r"\b(revenue|sales|amount|price|cost|spend|spent|profit|salary|aov|gmv|order value)\b|额|价|收入"
+    r"|\b(order|invoice|basket|cart|bill)s? (sub)?total$"
 )
 _MONEY_OR_NOT = re.compile(r"\b(total|subtotal|fee|balance|value|paid|payment|charge|tax|net|gross)$")
 _COUNT = re.compile(r"\b(count|n|num|number|units|quantity|qty)\b|数量")
@@ -58,7 +59,7 @@ _DATE_IN_DIGITS = re.compile(r"(19|20)\d\d(\d{1,2}|\d{4})")
 
 
 def is_money(name: str) -> bool:
-    phrase = _phrase(name)
+    phrase = phrase_of(name)
     *others, last = name_words(name) or [""]
     is_in_a_currency = last in _SYMBOLS and not {"to", "per", "rate", "fx"} & set(others)
     is_other = _COUNT.search(phrase) or _DURATION.search(phrase) or says_percent(name)
@@ -69,7 +70,7 @@ def is_money(name: str) -> bool:
 def may_be_money(name: str) -> bool:
     """Whether it is money where a currency stands beside it."""
     is_other = is_count(name) or is_duration(name) or says_share(name)
-    return is_money(name) or (bool(_MONEY_OR_NOT.search(_phrase(name))) and not is_other)
+    return is_money(name) or (bool(_MONEY_OR_NOT.search(phrase_of(name))) and not is_other)
 
 
 def is_unit_price(name: str) -> bool:
@@ -79,11 +80,11 @@ def is_unit_price(name: str) -> bool:
 
 
 def is_count(name: str) -> bool:
-    return bool(_COUNT.search(_phrase(name)))
+    return bool(_COUNT.search(phrase_of(name)))
 
 
 def is_duration(name: str) -> bool:
-    return bool(_DURATION.search(_phrase(name))) and not _MONEY.search(_phrase(name))
+    return bool(_DURATION.search(phrase_of(name))) and not _MONEY.search(phrase_of(name))
 
 
 def is_flag(name: str) -> bool:
@@ -96,36 +97,36 @@ def is_id(name: str) -> bool:
 
 
 def says_percent(name: str) -> bool:
-    return bool(_PERCENT.search(_phrase(name))) or "%" in name
+    return bool(_PERCENT.search(phrase_of(name))) or "%" in name
 
 
 def says_share(name: str) -> bool:
     """Whether the name is that of a part of a whole, on either scale."""
-    return says_percent(name) or bool(_SHARE.search(_phrase(name)))
+    return says_percent(name) or bool(_SHARE.search(phrase_of(name)))
 
 
 def says_rate(name: str) -> bool:
     """Whether the name may be that of a share, though an hourly rate or a margin in dollars isn't one."""
-    return says_share(name) or bool(_RATE.search(_phrase(name)))
+    return says_share(name) or bool(_RATE.search(phrase_of(name)))
 
 
 def says_multiple(name: str) -> bool:
     """Whether the name is that of so many per something, or so many times something."""
-    return bool(_MULTIPLE.search(_phrase(name))) and not says_share(name)
+    return bool(_MULTIPLE.search(phrase_of(name))) and not says_share(name)
 
 
 def says_average(name: str) -> bool:
-    return bool(_AVERAGE.search(_phrase(name))) and not says_rate(name)
+    return bool(_AVERAGE.search(phrase_of(name))) and not says_rate(name)
 
 
 def polarity(name: str) -> int:
     """Returns 1 if more of it is better, -1 if less is, and 0 if the name doesn't tell."""
-    return bool(_GOOD.search(_phrase(name))) - bool(_BAD.search(_phrase(name)))
+    return bool(_GOOD.search(phrase_of(name))) - bool(_BAD.search(phrase_of(name)))
 
 
 def may_add_up(name: str) -> bool:
     """Whether a stored column of this name may be summed, which an average, a rate or a price may not."""
-    phrase = _phrase(name)
+    phrase = phrase_of(name)
     return not (says_rate(name) or any(each.search(phrase) for each in (_MULTIPLE, _AVERAGE, _LEVEL)))
 
 
@@ -165,5 +166,5 @@ def fits_date_part(code: str, numbers: list[Decimal]) -> bool:
     return all(lowest <= each <= highest or _DATE_IN_DIGITS.fullmatch(str(int(each))) for each in numbers)
 
 
-def _phrase(name: str) -> str:
+def phrase_of(name: str) -> str:
     return " ".join(name_words(name))

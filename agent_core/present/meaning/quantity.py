@@ -107,7 +107,8 @@ def stored(table: Table, column: Column) -> Quantity:
         return replace(found, role="id")
     if column.kind is TypeKind.BOOLEAN or names.is_flag(column.name):
         return replace(found, is_flag=True)
-    return replace(found, dimension=guess_dimension(column.name))
+    is_total = name in ("total", "subtotal") and found.fractional  # of an order, say
+    return replace(found, dimension=guess_dimension(f"{table.name} {name}" if is_total else column.name))
 
 
 def guess_dimension(name: str) -> Dimension:

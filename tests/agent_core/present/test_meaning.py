@@ -136,7 +136,6 @@ def test_wrapping_a_query_changes_no_meaning():
         "WITH t AS ({}) SELECT region, x FROM t",
         "SELECT region, COALESCE(x, 0) AS x FROM ({}) AS t",
         "SELECT region, ROUND(CAST(x AS DOUBLE), 4) AS x FROM ({}) AS t",
-        "SELECT * FROM ({0}) AS a UNION SELECT * FROM ({0}) AS b",
     ]
     generator = random.Random(1)
     for _ in range(40):

@@ -1,0 +1,78 @@
+"""Tells events, which add up over time, from snapshots, which count the same things again in each period."""
+
+import re
+from collections.abc import Sequence
+
+from agent_core.common.text import name_words
+from agent_core.present.meaning import names
+from agent_core.present.meaning.quantity import Quantity
+from agent_core.types.catalog import Column, Table
+
+_LEVEL = re.compile(
+    r"\b(snapshots?|as of|balances?|inventory|stock|on hand|headcount|[ma]rr|[dwm]au|population|backlog|outstanding"
+    r"|cumulative|ytd|to date)\b|快照|余额|库存|累计"
+)
+_EVENT = re.compile(
+    r"\b(order|sale|payment|purchase|transaction|invoice|refund|booking|shipment|visit|session|click|view|event"
+    r"|signup|complaint|call|rental|expense)s?$|订单|销售|交易"
+)
+_FLOW = re.compile(r"\b(revenue|amount|cost|spend|profit|income|gmv|sold|new)\b|收入|金额|销量")
+_PERIOD_WORDS = {"date", "day", "dt", "ds", "week", "month", "quarter", "year", "period", "日期", "月份"}
+_TIME_WORDS = _PERIOD_WORDS | {"at", "on", "time", "timestamp", "ts"}
+_NEUTRAL_WORDS = _TIME_WORDS | {
+    "key",
+    "id",
+    "start",
+    "end",
+    "of",
+    "fiscal",
+    "calendar",
+    "report",
+    "reporting",
+}
+_OBSERVED = {"recorded", "measured", "captured", "observed", "loaded", "updated", "effective", "valid"}
+
+
+def adds_over_time(name: str, quantity: Quantity, tables: Sequence[Table]) -> bool:
+    """Whether there is evidence that a measure's rows are events. The team's `snapshot` settles it."""
+    dated = [table for table in tables if table.snapshot is not None or _times(table)]
+    owners = [table for table in dated if any(map(table.column, quantity.sources))]
+    tables = owners or dated
+    if any(table.snapshot for table in tables):
+        return False
+    if all(table.snapshot is False for table in tables):
+        return True
+    measures = [*quantity.sources] or [name]
+    if _says(_LEVEL, name, *measures) or any(map(_is_named_as_snapshot, tables)):
+        return False
+    if _says(_FLOW, *measures) or _says(_EVENT, *measures):
+        return True
+    return any(_holds_events(table, is_counted=not quantity.sources) for table in tables)
+
+
+def names_events(name: str) -> bool:
+    """Whether the name is that of things which happen at one moment, as visits do and customers don't."""
+    return _says(_EVENT, name)
+
+
+def _is_named_as_snapshot(table: Table) -> bool:
+    return table.snapshot is None and _says(_LEVEL, table.name, *(each.name for each in _times(table)))
+
+
+def _says(pattern: re.Pattern[str], *identifiers: str) -> bool:
+    return any(pattern.search(names.phrase_of(each)) for each in identifiers)
+
+
+def _holds_events(table: Table, *, is_counted: bool) -> bool:
+    """Goes by the table's name, or by a time such as `paid_on` with none such as `month` beside it."""
+    if table.snapshot is False or names_events(table.name):
+        return True
+    subjects = [set(name_words(each.name)) - _NEUTRAL_WORDS for each in _times(table)]
+    if all(subjects) and any(not each & _OBSERVED for each in subjects):
+        return True
+    is_periodic = any(names.months_in(each.name) for each in _times(table))
+    return is_counted and not is_periodic and (len(table.primary_key) == 1 or bool(table.column("id")))
+
+
+def _times(table: Table) -> list[Column]:
+    return [each for each in table.columns if each.is_time or _TIME_WORDS & set(name_words(each.name))]
