@@ -1,25 +1,30 @@
 """Gives each part of an answer its chart, and a note where the asker's wish for one can't be met."""
 
 import logging
-
-import sqlglot
+import re
+from functools import partial
 
 from agent_core.agent.naming import askers_words
 from agent_core.agent.run import AgentRun, ProposedResult
-from agent_core.dialects import get_dialect
 from agent_core.language.words import keywords, stems
-from agent_core.present.charts import filters
 from agent_core.present.charts.arrange import chart_data
 from agent_core.present.charts.choice import choose_chart
 from agent_core.present.charts.wish import asks_for_another_kind, wish_in
+from agent_core.present.finding import Table
 from agent_core.present.formats import heading
 from agent_core.present.messages import Messages
 from agent_core.present.messages.dates import shift_name
+from agent_core.present.outline import read_outline
+from agent_core.sql.analysis import analyse
+from agent_core.sql.disjoint import are_disjoint
 from agent_core.types.answer import Answer, Part
 from agent_core.types.chart import ChartWish
 from agent_core.types.turn import Turn, TurnPart
 
 log = logging.getLogger(__name__)
+
+_SENTENCE_END = re.compile(r"\.(?: |$)|。")
+_MOST_WARNINGS = 2
 
 
 def add_charts(answer: Answer, run: AgentRun) -> None:
@@ -72,20 +77,28 @@ def _add_chart(
     if wish == "none" or (wish == "auto" and len(part.result.rows) < 2):
         part.chart_wish = wish
         return ""
-    tree = sqlglot.parse_one(query.written, dialect=get_dialect(query.dialect).sqlglot_name)
-    keeps_every_group = filters.keeps_every_group(tree)
-    spec, reason = choose_chart(part, wish, proposal.chart_columns, keeps_every_group=keeps_every_group)
+    view = run.context.view
+    outline = read_outline(query, view.catalog, say, view.timezone)
+    table = Table(part.result, part.formats, outline, part.is_limited)
+    keeps_every_group = table.starts_at_the_top and not outline.picks_groups
+    choose = partial(
+        choose_chart,
+        part,
+        wanted=proposal.chart_columns,
+        keeps_every_group=keeps_every_group,
+        are_disjoint=lambda columns: outline.is_read and are_disjoint(analyse(query, view.catalog), columns),
+    )
+    spec, reason = choose(wish)
     if if_it_suits and spec and spec.kind == "pie" and spec.over_time:
         reason = "over_time"
     if if_it_suits and reason:
-        spec, _ = choose_chart(part, "auto", proposal.chart_columns, keeps_every_group=keeps_every_group)
+        spec, _ = choose("auto")
     part.chart, part.chart_wish = spec, "auto" if reason else wish
     if spec:
-        conditions = filters.date_conditions(tree, {index: part.result.columns[index] for index in spec.x})
-        is_cut = part.is_limited or part.result.truncated
-        spec.empty_is_zero = keeps_every_group and not is_cut and filters.is_one_span(conditions)
-        spec.is_top = filters.ranks_by(tree, spec.y[0], part.result.columns[spec.y[0]])
-        spec.first_day, spec.language = filters.first_day(conditions), say.language
+        spec.empty_is_zero = keeps_every_group and not (table.is_cut or part.completeness.may_skip_periods)
+        is_descending = bool(outline.sort_key and outline.sort_key.is_descending)
+        spec.is_top = table.sort_column == spec.y[0] and is_descending and table.starts_at_the_top
+        spec.caveats, spec.language = _caveats(proposal, say), say.language
         spec.headings = askers_words(run, part.result.columns) if say.language != "en" else {}
         spec.headings |= _baseline_heading(part, proposal, spec.headings, say)
         if not _has_fonts(part, say):
@@ -93,6 +106,12 @@ def _add_chart(
             part.notes.append(say("chart.no_font"))
             return ""
     return reason
+
+
+def _caveats(proposal: ProposedResult, say: Messages) -> list[str]:
+    """Returns the first sentence of each warning, after a word on access rules if any applied."""
+    warnings = [_SENTENCE_END.split(each)[0] for each in proposal.warnings[:_MOST_WARNINGS]]
+    return [say("chart.restricted"), *warnings] if proposal.executed.query.restricted else warnings
 
 
 def _baseline_heading(
@@ -117,7 +136,7 @@ def _has_fonts(part: Part, say: Messages) -> bool:
     assert part.result
     symbols = [form.symbol for form in part.formats]
     texts = part.title, part.scope.replace("·", ""), part.result.columns, symbols, part.result.rows
-    if say.language == "en" and repr(texts).isascii():
+    if say.language == "en" and repr([texts, part.notes, part.completeness.shortfall]).isascii():
         return True
     from agent_core.present.charts.fonts import can_draw
 

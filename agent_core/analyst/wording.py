@@ -8,6 +8,7 @@ from agent_core.analyst.coverage import describe_coverage
 from agent_core.checks.coverage import Coverage
 from agent_core.present.counted import what_was_done
 from agent_core.present.finding import Finding, Scope, Table, describe_cut, write_finding
+from agent_core.present.measures import measure_columns
 from agent_core.present.messages import Messages
 from agent_core.present.outline import Outline, read_outline
 from agent_core.trusted.queries import QuerySpec
@@ -25,7 +26,7 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
     for part, proposal, coverage in zip(answer.parts, run.state.proposals, coverages, strict=True):
         view = run.context.view
         outline = read_outline(proposal.executed.query, view.catalog, say, view.timezone)
-        finding = _describe(part, proposal, outline, coverage, run, say)
+        finding = _describe(part, proposal, outline, run, say)
         part.title = part.title or finding.title
         part.named_rows = _rows_named_in(answer.text, part) if answer.text else finding.named_rows
         if step := what_was_done(outline, _previous_outline(part, proposal, run, say), say):
@@ -49,12 +50,11 @@ def _describe(
     part: Part,
     proposal: ProposedResult,
     outline: Outline,
-    coverage: Coverage | None,
     run: AgentRun,
     say: Messages,
 ) -> Finding:
     """Returns the part's finding, and sets its scope."""
-    result = proposal.executed.result
+    result = part.shown_result or proposal.executed.result
     metrics = QuerySpec.model_validate_json(proposal.query_spec).metrics if proposal.query_spec else None
     synonyms = askers_words(run, result.columns) if say.language != "en" else {}
     comparison = proposal.derived and proposal.derived.comparison
@@ -63,14 +63,15 @@ def _describe(
     scope = metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
     scope = replace(scope, period=comparison.period, comparison=comparison) if comparison else scope
     part.scope = scope.summary(say)
+    figures = [] if proposal.derived else measure_columns(result, part.formats)
     table = Table(
         result,
         part.formats,
         outline,
         is_limited=part.is_limited,
-        last_period_is_partial=part.last_period_is_partial,
+        completeness=part.completeness,
         cuts_a_tie=_cuts_a_tie(run, proposal),
-        first_day=coverage.first_day if coverage else None,
+        featured=[n for n in figures if result.columns[n].lower() in map(str.lower, proposal.chart_columns)],
     )
     return write_finding(table, scope, say, run.context.question.today, synonyms, proposal.derived)
 

@@ -62,7 +62,7 @@ def compared_periods(
     days, earlier = like_for_like(asked, shift, end)
     first = shift.back(Days(query.start, query.start)).start if query.start else None
     if query.grain and held.start:
-        first = _first_whole(first, held.start, query.grain, calendar)
+        first = _first_baseline(first, earlier, held.start, period_of(held.start, query.grain, calendar))
     return Comparison(
         Period(query.start, days.end),
         Period(first, earlier.end),
@@ -84,11 +84,15 @@ def period_of(day: date, grain: Grain, calendar: Calendar) -> Days:
     return Days(period.start, period.end)
 
 
-def _first_whole(first: date | None, data_starts: date, grain: Grain, calendar: Calendar) -> date | None:
-    """Moves a series' first baseline past a period that the data covers only in part."""
-    period = period_of(data_starts, grain, calendar)
+def _first_baseline(first: date | None, latest: Days, data_starts: date, period: Days) -> date | None:
+    """Returns where a series' baselines start. The data's first period is none if it starts late in it.
+
+    The latest baseline is always kept, and has a start so that the answer can tell of the late one.
+    """
     is_late = data_starts - period.start >= min(_LATE_START, timedelta(len(period)) / 4)
-    return period.end if is_late and (first or date.min) < data_starts else first
+    if not is_late or (first or date.min) >= data_starts:
+        return first
+    return period.end if period.end <= latest.start else first or min(period.start, latest.start)
 
 
 def _label(start: date, grain: Grain, calendar: Calendar) -> str:

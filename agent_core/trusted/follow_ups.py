@@ -19,6 +19,7 @@ from agent_core.types.answer import Language
 _DIMENSIONS_TRIED = 6
 _LONGEST_BY_DAY = timedelta(62)
 _FRESH_SECONDS = 300
+_NAMES = ("name", "title", "id")
 _BASELINES = {"previous": "vs the previous period", "last_year": "vs a year earlier"}
 
 
@@ -57,10 +58,18 @@ class FollowUps:
         if query.is_comparison and not query.grain and not query.baseline:
             total.compare = query.compare
         dimensions = self._layer.dimensions_beside(query.metrics[0])
-        for name in [each for each in dimensions if each not in (*query.by, *query.where)][
-            :_DIMENSIONS_TRIED
-        ]:
+        unused = [each for each in dimensions if each not in query.by and not self._is_settled(each, query)]
+        for name in unused[:_DIMENSIONS_TRIED]:
             yield total.model_copy(update={"by": [name]})
+
+    def _is_settled(self, dimension: str, query: MetricQuery) -> bool:
+        """Whether a filter fixes its value, as one on a club's name fixes that club's region."""
+        terms = self._layer.dimensions
+        filtered = [terms[name] for name in query.where if name in terms]
+        return dimension in query.where or any(
+            each.table.key == terms[dimension].table.key and each.column.lower() in _NAMES
+            for each in filtered
+        )
 
     async def _compiles(self, query: MetricQuery, today: date) -> bool:
         """Whether queries of this shape compile, whatever their values. Only a comparison's dates matter."""

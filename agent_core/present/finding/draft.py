@@ -56,11 +56,8 @@ class Draft:
         if period:
             return (period.start or date.min) <= self.today
         is_dated = table.timeline and table.measures and (table.shape == "series" or not table.lists_records)
-        return bool(
-            is_dated
-            and table.timeline
-            and max(table.timeline.starts.values(), default=date.min) <= self.today
-        )
+        starts = table.timeline.starts if table.timeline else {}
+        return bool(is_dated) and all(starts.get(e.position, date.min) <= self.today for e in table.entries)
 
     @property
     def measure(self) -> str:

@@ -117,7 +117,10 @@ def _two_things(draft: Draft, columns: Sequence[int], total: Decimal | None) -> 
     figures = Figures(draft.table.formats[draft.table.measures[0]], draft.say, [], [low.value, high.value])
     name, other = draft.name(high.position, columns), draft.name(low.position, columns)
     both = draft("pair", name=name, other=other, value=figures(high.value), other_value=figures(low.value))
-    if draft.table.outline.has_unfinished_branch(draft.today):
+    if (
+        draft.table.outline.has_unfinished_branch(draft.today)
+        or draft.table.completeness.has_unfinished_group
+    ):
         return [both]
     gap = draft("pair.gap", name=name, difference=figures.difference(high.value, low.value))
     if total:
@@ -128,8 +131,7 @@ def _two_things(draft: Draft, columns: Sequence[int], total: Decimal | None) -> 
 def _incomplete_period(draft: Draft) -> list[str]:
     """Returns a caution if the finding names a period that isn't whole."""
     timeline = draft.table.timeline
-    if not timeline or not draft.table.last_period_is_partial or draft.table.count(timeline.columns) == 1:
+    if not timeline or draft.table.count(timeline.columns) == 1:
         return []
-    last = max(timeline.order.values())
-    named = [position for position in draft.named_rows if timeline.order.get(position) == last]
-    return [draft("incomplete", name=draft.period(named[0]))] if named else []
+    named = dict.fromkeys(draft.period(each) for each in draft.named_rows if each in draft.table.partial_rows)
+    return [draft("incomplete", name=draft.say.join([*named]))] if named else []

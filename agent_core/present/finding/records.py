@@ -24,6 +24,7 @@ def word_record(draft: Draft) -> list[str]:
     columns = [n for n in sorted(table.measures + table.keys) if n not in naming]
     if naming and not table.lists_records:
         columns = table.measures
+    columns = [n for n in columns if n not in table.completeness.uncovered] or columns
     if table.is_cut and (ranked := _ranked_names(draft, naming)):
         return [ranked, _clauses(draft, position, columns)]
     if not columns:
@@ -103,7 +104,7 @@ def _difference(draft: Draft, position: int) -> str:
     values = [amount(table.result.rows[position][n], table.formats[n]) for n in columns]
     if len(columns) != 2 or len(table.measures) != 2 or len({table.formats[n].unit for n in columns}) > 1:
         return ""
-    if table.outline.has_unfinished_branch(draft.today):
+    if table.outline.has_unfinished_branch(draft.today) or table.completeness.has_unfinished_group:
         return ""
     value, base = values
     if value is None or base is None or value == base or table.formats[columns[0]].mixed:

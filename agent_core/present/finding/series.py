@@ -1,12 +1,13 @@
 """Words a measure over time: its total, peak and trend, or the change between two periods."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 
 from agent_core.language.period_wordings import DAY, Period
+from agent_core.language.periods import hull
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.figures import Figures
 from agent_core.present.finding.ranking import positions_at
@@ -16,7 +17,8 @@ from agent_core.present.messages.dates import date_name, during
 from agent_core.present.outline.periods import dates_an_event
 
 _MOST_TIED_PERIODS = 3
-_LATE_START = 7 * DAY  # a year whose first sale is on 3 January is still whole
+_MOST_OTHER_MEASURES = 2
+_RUNNING = re.compile(r"\b(running|cumulative|cum|ytd|to date)\b|累计", re.IGNORECASE)
 
 
 class Series:
@@ -26,10 +28,9 @@ class Series:
         assert draft.table.timeline
         self._draft, self._table, self._timeline = draft, draft.table, draft.table.timeline
         self._entries = sorted(entries, key=self._number)
-        self._last_number = max(self._timeline.order.values())
         self._is_own_time = self._dates_the_measure()
-        self._bounds = self._filtered_period()
-        self._complete = [entry for entry in self._entries if self._is_complete(entry)]
+        partial = {self._timeline.order.get(position) for position in self._table.partial_rows}
+        self._complete = [entry for entry in self._entries if self._number(entry) not in partial]
         self._names_year = not self._is_in_the_scopes_year()
         grain = draft.say(f"grain.{self._timeline.grain or 'other'}")
         by = (
@@ -42,6 +43,8 @@ class Series:
         }
 
     def sentences(self) -> list[str]:
+        if self._is_running_total():
+            return self._running_total()
         if len(self._entries) == 2 or len(self._complete) < 2:
             return self._comparison()
         values = [entry.value for entry in self._complete]
@@ -52,6 +55,42 @@ class Series:
         if high == low and len(self._complete) == len(self._entries):
             return [self._say("series.level", value=figures(high), count=f"{len(values):,}"), *self._gaps()]
         return [self._peak(figures, high, low), self._trend(trend, figures), *self._gaps()]
+
+    def in_brief(self) -> list[str]:
+        """Words a further measure in one sentence: its last two periods, its total or its range."""
+        total, values = self._table.total, [entry.value for entry in self._complete]
+        if len(self._entries) <= 2 or len(values) < 2:
+            last_two = self._entries[-2:]
+            return self._ends("series.other_two" if len(last_two) == 2 else "series.other_one", last_two)
+        if self._is_running_total():
+            return self._ends("series.other_one", self._entries[-1:])
+        figures = self._figures([total] if total else [min(values), max(values)], [])
+        if total:
+            return [self._say("series.other_total", total=figures(total))]
+        text = self._say("list.range", low=figures(min(values)), high=figures(max(values)))
+        if min(values) == max(values):
+            return []
+        return [text if len(values) == len(self._entries) else self._say("series.full", text=text)]
+
+    def _is_running_total(self) -> bool:
+        """Whether it is named as one, and behaves as one. Its peak and its growth would say nothing."""
+        values = [entry.value for entry in self._entries]
+        is_rising = values == sorted(values) and values[0] < values[-1]
+        return is_rising and not self._table.total and bool(_RUNNING.search(self._draft.measure))
+
+    def _running_total(self) -> list[str]:
+        last = self._entries[-1]
+        return [*self._ends("series.running", [self._entries[0], last]), self._incomplete([last])]
+
+    def _ends(self, key: str, entries: list[Entry]) -> list[str]:
+        first, last = entries[0], entries[-1]
+        figures = self._figures([first.value, last.value], [])
+        times = {"first_at": self._at([first.position]), "last_at": self._at([last.position])}
+        return [self._say(key, first=figures(first.value), last=figures(last.value), **times)]
+
+    def _incomplete(self, entries: list[Entry]) -> str:
+        names = [self._draft.period(each.position) for each in entries if each not in self._complete]
+        return self._say("incomplete", name=self._draft.say.join(names)) if names else ""
 
     def _peak(self, figures: Figures, high: Decimal, low: Decimal) -> str:
         say, total = self._say, self._table.total
@@ -76,13 +115,10 @@ class Series:
         return text if is_all_complete else say("series.full", text=text)
 
     def _trend_entries(self) -> list[Entry]:
-        """Leaves out a first period that an unknown filter, or the data's own start, may have cut short."""
+        """Leaves out a first period that may have been cut short unseen."""
         if not self._timeline.grain:
             return []
-        is_doubtful = self._draft.scope.has_unsaid or (
-            self._timeline.grain == "week" and not self._table.first_day
-        )
-        skips_first = is_doubtful and not (self._bounds and self._bounds.start)
+        skips_first = self._table.completeness.has_unknown_start and self._complete[0] == self._entries[0]
         entries = self._complete[1:] if skips_first else self._complete
         return entries if len(entries) > 1 else []
 
@@ -110,9 +146,7 @@ class Series:
         """Compares the last two periods, or only sets them side by side if either is incomplete."""
         before, after = self._entries[-2:]
         scope, partial = self._draft.scope, [e for e in (after, before) if e not in self._complete]
-        if (
-            not partial and self._is_own_time and self._bounds == scope.period
-        ):  # both lie within the scope's period, which so adds nothing
+        if not partial and self._is_own_time and self._is_within(scope.period):  # which so adds nothing
             self._names_year = True
             self._draft.scope = replace(scope, period=None)
         figures = self._figures([], [before.value, after.value])
@@ -125,14 +159,15 @@ class Series:
             other_at=self._at([before.position]),
             difference=figures.difference(after.value, before.value),
         )
-        names = self._draft.say.join([self._draft.period(each.position) for each in reversed(partial)])
-        return [text, self._say("incomplete", name=names) if partial else ""]
+        return [text, self._incomplete([before, after])]
 
     def _gaps(self) -> list[str]:
         """Counts the periods with no figure, unless the query itself may have left them out."""
         grain, entries = self._timeline.grain, self._entries
         missing = self._number(entries[-1]) - self._number(entries[0]) + 1 - len(entries)
-        if not grain or not missing or self._table.is_cut or self._table.outline.picks_groups:
+        table = self._table
+        may_be_hidden = table.is_cut or table.outline.picks_groups or table.completeness.may_skip_periods
+        if not grain or not missing or may_be_hidden:
             return []
         before = next(a for a, b in pairwise(entries) if self._number(b) - self._number(a) > 1)
         span = self._draft.span(before.position)
@@ -140,27 +175,9 @@ class Series:
             return [self._say("series.gap", name=date_name(span.end, grain, self._draft.say))]
         return [self._say("series.gaps", count=f"{missing:,}")]
 
-    def _is_complete(self, entry: Entry) -> bool:
-        if self._table.last_period_is_partial and self._number(entry) == self._last_number:
-            return False
-        span, first_day = self._draft.span(entry.position), self._table.first_day
-        if not span or not span.start or not span.end:
-            return True
-        if first_day and first_day - span.start >= min(_LATE_START, (span.end - span.start) / 4):
-            return False
-        period = self._bounds or Period(None, None)
-        return (period.start or date.min) <= span.start and span.end <= (period.end or date.max)
-
-    def _filtered_period(self) -> Period | None:
-        """Returns the period that the query keeps, if all the rows touch it, so that it may be of their own time."""
-        scope = self._draft.scope
-        first, last = (self._draft.span(entry.position) for entry in (self._entries[0], self._entries[-1]))
-        if not (first and first.end and last and last.start):
-            return None
-        for period in filter(None, [scope.period, *(each.period for each in scope.filters)]):
-            if (period.start or date.min) < first.end and last.start < (period.end or date.max):
-                return period
-        return None
+    def _is_within(self, period: Period | None) -> bool:
+        spans = [self._draft.span(entry.position) for entry in self._entries]
+        return bool(period) and all(span and period and hull([span, period]) == period for span in spans)
 
     def _is_in_the_scopes_year(self) -> bool:
         period = self._draft.scope.period
@@ -205,4 +222,15 @@ class Series:
 
 
 def word_series(draft: Draft) -> list[str]:
-    return Series(draft, draft.table.entries).sentences()
+    table = draft.table
+    sentences = Series(draft, table.entries).sentences()
+    others = [index for index in table.measures[1:] if not table.featured or index in table.featured]
+    for index in others[:_MOST_OTHER_MEASURES]:
+        other = replace(table, featured=[index], outline=replace(table.outline, sort_key=None))
+        if (
+            other.entries
+            and table.timeline
+            and all(e.position in table.timeline.order for e in other.entries)
+        ):
+            sentences += Series(replace(draft, table=other, named_rows=[]), other.entries).in_brief()
+    return sentences

@@ -1,25 +1,23 @@
 """Sorts a result's columns by what they do, and tells which shape of finding fits."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from agent_core.common.text import name_words
 from agent_core.language.words import stems
 from agent_core.present.finding.figures import amount
 from agent_core.present.finding.timeline import Timeline, read_timeline
+from agent_core.present.measures import measure_columns
 from agent_core.present.outline import Outline
 from agent_core.present.outline.expressions import name_in_words
+from agent_core.types.completeness import Completeness
 from agent_core.types.format import Format, total_rows
 from agent_core.types.result import Result
 
 Shape = Literal["nothing", "record", "series", "grid", "ranking", "list", "other"]
 
-_RANK = re.compile(r"(^| )(rank|rnk|rn|row number|position)$|排名")
 _MOST_NAMING_COLUMNS = 3
 
 
@@ -38,11 +36,11 @@ class Table:
     formats: list[Format]
     outline: Outline = field(default_factory=Outline)
     is_limited: bool = False
-    last_period_is_partial: bool = False
+    completeness: Completeness = field(default_factory=Completeness)
     cuts_a_tie: bool | None = None
     """Whether rows that tie with the last one were left out. None if nothing checked."""
-    first_day: date | None = None
-    """When the data starts, which may be partway through the first period."""
+    featured: list[int] = field(default_factory=list)
+    """The columns that the answer is about, where the model has named them."""
     _counts: dict[tuple[int, ...], int] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
@@ -53,9 +51,14 @@ class Table:
 
     @cached_property
     def measures(self) -> list[int]:
-        """The columns of figures, with the one that the query sorts by first."""
-        found = [n for n, form in enumerate(self.formats) if form.role == "measure" and not self._is_rank(n)]
-        return sorted(found, key=lambda index: index != self.sort_column)
+        """The columns of figures, with the one that the query sorts by first, and then those featured."""
+        found = measure_columns(self.result, self.formats)
+        return sorted(found, key=lambda index: (index != self.sort_column, index not in self.featured))
+
+    @property
+    def partial_rows(self) -> list[int]:
+        """Those whose period the leading measure counts only in part."""
+        return self.completeness.partial.get(self.measures[0], []) if self.measures else []
 
     @cached_property
     def keys(self) -> list[int]:
@@ -193,7 +196,3 @@ class Table:
     def _key(self, position: int, columns: list[int]) -> tuple[str, ...]:
         row = self.result.rows[position]
         return tuple([repr(row[index]) for index in columns])
-
-    def _is_rank(self, index: int) -> bool:
-        has_others = sum(form.role == "measure" for form in self.formats) > 1
-        return has_others and bool(_RANK.search(" ".join(name_words(self.result.columns[index]))))

@@ -7,14 +7,17 @@ from itertools import pairwise
 from math import gcd
 
 from agent_core.common.text import name_words
-from agent_core.language.calendar import FISCAL_WORDS, units_in
-from agent_core.present.messages.dates import GRAIN_MONTHS, Grain, starts_a
+from agent_core.language.calendar import FISCAL_WORDS, Calendar, units_in
+from agent_core.language.period_wordings import Period, span_of_months
+from agent_core.present.messages.dates import GRAIN_MONTHS, Grain, period_from, starts_a
 from agent_core.present.period_labels import label_text, read_label, year_and_part
+from agent_core.present.time_order import period_numbers
 from agent_core.types.format import Format, as_moment
 from agent_core.types.result import Result
 
 _SORTABLE = re.compile(r"(FY ?)?(19|20)\d\d\b.*")
 _GRAINS: dict[int, Grain] = {0: "day", 1: "month", 3: "quarter", 12: "year"}
+_CYCLES: dict[str, Grain] = {"%m": "month", "%B": "month", "%b": "month", "%q": "quarter"}
 _YEARS = range(1000, 9000)
 
 
@@ -33,15 +36,64 @@ class Timeline:
 
 def read_timeline(result: Result, formats: list[Format], positions: list[int]) -> Timeline | None:
     """Returns None if there is no time column, or several that aren't a year and its month or quarter."""
-    columns = [index for index, form in enumerate(formats) if form.role == "time"]
+    return _timeline(result, formats, _time_columns(formats), positions)
+
+
+def read_spans(
+    result: Result, formats: list[Format], positions: list[int], calendar: Calendar
+) -> dict[int, Period]:
+    """Returns the days of each row's period, fiscal ones included. Of several times, it takes the latest."""
+    times, pair, found = _time_columns(formats), sorted(year_and_part(formats)), []
+    for columns in [pair] if pair == times else [*([index] for index in times if index not in pair), pair]:
+        timeline = _timeline(result, formats, columns, positions)
+        if timeline and timeline.grain:
+            found.append({n: period_from(start, timeline.grain) for n, start in timeline.starts.items()})
+        elif timeline:
+            is_fiscal = bool(FISCAL_WORDS.search(_name(result, columns)))
+            cells, pattern = _cells(result, formats, columns, positions), formats[columns[-1]].pattern
+            spans = {n: _days_of(cell, pattern, calendar, is_fiscal=is_fiscal) for n, cell in cells.items()}
+            found.append({position: span for position, span in spans.items() if span})
+    return max(
+        filter(None, found), key=lambda each: max(p.start or date.min for p in each.values()), default={}
+    )
+
+
+def is_cycle(form: Format) -> bool:
+    """Whether the column holds months or quarters with no year."""
+    return form.kind == "period" and form.pattern in _CYCLES
+
+
+def _time_columns(formats: list[Format]) -> list[int]:
+    return [index for index, form in enumerate(formats) if form.role == "time"]
+
+
+def _name(result: Result, columns: list[int]) -> str:
+    return " ".join(name_words(" ".join(result.columns[index] for index in columns)))
+
+
+def _days_of(cell: str, pattern: str, calendar: Calendar, *, is_fiscal: bool) -> Period | None:
+    """Returns the days of a fiscal period or a half-year."""
+    if not (label := read_label(cell, pattern)) or label.months <= 1:
+        return None
+    if (is_fiscal := is_fiscal or label.is_fiscal) and not calendar.has_fiscal_year:
+        return None
+    first = calendar.fiscal_year_start(label.start.year) if is_fiscal else date(label.start.year, 1, 1)
+    return span_of_months(first.year, first.month + label.start.month - 1, label.months)
+
+
+def _timeline(
+    result: Result, formats: list[Format], columns: list[int], positions: list[int]
+) -> Timeline | None:
     cells = _cells(result, formats, columns, positions)
     if not cells:
         return None
-    form, name = formats[columns[-1]], " ".join(name_words(" ".join(result.columns[n] for n in columns)))
+    form, name = formats[columns[-1]], _name(result, columns)
     is_week_number = form.kind == "period" and "week" in units_in(name)
     read = {} if FISCAL_WORDS.search(name) or is_week_number else _read_all(set(cells.values()), form)
     if read:
-        grain = _grain({day for day, _ in read.values()}, next(iter(read.values()))[1], name)
+        grain = next(iter(read.values()))[1]
+        if grain == "day" and (not form.is_single_day or "week" in units_in(name)):
+            grain = _grain({day for day, _ in read.values()}, name)
         starts = {position: read[cell][0] for position, cell in cells.items()}
         return Timeline(columns, grain, starts, {n: _number(day, grain) for n, day in starts.items()})
     if not all(_SORTABLE.fullmatch(cell) for cell in set(cells.values())):
@@ -74,6 +126,8 @@ def _read(cell: str, form: Format) -> tuple[date, Grain] | None:
     if moment := as_moment(cell):
         grain: Grain = next((each for each in GRAIN_MONTHS if each == form.kind), "day")
         return (moment.date(), grain) if form.kind != "time" and moment.year in _YEARS else None
+    if form.year_starts and is_cycle(form) and len(numbers := period_numbers(cell)) == 1:
+        return _in_year(numbers[0], _CYCLES[form.pattern], form.year_starts)
     label = read_label(cell, form.pattern)
     return (
         (label.start, _GRAINS[label.months])
@@ -82,10 +136,17 @@ def _read(cell: str, form: Format) -> tuple[date, Grain] | None:
     )
 
 
-def _grain(days: set[date], stated: Grain, name: str) -> Grain:
+def _in_year(number: int, grain: Grain, first: date) -> tuple[date, Grain] | None:
+    """Returns the month or quarter of this number among the twelve months from `first`."""
+    months = GRAIN_MONTHS[grain]
+    if not 1 <= number * months <= 12 or not starts_a(grain, first):
+        return None
+    month = (number - 1) * months + 1
+    return date(first.year + (month < first.month), month, 1), grain
+
+
+def _grain(days: set[date], name: str) -> Grain:
     """Returns what plain dates stand for, going by the column's name and by their spacing."""
-    if stated != "day":
-        return stated
     is_weekly = len({day.weekday() for day in days}) == 1
     if is_weekly and "week" in units_in(name):
         return "week"

@@ -6,12 +6,12 @@ from functools import cache
 from string import Formatter
 
 from agent_core.common.text import CJK
-from agent_core.present.messages import changes, charts, chinese, comparisons, english
+from agent_core.present.messages import changes, charts, chinese, comparisons, english, periods
 from agent_core.types.answer import Language
 
 TABLES: dict[Language, dict[str, str]] = {
-    "en": english.MESSAGES | charts.ENGLISH | changes.ENGLISH | comparisons.ENGLISH,
-    "zh": chinese.MESSAGES | charts.CHINESE | changes.CHINESE | comparisons.CHINESE,
+    "en": english.MESSAGES | charts.ENGLISH | changes.ENGLISH | comparisons.ENGLISH | periods.ENGLISH,
+    "zh": chinese.MESSAGES | charts.CHINESE | changes.CHINESE | comparisons.CHINESE | periods.CHINESE,
 }
 
 

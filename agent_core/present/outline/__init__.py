@@ -11,16 +11,10 @@ from sqlglot.errors import SqlglotError
 from agent_core.language.period_wordings import DAY
 from agent_core.present.messages import Messages
 from agent_core.present.outline.conditions import Condition, ConditionReader
-from agent_core.present.outline.expressions import (
-    AGGREGATES,
-    column_noun,
-    plain_words,
-    row_noun,
-    unwrap,
-    words,
-)
+from agent_core.present.outline.expressions import column_noun, row_noun, words
 from agent_core.present.outline.ordering import Limit, SortKey, output_at, read_limits, read_sort_key
-from agent_core.present.outline.tree import definition, main_selects, parse, table_name
+from agent_core.present.outline.outputs import alike_outputs, feeding_selects, output_words
+from agent_core.present.outline.tree import definition, main_selects, parse, sources, table_name
 from agent_core.sql.prepare import Prepared
 from agent_core.types.catalog import Catalog
 
@@ -46,8 +40,10 @@ class Outline:
     """The filters of the whole result."""
     partial_conditions: list[list[Condition]] = field(default_factory=list)
     """Those of one branch, subquery or aggregate each."""
+    column_conditions: dict[int, list[Condition]] = field(default_factory=dict)
+    """Those of the partial conditions that apply to each figure, where every figure has its own subquery."""
     narrowing: list[str] = field(default_factory=list)
-    """The other ways in which it leaves rows out: `except`, `intersect` or `sample`."""
+    """The other ways in which it leaves rows out: `except`, `intersect`, `sample` or `distinct_on`."""
     limits: list[Limit] = field(default_factory=list)
     sort_key: SortKey | None = None
     outputs: list[str] = field(default_factory=list)
@@ -59,6 +55,8 @@ class Outline:
     is_aggregated: bool = False
     picks_groups: bool = False
     """It filters after grouping or ranking, as HAVING does, so its rows are no whole."""
+    keeps_empty_groups: bool = True
+    """False if a filter or a join may have left a group with no rows, and so out of the result."""
     row_noun: str = ""
     """What each row is, where the query lists the rows of one table."""
 
@@ -73,6 +71,11 @@ class Outline:
         ends = [each.period.end or date.max for each in self.conditions if each.period]
         periods = [each.period for part in self.partial_conditions for each in part if each.period]
         return any(min([each.end or date.max, *ends]) > today + DAY for each in periods)
+
+    @property
+    def top(self) -> Limit | None:
+        """The test of a rank that chose the result's rows, if one did."""
+        return next((limit for limit in self.limits if limit.is_by_rank and limit.is_outermost), None)
 
     @property
     def has_inner_limit(self) -> bool:
@@ -103,20 +106,29 @@ def _outline(tree: exp.Expr, tables: list[str], say: Messages, zone: tzinfo) -> 
     ]
     groups = [key for select in selects for key in _group_keys(select)]
     is_aggregated = bool(aggregates or groups)
+    limits = read_limits(tree, say)
+    ranked_by = [limit.sort_key for limit in limits if limit.is_by_rank and limit.is_outermost]
+    is_distinct_on = any(each.args.get("on") for each in tree.find_all(exp.Distinct))
     return Outline(
         tables,
         is_read=True,
         conditions=list(dict.fromkeys(overall)),
         partial_conditions=[each for each in (*filters.values(), *reader.of_aggregates(tree)) if each],
-        narrowing=[name for kind, name in _NARROWING.items() if tree.find(kind)],
-        limits=read_limits(tree, say),
-        sort_key=read_sort_key(tree, say),
-        outputs=[_output_words(each, say) for each in outputs],
-        alike_outputs=_alike_outputs(outputs, say),
+        column_conditions={
+            position: [each for select in feeding for each in filters.get(id(select), [])]
+            for position, feeding in feeding_selects(tree).items()
+        },
+        narrowing=[name for kind, name in _NARROWING.items() if tree.find(kind)]
+        + ["distinct_on"] * is_distinct_on,
+        limits=limits,
+        sort_key=ranked_by[0] if ranked_by else read_sort_key(tree, say),
+        outputs=[output_words(tree, position, say) for position in range(len(outputs))],
+        alike_outputs=alike_outputs(outputs, say),
         aggregates=list(dict.fromkeys(words(node, say) for node in aggregates if not _merges_branches(node))),
         groups=list(dict.fromkeys(_group_words(key, say) for key in groups)),
         is_aggregated=is_aggregated,
         picks_groups=any(map(_picks_groups, selects)),
+        keeps_empty_groups=all(map(_keeps_empty_groups, chain or selects)),
         row_noun="" if is_aggregated or tree.args.get("distinct") else row_noun(tree),
     )
 
@@ -152,26 +164,18 @@ def _group_words(key: exp.Expr, say: Messages) -> str:
     return column_noun(key) if isinstance(key, exp.Column) else words(key, say)
 
 
-def _output_words(output: exp.Expr, say: Messages) -> str:
-    if (
-        isinstance(output, exp.Alias)
-        and len(output.alias) > 1
-        and output.alias.lower() not in ("cnt", "count")
-    ):
-        return ""
-    if isinstance(output, exp.Column):
-        return column_noun(output) if output.name.lower() in ("name", "title") else ""
-    return plain_words(output.unalias(), say) or say("figure")
-
-
-def _alike_outputs(outputs: list[exp.Expr], say: Messages) -> tuple[int, ...]:
-    filtered = {
-        index: plain_words(node, say)
-        for index, node in enumerate(each.unalias() for each in outputs)
-        if isinstance(unwrap(node), AGGREGATES) and node.find(exp.Filter, exp.If)
-    }
-    names = set(filtered.values())
-    return tuple(filtered) if len(filtered) == 2 and len(names) == 1 and None not in names else ()
+def _keeps_empty_groups(select: exp.Select) -> bool:
+    """Whether it has no filter, and only outer joins that start from the groups' own table."""
+    if not select.args.get("group"):
+        return all(join.side for join in select.args.get("joins", ()))
+    own = sources(select)[0].meta if sources(select) else None
+    columns = [column for key in _group_keys(select) for column in key.find_all(exp.Column)]
+    starts_from_groups = all(column.meta.get("source", own) is own for column in columns)
+    joins, where = select.args.get("joins", ()), select.args.get("where")
+    if not joins:
+        return not where
+    filters_others = where and any(each.meta.get("source") is not own for each in where.find_all(exp.Column))
+    return starts_from_groups and not filters_others and all(join.side for join in joins)
 
 
 def _picks_groups(select: exp.Select) -> bool:

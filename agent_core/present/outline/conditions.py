@@ -7,15 +7,17 @@ from datetime import tzinfo
 
 from sqlglot import exp
 
-from agent_core.common.text import clip, name_words
+from agent_core.common.text import clip
 from agent_core.language.period_wordings import DAY, Period
 from agent_core.present.messages import Messages
 from agent_core.present.messages.dates import period_name
-from agent_core.present.outline.expressions import column_noun, plain_words, words
-from agent_core.present.outline.periods import PeriodFilter, dates_an_event, find_period_filters, literal_day
-from agent_core.present.outline.tree import definition, links_tables, source_name, stored
+from agent_core.present.outline.expressions import column_noun, event_of, name_in_words, plain_words, words
+from agent_core.present.outline.ordering import top_ranks
+from agent_core.present.outline.own_columns import is_only_one_of_its_kind, is_own_date
+from agent_core.present.outline.periods import PeriodFilter, date_unit, find_period_filters, literal_day
+from agent_core.present.outline.relative_dates import relative_date, time_back
+from agent_core.present.outline.tree import definition, links_tables, source_name
 from agent_core.sql.predicates import conjuncts
-from agent_core.types.catalog import Column, Table
 
 _RELATIONS: dict[type, str] = {
     exp.EQ: "is",
@@ -44,6 +46,10 @@ class Condition:
     period: Period | None = None
     is_implied: bool = False
     """Its subject goes without saying: the rows' own date, or their only column of that kind."""
+    brief: str = ""
+    """The few words that a person would use, such as `not cancelled`, where there are some."""
+    is_redundant: bool = False
+    """It only drops the rows that have no date, from a result that is by that date."""
 
     def in_prose(self, say: Messages, *, is_alone: bool = False) -> str:
         """Returns the text, with a period as people write it. An OR that `is_alone` needs no brackets."""
@@ -73,11 +79,17 @@ class ConditionReader:
             join.args.get("on") or join.args.get("using") for join in joins
         )
         tests = [test for test in tests if not (may_link and links_tables(test)) and test != exp.true()]
-        tests += [test for join, test in joined if not join.side]
-        outer = self.of_tests([test for join, test in joined if join.side])
+        tests = [test for test in tests if not top_ranks(test)]  # those are limits
+        tests += [test for join, test in joined if _filters_the_figures(join)]
+        outer = [
+            self.say("joined_if", table=source_name(join.this) or join.this.alias, condition=each.text)
+            for join in joins
+            if not _filters_the_figures(join)
+            for each in self.of_tests([test for own, test in joined if own is join])
+        ]
         return [
             *self.of_tests(tests),
-            *(Condition(self.say("joined_if", condition=each.text)) for each in outer),
+            *map(Condition, outer),
             *(
                 Condition(self.say(_MATCHES[join.kind], tables=source_name(join.this)), is_plain=True)
                 for join in joins
@@ -113,7 +125,9 @@ class ConditionReader:
             text = self.say("is", subject=subject, value=days)
         else:
             text = self.say("from" if start else "before", subject=subject, value=start or end)
-        return Condition(text, True, subject, period=found.period, is_implied=_is_own_date(found.column))
+        event, name = event_of(found.column.name), period_name(found.period, self.say, in_sentence=True)
+        brief = self.say("brief.done_in", event=event, period=name) if event else ""
+        return Condition(text, True, subject, (), found.period, is_own_date(found.column), brief)
 
     def _condition(self, test: exp.Expr) -> Condition:
         test = test.unnest()
@@ -137,10 +151,18 @@ class ConditionReader:
     def _match(self, test: exp.Expr, is_negated: bool) -> Condition:
         tables = ", ".join(dict.fromkeys(map(source_name, test.find_all(exp.Table))))
         text = self.say("no_match" if is_negated else "match", tables=tables)
-        own = [each.text for select in test.find_all(exp.Select) for each in self.of_select(select)]
-        if own:
-            return Condition(clip(self.say("aside", text=text, aside=self.say.link("both", own)), 160))
-        return Condition(text, is_plain=not test.find(exp.Limit, exp.Join, exp.SetOperation, exp.AggFunc))
+        own = [each for select in test.find_all(exp.Select) for each in self.of_select(select)]
+        is_simple = not test.find(exp.Limit, exp.Join, exp.SetOperation, exp.AggFunc)
+        if not own:
+            return Condition(text, is_simple)
+        text = clip(self.say("aside", text=text, aside=self.say.link("both", [e.text for e in own])), 160)
+        if not (is_simple and len(own) == 1 and own[0].period and own[0].is_implied):
+            return Condition(text)
+        when = self.say("scope.when", period=period_name(own[0].period, self.say, in_sentence=True))
+        key = "brief.no_match" if is_negated else "brief.match"
+        return Condition(
+            text, True, brief=self.say(key, tables=name_in_words(tables), when=when.rstrip("，"))
+        )
 
     def _comparison(self, test: exp.Expr, is_negated: bool) -> Condition | None:
         say, relation = self.say, "is_not" if is_negated else "is"
@@ -159,7 +181,8 @@ class ConditionReader:
             value = f"“{pattern[2]}”" if pattern and relation != "like" else value
         elif type(test) in _RELATIONS and not is_negated:
             operands, value, relation = [test.expression], words(test.expression, say), _RELATIONS[type(test)]
-            if not value.isdecimal() and literal_day(test.expression, self.zone):
+            is_date = not value.isdecimal() and literal_day(test.expression, self.zone)
+            if is_date or relative_date(test.expression, say):
                 relation = _DATE_RELATIONS.get(relation, relation)
         else:
             return None
@@ -172,34 +195,39 @@ class ConditionReader:
         names = tuple(each.name for each in operands if each.is_string and each.name)
         if is_plain and relation == "is" and test.key in ("eq", "in") and len(names) == len(operands):
             noun = column_noun(subject) if isinstance(subject, exp.Column) else words(subject, say)
-            return replace(
-                condition, subject=noun, values=names, is_implied=_is_only_one_of_its_kind(subject)
-            )
+            return replace(condition, subject=noun, values=names, is_implied=is_only_one_of_its_kind(subject))
+        return self._with_brief(condition, test, is_negated) if isinstance(subject, exp.Column) else condition
+
+    def _with_brief(self, condition: Condition, test: exp.Expr, is_negated: bool) -> Condition:
+        """Adds the brief form of a test on a date: that it is empty, filled or recent."""
+        column = test.this
+        if (
+            isinstance(test, exp.Is)
+            and isinstance(test.expression, exp.Null)
+            and (event := event_of(column.name))
+        ):
+            brief = self.say("brief.done" if is_negated else "brief.not_yet", event=event)
+            return replace(condition, brief=brief, is_redundant=is_negated and _is_grouped_by(column))
+        length = time_back(test.expression, self.say) if isinstance(test, exp.GT | exp.GTE) else ""
+        if length and is_own_date(column):
+            return replace(condition, brief=self.say("brief.recent", length=length), is_implied=True)
         return condition
 
 
-def _is_only_one_of_its_kind(column: exp.Expr) -> bool:
-    """Returns False for `origin_country` beside `destination_country`."""
-    if not (found := stored(column)):
-        return len(name_words(column.name)) == 1
-    kind = name_words(column.name)[-1:]
-    return sum(name_words(each.name)[-1:] == kind for each in found[0].columns) == 1
+def _is_grouped_by(column: exp.Column) -> bool:
+    select = column.parent_select
+    if not select or not select.args.get("group"):
+        return False
+    return any(date_unit(each.unalias())[0] == column for each in select.selects)
 
 
-def _is_own_date(column: exp.Column) -> bool:
-    """Returns whether the column dates the rows that are measured, unlike a customer's date beside their orders."""
-    if not (found := stored(column)):
-        return dates_an_event(column.name, ())
-    table = found[0]
-    for link in filter(links_tables, column.root().find_all(exp.EQ)):
-        sides = [entry for side in (link.this, link.expression) if (entry := stored(side))]
-        for one, many in (sides, sides[::-1]) if len(sides) == 2 else ():
-            if one[0] is table and _is_key(*one) and any(each.is_time for each in many[0].columns):
-                return False
-    return dates_an_event(column.name, [table.name])
-
-
-def _is_key(table: Table, column: Column) -> bool:
-    if table.primary_key:
-        return table.primary_key == (column.name,)
-    return column is table.columns[0]
+def _filters_the_figures(join: exp.Join) -> bool:
+    """Whether the join's conditions act as filters. A LEFT JOIN's do if all that is aggregated is from its table."""
+    if not join.side:
+        return True
+    outputs = join.parent_select.selects if join.side == "LEFT" and join.parent_select else []
+    aggregated = [[*node.find_all(exp.Column)] for each in outputs for node in each.find_all(exp.AggFunc)]
+    return bool(aggregated) and all(
+        columns and all(each.meta.get("source") is join.this.meta for each in columns)
+        for columns in aggregated
+    )

@@ -8,10 +8,12 @@ from agent_core.common.text import name_words
 from agent_core.language.words import stems
 from agent_core.present.messages import Messages, is_plural
 from agent_core.present.outline.periods import date_unit
+from agent_core.present.outline.relative_dates import relative_date
 from agent_core.present.outline.tree import base_table, stored
 from agent_core.sql.analysis import table_of
 
 AGGREGATES = (exp.Sum, exp.Avg, exp.Count, exp.Min, exp.Max)
+RANKS = (exp.Rank, exp.DenseRank, exp.RowNumber)
 _ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,4}(?![A-Za-z])")
 _WRAPPERS = (exp.Cast, exp.Paren, exp.Round, exp.Filter)
 _OPERATORS: dict[type, str] = {exp.Mul: "×", exp.Div: "÷", exp.Add: "+", exp.Sub: "−"}
@@ -30,6 +32,14 @@ def plain_words(node: exp.Expr, say: Messages) -> str | None:
         return node.sql().lower()
     if isinstance(node, AGGREGATES):
         return _aggregate_words(node, say)
+    if date := relative_date(node, say):
+        return date
+    if (
+        isinstance(node, exp.Interval)
+        and isinstance(node.this, exp.Literal)
+        and (unit := node.text("unit").lower())
+    ):
+        return f"{node.name} {unit if node.name == '1' else say.plural(unit)}"
     if type(node) in _OPERATORS:
         return _arithmetic_words(node, say)
     column, unit = date_unit(node)
@@ -44,6 +54,11 @@ def words(node: exp.Expr, say: Messages) -> str:
         return text
     if isinstance(node, exp.Subquery):
         return say("subquery")
+    if isinstance(node, exp.Window) and isinstance(node.this, RANKS) and (order := node.args.get("order")):
+        groups = say.join([words(each, say) for each in node.args.get("partition_by") or ()])
+        return say(
+            "rank.within" if groups else "rank", key=words(order.expressions[0].this, say), group=groups
+        )
     bare = (node.this if isinstance(node, exp.Cast) else node).copy()
     for column in bare.find_all(exp.Column):
         for qualifier in ("table", "db", "catalog"):
@@ -73,8 +88,14 @@ def row_noun(select: exp.Expr | None) -> str:
     return name_in_words(table.name) if table else ""
 
 
+def event_of(name: str) -> str:
+    """Returns what happened at the time that a column holds, as `cancelled` for `cancelled_on`. Otherwise ""."""
+    found = re.fullmatch(r"([a-z]+ed|paid|sold|sent)( up| in| out)? (on|at)", " ".join(name_words(name)))
+    return found[1] + (found[2] or "") if found else ""
+
+
 def _column_words(node: exp.Expr) -> str:
-    name, owner = name_in_words(node.alias_or_name), name_in_words(node.meta.get("owner", ""))
+    name, owner = name_in_words(node.alias_or_name), _singular(name_in_words(node.meta.get("owner", "")))
     return f"{owner} {name}" if owner and stems(owner) != stems(name) else name
 
 

@@ -1,5 +1,6 @@
 """Reads how a query sorts its rows, and how many it keeps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,12 +8,11 @@ from sqlglot import exp
 
 from agent_core.present.meaning import names
 from agent_core.present.messages import Messages
-from agent_core.present.outline.expressions import plain_words, unwrap, words
-from agent_core.present.outline.tree import definition, stored
+from agent_core.present.outline.expressions import RANKS, plain_words, unwrap, words
+from agent_core.present.outline.tree import definition, main_selects, sources, stored
+from agent_core.sql.predicates import conjuncts
 
 KeyKind = Literal["count", "amount", "time", "other"]
-
-_RANKS = (exp.Rank, exp.DenseRank, exp.RowNumber)
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class SortKey:
 
 @dataclass(frozen=True)
 class Limit:
-    """A LIMIT, an OFFSET, or both."""
+    """A LIMIT, an OFFSET, both, or a test such as `RANK() OVER (…) <= 5`."""
 
     count: str
     skipped: str
@@ -40,6 +40,8 @@ class Limit:
     is_outermost: bool
     is_in_a_value: bool
     """It belongs to a subquery in a condition or an output, and so cuts none of the rows that are read."""
+    is_by_rank: bool = False
+    keeps_ties: bool = False
 
     def exceeds(self, row_count: int) -> bool:
         return self.count.isdecimal() and int(self.count) > row_count
@@ -51,12 +53,36 @@ def read_sort_key(query: exp.Expr, say: Messages) -> SortKey | None:
         return None
     first = order.expressions[0]
     key, is_descending = output_at(query, first.this) or first.this, bool(first.args.get("desc"))
-    window = definition(key)
-    is_rank = isinstance(window, exp.Window) and isinstance(window.this, _RANKS)
-    if is_rank and window.args.get("order") and not window.args.get("partition_by"):
-        ranked = window.args["order"].expressions[0]
-        aliases = (each for each in query.find_all(exp.Alias) if each.this == ranked.this)
-        key, is_descending = next(aliases, ranked.this), is_descending != bool(ranked.args.get("desc"))
+    if window := _overall_rank(key):
+        return _ranked_by(window, query, say, is_reversed=is_descending)
+    return _sort_key(query, key, first, say, is_descending)
+
+
+def top_ranks(test: exp.Expr) -> tuple[exp.Window, int] | None:
+    """Returns the rank and the number of places, if the condition keeps the first few of one ranking."""
+    if not isinstance(test, exp.LTE | exp.LT | exp.EQ) or not test.expression.name.isdecimal():
+        return None
+    window, count = _overall_rank(test.this), int(test.expression.name) - isinstance(test, exp.LT)
+    return (window, count) if window and (count == 1 or not isinstance(test, exp.EQ)) else None
+
+
+def _overall_rank(node: exp.Expr) -> exp.Window | None:
+    window = definition(node)
+    if not isinstance(window, exp.Window) or not isinstance(window.this, RANKS):
+        return None
+    return window if window.args.get("order") and not window.args.get("partition_by") else None
+
+
+def _ranked_by(window: exp.Window, query: exp.Query, say: Messages, *, is_reversed: bool = False) -> SortKey:
+    ranked = window.args["order"].expressions[0]
+    aliases = (each for each in query.find_all(exp.Alias) if each.this == ranked.this)
+    is_descending = is_reversed != bool(ranked.args.get("desc"))
+    return _sort_key(query, next(aliases, ranked.this), ranked, say, is_descending)
+
+
+def _sort_key(
+    query: exp.Query, key: exp.Expr, first: exp.Expr, say: Messages, is_descending: bool
+) -> SortKey:
     if key.is_int:
         return SortKey(say("counted.column", number=key.name), is_descending, int(key.name) - 1)
     is_plain = bool(plain_words(key, say))
@@ -66,7 +92,7 @@ def read_sort_key(query: exp.Expr, say: Messages) -> SortKey | None:
 
 
 def read_limits(tree: exp.Expr, say: Messages) -> list[Limit]:
-    limits = []
+    limits = list(_rank_limits(tree, say))
     for query in tree.find_all(exp.Query):
         clause, offset = query.args.get("limit"), query.args.get("offset")
         if not clause and not offset:
@@ -79,10 +105,41 @@ def read_limits(tree: exp.Expr, say: Messages) -> list[Limit]:
         skipped = words(offset.expression, say) if offset and offset.expression.name != "0" else ""
         text = words(count, say) + sign if count else ""
         if text or skipped:
-            holder = query.find_ancestor(exp.From, exp.Join, exp.CTE, exp.Select)
-            is_in_a_value = isinstance(holder, exp.Select)
-            limits.append(Limit(text, skipped, read_sort_key(query, say), query is tree, is_in_a_value))
+            limits.append(
+                Limit(text, skipped, read_sort_key(query, say), query is tree, _is_in_a_value(query))
+            )
     return limits
+
+
+def _rank_limits(tree: exp.Expr, say: Messages) -> Iterator[Limit]:
+    for clause in tree.find_all(exp.Where, exp.Qualify):
+        for window, count in filter(None, map(top_ranks, conjuncts(clause.this))):
+            if select := clause.parent_select:
+                is_outermost = _gives_the_rows(clause, tree)
+                key = _ranked_by(
+                    window, tree if is_outermost and isinstance(tree, exp.Query) else select, say
+                )
+                keeps_ties = not isinstance(window.this, exp.RowNumber)
+                yield Limit(str(count), "", key, is_outermost, _is_in_a_value(select), True, keeps_ties)
+
+
+def _gives_the_rows(clause: exp.Expr, tree: exp.Expr) -> bool:
+    """Whether the rows that the clause keeps are the result's, and aren't grouped, joined or cut afterwards."""
+    for select in main_selects(tree):
+        if select.args.get("limit") or select.args.get("offset"):
+            return False
+        if clause is select.args.get("qualify"):
+            return True
+        is_grouped = select.args.get("group") or any(each.find(exp.AggFunc) for each in select.selects)
+        if is_grouped or len(sources(select)) > 1:
+            return False
+        if clause.parent is select:
+            return True
+    return False
+
+
+def _is_in_a_value(query: exp.Expr) -> bool:
+    return isinstance(query.find_ancestor(exp.From, exp.Join, exp.CTE, exp.Select), exp.Select)
 
 
 def output_at(query: exp.Query, key: exp.Expr) -> exp.Expr | None:

@@ -1,9 +1,12 @@
 """Questions that compare two periods, or ask for a share of the total."""
 
+from dataclasses import replace
+
 import pytest
 
+from agent_core.engines.duckdb import DuckDB
 from agent_core.present.formats import show_rows
-from tests.asking import TODAY, ask
+from tests.asking import TODAY, ask, rows
 from tests.doubles.bedrock import call
 from tests.shop import SHOP_SQL
 from tests.support import duck
@@ -150,3 +153,27 @@ async def test_days_left_out_like_for_like_are_no_fault_of_the_agents(bedrock, m
     answer = await ask(make_app(knowledge=knowledge), "Put this month's purchases beside last month's")
     assert (answer.usage.model_calls, answer.parts[0].notes) == (1, [])
     assert "The data ends on 2 Apr 2025, so the periods are compared like for like." in answer.text
+
+
+async def test_a_series_reads_only_recent_partitions(app, monkeypatch):
+    listed = DuckDB.tables
+
+    def partitioned(engine):
+        return [
+            replace(each, partitions=("ordered_on",)) if each.name == "orders" else each
+            for each in listed(engine)
+        ]
+
+    monkeypatch.setattr(DuckDB, "tables", partitioned)
+    (part,) = (await ask(app, "monthly revenue yoy")).parts
+    assert part.scope == "1 Apr 2024 to 14 Apr 2025 · each month vs a year earlier"
+    assert part.sql.count("ordered_on >=") == 2
+
+
+async def test_a_month_that_the_data_starts_late_in_is_no_baseline(make_app, knowledge, tmp_path):
+    late = SHOP_SQL.replace("2024-11-03", "2024-11-20")
+    app = make_app(db=duck(tmp_path / "late.db", late), knowledge=knowledge)
+    assert rows(await ask(app, "orders month over month")).startswith(
+        "2024-11-01 1 None None None; 2024-12-01 1 None None None; 2025-01-01 2 1 1 1"
+    )
+    assert "The data starts on 20 Nov 2024." in (await ask(app, "yearly orders yoy")).text
