@@ -7,6 +7,9 @@ from agent_core.agent.run import AgentRun, PartSlot, ProposedResult
 from agent_core.agent.sub_questions import sub_question
 from agent_core.common.text import CJK
 from agent_core.present.finding import can_word
+from agent_core.present.messages import Messages
+from agent_core.present.messages.asker import asker_language
+from agent_core.present.outline import read_outline
 
 MOST_PARTS = 4
 
@@ -65,11 +68,13 @@ def is_complete(run: AgentRun) -> bool:
 
 def code_can_word(run: AgentRun) -> bool:
     """Whether the answer's text can be written without another model call."""
-    return all(
-        not each.look
-        and can_word(run.context.question.text, each.executed.result, run.formats(each.executed))
-        for each in run.state.proposals
-    )
+    question, view = run.context.question.text, run.context.view
+    say = Messages(asker_language(question, [turn.question for turn in run.context.turns]))
+    for each in run.state.proposals:
+        outline = read_outline(each.executed.query, view.catalog, say, view.timezone)
+        if each.look or not can_word(question, each.executed.result, run.formats(each.executed), outline):
+            return False
+    return True
 
 
 def describe_slots(slots: list[PartSlot]) -> str:

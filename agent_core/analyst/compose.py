@@ -57,12 +57,13 @@ def _part(run: AgentRun, proposal: ProposedResult, say: Messages) -> Part:
         counted=what_was_counted(outline, say),
         notes=notes,
         is_limited=_is_limited(run.state, proposal, outline),
+        omits_groups=outline.picks_groups or bool(outline.narrowing),
     )
 
 
 def _is_limited(state: RunState, proposal: ProposedResult, outline: Outline) -> bool:
     """Goes by the checks' count of the rows. A trusted query has none, so a full LIMIT is taken to have cut some."""
-    if outline.has_inner_limit:
+    if outline.has_inner_limit or (outline.top and outline.may_be_cut(len(proposal.executed.result.rows))):
         return True
     for record in state.queries:
         if record.executed is proposal.executed and (record.cut_by_limit or record.total_rows is not None):

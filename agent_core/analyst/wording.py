@@ -1,5 +1,6 @@
 """Writes an answer's text where no model has, and each part's title, scope and plain-words step."""
 
+import logging
 from dataclasses import replace
 
 from agent_core.agent.naming import askers_words, metric_scope
@@ -14,6 +15,8 @@ from agent_core.present.outline import Outline, read_outline
 from agent_core.trusted.queries import QuerySpec
 from agent_core.types.answer import Answer, Part, Step
 
+log = logging.getLogger(__name__)
+
 _MOST_NAMED_ROWS = 5
 
 
@@ -26,10 +29,15 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
     for part, proposal, coverage in zip(answer.parts, run.state.proposals, coverages, strict=True):
         view = run.context.view
         outline = read_outline(proposal.executed.query, view.catalog, say, view.timezone)
-        finding = _describe(part, proposal, outline, run, say)
+        try:
+            finding = _describe(part, proposal, outline, run, say)
+            step = what_was_done(outline, _previous_outline(part, proposal, run, say), say)
+        except Exception:  # the rows are still worth showing
+            log.exception("Couldn't word a result")
+            finding, step = Finding([say("unworded")], "", []), ""
         part.title = part.title or finding.title
         part.named_rows = _rows_named_in(answer.text, part) if answer.text else finding.named_rows
-        if step := what_was_done(outline, _previous_outline(part, proposal, run, say), say):
+        if step:
             answer.steps.append(Step(kind="lookup", text=step))
         shortfall = describe_coverage(coverage, answer.language) if coverage else ""
         for statement in filter(None, [describe_cut(proposal.derived, say), shortfall]):

@@ -70,4 +70,6 @@ def _limit(limit: Limit, say: Messages) -> str:
         text = say("counted.top" if key.is_descending else "counted.first", count=limit.count, key=key.text)
     else:
         text = say("counted.some", count=limit.count)
+    if limit.keeps_ties:
+        return say("counted.with_ties", limit=text)
     return say("counted.skipping", limit=text, count=limit.skipped).strip() if limit.skipped else text

@@ -27,13 +27,13 @@ class Pivot:
 def pivot(part: Part) -> Pivot | None:
     """Returns the part's cross table, or None if it reads better as a list.
 
-    A gap must mean that there is no such row, so a result that was cut is never pivoted.
+    A gap must mean that there is no such row, so a result that was cut or that omits groups is never pivoted.
     """
-    result, formats = part.result, part.formats
+    result, formats = part.shown_result, part.formats
     measures = [index for index, form in enumerate(formats) if form.role == "measure"]
     if not result or len(formats) != 3 or len(measures) != 1:
         return None
-    if result.truncated or part.is_limited or total_rows(formats):
+    if result.truncated or part.is_limited or part.omits_groups or total_rows(formats):
         return None
     (measure,) = measures
     dimensions = [index for index in range(3) if index != measure]

@@ -1,5 +1,7 @@
 """The finding: what a result shows, in sentences that code writes from its cells."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -16,7 +18,7 @@ from agent_core.present.finding.shares import word_shares
 from agent_core.present.finding.table import Shape, Table
 from agent_core.present.messages import Messages, capitalize
 from agent_core.present.messages.asker import is_yes_or_no, question_language
-from agent_core.present.outline import Condition
+from agent_core.present.outline import Condition, Outline
 from agent_core.types.comparison import Derived
 from agent_core.types.format import Format
 from agent_core.types.result import Result
@@ -33,6 +35,7 @@ _WRITERS: dict[Shape, Callable[[Draft], list[str]]] = {
     "other": word_list,
 }
 _MOST_IN_A_TITLE = 3
+_AVERAGE_TIME = re.compile(r"(avg|average|median)_(?:\w+_)?(seconds|minutes|hours|days)")
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,20 @@ class Finding:
     named_rows: list[int]
 
 
-def can_word(question: str, result: Result, formats: list[Format]) -> bool:
+def can_word(question: str, result: Result, formats: list[Format], outline: Outline | None = None) -> bool:
     """Returns whether code's finding answers the question well. If not, a model should word the reply."""
     if question_language(question) == "other" or is_yes_or_no(question):
         return False
-    return Table(result, formats).shape != "other"
+    if any(form.counts_unlike_things for form in formats):
+        return False
+    table = Table(result, formats, outline or Outline())
+    return table.shape != "other" and not _has_a_dimension_across(table)
+
+
+def _has_a_dimension_across(table: Table) -> bool:
+    """Whether its columns are one measure at several steps, as a cohort's `month_1` to `month_6` are."""
+    names = Counter(re.sub(r"\d+", "", table.result.columns[index]) for index in table.measures)
+    return len(table.positions) > 1 and max(names.values(), default=0) > 2
 
 
 def write_finding(
@@ -59,13 +71,23 @@ def write_finding(
     derived: Derived | None = None,
 ) -> Finding:
     """Returns a true finding for any result. `synonyms` has the asker's own words for some of its columns."""
-    draft = Draft(table, say, scope, today, synonyms)
+    draft = Draft(_with_units(table) if say.language == "en" else table, say, scope, today, synonyms)
     if derived:
         return _derived_finding(draft, derived)
     if table.shape in ("series", "grid"):
         _name_constant_labels(draft)
     sentences = [capitalize(each) for each in _WRITERS[table.shape](draft) if each]
     return Finding(sentences, _title(draft), sorted(set(draft.named_rows)))
+
+
+def _with_units(table: Table) -> Table:
+    """Gives an average such as `avg_visit_minutes` its unit, which a sentence writes after the figure."""
+    formats = list(table.formats)
+    for index in table.measures:
+        found = _AVERAGE_TIME.fullmatch(table.result.columns[index])
+        if found and formats[index].kind == "duration" and not formats[index].suffix:
+            formats[index] = formats[index].model_copy(update={"suffix": f" {found[2]}"})
+    return table if formats == table.formats else replace(table, formats=formats)
 
 
 def _derived_finding(draft: Draft, derived: Derived) -> Finding:

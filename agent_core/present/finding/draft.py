@@ -15,9 +15,12 @@ from agent_core.present.finding.table import Table
 from agent_core.present.formats import heading, mid_sentence
 from agent_core.present.messages import Messages, is_plural
 from agent_core.present.messages.dates import GRAIN_MONTHS, Grain, date_name, period_from, period_name
+from agent_core.present.outline.expressions import event_of
 from agent_core.types.format import PERIODS, as_moment
 
 _COUNT_OF = re.compile(r"(total )?((?P<one>.+) count|(number of )?(?P<many>.+))")
+_LENGTH_OF_TIME = re.compile(r"\b(time|duration|length|age|delay|tenure|latency|wait)$")
+_EVENT_CLAUSE = re.compile(r"[a-z]+ed (this|last|in) .+")
 _LONGEST_NAME = 60
 _MOST_NAMED = 3
 _PRESENT = {"is_": "is", "are": "are", "has": "has"}
@@ -35,10 +38,10 @@ class Draft:
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """The asker's own word for a column."""
     named_rows: list[int] = field(default_factory=list)
+    fixed_tense: Mapping[str, str] | None = None
 
     def __call__(self, key: str, /, **fields: object) -> str:
-        period = self.scope.period
-        tense = _PAST if self._is_past else _PRESENT
+        period, tense = self.scope.period, self.tense
         measure = str(fields.get("measure", self.measure))
         shared = {
             "measure": measure,
@@ -47,7 +50,11 @@ class Draft:
             "be": tense["are" if is_plural(measure) else "is_"],
             "it": "they" if is_plural(measure) else "it",
         }
-        return self.say(key, **tense | shared | fields)
+        return self.say(key, **{**tense, **shared, **fields})
+
+    @property
+    def tense(self) -> Mapping[str, str]:
+        return self.fixed_tense or (_PAST if self._is_past else _PRESENT)
 
     @cached_property
     def _is_past(self) -> bool:
@@ -70,14 +77,24 @@ class Draft:
 
     def noun(self, column: int) -> str:
         """Returns what a column holds, as it is written inside a sentence."""
+        return self.scope.qualify(self._bare_noun(column), self.table.result.columns[column], self.say)
+
+    def _bare_noun(self, column: int) -> str:
         name, outputs = self.table.result.columns[column], self.table.outline.outputs
         if described := self.synonyms.get(name) or (outputs[column] if column < len(outputs) else ""):
             return described
         if name.lower() in get_args(Grain):
             return self.say(f"grain.{name.lower()}")
         text = mid_sentence(heading(name)) or self.say("figure")
-        if self.table.formats[column].unit in ("share", "percent"):
+        form = self.table.formats[column]
+        if form.unit in ("share", "percent"):
             text = text.removesuffix(" %")
+            text = self.say("noun.percentage", event=text) if re.fullmatch(r"[a-z]+ed", text) else text
+        elif form.role == "time" and (event := event_of(name)):
+            return self.say("noun.date", event=event)
+        elif form.suffix and text.endswith(form.suffix):  # the figure carries the unit
+            text = text.removesuffix(form.suffix)
+            text = text if _LENGTH_OF_TIME.search(text) else f"{text} time"
         # A column that is named for its filter spells the value as the data does: “US revenue”.
         partial = [each for part in self.table.outline.partial_conditions for each in part]
         spellings = {value.lower(): value for each in partial for value in each.values}
@@ -92,6 +109,17 @@ class Draft:
         match = _COUNT_OF.fullmatch(noun)
         things = self.say.plural(match["one"]) if match and match["one"] else match["many"] if match else ""
         return things if is_plural(things) and self.say.language == "en" else ""
+
+    def clause(self, position: int, column: int, *, is_first: bool = False) -> str:
+        """Returns one cell as a statement: `revenue was $80`, `there were 6 orders` or `96 joined this year`."""
+        measure, table, key = self.noun(column), self.table, "value.clause"
+        is_count = table.formats[column].unit == "count" and not table.lists_records
+        if is_count and (value := table.result.rows[position][column]) is not None:
+            if _EVENT_CLAUSE.fullmatch(measure):
+                key = "value.event_clause"
+            elif is_first and value != 1 and (things := self.things(measure)):
+                key, measure = "value.count_clause", things
+        return self(key, measure=measure, value=self.cell(position, column))
 
     def cell(self, position: int, column: int) -> str:
         """Returns a cell as a sentence writes it."""

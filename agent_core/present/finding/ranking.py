@@ -1,22 +1,31 @@
 """Words a ranking, a breakdown, or two things compared."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from heapq import nlargest, nsmallest
 
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.figures import Figures, percentage
+from agent_core.present.finding.scope import Scope
 from agent_core.present.finding.table import Entry
+
+_MOST_OTHER_MEASURES = 2
 
 
 def word_ranking(draft: Draft) -> list[str]:
+    """Words the leading measure, and then up to two others in brief."""
+    return [*_word_places(draft), *_other_measures(draft), *_incomplete_period(draft)]
+
+
+def _word_places(draft: Draft) -> list[str]:
     """Names the leader and its share, then the next or, where the query doesn't rank, the last."""
     table = draft.table
     entries, columns = table.entries, _columns(draft)
     is_chosen = draft.drop_filter_on(columns)
     if (
         len(entries) == len(table.positions) == 2
-        and not table.is_cut
+        and not (table.is_cut or table.outline.top)
         and entries[0].value != entries[1].value
     ):
         return _two_things(draft, columns, None if is_chosen else table.total)
@@ -32,7 +41,7 @@ def word_ranking(draft: Draft) -> list[str]:
     is_overall = is_overall and not (table.outline.picks_groups and draft.scope.has_unsaid)
     count = f"{len(table.positions):,}"
     if len(values) == 1 and len(entries) == len(table.positions) > 1 and not (table.is_cut and is_overall):
-        things = draft.say.plural(draft.noun(columns[0]) if len(columns) == 1 else draft.say("group"))
+        things = draft.say.plural(_group(draft, columns))
         return [draft("leader.level", value=figures(leading[0]), count=count, things=things)]
     if not is_overall and len(table.positions) == 1:
         value = draft("value", value=figures(leading[0]))
@@ -47,14 +56,66 @@ def word_ranking(draft: Draft) -> list[str]:
         from_bottom=from_bottom,
         is_tie_cut=is_tie_cut and len(values) == 1,
     )
-    sentences = [first if is_overall and not is_chosen else draft("among", count=count, text=first)]
-    may_share_second = table.is_ranked and table.is_cut and len(values) == 2 and table.cuts_a_tie is not False
+    may_miss_zeros = _may_miss_zeros(draft) and not is_chosen
+    if not is_overall or is_chosen:
+        first = draft("among", count=count, text=first)
+    elif from_bottom and may_miss_zeros:
+        first = draft("leader.of_some", text=first, group=_group(draft, columns))
+    sentences = [first]
+    keeps_ties = table.cuts_a_tie is False or (table.outline.top and table.outline.top.keeps_ties)
+    may_share_second = table.is_ranked and table.is_cut and len(values) == 2 and not keeps_ties
     if len(leading) > 1 and not may_share_second:
         tied = positions_at(entries, leading[1])
         message = ("next" if table.is_ranked else "last") + (".tie" if len(tied) > 1 else "")
         name, extreme = draft.names(tied, columns), measure_superlative(draft, from_bottom=True)
-        sentences.append(draft(message, name=name, value=figures(leading[1]), **extreme))
-    return sentences + _incomplete_period(draft)
+        text = draft(message, name=name, value=figures(leading[1]), **extreme)
+        is_doubtful = may_miss_zeros and is_overall and not table.is_ranked
+        sentences.append(draft("among", count=count, text=text) if is_doubtful else text)
+    return sentences
+
+
+def _may_miss_zeros(draft: Draft) -> bool:
+    """Whether a group with no rows, which would have the lowest count or sum, may be missing."""
+    table = draft.table
+    form = table.formats[table.measures[0]]
+    is_amount = form.additive or form.is_level or form.unit == "count"
+    return is_amount and not table.outline.keeps_empty_groups and min(table.entries).value > 0
+
+
+def _group(draft: Draft, columns: Sequence[int]) -> str:
+    return draft.noun(columns[0]) if len(columns) == 1 else draft.say("group")
+
+
+def _other_measures(draft: Draft) -> list[str]:
+    """Names each one's leader or, where the rows are only some or start from the bottom, the first row's figure."""
+    table, columns, key = draft.table, _columns(draft), draft.table.outline.sort_key
+    from_bottom = bool(table.is_ranked and key and not key.is_descending)
+    leaders = positions_at(table.entries, (min if from_bottom else max)(table.entries).value)
+    sentences = []
+    for index in [] if table.lists_records else table.measures[1 : 1 + _MOST_OTHER_MEASURES]:
+        form = table.formats[index]
+        other = replace(table, featured=[index], outline=replace(table.outline, sort_key=None))
+        is_share_of_total = form.unit in ("share", "percent") and form.additive
+        if is_share_of_total or len({entry.value for entry in other.entries}) < min(2, len(table.entries)):
+            continue
+        brief = replace(
+            draft, table=other, scope=Scope(by_column=draft.scope.by_column), fixed_tense=draft.tense
+        )
+        if not (table.is_cut or table.outline.picks_groups or from_bottom):
+            best, figures = (
+                max(other.entries).value,
+                Figures(form, draft.say, [e.value for e in other.entries]),
+            )
+            if len(leaders) == 1 and positions_at(other.entries, best) == leaders:
+                fields = measure_superlative(brief, from_bottom=False)
+                name = brief.name(leaders[0], columns)
+                sentences.append(brief("leader.also", name=name, value=figures(best), **fields))
+            else:
+                sentences.append(word_leader(brief, other.entries, columns, figures, None))
+        elif len(leaders) == 1:
+            text = brief.clause(leaders[0], index, is_first=True)
+            sentences.append(brief("value.of", name=brief.name(leaders[0], columns), text=text))
+    return sentences
 
 
 def word_leader(
@@ -109,6 +170,8 @@ def _columns(draft: Draft) -> list[int]:
 
 def measure_superlative(draft: Draft, *, from_bottom: bool) -> dict[str, str]:
     things = "" if draft.table.lists_records else things_counted(draft, draft.table.measures[0])
+    if draft.say.language == "zh" and draft.table.formats[draft.table.measures[0]].unit == "count":
+        things = draft.measure
     return superlative(draft, draft.measure, things, from_bottom=from_bottom)
 
 
@@ -125,7 +188,7 @@ def _two_things(draft: Draft, columns: Sequence[int], total: Decimal | None) -> 
     gap = draft("pair.gap", name=name, difference=figures.difference(high.value, low.value))
     if total:
         gap = draft("pair.share", text=gap, share=percentage(high.value / total))
-    return [both, *(_incomplete_period(draft) or [gap])]
+    return [both] if _incomplete_period(draft) else [both, gap]
 
 
 def _incomplete_period(draft: Draft) -> list[str]:

@@ -1,5 +1,7 @@
 """Words what isn't ranked: nothing, one value, one row, or a list."""
 
+from dataclasses import replace
+
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.figures import Figures, amount
 from agent_core.present.finding.ranking import superlative, things_counted
@@ -37,6 +39,8 @@ def word_record(draft: Draft) -> list[str]:
         message = "list.sorted" if _may_be_blank(draft) else message
         return [draft(message, extreme=_end(draft), key=key.text, text=text, items=text)]
     draft.drop_filter_on(naming)
+    if len(columns) > 1:
+        _drop_filters_shown(draft, position, columns[: _MOST_CLAUSES - 1])
     if naming:  # “For Ada, for email…” reads badly, so the filters go in brackets
         draft.scope = draft.scope.as_asides()
     text = _one_value(draft, position, columns[0]) if len(columns) == 1 else _values(draft, position, columns)
@@ -60,6 +64,8 @@ def word_list(draft: Draft) -> list[str]:
     items = draft.say.join([draft.name(position, columns) for position in shown]) if columns else ""
     if 0 < len(items) <= _LONGEST_LIST:
         text = draft("list.items" if len(shown) == count else "list.examples", text=text, items=items)
+    elif not columns and (owners := _owners(draft)):
+        text = draft("list.owners", text=text, items=owners)
     return [text, _range(draft)]
 
 
@@ -73,6 +79,25 @@ def _listed_things(draft: Draft) -> tuple[str, list[int]]:
     if len(labels) == 1 and table.are_unique(labels) and None not in table.result.column(labels[0]):
         return draft.noun(labels[0]), labels
     return noun or draft.say("result"), names if table.lists_records else table.naming_columns
+
+
+def _drop_filters_shown(draft: Draft, position: int, columns: list[int]) -> None:
+    """Stops naming a filter such as `id is 42`, which one of the row's own clauses states."""
+    shown = {draft.clause(position, column).lower() for column in columns}
+    own = draft.table.outline.row_noun.removesuffix("s") + " "
+    kept = tuple(each for each in draft.scope.filters if each.text.lower().removeprefix(own) not in shown)
+    draft.scope = replace(draft.scope, filters=kept)
+
+
+def _owners(draft: Draft) -> str:
+    """Names the few things that the records belong to, where the first column repeats their names."""
+    table = draft.table
+    if not table.lists_records or table.keys[:1] != [0] or table.formats[0].role != "label":
+        return ""
+    if len(table.outline.tables) == 1 or table.are_unique([0]):
+        return ""
+    firsts = {repr(table.result.rows[position][0]): position for position in table.positions}
+    return draft.names(list(firsts.values()), [0])
 
 
 def _one_value(draft: Draft, position: int, column: int) -> str:
@@ -91,9 +116,9 @@ def _values(draft: Draft, position: int, columns: list[int]) -> str:
 
 def _clauses(draft: Draft, position: int, columns: list[int]) -> str:
     shown = columns if len(columns) <= _MOST_CLAUSES else columns[: _MOST_CLAUSES - 1]
-    clauses = [draft("value.clause", measure=draft.noun(n), value=draft.cell(position, n)) for n in shown]
+    clauses = [draft.clause(position, n, is_first=n == shown[0]) for n in shown]
     if len(shown) < len(columns):
-        return draft("value.more", text=draft.say.join(clauses, "also"), count=len(columns) - len(shown))
+        return draft("value.more", text=draft.say.join(clauses, "also"))
     return draft.say.join(clauses, "also")
 
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from agent_core.language.words import stems
 from agent_core.present.finding.figures import amount
 from agent_core.present.finding.timeline import Timeline, read_timeline
+from agent_core.present.meaning.names import is_id
 from agent_core.present.measures import measure_columns
 from agent_core.present.outline import Outline
 from agent_core.present.outline.expressions import name_in_words
@@ -132,7 +133,14 @@ class Table:
             ids = [index for index in self.keys[:1] if index not in readable]
             choices = [self.own_names, *choices, ids]
         fitting = (each for each in choices if 0 < len(each) <= _MOST_NAMING_COLUMNS)
-        return next((each for each in fitting if self.are_unique(each)), [])
+        return next((each for each in fitting if self.are_unique(each) or self._has_namesakes), [])
+
+    @property
+    def _has_namesakes(self) -> bool:
+        """Whether it ranks things by an id that it doesn't show, so that two may have one name."""
+        by_id = any(is_id(each) for each in self.outline.groups)
+        shows_id = any(form.role == "id" for form in self.formats)
+        return self.is_ranked and by_id and not shows_id and len(self.outline.groups) <= len(self.keys) + 1
 
     @cached_property
     def own_names(self) -> list[int]:
@@ -151,7 +159,8 @@ class Table:
         cells = (cell for row in self.result.rows for cell in row)
         if not self.result.rows or (not self.outline.row_noun and all(cell is None for cell in cells)):
             return "nothing"
-        if self.is_ranked and self.is_cut and self.entries and self.naming_columns:
+        is_chosen = self.is_cut or self.outline.top or (self._has_namesakes and len(self.positions) > 1)
+        if self.is_ranked and is_chosen and self.entries and self.naming_columns:
             return "ranking"
         if len(self.positions) == 1:
             return "record"
@@ -170,7 +179,8 @@ class Table:
             return "series" if is_series and self.are_unique(times) else "ranking"
         dimensions = [each for each in (times, *([index] for index in self.labels)) if each]
         if len(dimensions) == 2 and not any(map(self.are_unique, dimensions)) and not self.is_ranked:
-            is_cohort = all(self.formats[each[0]].role == "time" for each in dimensions)
+            forms = [self.formats[each[0]] for each in dimensions]
+            is_cohort = all(form.role == "time" or form.kind == "duration" for form in forms)
             return "other" if is_cohort else "grid"
         are_records = self.lists_records and not self.is_ranked
         if are_records and (self.own_names or self.is_cut or len(self.formats) > _MOST_NAMING_COLUMNS):
