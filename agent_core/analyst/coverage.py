@@ -4,85 +4,108 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
+from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from agent_core.agent.run import AgentRun, ProposedResult
-from agent_core.analyst.last_period import last_period
+from agent_core.analyst.completeness import Periods
 from agent_core.checks.coverage import Coverage, Gap, find_coverage
 from agent_core.checks.period_asked import asked_periods
+from agent_core.checks.period_filters import TimeColumn, grouped_time_columns, time_column
 from agent_core.common.errors import Refused
 from agent_core.common.text import name_words
+from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.periods import Period, hull
-from agent_core.sql.analysis import analyse
+from agent_core.present.messages import Messages
+from agent_core.present.outline import Outline, read_outline
+from agent_core.sql.analysis import analyse, table_of
 from agent_core.types.answer import Answer, Language, Part
-
-_WORDS = {
-    "en": {
-        "outside": "There is no data for that period.",
-        "unfinished": "The latest period isn't over yet.",
-        "both": "The {table}data runs only from {first} to {last}.",
-        "one day": "The {table}data holds only {last}.",
-        "ends": "The {table}data ends on {last}.",
-        "starts": "The {table}data starts on {first}.",
-        "undated": "The {table}data covers only part of that period.",
-    },
-    "zh": {
-        "outside": "该时段没有数据。",
-        "unfinished": "最近的时段尚未结束。",
-        "both": "{table}数据仅涵盖 {first}至 {last}。",
-        "one day": "{table}数据仅有 {last}这一天。",
-        "ends": "{table}数据截至 {last}。",
-        "starts": "{table}数据始于 {first}。",
-        "undated": "{table}数据未涵盖整个时段。",
-    },
-}
 
 
 async def measure_coverage(answer: Answer, run: AgentRun) -> list[Coverage | None]:
     """Returns how each part's data falls short of its period, or None where it doesn't.
 
-    Also sets each part's `last_period_is_partial`.
+    Also sets each part's `completeness`.
     """
-    found = []
-    for part, proposal in zip(answer.parts, run.state.proposals, strict=False):
-        found.append(coverage := await _coverage_of(part, proposal, run))
-        part.last_period_is_partial = coverage.cuts_last_group
-    names_tables = len({table for each in found for table in each.tables}) > 1
-    return [
-        replace(each, names_tables=names_tables)
-        if each.gaps or each.is_unfinished or each.first_day
-        else None
-        for each in found
-    ]
+    say = Messages(answer.language)
+    pairs = zip(answer.parts, run.state.proposals, strict=False)
+    found = [await _coverage_of(part, proposal, run, say) for part, proposal in pairs]
+    names_tables = len({extent.table for each in found for extent in each.extents}) > 1
+    found = [replace(each, names_tables=names_tables) for each in found]
+    for part, coverage in zip(answer.parts, found, strict=False):
+        part.completeness.shortfall = describe_coverage(replace(coverage, is_unfinished=False), say.language)
+    return [each if each.gaps or each.is_unfinished else None for each in found]
 
 
 def describe_coverage(coverage: Coverage, language: Language) -> str:
-    words = _WORDS[language]
-    sentences = [words["outside"]] if coverage.is_outside else []
+    say = Messages(language)
+    sentences = [say("coverage.outside")] if coverage.is_outside else []
     if coverage.is_unfinished:
-        sentences.append(words["unfinished"])
+        sentences.append(say("coverage.latest" if coverage.is_of_last_row else "coverage.unfinished"))
     for gap in coverage.gaps:
         if gap.starts_on or gap.ends_on or not coverage.is_outside:
             table = (
                 f"{' '.join(name_words(gap.table.name)) or gap.table.name} " if coverage.names_tables else ""
             )
             first, last = _day(gap.starts_on, language), _day(gap.ends_on, language)
-            sentences.append(words[_kind(gap)].format(table=table, first=first, last=last))
-    return ("" if language == "zh" else " ").join(sentences)
+            sentences.append(say(f"coverage.{_kind(gap)}", table=table, first=first, last=last))
+    return say("space").join(sentences)
 
 
-async def _coverage_of(part: Part, proposal: ProposedResult, run: AgentRun) -> Coverage:
-    question, view, result = run.context.question, run.context.view, proposal.executed.result
-    last_group = last_period(result, part.formats, view.calendar)
-    with suppress(SqlglotError, Refused):  # the engine ran what sqlglot can't follow
-        tree = analyse(proposal.executed.query, view.catalog)
+async def _coverage_of(part: Part, proposal: ProposedResult, run: AgentRun, say: Messages) -> Coverage:
+    today, view, executed = run.context.question.today, run.context.view, proposal.executed
+    try:
+        tree = analyse(executed.query, view.catalog)
+    except (SqlglotError, Refused):  # the engine ran what sqlglot can't follow
+        return Coverage()
+    measures = [index for index, form in enumerate(part.formats) if form.role == "measure"]
+    if proposal.derived:  # a baseline is of another period than its row's
+        measures = [each.value for each in proposal.derived.measures]
+    periods = Periods(tree, executed.result, part.formats, view.calendar, today, view.timezone)
+    asked, coverage = proposal.period or _asked(run, proposal), Coverage()
+    with suppress(SqlglotError, Refused):
         coverage = await find_coverage(
-            tree, proposal.period or _asked(run, proposal), last_group, question.today, view
+            tree, asked, await _grouped(periods, view), periods.rows_span, today, view
         )
-        measures = [index for index, form in enumerate(part.formats) if form.role == "measure"]
-        has_figures = any(row[index] for row in result.rows for index in measures)
-        return replace(coverage, is_outside=False) if has_figures else coverage
-    return Coverage()
+    part.formats = periods.placed_formats(measures, coverage.extents)
+    found = part.completeness = periods.completeness(measures, coverage.extents)
+    is_of_last_row = found.is_unfinished
+    found.is_unfinished |= coverage.is_unfinished
+    if coverage.compares_periods and not proposal.derived:
+        outline = read_outline(executed.query, view.catalog, say, view.timezone)
+        found.is_unfinished |= _sets_now_against_earlier(outline, coverage, today)
+        found.has_unfinished_group = found.is_unfinished
+    is_outside = coverage.is_outside and not _has_figures(part)
+    return replace(
+        coverage, is_unfinished=found.is_unfinished, is_of_last_row=is_of_last_row, is_outside=is_outside
+    )
+
+
+def _sets_now_against_earlier(outline: Outline, coverage: Coverage, today: date) -> bool:
+    """Whether one of several periods runs past today, even with no end, as `sold_on >= '2025-04-01'` does."""
+    compared = {each.period for branch in outline.partial_conditions for each in branch if each.period}
+    is_current = not any(each.is_planned or each.falls_short for each in coverage.extents)
+    return len(compared) > 1 and is_current and outline.has_unfinished_branch(today)
+
+
+def _has_figures(part: Part) -> bool:
+    measures = [index for index, form in enumerate(part.formats) if form.role == "measure"]
+    assert part.result
+    return any(row[index] for row in part.result.rows for index in measures)
+
+
+async def _grouped(periods: Periods, view: KnowledgeView) -> list[TimeColumn]:
+    """Returns the stored time columns that the rows are grouped by, even through a subquery."""
+    if not periods.times or not periods.tree.find(exp.Group):
+        return []
+    if found := await grouped_time_columns(periods.tree, view):
+        return found
+    tables = {node.alias_or_name: table_of(node) for node in periods.tree.find_all(exp.Table)}
+    columns = [
+        each for time in periods.times for output in time.outputs[1:] for each in output.find_all(exp.Column)
+    ]
+    times = [await time_column(tables.get(each.table), each.name, view) for each in columns]
+    return list(dict.fromkeys(filter(None, times)))
 
 
 def _asked(run: AgentRun, proposal: ProposedResult) -> Period | None:
@@ -98,7 +121,7 @@ def _asked(run: AgentRun, proposal: ProposedResult) -> Period | None:
 
 def _kind(gap: Gap) -> str:
     if gap.starts_on and gap.ends_on:
-        return "one day" if gap.starts_on == gap.ends_on else "both"
+        return "one_day" if gap.starts_on == gap.ends_on else "both"
     if gap.ends_on:
         return "ends"
     return "starts" if gap.starts_on else "undated"

@@ -2,18 +2,20 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from sqlglot import exp
 
-from agent_core.checks.period_filters import TimeColumn, TimeFilter, grouped_time_columns, time_filters
+from agent_core.checks.period_filters import TimeColumn, TimeFilter, time_filters
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.periods import Period, hull
 from agent_core.types.catalog import Table
 
 _DAY = timedelta(1)
-_LATE_START = timedelta(7)  # a year whose first sale is on 3 January is still whole
+_QUIET_DAYS = timedelta(7)  # a year whose first sale is on 3 January is still whole
+_NOTABLE_DAYS = timedelta(28)
+_OTHER_DATES = 3
 _RECHECK_SECONDS = 60
 
 
@@ -28,6 +30,22 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class Extent:
+    """The days that one of a query's time columns has data for."""
+
+    table: str
+    held: Period
+    period: Period | None = None
+    """What the query keeps of them."""
+    is_grouped: bool = True
+    """The rows are grouped by this column."""
+    is_planned: bool = False
+    """Its rows lie well ahead, as a plan's or a schedule's do, so they needn't wait for a period to end."""
+    falls_short: bool = False
+    """It starts late or ends early, by more than a few quiet days."""
+
+
+@dataclass(frozen=True)
 class Coverage:
     """The ways in which the data falls short of a period."""
 
@@ -36,22 +54,25 @@ class Coverage:
     """The period runs past today."""
     is_outside: bool = False
     """The data has no day in the period."""
-    cuts_last_group: bool = False
-    """Today, the data's end or the query's own falls within the latest period of the rows."""
-    tables: frozenset[str] = frozenset()
-    """The keys of the tables that were compared with a period."""
+    extents: tuple[Extent, ...] = ()
+    compares_periods: bool = False
+    """A CASE or a FILTER tests a time, so that the figures are of different periods."""
     names_tables: bool = False
     """The answer compares several tables, so a gap must say whose it is."""
-    first_day: date | None = None
-    """When the data starts, if the rows are grouped by its time."""
+    is_of_last_row: bool = False
+    """The period that isn't over is one of the rows'."""
 
 
 async def find_coverage(
-    tree: exp.Expr, asked: Period | None, last_group: Period | None, today: date, view: KnowledgeView
+    tree: exp.Expr,
+    asked: Period | None,
+    grouped: list[TimeColumn],
+    rows: Period | None,
+    today: date,
+    view: KnowledgeView,
 ) -> Coverage:
-    """`asked` stands in where the SQL's bounds aren't plain dates. `last_group` is the latest period in the rows."""
+    """`asked` stands in where the SQL's bounds aren't plain dates. `rows` is the span of the `grouped` columns."""
     filters = await time_filters(tree, view)
-    grouped = await grouped_time_columns(tree, view) if last_group else []
     filtered = [each.time for each in filters]
     periods = {time: _period_of(time, filters, view) or asked for time in filtered}
     periods = {time: period for time, period in periods.items() if period}
@@ -60,19 +81,22 @@ async def find_coverage(
     periods = {time: period for time, period in periods.items() if tables.count(time.table.key) == 1}
     times = [*periods, *(time for time in grouped if time.table.key not in {*tables})]
     found = await asyncio.gather(
-        *(
-            _coverage(time, periods.get(time), last_group if time in grouped else None, today, view)
-            for time in times
-        )
+        *(_coverage(time, periods.get(time), time in grouped, rows, today, view) for time in times)
     )
     return Coverage(
         tuple({gap.table.key: gap for each in found for gap in each.gaps}.values()),
         any(each.is_unfinished for each in found),
         bool(found) and all(each.is_outside for each in found),
-        any(each.cuts_last_group for each in found),
-        frozenset(time.table.key for time in times),
-        first_day=max((each.first_day for each in found if each.first_day), default=None),
+        tuple(extent for each in found for extent in each.extents),
+        compares_periods=not all(each.is_overall for each in filters),
     )
+
+
+def starts_late(period: Period, first_day: date | None) -> bool:
+    """Whether data that starts on this day lacks more of the period than a few quiet days explain."""
+    if not period.start or not first_day:
+        return False
+    return first_day - period.start >= min(_QUIET_DAYS, ((period.end or date.max) - period.start) / 4)
 
 
 def _period_of(time: TimeColumn, filters: list[TimeFilter], view: KnowledgeView) -> Period | None:
@@ -87,47 +111,67 @@ def _period_of(time: TimeColumn, filters: list[TimeFilter], view: KnowledgeView)
 
 
 async def _coverage(
-    time: TimeColumn, period: Period | None, group: Period | None, today: date, view: KnowledgeView
+    time: TimeColumn,
+    period: Period | None,
+    is_grouped: bool,
+    rows: Period | None,
+    today: date,
+    view: KnowledgeView,
 ) -> Coverage:
-    period = period or Period(None, group.end if group else None)
     for fresh_seconds in (None, _RECHECK_SECONDS):  # rows may have been loaded since
-        held = None
+        held = Period(None, None)
         with suppress(TimeoutError):
             async with asyncio.timeout(view.wait_seconds):
-                held = await view.profiles.covered_days(time.table, time.column, fresh_seconds)
-        coverage = _compare(time, period, group, held or Period(None, None), today, view)
-        if not coverage.gaps:
+                held = await view.profiles.covered_days(time.table, time.column, fresh_seconds) or held
+                if fresh_seconds and await _is_only_quiet(time, held, today, view):
+                    held = Period(held.start, today + _DAY)
+        extent = Extent(time.table.key, held, period, is_grouped)
+        coverage = _compare(time, extent, rows if is_grouped else None, today, view)
+        if not coverage.gaps or (held.end and not any(_is_open(gap) for gap in coverage.gaps)):
             break
     return coverage
 
 
+def _is_open(gap: Gap) -> bool:
+    """Whether a later load could close the gap."""
+    return bool(gap.ends_on or not gap.starts_on)
+
+
+async def _is_only_quiet(time: TimeColumn, held: Period, today: date, view: KnowledgeView) -> bool:
+    """Whether the column stops a few days ago, while another shows that the table is loaded up to now."""
+    if not held.end or not today - _QUIET_DAYS < held.end <= today:
+        return False
+    others = [each for each in time.table.columns if each.is_time and each.name != time.column.name]
+    for column in [each for each in others if view.profiles.may_show_dates(time.table, each)][:_OTHER_DATES]:
+        dates = await view.profiles.date_range(time.table, column, _RECHECK_SECONDS)
+        if dates and dates.last in (today - _DAY, today):
+            return True
+    return False
+
+
 def _compare(
-    time: TimeColumn, period: Period, group: Period | None, held: Period, today: date, view: KnowledgeView
+    time: TimeColumn, extent: Extent, rows: Period | None, today: date, view: KnowledgeView
 ) -> Coverage:
+    held, may_show = extent.held, view.profiles.may_show_dates(time.table, time.column)
+    period = extent.period or Period(None, rows.end if rows else None)
     start, end = period.start or date.min, period.end or date.max
     held_start, held_end = held.start or date.min, held.end or date.max
     is_outside = start >= held_end or end <= held_start
+    is_planned = bool(held.end) and held_end > today + _DAY and not _is_this_month(held_end, today)
     # A single day is unfinished while it lasts. A longer period that stops at today was asked "to date".
     is_unfinished = bool(period.end) and start <= today and (end > today + _DAY or start == today)
-    is_cut = False
-    if group and group.start and group.end:
-        is_unfinished |= group.start <= today < min(group.end, end) and (group.end <= end or not period.end)
-        is_cut = group.start <= today < group.end or min(end, held_end) < group.end
-    # Rows that lie well ahead are a plan or a schedule, which needn't wait for the period to end.
-    is_planned = bool(held.end) and held_end > today + _DAY and not _is_this_month(held_end, today)
-    if is_planned:
-        is_cut = bool(group and group.end and min(end, held_end) < group.end)
     is_unfinished = is_unfinished and not is_outside and not is_planned
     ends_early = start >= held_end or held_end < min(end, today + _DAY if is_unfinished else today)
-    starts_late = end <= held_start or (
-        bool(period.start) and not is_outside and held_start - start >= min(_LATE_START, (end - start) / 4)
-    )
+    ends_early = ends_early and bool(extent.period or rows)
+    is_late = end <= held_start or (not is_outside and starts_late(period, held.start))
+    if may_show and not period.start and rows and rows.start:
+        is_late |= held_start - rows.start >= _NOTABLE_DAYS
     gaps: tuple[Gap, ...] = ()
-    if starts_late or ends_early:
-        gap = Gap(time.table, held_start if starts_late else None, held_end - _DAY if ends_early else None)
-        gaps = (gap if view.profiles.may_show_dates(time.table, time.column) else Gap(time.table),)
-    first_day = held.start if group and view.profiles.may_show_dates(time.table, time.column) else None
-    return Coverage(gaps, is_unfinished, is_outside, is_cut, first_day=first_day)
+    if is_late or ends_early:
+        gap = Gap(time.table, held_start if is_late else None, held_end - _DAY if ends_early else None)
+        gaps = (gap if may_show else Gap(time.table),)
+    extent = replace(extent, is_planned=is_planned, falls_short=bool(gaps))
+    return Coverage(gaps, is_unfinished, is_outside, (extent,))
 
 
 def _is_this_month(end: date, today: date) -> bool:

@@ -11,6 +11,7 @@ from agent_core.common.record import Record, nest
 from agent_core.common.text import pluralize
 from agent_core.types.change import Driver, Pattern
 from agent_core.types.chart import ChartSpec, ChartWish
+from agent_core.types.completeness import Completeness
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 
@@ -83,8 +84,21 @@ class Part(BaseModel):
     """The positions of the rows that the sentence names, which a cut table must keep."""
     is_limited: bool = False
     """The query's own LIMIT left rows out, or may have, so the rows are no whole."""
-    last_period_is_partial: bool = False
-    """The latest period in the rows isn't over, or the data ends within it."""
+    omits_groups: bool = False
+    """A group may be missing though it has rows, as under HAVING."""
+    completeness: Completeness = Completeness()
+
+    @property
+    def shown_result(self) -> Result | None:
+        """The result, with a blank for each zero that only stands for a time with no data."""
+        if not self.result or not self.completeness.uncovered:
+            return self.result
+        rows = [list(row) for row in self.result.rows]
+        for column, positions in self.completeness.uncovered.items():
+            for position in positions:
+                if position < len(rows):  # a stored answer may keep only its first rows
+                    rows[position][column] = None
+        return self.result.model_copy(update={"rows": rows})
 
 
 _PART_FIELDS_V1 = ("sql", "source", "tables", "result", "formats", "chart", "trust", "counted", "notes")

@@ -1,6 +1,5 @@
 """What to draw. A spec only names columns, so no code from a model ever runs."""
 
-from datetime import date
 from typing import Any, Literal
 
 from pydantic import BaseModel, field_validator
@@ -26,8 +25,8 @@ class ChartSpec(BaseModel):
     """The query ranks the rows by the first measure, from the very highest down."""
     empty_is_zero: bool = False
     """A period with no row had nothing to add up, rather than being filtered out."""
-    first_day: date | None = None
-    """Where the query's dates start, which may be within the first period."""
+    caveats: list[str] = []
+    """The answer's warnings, which must go with the picture when it is passed on."""
     headings: dict[str, str] = {}
     """The asker's own word for a column, where its name is in another language."""
     start: float = 0

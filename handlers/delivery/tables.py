@@ -61,7 +61,7 @@ class _Uncut:
 
 def lay_out_part(part: Part, limits: TableLimits, language: Language) -> Table | None:
     """Returns the part's table in the shape that reads best, or None if it has no rows."""
-    result = part.result
+    result = part.shown_result
     if not result or not result.rows:
         return None
     if len(result.rows) == 1 and len(result.columns) > _MOST_COLUMNS_OF_ONE_ROW:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from agent_core.present.charts.caption import caption
 from agent_core.present.charts.columns import Columns
 from agent_core.present.charts.data import Axis, ChartData, Panel, amount
-from agent_core.present.charts.grid import label, pivot, unique
+from agent_core.present.charts.grid import label, partial_labels, pivot, unique
 from agent_core.present.charts.trim import Trimmer
 from agent_core.present.formats import heading, mid_sentence
 from agent_core.present.messages import Messages
 from agent_core.types.answer import Part
 from agent_core.types.chart import ChartSpec
-from agent_core.types.format import Format, detail_rows
+from agent_core.types.format import Format
 from agent_core.types.interval import SECONDS_IN
 
 _MOST_PANELS = 4
@@ -25,7 +25,7 @@ def chart_data(part: Part) -> ChartData | None:
     if not (part.chart and part.result):
         return None
     say = Messages(part.chart.language)
-    table = Columns(detail_rows(part.result, part.formats), part.formats)
+    table = Columns.of(part)
     headings = unique([part.chart.headings.get(name) or heading(name) for name in part.result.columns])
     if part.chart.kind == "waterfall":
         return _waterfall(part, table, part.chart, headings)
@@ -75,7 +75,19 @@ def _plot(
         )
         for group in groups
     ]
-    return ChartData(spec.kind, grid.axis, panels, has_others=trimmer.has_others), notes
+    data = ChartData(spec.kind, grid.axis, panels, has_others=trimmer.has_others)
+    return _with_partial_points(data, partial_labels(table, spec, headings), spec), notes
+
+
+def _with_partial_points(data: ChartData, labels: dict[str, set[str]], spec: ChartSpec) -> ChartData:
+    if not spec.over_time:
+        return data
+    points = {
+        name: [n for n, text in enumerate(data.labels) if text in each] for name, each in labels.items()
+    }
+    by_series = {name: points.get(name, []) for panel in data.panels for name in panel.series}
+    partial = sorted({point for each in points.values() for point in each})
+    return replace(data, partial=partial, partial_by_series={} if data.has_others else by_series)
 
 
 def _waterfall(part: Part, table: Columns, spec: ChartSpec, headings: list[str]) -> ChartData:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from agent_core.present.charts.columns import Columns
-from agent_core.present.charts.data import Axis, ChartData
+from agent_core.present.charts.data import Axis, ChartData, present
 from agent_core.present.charts.periods import point_name
 from agent_core.present.formats import mid_sentence
 from agent_core.present.messages import Messages, capitalize
@@ -21,17 +21,17 @@ def caption(
     say = Messages(spec.language)
     drawn = spec.x + spec.y + spec.series
     undrawn = [headings[index] for index in table.measures if index not in drawn]
-    partial = _partial_points(data.axis, part, spec)
     phrases = [
         _span(data.axis, say) if not _YEAR.search(part.title + part.scope) else "",
         part.scope if part.scope.casefold() not in part.title.casefold() else "",
         *notes,
         _cut(part, spec, say),
         say("chart.not_drawn", names=say.join(undrawn)) if undrawn else "",
-        *_incomplete(data.axis, partial, part, say),
+        *_incomplete(data, part, spec, say),
+        *spec.caveats,
     ]
     title = part.title or _title(spec, headings, say)
-    return replace(data, title=title, subtitle=" · ".join(filter(None, phrases)), partial=partial)
+    return replace(data, title=title, subtitle=" · ".join(filter(None, phrases)))
 
 
 def _title(spec: ChartSpec, headings: list[str], say: Messages) -> str:
@@ -60,24 +60,23 @@ def _cut(part: Part, spec: ChartSpec, say: Messages) -> str:
     return say("chart.limited_top" if spec.is_top else "chart.limited", count=count)
 
 
-def _partial_points(axis: Axis, part: Part, spec: ChartSpec) -> list[int]:
-    """Returns the points whose periods the rows cover only in part."""
-    if not spec.over_time:
-        return []
-    starts = [moment.date() for moment in axis.moments[:2]]
-    starts_late = bool(spec.first_day and len(starts) == 2 and starts[0] < spec.first_day < starts[1])
-    # On a cycle, such as the months with no year, the latest period may be anywhere.
-    ends_early = part.last_period_is_partial and bool(axis.moments or _YEAR.search(axis.labels[-1]))
-    return sorted(
-        {point for point, is_cut in ((0, starts_late), (len(axis.labels) - 1, ends_early)) if is_cut}
-    )
-
-
-def _incomplete(axis: Axis, partial: list[int], part: Part, say: Messages) -> list[str]:
-    if len(partial) > 1:
-        return [say("chart.both_partial")]
-    names = [point_name(axis, point, say.language) for point in partial]
-    names = [say("date.week_of", day=name) if axis.grain == "week" else name for name in names]
-    phrases = [capitalize(say("chart.partial", period=name)) for name in names]
-    is_unmarked = part.last_period_is_partial and len(axis.labels) - 1 not in partial
-    return [*phrases, say("chart.latest_partial")] if is_unmarked else phrases
+def _incomplete(data: ChartData, part: Part, spec: ChartSpec, say: Messages) -> list[str]:
+    """Names the incomplete periods, and says where the data falls short if no point shows it."""
+    axis, found, points = data.axis, part.completeness, data.partial
+    phrases = [found.shortfall.rstrip(".。")] if found.uncovered or not points else []
+    if not points:
+        is_unmarked = any(index in found.partial for index in spec.y) and not spec.over_time
+        key = "chart.some_partial" if is_unmarked else "chart.unfinished" if found.is_unfinished else ""
+        return [*phrases, say(key) if key else ""]
+    if len(points) > 1:
+        is_both_ends = points == [0, len(axis.labels) - 1]
+        return [*phrases, say("chart.both_partial" if is_both_ends else "chart.some_partial")]
+    (point,) = points
+    name = point_name(axis, point, say.language)
+    name = say("date.week_of", day=name) if axis.grain == "week" else name
+    drawn = [
+        each for panel in data.panels for each, values in panel.series.items() if present([values[point]])
+    ]
+    if len(cut := [each for each in drawn if point in data.partial_in(each)]) < len(drawn):
+        name = say("aside", text=name, aside=say.join(cut))
+    return [*phrases, capitalize(say("chart.partial", period=name))]

@@ -1,6 +1,6 @@
 """Chooses the chart that fits a result. A spec only names columns: no model's code ever runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from agent_core.present.charts.data import Axis
 from agent_core.present.charts.timeline import timeline
 from agent_core.types.answer import Part
 from agent_core.types.chart import ChartKind, ChartSpec, ChartWish
-from agent_core.types.format import detail_rows
 from agent_core.types.result import has_duplicates
 
 MOST_BARS = 25
@@ -27,12 +26,20 @@ class Choice(NamedTuple):
 
 
 def choose_chart(
-    part: Part, wish: ChartWish = "auto", wanted: Sequence[str] = (), *, keeps_every_group: bool = True
+    part: Part,
+    wish: ChartWish = "auto",
+    wanted: Sequence[str] = (),
+    *,
+    keeps_every_group: bool = True,
+    are_disjoint: Callable[[list[int]], bool] = lambda columns: False,
 ) -> Choice:
-    """Returns the chart that suits the part and the wish. `wanted` names the result columns to draw."""
+    """Returns the chart that suits the part and the wish. `wanted` names the result columns to draw.
+
+    `are_disjoint` tells whether no row of the data counts in two of these columns.
+    """
     if wish == "none" or not part.result:
         return Choice(None)
-    table = Columns(detail_rows(part.result, part.formats), part.formats)
+    table = Columns.of(part)
     measures = [index for index in table.measures if not part.formats[index].mixed]
     labels = [index for index, form in enumerate(part.formats) if form.role != "measure"]
     if not measures:
@@ -46,7 +53,7 @@ def choose_chart(
         named = [index for index in chosen if index in labels]
         labels = named if named and not has_duplicates(table.rows, named) else labels
         is_cut = part.is_limited or part.result.truncated
-        chooser = _Chooser(table, labels, measures, keeps_every_group, is_cut)
+        chooser = _Chooser(table, labels, measures, keeps_every_group, is_cut, are_disjoint)
         choice = chooser.choose(wish) if len(table.rows) > 1 else _one_row(table, measures, wish)
     return choice if wish != "auto" else Choice(choice.spec)
 
@@ -81,6 +88,7 @@ class _Chooser:
     measures: list[int]
     keeps_every_group: bool
     is_cut: bool
+    are_disjoint: Callable[[list[int]], bool]
 
     def choose(self, wish: ChartWish) -> Choice:
         if len(self.measures) > 1 and (wish == "scatter" or (wish == "auto" and self._is_cloud())):
@@ -158,7 +166,8 @@ class _Chooser:
             case "heatmap":
                 return "" if spec.series or is_one_unit else "one_grouping"
             case "stacked" if spec.series or is_one_unit:
-                return next(filter(None, map(self._why_no_parts, spec.y)), "")
+                overlap = "" if spec.series or self.are_disjoint(spec.y) else "overlap"
+                return next(filter(None, map(self._why_no_parts, spec.y)), overlap)
             case "stacked":
                 return "one_grouping"
             case "pie" if spec.series:

@@ -1,12 +1,14 @@
 """Decides which result columns go along the axis, which split the series, and which share a scale."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import Self
 
 from agent_core.present.charts.data import amount, present
+from agent_core.present.measures import measure_columns
 from agent_core.present.time_order import coarsest_first, in_time_order
-from agent_core.types.format import MEASURES, Format
+from agent_core.types.answer import Part
+from agent_core.types.format import MEASURES, Format, detail_rows
 from agent_core.types.result import Value, has_duplicates
 
 _ALIKE = 12
@@ -20,14 +22,21 @@ class Columns:
 
     rows: list[list[Value]]
     formats: list[Format]
+    measures: list[int]
+    """The columns with figures."""
+    partial: dict[int, set[int]]
+    """For each, the `id` of the rows whose period it counts only in part."""
 
-    @cached_property
-    def measures(self) -> list[int]:
-        """The columns with figures. One that only numbers the rows, as a rank does, has none."""
-        found = [
-            index for index, form in enumerate(self.formats) if form.role == "measure" and self.amounts(index)
-        ]
-        return [index for index in found if not self._is_rank(index)] or found
+    @classmethod
+    def of(cls, part: Part) -> Self:
+        result = part.shown_result
+        assert result
+        partial = {
+            index: {id(result.rows[each]) for each in positions if each < len(result.rows)}
+            for index, positions in part.completeness.partial.items()
+        }
+        table = cls(detail_rows(result, part.formats), part.formats, [], partial)
+        return replace(table, measures=[n for n in measure_columns(result, part.formats) if table.amounts(n)])
 
     def filled(self, columns: list[int]) -> list[list[Value]]:
         """Returns the rows that have a value in each of these columns."""
@@ -104,11 +113,6 @@ class Columns:
     def unit(self, index: int) -> tuple[str, str, str]:
         form = self.formats[index]
         return form.kind, form.symbol, form.suffix
-
-    def _is_rank(self, index: int) -> bool:
-        amounts = self.amounts(index)
-        is_counting = all(each in (place, amounts[place - 2]) for place, each in enumerate(amounts, 1))
-        return not self.formats[index].additive and amounts[0] == 1 < amounts[-1] and is_counting
 
     def _timeline(self, times: list[int]) -> list[int]:
         """Returns the time columns that make one line of time: a year and its month do, a weekday and an hour don't."""

@@ -65,11 +65,15 @@ class ChartData:
     is_whole: bool = True
     """No row is missing, so the parts may be totalled."""
     partial: list[int] = field(default_factory=list)
-    """The points whose periods are incomplete."""
+    """The points whose periods are incomplete, in any series."""
+    partial_by_series: dict[str, list[int]] = field(default_factory=dict)
     has_others: bool = False
     """The last slice or stacked series adds up the smallest ones."""
     point_names: list[str] = field(default_factory=list)
     """What each point of a scatter plot is."""
+
+    def partial_in(self, series: str) -> list[int]:
+        return self.partial_by_series.get(series, self.partial)
 
     @property
     def labels(self) -> list[str]:

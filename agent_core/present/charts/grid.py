@@ -1,6 +1,7 @@
 """Pivots rows into an axis and series, with nothing left out but rows that have no date."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 from agent_core.present.charts.columns import Columns
@@ -22,6 +23,19 @@ class Grid:
 
     axis: Axis
     measures: dict[int, Series]
+
+
+def partial_labels(table: Columns, spec: ChartSpec, headings: list[str]) -> dict[str, set[str]]:
+    """Returns the labels of the incomplete periods of each series."""
+    if not spec.x or not any(table.partial.get(index) for index in spec.y):
+        return {}
+    axis, points = _axis(table, spec, "")
+    names, found = _series_names(table, spec), defaultdict(set)
+    for index in spec.y:
+        for row, point in zip(table.rows, points, strict=True):
+            if id(row) in table.partial.get(index, ()):
+                found[names[_key(row, spec.series)] or headings[index]].add(axis.labels[point])
+    return found
 
 
 def pivot(table: Columns, spec: ChartSpec, headings: list[str]) -> Grid:

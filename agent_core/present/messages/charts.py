@@ -23,7 +23,9 @@ _MESSAGES = {
     "not_drawn": ("Not drawn: {names}", "未绘制：{names}"),
     "partial": ("{period} is incomplete", "{period}的数据不完整"),
     "both_partial": ("The first and last periods are incomplete", "首尾两个时段的数据不完整"),
-    "latest_partial": ("The latest period is incomplete", "最近时段的数据不完整"),
+    "some_partial": ("Some periods are incomplete", "部分时段的数据不完整"),
+    "unfinished": ("The period asked for isn't over yet", "所问的时段尚未结束"),
+    "restricted": ("Access rules may leave rows out", "访问规则可能排除了部分行"),
     # Why the asker's wish wasn't met
     "unmet": ("Not drawn as {kind}: {reason}.", "未画成{kind}：{reason}。"),
     "kind.line": ("a line", "折线图"),
@@ -40,6 +42,10 @@ _MESSAGES = {
         "这些是明细记录，而非各组的汇总",
     ),
     "why.not_additive": ("these figures don't add up to a whole", "这些数值不能相加为一个整体"),
+    "why.overlap": (
+        "these figures may overlap, so their total could mislead",
+        "这些数值可能有重叠，不宜相加",
+    ),
     "why.negative": ("some values are negative, or all are zero", "存在负数，或全部为零"),
     "why.not_whole": ("these rows are only part of the whole", "这些行只是整体的一部分"),
     "why.one_grouping": (

@@ -6,6 +6,7 @@ from agent_core import chart_data
 from agent_core.present.charts import fonts
 from tests.asking import ask, notes
 from tests.doubles.bedrock import run_sql, say
+from tests.shop import ACCESS
 
 BY_STATUS = "SELECT status, COUNT(*) AS orders FROM orders GROUP BY 1"
 BY_MONTH = "SELECT date_trunc('month', ordered_on) AS month, {} AS figure FROM orders WHERE {} GROUP BY 1 {}"
@@ -140,3 +141,15 @@ async def test_with_no_font_there_is_a_note_and_no_chart(app, bedrock, monkeypat
         [None],
         ["There is no chart, because the server has no font for some of its text."],
     )
+
+
+async def test_a_chart_says_that_access_rules_applied(make_app, knowledge):
+    app = make_app(knowledge=knowledge, access=ACCESS)
+    for role in ("eu", "everything"):
+        data = chart_data((await ask(app, "revenue by month", roles=(role,))).parts[0])
+        assert ("Access rules" in data.subtitle) == (role == "eu")
+
+
+async def test_a_chart_repeats_the_answers_warning(app):
+    answer = await ask(app, "top 2 countries by orders")
+    assert notes(answer)[0].rstrip(".") in chart_data(answer.parts[0]).subtitle

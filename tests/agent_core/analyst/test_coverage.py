@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from agent_core.analyst.last_period import last_period
 from agent_core.language.calendar import Calendar
+from agent_core.present.finding.timeline import read_spans
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 from tests.asking import ask
@@ -70,7 +70,7 @@ def settings(tmp_path_factory):
         ("revenue by year", UNFINISHED, True),
         ("revenue by week", UNFINISHED, True),
         ("revenue by fiscal quarter", UNFINISHED, True),
-        ("revenue by fiscal year", UNFINISHED, True),
+        ("revenue by fiscal year", f"{UNFINISHED} The data starts on 1 Jan 2024.", True),
         ("revenue by month in 2025", UNFINISHED, True),
         ("revenue by month since 2024", UNFINISHED, True),
         ("revenue by month in 2024", "", False),
@@ -88,7 +88,7 @@ async def test_a_metric_says_where_its_data_falls_short(make_app, settings, ques
     assert statement in answer.text
     for said in (answer.text, part.counted):
         assert not any(word in said.replace(statement, "") for word in ("The data", "no data", "over yet"))
-    assert part.last_period_is_partial == is_partial
+    assert (len(part.result.rows) - 1 in part.completeness.partial.get(1, [])) == is_partial
 
 
 async def test_a_withheld_columns_dates_reach_no_prompt(make_app, settings):
@@ -149,5 +149,7 @@ async def test_a_zones_rules_in_the_sql_are_no_period(make_app, tmp_path):
 )
 def test_the_last_period_is_read_from_its_label(columns, rows, expected):
     formats = [Format(kind="period", pattern=pattern) for pattern in columns.values()]
-    found = last_period(Result(columns=list(columns), rows=rows), formats, Calendar(7, has_fiscal_year=True))
+    result, calendar = Result(columns=list(columns), rows=rows), Calendar(7, has_fiscal_year=True)
+    spans = read_spans(result, formats, list(range(len(rows))), calendar)
+    found = max(spans.values(), key=lambda span: span.start, default=None)
     assert (found and [found.start, found.end]) == (expected and [*map(date.fromisoformat, expected.split())])

@@ -42,5 +42,5 @@ def _subtitle_lines(subtitle: str) -> list[str]:
         if lines and width(joined := f"{lines[-1]} · {phrase[:200]}", SMALL) <= _ROOM:
             lines[-1] = joined
         else:
-            lines += wrap(phrase, SMALL, _ROOM, 1 if len(lines) > 1 else 2)
+            lines += wrap(phrase, SMALL, _ROOM, 1 if len(lines) > 3 else 2)
     return lines

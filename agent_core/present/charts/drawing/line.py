@@ -30,9 +30,11 @@ def draw_line(canvas: Canvas, data: ChartData, top: float) -> None:
     draw_axis(canvas, data, xs, plots[-1].box.bottom, has_marks=True)
     for plot, texts in zip(plots, ends, strict=True):
         paths = []
-        for values, colour in reversed(list(zip(plot.panel.series.values(), plot.colours, strict=True))):
+        for (name, values), colour in reversed(
+            list(zip(plot.panel.series.items(), plot.colours, strict=True))
+        ):
             points = [(x, plot.y(value)) for x, value in zip(xs, values, strict=True)]
-            paths += _draw_series(canvas, points, colour, data.partial)
+            paths += _draw_series(canvas, points, colour, data.partial_in(name))
         _label_ends(canvas, plot, texts)
         _label_points(canvas, data, plot, xs, paths)
 

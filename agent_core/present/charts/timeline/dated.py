@@ -65,6 +65,8 @@ def dated_axis(labels: list[str], moments: list[datetime], formats: list[Format]
 
 
 def _grain(moments: list[datetime], form: Format, pattern: str) -> Grain:
+    if form.is_single_day and form.kind == "day":
+        return "day"
     for grain, code in _GRAINS.items():
         if grain == form.kind or re.search(code, pattern):
             is_monthly = grain == "day" and len(moments) > 2 and all(moment.day == 1 for moment in moments)

@@ -16,10 +16,13 @@ from agent_core.present.charts.arrange import chart_data
 from agent_core.present.charts.choice import choose_chart
 from agent_core.present.charts.drawing import draw
 from agent_core.types.answer import Part
-from agent_core.types.chart import ChartKind
+from agent_core.types.chart import ChartWish
+from agent_core.types.completeness import Completeness
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 from tests.agent_core.present.warehouse import unread
+
+KINDS = [kind for kind in get_args(ChartWish) if kind not in ("auto", "none")]
 
 
 def month(n):
@@ -105,7 +108,7 @@ def generate(chance, wish):
         result=Result(columns=columns, rows=rows, truncated=chance.random() < 0.1),
         formats=formats + measures,
         is_limited=chance.random() < 0.1,
-        last_period_is_partial=has_time and chance.random() < 0.3,
+        completeness=Completeness(is_unfinished=has_time and chance.random() < 0.3),
     )
     part.chart, reason = choose_chart(part, wish)
     assert wish == "auto" or reason or part.chart.kind == wish
@@ -147,7 +150,7 @@ def check_omissions(case, data, drawn):
         assert is_named or adds_up or (is_counted and panels)
     assert not part.result.truncated or "only the first" in subtitle
     assert not part.is_limited or re.search("limited to|top |only the first", subtitle)
-    assert not part.last_period_is_partial or "incomplete" in subtitle
+    assert not part.completeness.is_unfinished or "over yet" in subtitle
     if data.kind == "pie":
         assert data.is_whole and data.panels[0].form.additive and min(data.panels[0].values) >= 0
 
@@ -189,7 +192,7 @@ def check_picture(data):
 
 def check(seed):
     chance = random.Random(seed)
-    wish = chance.choice(["auto"] * 4 + list(get_args(ChartKind)))
+    wish = chance.choice(["auto"] * 4 + KINDS)
     cases = (generate(chance, wish) for _ in count())
     case = next(each for each in cases if each.part.chart and wish in ("auto", each.part.chart.kind))
     data = chart_data(case.part)
@@ -241,8 +244,9 @@ def test_awkward_cells_never_break_a_chart():
         result, formats = unread(
             columns, list({repr(row[: len(labels) or None]): row for row in rows}.values())
         )
-        part = Part(sql="", result=result, formats=formats, last_period_is_partial=chance.random() < 0.3)
-        part.chart = choose_chart(part, chance.choice(["auto", *get_args(ChartKind)])).spec
+        partial = {index: [0] for index in range(len(formats))} if chance.random() < 0.3 else {}
+        part = Part(sql="", result=result, formats=formats, completeness=Completeness(partial=partial))
+        part.chart = choose_chart(part, chance.choice(["auto", *KINDS])).spec
         if data := chart_data(part):
             check_picture(data)
             drawn += 1

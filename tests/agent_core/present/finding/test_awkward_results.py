@@ -6,6 +6,7 @@ from agent_core.language.periods import Period
 from agent_core.present.finding import Scope, Table, write_finding
 from agent_core.present.messages import Messages
 from agent_core.present.outline import Limit, Outline, SortKey
+from agent_core.types.completeness import Completeness
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 from tests.agent_core.present.finding.worded import TODAY
@@ -56,7 +57,10 @@ def awkward_table(rng):
         row_noun=rng.choice(["", "", "orders"]),
     )
     result = Result(columns=[name for name, _, _ in columns], rows=rows, truncated=rng.random() < 0.1)
-    return Table(result, [form for _, form, _ in columns], outline, *(rng.random() < 0.3 for _ in range(3)))
+    is_limited, has_partial, cuts_a_tie = (rng.random() < 0.3 for _ in range(3))
+    partial = {index: [len(rows) - 1] for index in range(len(columns)) if has_partial}
+    formats = [form for _, form, _ in columns]
+    return Table(result, formats, outline, is_limited, Completeness(partial=partial), cuts_a_tie)
 
 
 def test_any_result_gets_a_finding_on_one_line():

@@ -14,6 +14,7 @@ import pytest
 from agent_core.checks.sentence import Evidence, Source, check_reply
 from agent_core.present.finding import Table
 from agent_core.present.outline import Outline, SortKey
+from agent_core.types.completeness import Completeness
 from agent_core.types.format import Format
 from agent_core.types.result import Result
 from tests.agent_core.present.finding.worded import TODAY, text_of
@@ -57,12 +58,15 @@ def generate(seed):
     )
     columns = {"ranking": ["country"], "series": ["month"], "grid": ["month", "country"]}[shape]
     formats = [Format(kind="month" if each == "month" else "text") for each in columns]
+    latest = [n for n, row in enumerate(rows) if row[0] == max(each[0] for each in rows)]
     return Table(
         Result(columns=[*columns, name], rows=rows),
         [*formats, FORMATS[name]],
         Outline(is_read=True, is_aggregated=True, sort_key=sort_key),
         is_limited=rng.random() < 0.2,
-        last_period_is_partial=shape != "ranking" and rng.random() < 0.3,
+        completeness=Completeness(
+            partial={len(columns): latest} if shape != "ranking" and rng.random() < 0.3 else {}
+        ),
         cuts_a_tie=False,
     )
 
@@ -84,7 +88,7 @@ class Reader:
             for row in self.table.result.rows
         ]
         self.months = sorted({key for row in self.table.result.rows for key in row if isinstance(key, date)})
-        self.partial = f"{self.months[-1]:%B %Y}" if self.table.last_period_is_partial else None
+        self.partial = f"{self.months[-1]:%B %Y}" if self.table.partial_rows else None
         self.stated = {}
 
     def equals(self, text, actual):

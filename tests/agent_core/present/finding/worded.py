@@ -1,16 +1,19 @@
 """Words a query's result on the test shop, in this process."""
 
-from datetime import date
+from datetime import UTC, date
 from functools import cache
 from itertools import pairwise
 from types import SimpleNamespace
 
 import duckdb
 
+from agent_core.analyst.completeness import Periods
+from agent_core.language.calendar import Calendar
 from agent_core.present.finding import Scope, Table, write_finding
 from agent_core.present.formats import choose_formats
 from agent_core.present.messages import Messages
 from agent_core.present.outline import read_outline
+from agent_core.sql.analysis import analyse
 from agent_core.sql.gate import Executed
 from agent_core.sql.prepare import Prepared
 from agent_core.types import catalog
@@ -69,8 +72,13 @@ def text_of(table, scope=None, language="en"):
     return say.sentences(write_finding(table, scope or Scope(), say, TODAY).sentences)
 
 
-def word(sql, language="en", **facts):
+def word(sql, language="en", *, last_period_is_partial=False, **facts):
     result, formats = run(sql)
+    measures = [index for index, form in enumerate(formats) if form.role == "measure"]
+    tree = analyse(_prepare(sql, "duckdb"), _catalog("duckdb"))
+    today = max(result.column(0)) if last_period_is_partial else date(2999, 1, 1)
+    today = date(today, 1, 1) if isinstance(today, int) else date(today.year, today.month, today.day)
+    facts["completeness"] = Periods(tree, result, formats, Calendar(), today, UTC).completeness(measures, [])
     outline = outline_of(sql, language=language)
     is_limited = outline.has_inner_limit or outline.may_be_cut(len(result.rows))
     return text_of(
