@@ -16,13 +16,13 @@ from agent_core.common.errors import UnreadableFile
 from agent_core.engines.base import QueryRun, Stream, file_in
 from agent_core.engines.duckdb import DuckDB
 from agent_core.engines.duckdb_worker import memory_limit_of
+from agent_core.engines.ingest.caveats import ROWS_IN_DOUBT, ROWS_LEFT_OUT
 from agent_core.engines.ingest.loader import Loader, data_files, is_parquet
 from agent_core.engines.ingest.options import FileOptions
 from agent_core.engines.ingest.table import LoadReport, quote
 from agent_core.types.catalog import Column, Table
 
 _ROWS_NAMED = 20
-_SUM_CAVEAT = "A row of this file equals the sum of others. It is counted as data, though it may be a total."
 
 # Each file's path, time of change and size.
 Version = list[tuple[Path, int, int]]
@@ -73,7 +73,8 @@ class Files(DuckDB):
                 tables.append(Table(self.source.name, "main", name, columns, problem=report.problem))
             elif table := listed.get(name):
                 columns = tuple(_with_unit(column, report) for column in table.columns)
-                caveats = (_SUM_CAVEAT,) if report.doubtful_rows else ()
+                rows = {ROWS_LEFT_OUT: report.summary_rows, ROWS_IN_DOUBT: report.doubtful_rows}
+                caveats = tuple(caveat for caveat, numbers in rows.items() if numbers)
                 tables.append(replace(table, columns=columns, caveats=caveats, is_view=False, definition=""))
         return tables
 
@@ -84,7 +85,7 @@ class Files(DuckDB):
             for report in self._reports().values()
             for what, rows in (
                 (f"Left out of {report.origin} as totals or notes", report.summary_rows),
-                (f"Kept as data in {report.origin}, though a sum of other rows", report.doubtful_rows),
+                (f"Kept as data in {report.origin}, though possibly a total or a note", report.doubtful_rows),
             )
             if rows and not report.problem
         ]

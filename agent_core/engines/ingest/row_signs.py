@@ -77,6 +77,10 @@ class RowSigns:
         rare_gaps = sum(bool(gap[row]) and gap.mean() <= 0.5 for gap in self.gaps)
         return bool(self.is_unlabelled[row] or has_misfit or rare_gaps > 1)
 
+    def follows_blank_row(self, row: int) -> bool:
+        above, own = (self._cells.row_number(int(self.rowids[each])) for each in (max(row - 1, 0), row))
+        return own - above > 1
+
     def has_new_label(self, row: int) -> bool:
         """Returns whether one of the row's labels stands in no other row."""
         return any((codes == codes[row]).sum() == 1 for codes in self._codes)

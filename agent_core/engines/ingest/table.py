@@ -29,7 +29,7 @@ class LoadReport:
     summary_rows: list[int] = field(default_factory=list)
     """The numbers of the rows that were left out as totals, statistics or notes."""
     doubtful_rows: list[int] = field(default_factory=list)
-    """Those of the rows that were kept, although they are sums of others."""
+    """Those of the rows that were kept, although they may be such."""
     problem: str = ""
 
 
@@ -44,9 +44,11 @@ def create_table(cells: Cells, report: LoadReport, options: FileOptions, is_shee
                 "a value opens a quote that never closes. Close it, or save the file again as CSV."
             )
     cells.take_sample()
-    notes = remove_footer(cells, columns, with_amounts=False)
-    totals, report.doubtful_rows = remove_totals(cells, columns, options.decimal)
-    report.summary_rows = sorted(notes + totals + remove_footer(cells, columns, with_amounts=True))
+    notes, _ = remove_footer(cells, columns)
+    totals, possible_totals = remove_totals(cells, columns, options.decimal)
+    later_notes, possible_notes = remove_footer(cells, columns, totals)
+    report.summary_rows = sorted(notes + totals + later_notes)
+    report.doubtful_rows = sorted({*possible_totals, *possible_notes} - {*later_notes})
     converted = {}
     for column in columns:
         with suppress(TwoReadings):

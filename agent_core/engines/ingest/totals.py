@@ -50,11 +50,12 @@ class _Search:
 
     def run(self) -> None:
         """Repeats the search until it finds no more, as a grand total adds up only without the subtotals."""
-        self._accept(find_statistics(self._signs))
+        statistics, possible_statistics = find_statistics(self._signs)
+        self._accept(statistics)
         before = -1
         while len(self.totals) > before:
             before = len(self.totals)
-            self.doubts, self.errors = set(), {}
+            self.doubts, self.errors = set(possible_statistics), {}
             self._find_labelled()
             for gap in self._signs.gaps:
                 if gap.mean() < 0.7:
@@ -151,7 +152,7 @@ class _Search:
             has_gap = self._has_rare_gap(row, rows)
             if signs.is_word[row]:
                 is_end = self._is_last(row) or (row == 0 and self._sums.is_largest(row))
-                is_total = is_proven or (has_gap and (is_end or signs.stands_apart(row)))
+                is_total = is_proven or (has_gap and signs.stands_apart(row))
                 is_suspect = has_gap or (is_end and len(rows) == 1)
             else:
                 is_suspect = has_gap and (bool(self.totals) or self._sums.is_largest(row))

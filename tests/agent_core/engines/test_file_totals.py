@@ -82,6 +82,24 @@ def test_totals_are_left_out_and_data_stays(load_csv, text, total_rows):
     assert (report.problem, report.summary_rows) == ("", total_rows)
 
 
+@pytest.mark.parametrize(
+    ("text", "doubtful"),
+    [
+        ("invoice,customer,amount|1001,Al,10|1002,Bo,25|1003,Cy,47|CN-1004,,-20", []),
+        ("invoice,customer,amount|1001,Al,10|1002,Bo,25|1003,Cy,47|Adjustment,,-20", [5]),
+        ("department,manager,budget|IT,Al,120|HR,Bo,310|Sales,Cy,275|Media,,990", [5]),
+        ("department,budget|IT,100|HR,300|Sales,200|Media,200", [5]),
+        ("rating,reviews|Poor,10|Good,30|Great,20|Average,20", [5]),
+        ("name,score|Al,10|Bo,30|Max,30|Min,10", [4, 5]),
+        ("title,owner,level|Fix login,Al,high|Bug: no export,Al,low|Bug: crash,,high|Re: refund,,", [5]),
+        ("channel,members,topic,owner|#general,10,a,Al|#sales,25,b,Bo|#new,,,Cy", [4]),
+    ],
+)
+def test_a_record_that_only_looks_like_a_summary_or_a_note_stays(load_csv, text, doubtful):
+    report, rows = load_csv(lines(text))
+    assert (len(rows), report.doubtful_rows) == (text.count("|"), doubtful)
+
+
 def test_a_sum_alone_never_removes_a_row(load_csv):
     report, rows = load_csv(lines("name,n|Al,120|Bo,340|Cy,95|Di,555"))
     assert (len(rows), report.doubtful_rows) == (4, [5])
