@@ -12,24 +12,26 @@ from agent_core.language.earlier_periods import Days
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import MetricQuery
 from agent_core.present.messages import Messages
-from agent_core.present.messages.asker import asker_language
 from agent_core.present.messages.dates import period_name
 from agent_core.trusted.queries import QuerySpec
-from agent_core.trusted.warnings import unit_warnings
+from agent_core.trusted.warnings import unit_issues
 from agent_core.types.answer import Step
 from agent_core.types.change import Premise
 
 
 async def explain_metric(run: AgentRun, query: MetricQuery, premise: Premise | None) -> Reply:
     """`query` has one metric and a closed period. Raises `Refused` or `QueryFailed`."""
-    trusted, say = run.context.trusted_queries, _messages(run)
+    trusted, say = run.context.trusted_queries, run.context.say
     words = _chinese_names(trusted.metrics) | askers_words(run, query.metrics) if say.language == "zh" else {}
     measure, caveats = await metric_measure(trusted, query, words)
     scope = metric_scope(query, words, say)
     report = await _report(run, ChangeRequest(measure, "metric", _days(query), query.shift(), premise, scope))
     report.parts[0].notes += [
         *caveats,
-        *await unit_warnings(report.totals, run.context.question.text, run.context.view),
+        *(
+            each.warning
+            for each in await unit_issues(report.totals, run.context.question.text, run.context.view, say)
+        ),
     ]
     drill_downs = {}
     for driver in report.drivers:
@@ -55,7 +57,7 @@ async def _report(run: AgentRun, request: ChangeRequest) -> ChangeReport:
     check = partial(context.gate.check, roles=context.question.roles)
     execute = partial(run.execute, is_quotable=False)
     reporter = Reporter(
-        execute, check, context.view, _messages(run), context.question.today, context.gate.most_rows
+        execute, check, context.view, run.context.say, context.question.today, context.gate.most_rows
     )
     report = await reporter.report(request)
     run.state.steps.append(Step(kind="lookup", text=report.step))
@@ -78,7 +80,3 @@ def _why_question(query: MetricQuery, measure: str, say: Messages) -> str:
 def _days(query: MetricQuery) -> Days:
     assert query.start and query.end
     return Days(query.start, query.end)
-
-
-def _messages(run: AgentRun) -> Messages:
-    return Messages(asker_language(run.context.question.text, [turn.question for turn in run.context.turns]))

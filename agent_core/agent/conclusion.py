@@ -5,24 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent_core.agent.quotable import evidence_for
-from agent_core.agent.run import AgentRun, ProposedResult, QueryRecord, Reply
+from agent_core.agent.run import AgentRun, PartSlot, ProposedResult, QueryRecord, Reply
 from agent_core.checks.sentence import check_reply
-from agent_core.common.text import CJK
+from agent_core.present.messages import Messages
 from agent_core.sql.gate import Executed
 from agent_core.types.answer import Status, Step
-
-_STAND_INS: dict[Status, tuple[str, str]] = {
-    "failed": (
-        "I couldn't back an answer with a query, so I won't give a number. Try other words.",
-        "我无法用查询结果证实答案，因此不提供数字。请换个说法再问。",
-    ),
-    "clarify": (
-        "Can you say more about what to count, and for which period?",
-        "请说明要统计什么，以及哪个时间段？",
-    ),
-    "declined": ("I can't answer that from this data.", "现有数据无法回答这个问题。"),
-}
-"""What is said, in English and in Chinese, in place of a model's words when there are no rows to describe."""
 
 
 async def conclude(run: AgentRun, text: str) -> Reply | str:
@@ -38,7 +25,8 @@ async def conclude(run: AgentRun, text: str) -> Reply | str:
     if has_moved_on and all(slot.is_open for slot in state.slots):
         state.slots = []
     if state.proposals:
-        _warn_of_steps(state.proposals, quoted)
+        state.slots = [slot for slot in state.slots if not _is_superseded(slot, state.proposals, quoted)]
+        _warn_of_steps(state.proposals, quoted, run.context.say)
     else:
         state.proposals = [ProposedResult(each.executed, warnings=_warnings(each)) for each in quoted]
     if state.proposals:
@@ -56,10 +44,15 @@ async def vet(run: AgentRun, reply: Reply, cited: Sequence[str] = ()) -> Reply |
     is_answer = reply.status == "answered"
     records = [] if is_answer else _quotable_queries(run, reply.status)
     if objection := (await _check(run, reply.text, records, cited))[0]:
-        return _send_back(run, objection) or _stand_in(run, "failed" if is_answer else reply.status)
+        return reject(run, objection, "failed" if is_answer else reply.status)
     # A choice asserts nothing, so it is read as the offer that it stands for.
     sound = [each for each in reply.choices if not (await _check(run, f"Or {each}?", records))[0]]
     return replace(reply, choices=tuple(sound))
+
+
+def reject(run: AgentRun, objection: str, status: Status) -> Reply | str:
+    """Returns the objection for the model or, once it has had its chance, code's words for this status."""
+    return _send_back(run, objection) or _stand_in(run, status)
 
 
 async def blocked(run: AgentRun, text: str) -> Reply:
@@ -122,17 +115,28 @@ def _is_shown(record: QueryRecord, proposals: list[ProposedResult]) -> bool:
     return any(record.executed is each.executed for each in proposals)
 
 
+def _is_superseded(slot: PartSlot, proposals: list[ProposedResult], quoted: list[QueryRecord]) -> bool:
+    """Whether the model saw this part, then asked for the same columns again, and quotes only the later result."""
+    old = slot.proposal
+    if not old or any(each.executed is old.executed for each in quoted):
+        return False
+    return any(
+        new.model_call > old.model_call
+        and new.executed.result.columns == old.executed.result.columns
+        and any(each.executed is new.executed for each in quoted)
+        for new in proposals
+    )
+
+
 def _warnings(record: QueryRecord) -> list[str]:
     return [issue.warning for issue in record.issues if issue.warning]
 
 
-def _warn_of_steps(proposals: list[ProposedResult], quoted: list[QueryRecord]) -> None:
+def _warn_of_steps(proposals: list[ProposedResult], quoted: list[QueryRecord], say: Messages) -> None:
     """Gives the answer the warnings of each step that it quotes and doesn't show."""
     for record in quoted:
         if not _is_shown(record, proposals):
-            proposals[0].warnings += [
-                f"The text also quotes an earlier query. {each}" for each in _warnings(record)
-            ]
+            proposals[0].warnings += [say("reply.quotes_a_step", warning=each) for each in _warnings(record)]
 
 
 def _note_replacement(run: AgentRun, objection: str) -> None:
@@ -140,5 +144,5 @@ def _note_replacement(run: AgentRun, objection: str) -> None:
 
 
 def _stand_in(run: AgentRun, status: Status) -> Reply:
-    english, chinese = _STAND_INS[status]
-    return Reply(status, chinese if CJK.search(run.context.question.text) else english)
+    """Returns what is said in place of a model's words when there are no rows to describe."""
+    return Reply(status, run.context.say(f"reply.{status}"))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from agent_core.agent.captions import unfiltered_value
 from agent_core.agent.conclusion import objection_to_caption
 from agent_core.agent.run import AgentRun, PartSlot, ProposedResult
-from agent_core.agent.sub_questions import sub_question
-from agent_core.common.text import CJK
+from agent_core.agent.sub_questions import shares_a_period, sub_question
 from agent_core.present.finding import can_word
 from agent_core.present.messages import Messages
 from agent_core.present.messages.asker import asker_language
@@ -14,13 +14,14 @@ from agent_core.present.outline import read_outline
 MOST_PARTS = 4
 
 
-def place(slots: list[PartSlot], incoming: list[PartSlot]) -> list[PartSlot]:
+def place(slots: list[PartSlot], incoming: list[PartSlot], *, is_compound: bool = False) -> list[PartSlot]:
     """Returns the answer's slots once one response's final queries have taken their places.
 
     A query replaces the part that has the same query or title, or else one that awaits a correction. Without
-    titles to tell by, it replaces a sound part only if the response restates the whole answer. Any other is added.
+    titles to tell by, it replaces a sound part only if the response restates the whole answer, which one query
+    doesn't for a compound question. Any other is added.
     """
-    restates_all = len(incoming) >= len(slots)
+    restates_all = len(incoming) >= max(len(slots), 2 if is_compound else 1)
     rules: list[Callable[[PartSlot, PartSlot], bool]] = [
         lambda old, new: bool(new.request) and old.request == new.request,
         lambda old, new: bool(new.title) and old.title.casefold() == new.title.casefold(),
@@ -44,7 +45,10 @@ async def propose(run: AgentRun, slot: PartSlot, proposal: ProposedResult) -> st
     if not proposal.executed.query.tables:
         return "Error: that query reads no table, so it can't be an answer. Query the data, or decline."
     position, titles = run.state.slots.index(slot), [each.title for each in run.state.slots]
-    proposal.question = sub_question(run.context.question.text, titles, position)
+    question = run.context.question
+    is_whole = len(titles) == 1 or shares_a_period(question.text, question.today, run.context.view.calendar)
+    proposal.question = question.text if is_whole else sub_question(question.text, titles, position)
+    proposal.model_call = run.state.usage.model_calls
     issues = await run.check(proposal.executed, proposal.question)
     proposal.warnings += [issue.warning for issue in issues if issue.warning]
     faults = {f"{position}:{issue.kind}" for issue in issues if issue.is_fault}
@@ -94,20 +98,15 @@ def describe_slots(slots: list[PartSlot]) -> str:
 
 async def missing_part_notes(run: AgentRun) -> list[str]:
     """Returns a note for the asker on each part whose query never worked."""
-    is_chinese = CJK.search(run.context.question.text)
-    notes = []
+    say, notes = run.context.say, []
     for number, slot in enumerate(run.state.slots, 1):
         if slot.proposal:
             continue
         if slot.title and not await objection_to_caption(run, slot.title):
             name = f"“{slot.title}”"
         else:
-            name = f"第 {number} 部分" if is_chinese else f"part {number} of your question"
-        notes.append(
-            f"未能查出{name}，因此回答中缺少这一部分。"
-            if is_chinese
-            else f"I couldn't work out {name}, so it is missing from this answer."
-        )
+            name = say("reply.part", number=number)
+        notes.append(say("reply.missing_part", name=name))
     return notes
 
 
@@ -116,9 +115,15 @@ async def _check_captions(run: AgentRun, proposal: ProposedResult) -> str:
 
     The asker needs to know how a word was read, so the model must then say it in a reply of its own.
     """
-    if await objection_to_caption(run, proposal.title, proposal.executed):
+    if await _objection(run, proposal.title, proposal):
         proposal.title = ""
-    if objection := await objection_to_caption(run, proposal.reading, proposal.executed):
+    if objection := await _objection(run, proposal.reading, proposal):
         proposal.reading, proposal.look = "", True
         return f"Your `reading` isn't shown: {objection} Say in your reply how you read the question."
     return ""
+
+
+async def _objection(run: AgentRun, caption: str, proposal: ProposedResult) -> str:
+    if value := unfiltered_value(caption, proposal.executed, run.context.view):
+        return f"It names “{value}”, which the query neither filters on nor returns."
+    return await objection_to_caption(run, caption, proposal.executed)

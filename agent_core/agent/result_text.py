@@ -5,7 +5,7 @@ import json
 from agent_core.common.text import clip, pluralize
 from agent_core.types.result import Result
 
-_MOST_ROWS = 40
+_MOST_ROWS = 200
 _MOST_CHARACTERS = 8_000
 
 

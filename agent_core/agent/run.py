@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Protocol, Self
 
 from opentelemetry import trace
@@ -16,6 +17,8 @@ from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.periods import Period
 from agent_core.present.formats import choose_formats
 from agent_core.present.meaning.derived import derived_formats
+from agent_core.present.messages import Messages
+from agent_core.present.messages.asker import asker_language
 from agent_core.sql.gate import Executed, Gate
 from agent_core.trusted.queries import TrustedQueries, TrustedQuery
 from agent_core.types.answer import Listener, Progress, Status, Step, Trust, Usage
@@ -45,6 +48,8 @@ class ProposedResult:
     """The words of the question that it answers. Empty for all of them."""
     look: bool = False
     """The model wants to word the reply after seeing these rows."""
+    model_call: int = 0
+    """Which of the model's responses proposed it."""
     is_sent_back: bool = False
     """A check doubted it, and the model may yet replace it."""
     period: Period | None = None
@@ -92,6 +97,8 @@ class Reply:
     """If an answer leaves it empty, a sentence is built from the rows."""
     cites: tuple[str, ...] = ()
     """What an answer with no query rests on."""
+    notes: tuple[str, ...] = ()
+    """The words of those sources."""
     choices: tuple[str, ...] = ()
     """The likely replies to a clarifying question, or the next questions about a change."""
     change: ChangeReport | None = None
@@ -169,6 +176,11 @@ class RunContext:
     def view(self) -> KnowledgeView:
         return self.trusted_queries.view
 
+    @cached_property
+    def say(self) -> Messages:
+        """The messages in the asker's language."""
+        return Messages(asker_language(self.question.text, [turn.question for turn in self.turns]))
+
 
 @dataclass(frozen=True)
 class AgentRun:
@@ -216,6 +228,12 @@ class AgentRun:
                 return record.formats
         return choose_formats(executed, self.context.view)
 
+    def mark_mixed(self, executed: Executed, issues: list[CheckIssue]) -> None:
+        """Keeps the columns whose units the checks found to differ from being ranked, added up or drawn."""
+        for index in (index for issue in issues for index in issue.mixed_columns):
+            if (form := self.formats(executed)[index]).role == "measure":
+                form.mixed, form.additive = True, False
+
     def record_failure(self, sql: str, error: Refused | QueryFailed, seconds: float = 0) -> None:
         self.state.wants_full_scan |= isinstance(error, FullScan)
         text = "Query refused" if isinstance(error, Refused) else "Query failed"
@@ -252,8 +270,11 @@ class AgentRun:
 
     async def _record_checks(self, executed: Executed, asked: str = "") -> list[CheckIssue]:
         question = self.context.question
-        report = await check_query(executed, asked or question.text, question.today, self.context.view)
+        report = await check_query(
+            executed, asked or question.text, question.today, self.context.view, self.context.say.language
+        )
         self.state.results += report.scans
+        self.mark_mixed(executed, report.issues)
         issues = report.issues
         for record in self.state.queries:
             if record.executed is executed:

@@ -12,6 +12,7 @@ from agent_core.analyst.charting import add_charts
 from agent_core.analyst.compose import compose
 from agent_core.analyst.coverage import measure_coverage
 from agent_core.analyst.definitions import define
+from agent_core.analyst.file_notes import add_file_notes
 from agent_core.analyst.next_questions import add_next_questions
 from agent_core.analyst.no_model import explain_decline
 from agent_core.analyst.wording import add_text
@@ -21,15 +22,13 @@ from agent_core.history.threads import Threads
 from agent_core.history.usage import UsageLog
 from agent_core.knowledge.service import KnowledgeService
 from agent_core.metrics.compared_periods import NothingToCompare
-from agent_core.present.messages import Messages
-from agent_core.present.messages.asker import asker_language
 from agent_core.settings.models import is_embedded
 from agent_core.settings.root import Settings
 from agent_core.sql.gate import Gate
 from agent_core.store.audit import AuditLog, AuditRecord
 from agent_core.trusted.queries import TrustedQueries
 from agent_core.trusted.verified.store import VerifiedQueryStore
-from agent_core.trusted.warnings import shortcut_warnings
+from agent_core.trusted.warnings import shortcut_issues
 from agent_core.types.answer import Answer, Listener, Preview
 from agent_core.types.question import Question
 from agent_core.types.turn import Turn
@@ -57,11 +56,14 @@ class Analyst:
         started = time.monotonic()
         try:
             run = await self._start_run(question, listener)
-            answer = compose(run, await self._solve(run))
+            reply = await self._solve(run)
+            answer = compose(run, reply)
+            answer.notes += reply.notes
             if answer.parts and not answer.pattern:
                 answer.notes[:0] = await missing_part_notes(run)
                 add_text(answer, run, await measure_coverage(answer, run))
                 add_charts(answer, run)
+            add_file_notes(answer, run)
             await add_next_questions(answer, run)
             if question.thread and answer.status != "silent":
                 await self.threads.add(question, Turn.of(answer, _query_spec(run, answer)))
@@ -159,8 +161,7 @@ class Analyst:
         try:
             trusted = await trusted_queries.shortcut(question, run.context.turns)
         except NothingToCompare as nothing:
-            language = asker_language(question.text, [turn.question for turn in run.context.turns])
-            return Reply("declined", nothing.describe(Messages(language)))
+            return Reply("declined", nothing.describe(run.context.say))
         proposals = []
         for each in [trusted] if trusted else await trusted_queries.overview(question):
             try:
@@ -175,9 +176,11 @@ class Analyst:
                 return Reply("failed", f"The data team's query for this didn't run. {error}")
             if each.doubtful_if_empty and not any(map(any, proposal.executed.result.rows)):
                 return None
-            proposal.warnings += await shortcut_warnings(
-                proposal.executed, each.trust, question.text, run.context.view
+            issues = await shortcut_issues(
+                proposal.executed, each.trust, question.text, run.context.view, run.context.say
             )
+            run.mark_mixed(proposal.executed, issues)
+            proposal.warnings += [issue.warning for issue in issues]
             proposals.append(proposal)
         run.state.proposals = proposals
         return Reply("answered") if proposals else None
@@ -190,7 +193,7 @@ def _after_interruption(run: AgentRun, problem: str) -> Reply:
             slot.proposal = None
     if not (proposals := run.state.proposals):
         return Reply("failed", problem)
-    proposals[-1].warnings.append(f"I was interrupted, so this may not be the whole answer. {problem}")
+    proposals[-1].warnings.append(run.context.say("reply.interrupted", problem=problem))
     return Reply("answered")
 
 

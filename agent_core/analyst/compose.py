@@ -3,7 +3,6 @@
 from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
 from agent_core.present.counted import what_was_counted
 from agent_core.present.messages import Messages
-from agent_core.present.messages.asker import asker_language
 from agent_core.present.outline import Outline, read_outline
 from agent_core.types.answer import Answer, Part
 
@@ -12,7 +11,7 @@ _EARLIER_QUESTIONS = 3
 
 def compose(run: AgentRun, reply: Reply) -> Answer:
     question, state = run.context.question, run.state
-    say = Messages(asker_language(question.text, [turn.question for turn in run.context.turns]))
+    say = run.context.say
     answer = Answer(
         id=question.id,
         question=question.text,

@@ -4,8 +4,8 @@ import re
 
 from agent_core.agent.entries import Entry, definitions
 from agent_core.agent.run import AgentRun, Reply
-from agent_core.common.text import CJK
 from agent_core.language.tokens import normalize
+from agent_core.present.messages import Messages
 from agent_core.types.answer import Step
 
 _NAME = r"(?:(?:an?|the|our) )?(?:(?:term|metric) )?(?P<name>.+?)"
@@ -28,14 +28,12 @@ _MAY_ASK_FOR_FIGURE = re.compile(r"(?:what is|whats|what are) (?!the |our )(?P<n
 
 def define(run: AgentRun) -> Reply | None:
     """Returns the definition that the question asks for, if it names exactly one of the team's terms or metrics."""
-    question = run.context.question.text
     entries = [each for each in _entries_asked_about(run) if each.kind != "dimension" and any(each.lines)]
     if not entries:
         return None
     names = tuple(dict.fromkeys(each.name for each in entries))
     run.state.steps.append(Step(kind="lookup", text=f"Read the team's definition of {', '.join(names)}"))
-    is_chinese = bool(CJK.search(question))
-    return Reply("answered", "\n".join(_word(each, is_chinese) for each in entries), cites=names)
+    return Reply("answered", "\n".join(_word(each, run.context.say) for each in entries), cites=names)
 
 
 def _entries_asked_about(run: AgentRun) -> list[Entry]:
@@ -51,11 +49,8 @@ def _entries_asked_about(run: AgentRun) -> list[Entry]:
     return entries if all(each.kind == "term" for each in entries) else []
 
 
-def _word(entry: Entry, is_chinese: bool) -> str:
+def _word(entry: Entry, say: Messages) -> str:
     description, *rest = (" ".join(line.split()) for line in entry.lines)
     formula = "".join(rest).replace("count_distinct", "distinct count")
-    if is_chinese:
-        sentences = [description, formula and f"计算方式为 {formula}"]
-        return f"“{entry.name}”：" + "".join(f"{each.rstrip('.。')}。" for each in sentences if each)
-    sentences = [description, formula and f"It is calculated as {formula}"]
-    return f"“{entry.name}”: " + " ".join(f"{each.rstrip('.。')}." for each in sentences if each)
+    sentences = [description, formula and say("reply.formula", formula=formula)]
+    return say("reply.entry", name=entry.name, text=say.sentences(each.rstrip(".。") for each in sentences))

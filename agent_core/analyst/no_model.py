@@ -6,7 +6,6 @@ from agent_core.agent.run import RunContext
 from agent_core.common.text import CJK, clip
 from agent_core.language.tokens import normalize
 
-_NO_MATCH = "I can't match that to a metric or a verified query, and no model is set to work it out."
 _WORDS_NAMED = 4
 _LONGEST_WORD = 40
 
@@ -14,14 +13,15 @@ _LONGEST_WORD = 40
 async def explain_decline(context: RunContext) -> str:
     """Returns a reply that names the words that weren't understood, and offers questions that work."""
     question, trusted_queries = context.question, context.trusted_queries
-    lines = [_NO_MATCH]
+    say = context.say
+    lines = [say("reply.no_model")]
     if unclear := await trusted_queries.unclear_words(question, context.turns):
         quoted = [
             f"“{clip(each, _LONGEST_WORD)}”" for each in _as_typed(unclear, question.text)[:_WORDS_NAMED]
         ]
-        lines[0] += f" I didn't understand {', '.join(quoted)}."
+        lines[0] += say("space") + say("reply.unclear", words=say("comma").join(quoted))
     if suggestions := await trusted_queries.suggestions(question.text):
-        lines += ["", "Try:", *(f"• {suggestion}" for suggestion in suggestions)]
+        lines += ["", say("reply.try"), *(f"• {suggestion}" for suggestion in suggestions)]
     return "\n".join(lines)
 
 

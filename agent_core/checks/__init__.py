@@ -21,8 +21,10 @@ from agent_core.checks.text_order import text_order
 from agent_core.checks.unknown_values import unknown_values
 from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
+from agent_core.present.messages import Messages
 from agent_core.sql.analysis import analyse
 from agent_core.sql.gate import Executed
+from agent_core.types.answer import Language
 from agent_core.types.result import Result
 
 # The gravest come first, because a source that bills by the scan allows only one probe.
@@ -47,14 +49,17 @@ class CheckReport:
     """What its probes cost, on a source that bills by the scan."""
 
 
-async def check_query(executed: Executed, question: str, today: date, view: KnowledgeView) -> CheckReport:
+async def check_query(
+    executed: Executed, question: str, today: date, view: KnowledgeView, language: Language = "en"
+) -> CheckReport:
     """Runs all the checks together. Returns the faults that they confirm, and what the query's LIMIT cut off."""
+    say = Messages(language)
 
     async def periods() -> list[CheckIssue]:
-        return await wrong_periods(analyse(executed.query, view.catalog), question, today, view)
+        return await wrong_periods(analyse(executed.query, view.catalog), question, today, view, say)
 
     try:
-        experiment = Experiment(executed, question, view)
+        experiment = Experiment(executed, question, view, say)
     except Refused:  # the catalog has changed since the question began
         return CheckReport([], RowCount(is_cut=True))
     checks = [periods(), *(check(experiment) for check in _CHECKS)]

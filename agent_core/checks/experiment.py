@@ -5,25 +5,28 @@ import asyncio
 from sqlglot import exp
 
 from agent_core.checks.clauses import has_aggregate
-from agent_core.checks.messages import word_warning
 from agent_core.checks.query_tree import QueryTree
+from agent_core.common.text import name_words
 from agent_core.knowledge.view import KnowledgeView, StoredValues
+from agent_core.present.messages import Messages
 from agent_core.sql.gate import Executed
 from agent_core.types.catalog import Column, Table
 from agent_core.types.result import Result
 
 _MOST_PROBES = 16
 _MOST_BILLED_PROBES = 1
+_NAME_BLANKS = {"table", "column", "other"}
 
 
 class Experiment:
     """Runs the probes of one query. A probe that gives None has shown nothing either way."""
 
-    def __init__(self, executed: Executed, question: str, view: KnowledgeView) -> None:
+    def __init__(self, executed: Executed, question: str, view: KnowledgeView, say: Messages) -> None:
         self.tree = QueryTree(executed.query, view.catalog)
         self.result = executed.result
         self.question = question
         self.view = view
+        self._say = say
         self.is_billed = view.prober.bills_by_scan(executed.query.source)
         self._most_probes = _MOST_BILLED_PROBES if self.is_billed else _MOST_PROBES
         self._probes: dict[str, asyncio.Future[Result | None]] = {}
@@ -49,7 +52,11 @@ class Experiment:
         ]
 
     def warning(self, name: str, **values: object) -> str:
-        return word_warning(name, self.question, **values)
+        """Returns the named warning. Stored names, separated by commas, are shown as an asker would read them."""
+        for blank in values.keys() & _NAME_BLANKS:
+            names = str(values[blank]).split(", ")
+            values[blank] = self._say.join([" ".join(name_words(each)) or each for each in names])
+        return self._say(f"warning.{name}", **values)
 
     async def probe(self, query: exp.Expr) -> Result | None:
         """Runs a probe that reads no table, partition or column that the query itself didn't."""

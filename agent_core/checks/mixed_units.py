@@ -25,7 +25,7 @@ _CONVERTERS = {"fx", "exchange", "conversion", "factor", "汇率"}
 
 
 async def mixed_units(experiment: Experiment) -> list[CheckIssue]:
-    """Returns an issue for each amount whose rows are in several units within a group, and each unlike pair added."""
+    """Returns an issue for each amount whose rows are in several units, and for each unlike pair added."""
     tests = [
         _test(experiment, total.copy(), *found)
         for total in aggregates(experiment.tree, _COMBINING)
@@ -120,24 +120,52 @@ async def _test(experiment: Experiment, total: Aggregate, amount: Column, unit: 
     if not traced:
         return None
     held = call("LOWER", traced[0]) if column.is_text else traced[0]
-    lowest, highest = call("MIN", held.copy()), call("MAX", held.copy())
-    probe = total.rows().select(lowest, highest).where(is_not_null(held)).group_by(*keys)
-    if found := await experiment.probe_beyond(tree.sql(probe.having(lowest.neq(highest)).limit(1))):
-        values = [str(each) for row in found.rows for each in row]
-    else:  # the sample stands in, if the query takes no notice of the unit at all
+    rows, name = total.rows().where(is_not_null(held)), f"{table.name}.{column.name}"
+    what = "currencies" if names.names_a_currency(column.name) else "units"
+    values = await _several_units(experiment, rows, held, [])
+    if values is None:  # the sample stands in, if the query takes no notice of the unit at all
         is_read = any(tree.origin(each) == unit for each in tree.root.find_all(exp.Column))
         sample = None if is_read else experiment.sampled(table, column)
-        values = list(sample.values) if sample else []
-    is_currency = names.names_a_currency(column.name)
-    is_unit = column.name.lower() != "unit" or any(map(units.looks_like_a_unit, values))
-    if len(values) < 2 or not is_unit:
+        values, keys = list(sample.values) if sample else [], []
+    if len(values) < 2 or (column.name.lower() == "unit" and not any(map(units.looks_like_a_unit, values))):
         return None
+    sources = _output_sources(experiment) if len(experiment.result.rows) > 1 else []
+    columns = tuple(index for index, read in enumerate(sources) if any(each is amount for _, each in read))
+    if not keys or await _several_units(experiment, rows, held, keys):
+        return CheckIssue(
+            "units",
+            f"{written} combines rows with different values of {name}. Convert them first, or group by that column.",
+            experiment.warning(f"mixed {what}", column=amount.name),
+            columns,
+        )
+    if not columns or any(each == unit or _is_rate(*each, table) for read in sources for each in read):
+        return None  # the result shows each row's unit, or goes on to convert it
     return CheckIssue(
-        "units",
-        f"{written} combines rows with different values of {table.name}.{column.name}. "
-        "Convert them first, or group by that column.",
-        experiment.warning("mixed currencies" if is_currency else "mixed units", column=amount.name),
+        "unlike_rows",
+        f"The groups of {written} have different values of {name}. Don't rank, compare or add them.",
+        experiment.warning(f"unlike {what}", column=amount.name),
+        columns,
     )
+
+
+async def _several_units(
+    experiment: Experiment, rows: exp.Select, unit: exp.Expr, keys: list[exp.Expr]
+) -> list[str] | None:
+    """Returns two units that the rows of one group hold, if there are such. None if the probe didn't run."""
+    lowest, highest = call("MIN", unit.copy()), call("MAX", unit.copy())
+    probe = rows.select(lowest, highest).group_by(*keys).having(lowest.neq(highest)).limit(1)
+    found = await experiment.probe_beyond(experiment.tree.sql(probe))
+    return [str(each) for row in found.rows for each in row] if found else None
+
+
+def _output_sources(experiment: Experiment) -> list[list[_Origin]]:
+    """Returns the stored columns that each column of the result is computed from."""
+    tree, columns = experiment.tree, experiment.result.columns
+    if isinstance(tree.root, exp.Query) and not tree.root.is_star:
+        return [tree.stored_columns(output) for output in tree.root.selects[: len(columns)]]
+    outputs = [output for select in tree.root.find_all(exp.Select) for output in select.selects]
+    named = {output.alias_or_name.lower(): output for output in reversed(outputs)}
+    return [tree.stored_columns(named[name]) if name in named else [] for name in map(str.lower, columns)]
 
 
 def _unlike_columns(experiment: Experiment) -> Iterator[CheckIssue]:

@@ -6,7 +6,6 @@ from datetime import date, datetime, timedelta
 from sqlglot import exp
 
 from agent_core.checks.issue import CheckIssue
-from agent_core.checks.messages import word_warning
 from agent_core.checks.period_asked import AskedPeriod, asked_periods
 from agent_core.checks.period_filters import (
     TimeColumn,
@@ -19,6 +18,7 @@ from agent_core.checks.period_filters import (
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.periods import Period, hull
 from agent_core.present.meaning.expressions import ExpressionReader
+from agent_core.present.messages import Messages
 from agent_core.sql.analysis import table_of
 from agent_core.types.date_format import date_formats
 
@@ -29,10 +29,12 @@ _CLOCK_WORDS = {"now", "today", "curdate", "getdate", "sysdate"}
 _CLOCK_NODES = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime, exp.Localtimestamp)
 
 
-async def wrong_periods(tree: exp.Expr, question: str, today: date, view: KnowledgeView) -> list[CheckIssue]:
+async def wrong_periods(
+    tree: exp.Expr, question: str, today: date, view: KnowledgeView, say: Messages
+) -> list[CheckIssue]:
     """`tree` is the analysed query."""
     filters = await time_filters(tree, view)
-    if issues := [issue for each in filters if (issue := _wrong_format(each, question))]:
+    if issues := [issue for each in filters if (issue := _wrong_format(each, say))]:
         return issues[:1]
     if _uses_clock(tree):
         today = datetime.now(view.timezone).date()  # the engine's today, which a test question's may not be
@@ -42,7 +44,7 @@ async def wrong_periods(tree: exp.Expr, question: str, today: date, view: Knowle
         CheckIssue(
             "period",
             f"The question names the period “{each.words}”, and {evidence}.",
-            word_warning("other period", question, text=each.words),
+            say("warning.other period", text=each.words),
         )
         for each, evidence in await _mismatches(tree, filters, asked, view)
     ]
@@ -65,7 +67,7 @@ async def _mismatches(
     return [(each, "the SQL doesn't") for each in missing]
 
 
-def _wrong_format(time_filter: TimeFilter, question: str) -> CheckIssue | None:
+def _wrong_format(time_filter: TimeFilter, say: Messages) -> CheckIssue | None:
     """Finds a text column that is compared with a date in another format, as 2025/12/01 with '2025-12-01'."""
     time, stored = time_filter.time, time_filter.time.date_format
     for literal in (each for test in time_filter.tests for each in test.find_all(exp.Literal)):
@@ -84,7 +86,7 @@ def _wrong_format(time_filter: TimeFilter, question: str) -> CheckIssue | None:
                 "period",
                 f"{time.table.name}.{time.column.name} holds dates as {stored}, so comparing it with "
                 f"{literal.sql()} picks the wrong rows.",
-                word_warning("date format", question),
+                say("warning.date format"),
             )
     return None
 

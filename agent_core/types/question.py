@@ -35,6 +35,8 @@ class Question:
     """A reviewer's SQL, to answer with."""
     full_scan: bool = False
     """The asker has agreed to scan every partition."""
+    is_overheard: bool = False
+    """It was said in a thread without a mention of the bot."""
     withheld_sql: tuple[str, ...] = ()
     """Verified queries that may be neither reused nor shown as examples: an evaluation's own gold."""
     id: str = field(default_factory=lambda: uuid4().hex)

@@ -109,6 +109,7 @@ class QuestionHandler:
             thread=job.place.key,
             memory_seconds=None if job.place.threaded else self.settings.retention.chat_hours * HOUR,
             full_scan=job.full_scan,
+            is_overheard=isinstance(job, Message) and job.is_overheard,
             correction=job.sql if isinstance(job, Correction) else "",
         )
 

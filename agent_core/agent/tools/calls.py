@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from agent_core.agent.parts import code_can_word, describe_slots, is_complete, place
 from agent_core.agent.run import AgentRun, Reply
+from agent_core.agent.sub_questions import clauses
 from agent_core.agent.tools.base import Tool
 from agent_core.agent.tools.changes import ExplainChange
 from agent_core.agent.tools.endings import AskUser, Decline, Ending, Explain, StaySilent
@@ -53,7 +54,8 @@ async def call_tools(calls: Sequence[ToolCall], run: AgentRun) -> Reply | list[s
     finals = [tool for tool in tools if isinstance(tool, Query) and tool.final]
     if any(isinstance(tool, Query) for tool in tools):
         tools = [_BESIDE_A_QUERY if isinstance(tool, Ending) else tool for tool in tools]
-    run.state.slots = place(run.state.slots, [tool.slot for tool in finals])
+    is_compound = len(clauses(run.context.question.text)) > 1
+    run.state.slots = place(run.state.slots, [tool.slot for tool in finals], is_compound=is_compound)
     results = []
     # An outage waits for the other calls, whose parts may still be shown.
     for outcome in await asyncio.gather(*(_run(tool, run) for tool in tools), return_exceptions=True):

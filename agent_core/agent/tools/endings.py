@@ -2,10 +2,13 @@
 
 from pydantic import Field
 
-from agent_core.agent.conclusion import vet
+from agent_core.agent.conclusion import reject, vet
 from agent_core.agent.entries import Entry, find_entries
+from agent_core.agent.passages import quotations, shares_content
 from agent_core.agent.run import AgentRun, Reply
 from agent_core.agent.tools.base import Line, Tool
+from agent_core.language.words import keywords
+from agent_core.present.messages.asker import is_request
 from agent_core.types.answer import Step
 
 _MOST_CHOICES = 4
@@ -41,7 +44,10 @@ what data there is and how far back it goes. Never for a count, a total or any o
             entries += found
         names = tuple(dict.fromkeys(each.name for each in entries))
         passages = [line for each in entries for line in each.text.splitlines()]
-        reply = await vet(run, Reply("answered", self.text, cites=names), passages)
+        if not shares_content(self.text, entries):
+            return reject(run, "Nothing in the sources that it cites bears the answer out.", "failed")
+        notes = quotations(self.text, entries, run.context.say)
+        reply = await vet(run, Reply("answered", self.text, cites=names, notes=notes), passages)
         if isinstance(reply, Reply) and reply.cites:
             run.state.steps.append(
                 Step(kind="lookup", text=f"Answered with no query, from: {', '.join(names)}")
@@ -90,4 +96,17 @@ class StaySilent(Ending):
     async def run(self, run: AgentRun) -> str | Reply:
         if run.state.slots:
             return "Error: you have begun an answer. Finish it, or decline."
+        question = run.context.question
+        if is_request(question.text) or (not question.is_overheard and _names_data(run)):
+            return "Error: this asks something of you. Answer it, ask what is meant, or decline."
         return Reply("silent")
+
+
+def _names_data(run: AgentRun) -> bool:
+    """Whether the message names a table or a metric, as a bare “revenue by country” does."""
+    names = [
+        *(table.name for table in run.context.view.catalog),
+        *run.context.trusted_queries.metrics.metrics,
+    ]
+    said = set(keywords(run.context.question.text))
+    return any(words and said.issuperset(words) for words in map(keywords, names))

@@ -144,6 +144,13 @@ class Grid:
         return {column: {str(keys[column]) for keys in self.rows.values()} for column in self.label_columns}
 
     @cached_property
+    def has_namesakes(self) -> bool:
+        """Whether separate groups bear one label, as two customers called Dan Smith do."""
+        is_grouped = bool(re.search(r"(?i)\bgroup\s+by\b", self.source.sql))
+        is_list = len(self.dimensions) == len(self.labels) == 1
+        return is_grouped and is_list and any(len(each) < len(self.rows) for each in self.labels.values())
+
+    @cached_property
     def currencies(self) -> dict[int, Unit | None]:
         """The currency of each row, where a column or a filter gives it."""
         for column in self.label_columns:

@@ -17,6 +17,7 @@ from agent_core.language.words import STOP_WORDS, unaccented
 _EVERYDAY = (cues.REST, cues.NONE, cues.TOTAL, cues.RISE, cues.FALL, cues.HIGHEST, cues.LOWEST, cues.AVERAGE)
 _PROPER = re.compile(r"[A-Z][A-Za-z']{2,}|[A-Z]{2}")
 _WEEKDAYS = (*map(str.title, WEEKDAYS), *(f"周{day}" for day in "一二三四五六日"))
+_BAND = re.compile(r"(\d{1,3})(?:\+| ?[-–] ?(\d{1,3}))")
 _LIST_MARK = re.compile(r"(?m)^\s*\d\d?[.)] |\b\d\d?(:\d\d| ?[ap]m)\b")
 
 
@@ -146,6 +147,15 @@ def _is_everyday(word: str) -> bool:
 
 def _patterns(label: str, grid: Grid, column: int, lower: str) -> Iterator[str]:
     """Yields the ways to write a label. One that is a number or an everyday word must be unmistakable."""
+    if band := _BAND.fullmatch(label):
+        low, high = band.groups()
+        rest = (
+            rf"(?: ?[-–] ?| to |[至到]){high}"
+            if high
+            else r"(?:\+| (?:or|and) (?:over|older|more|above)| plus)"
+        )
+        yield rf"(?<![\d.,])({low}{rest})(?![\d%]|[.,]\d)"
+        return
     words = re.split(r"[\s_]+", label)
     if not any(map(str.isalnum, label)) or not all(word.lower() in lower for word in words):
         return

@@ -12,6 +12,7 @@ from agent_core.checks.sentence.scope import dimension_of
 
 _DAY_SECONDS = 86_400
 _AS_OF = re.compile(r"(?i)(as of|as at|today is|early in|mid-?|截至) ?$")
+_MINUS = re.compile(r" ?(minus\b|[-−] |减)")
 _EARLIER_THAN = re.compile(r"\b(before|until|till|after)\b|之[前后]|以[前后]", re.IGNORECASE)
 
 
@@ -44,7 +45,8 @@ def covers(grid: Grid, period: NamedPeriod, clause: Clause, evidence: Evidence) 
         return True
     before = clause.mentions.masked[clause.start : period.start]
     is_today = span.contains(Span.day(today)) and _AS_OF.search(before)
-    if is_today or literals.is_computed:
+    is_operand = span.start.year in literals.numbers and _MINUS.match(clause.mentions.masked, period.end)
+    if is_today or is_operand or literals.is_computed:
         return True
     if any(period.text.lower() in label.lower() for labels in grid.labels.values() for label in labels):
         return True

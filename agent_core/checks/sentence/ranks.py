@@ -171,8 +171,10 @@ def _places(key: Key, dimension: int, scope: Scope, cells: Sequence[Cell], grid:
     months = len({span.start.month for span in periods})
     rivals: dict[object, list[float]] = {}
     for cell in field:
-        rivals.setdefault(_rival(cell, dimension, months), []).append(cell.value * end)
-    combine = sum if own[0].measure.format.additive and (dimension != TIME or len(periods) == 1) else max
+        rival = cell.row if grid.has_namesakes else _rival(cell, dimension, months)
+        rivals.setdefault(rival, []).append(cell.value * end)
+    adds_up = own[0].measure.format.additive and not grid.has_namesakes
+    combine = sum if adds_up and (dimension != TIME or len(periods) == 1) else max
     values = [combine(group) for group in rivals.values()]
     value = combine([cell.value * end for cell in own])
     return range(sum(each > value for each in values) + 1, max(1, sum(each >= value for each in values)) + 1)

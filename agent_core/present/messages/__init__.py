@@ -6,12 +6,22 @@ from functools import cache
 from string import Formatter
 
 from agent_core.common.text import CJK
-from agent_core.present.messages import changes, charts, chinese, comparisons, english, periods
+from agent_core.present.messages import (
+    changes,
+    charts,
+    chinese,
+    comparisons,
+    english,
+    periods,
+    replies,
+    warnings,
+)
 from agent_core.types.answer import Language
 
+_TOPICS = (charts, changes, comparisons, periods, replies, warnings)
 TABLES: dict[Language, dict[str, str]] = {
-    "en": english.MESSAGES | charts.ENGLISH | changes.ENGLISH | comparisons.ENGLISH | periods.ENGLISH,
-    "zh": chinese.MESSAGES | charts.CHINESE | changes.CHINESE | comparisons.CHINESE | periods.CHINESE,
+    "en": english.MESSAGES | {key: text for topic in _TOPICS for key, text in topic.ENGLISH.items()},
+    "zh": chinese.MESSAGES | {key: text for topic in _TOPICS for key, text in topic.CHINESE.items()},
 }
 
 

@@ -22,6 +22,11 @@ _YES_OR_NO = re.compile(
     r"|是否|有没有|是不是|会不会|^(?!.*(能|可以|请|帮)).*[吗嗎]\W*$",
     re.IGNORECASE,
 )
+_REQUEST = re.compile(
+    r"[?？]|\b(please|pls)\b|(^|[.!,;:] )((and|but|so|now) )?(how|what|which|who|when|where|why|show|list|give|tell"
+    r"|find|count|compare|plot|chart|explain|break|i (need|want))\b|多少|什么|哪|怎么|如何|请|帮我|列出|查",
+    re.IGNORECASE,
+)
 _SHORT_WORDS = 2
 _SHORT_CHARACTERS = 6
 
@@ -58,6 +63,11 @@ def asker_language(question: str, earlier: Sequence[str] = ()) -> Language:
 def is_yes_or_no(question: str) -> bool:
     """Returns whether the question asks for a yes or a no. “Can you show…” only asks politely."""
     return bool(_YES_OR_NO.search(question.strip()))
+
+
+def is_request(message: str) -> bool:
+    """Returns whether the message reads as a question or a request."""
+    return bool(_REQUEST.search(message.strip())) or is_yes_or_no(message)
 
 
 def _is_chinese(run: str) -> bool:

@@ -74,12 +74,28 @@ async def test_a_hidden_source_is_the_same_as_an_unknown_one(make_app, bedrock, 
         ("They have ordered in the last 90 days.", "products"),
         ("Orders go back to March 2019.", "orders"),
         ("There are 8 orders.", "orders"),
+        ("Mostly in Brazil.", "customers"),
+        ("Refunds are negligible and we are profitable.", "revenue"),
     ],
 )
-async def test_its_numbers_must_be_those_of_its_sources(make_app, bedrock, text, cited):
+async def test_its_numbers_and_its_subject_must_be_those_of_its_sources(make_app, bedrock, text, cited):
     bedrock.script(run_sql("SELECT COUNT(*) AS orders FROM orders", final=False), *[explain(text, cited)] * 2)
     answer = await ask(make_app(), "what does that mean?", roles=("everything",))
     assert (answer.status, answer.cites, text in answer.text) == ("failed", [], False)
+
+
+@pytest.mark.parametrize(
+    ("text", "cited", "quoted"),
+    [
+        ("Amounts include tax.", "rules", "“the team's rules”: Amounts are before a tax of 19%."),
+        ("Prices are reviewed often.", "products", "Prices are reviewed every 45 days."),
+        ("Churn is the share of customers who left.", "customers", "“customers” has no description."),
+    ],
+)
+async def test_the_sources_own_words_stand_under_the_models(make_app, bedrock, text, cited, quoted):
+    bedrock.script(explain(text, cited))
+    label, quotation = (await ask(make_app(), "what does that mean?", roles=("everything",))).notes
+    assert label.startswith("The model wrote this") and quoted in quotation
 
 
 async def test_a_long_description_can_be_read_whole(make_app, bedrock):
@@ -120,3 +136,22 @@ async def test_chatter_is_neither_a_turn_nor_an_unanswered_question(make_app, be
     assert (follow_up.trust, follow_up.follows) == ("metric", ["revenue by country"])
     summary = await UsageService(app.analyst.usage, app.reviews, app.gate).summary(Caller(), date.min)
     assert summary.unanswered == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_overheard", "status"),
+    [
+        ("brb lunch", False, "silent"),
+        ("those refunds worry me", True, "silent"),
+        ("refunds by weather", False, "declined"),
+        ("how much did we make", False, "declined"),
+        ("how much did we make?", True, "declined"),
+        ("show me the best ones", True, "declined"),
+        ("我们赚了多少", False, "declined"),
+    ],
+)
+async def test_a_question_or_a_request_is_never_met_with_silence(
+    make_app, bedrock, text, is_overheard, status
+):
+    bedrock.script(call("stay_silent"), call("decline", reason="No."))
+    assert (await ask(make_app(), text, roles=("everything",), is_overheard=is_overheard)).status == status

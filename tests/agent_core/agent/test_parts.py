@@ -91,6 +91,51 @@ async def test_each_part_is_held_to_its_own_period(make_app, bedrock, month, is_
     assert [bool(part.notes) for part in answer.parts] == [False, is_doubted]
 
 
+@pytest.mark.parametrize(
+    ("question", "doubted"),
+    [
+        ("In 2025, how many orders were there and what was the revenue?", [True, True]),
+        ("For 2025: orders and revenue", [True, True]),
+        ("how many orders and revenue in 2025?", [True, True]),
+        ("2025年的订单数和销售额", [True, True]),
+        ("How many orders are there, and what was the revenue in 2025?", [False, True]),
+    ],
+)
+async def test_a_shared_period_holds_for_every_part(make_app, bedrock, question, doubted):
+    bedrock.script(parts(Orders=COUNT, Revenue=TOTAL), say("Here."))
+    assert [bool(part.notes) for part in (await ask(make_app(), question)).parts] == doubted
+
+
+async def test_a_figure_that_was_corrected_under_a_new_title_is_dropped(make_app, bedrock):
+    paid = f"{TOTAL} WHERE status = 'paid'"
+    bedrock.script(look_at(TOTAL, title="Revenue"), parts(Paid=paid), say("Paid revenue is 1,921.00."))
+    assert figures(await ask(make_app(), "show paid amount")) == [("Paid", 1921)]
+
+
+async def test_untitled_parts_of_a_compound_question_are_both_kept(make_app, bedrock):
+    bedrock.script(look_at(COUNT), run_sql(UNITS), say("There are 8 orders and 18 units."))
+    assert figures(await ask(make_app(), "show orders and units")) == [("Orders", 8), ("Units", 18)]
+
+
+@pytest.mark.parametrize(
+    ("sql", "caption", "is_kept"),
+    [
+        (TOTAL, "Paid revenue", False),
+        (TOTAL, "Revenue in Germany", False),
+        (TOTAL, "Only paid orders are counted.", False),
+        (TOTAL, "Revenue, including refunded orders", True),
+        (f"{TOTAL} WHERE status = 'paid'", "Paid revenue", True),
+        (f"{TOTAL} WHERE status = 'paid'", "Revenue, without refunded orders", True),
+    ],
+)
+async def test_a_caption_may_not_claim_a_filter_that_the_query_lacks(
+    make_app, bedrock, sql, caption, is_kept
+):
+    bedrock.script(run_sql(sql, title=caption, reading=caption), say("Here."))
+    (part,) = (await ask(make_app(), "sum of amounts")).parts
+    assert [part.title == caption, part.reading == caption] == [is_kept] * 2
+
+
 async def test_parts_run_together_and_keep_their_order(make_app, bedrock, monkeypatch):
     app, second_is_done = make_app(), asyncio.Event()
     run = app.gate.run

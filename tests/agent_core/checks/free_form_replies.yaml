@@ -260,3 +260,26 @@
   rows: [[9100]]
   kept: [net of 19% VAT, revenue is divided by 1.19, evening means 6pm or later, Orders of 4 or more items]
   stopped: [net of 21% VAT, Revenue rose 19%., Revenue was 18., Orders of 6 or more items]
+- question: Top members by spend
+  sql: SELECT m.name AS member, SUM(p.amount) AS spend FROM payments p JOIN members m ON m.id = p.member_id GROUP BY m.id, m.name ORDER BY 2 DESC
+  columns: {member: text, spend: money}
+  rows: [[Isla Khan, 2554.96], [Olga Jones, 2529.66], [Kemi Okafor, 2501.1], [Dan Smith, 2400.5], [Dan Smith, 2300]]
+  kept:
+  - Isla Khan has spent the most, 2,554.96, just ahead of Olga Jones and Kemi Okafor.
+  - Isla Khan leads at 2,554.96, followed by Olga Jones at 2,529.66.
+  stopped:
+  - Dan Smith has spent the most of all members.
+- question: What is the age distribution of current members?
+  sql: SELECT CASE WHEN 2026 - birth_year < 30 THEN 'Under 30' WHEN 2026 - birth_year < 40 THEN '30-39' WHEN 2026 - birth_year < 60 THEN '40-59' ELSE '60+' END AS age_band, COUNT(*) AS members FROM members GROUP BY 1
+  columns: {age_band: text, members: count}
+  rows: [[Under 30, 243], [30-39, 130], [40-59, 156], [60+, 94]]
+  kept:
+  - Age is 2026 minus birth year.
+  - Under-30s are the largest group, at 243 of 623 current members, and those 60 or over the smallest, at 94.
+  - Under 30 is the largest band, with 243 members, and 60+ the smallest, with 94. Age is this year minus birth year.
+  - There are 130 members aged 30 to 39.
+  stopped:
+  - Age is 2019 minus birth year.
+  - Those 60 or over are the largest group, at 94.
+  - There are 156 members aged 30 to 39.
+  - In 2026 there were 623 members.

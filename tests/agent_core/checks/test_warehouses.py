@@ -11,6 +11,7 @@ from agent_core.checks import check_query
 from agent_core.checks.sentence import Evidence, Source, check_reply
 from agent_core.common.text import CJK
 from agent_core.present.formats import choose_formats
+from agent_core.present.messages.asker import asker_language
 from agent_core.types.question import Caller
 from tests.support import duck
 
@@ -27,7 +28,7 @@ def open_warehouse(make_app, tmp_path):
 
         async def check(sql, question="?"):
             executed = await app.gate.run(sql, Caller("a", "b", ()))
-            report = await check_query(executed, question, TODAY, view)
+            report = await check_query(executed, question, TODAY, view, asker_language(question))
             formats = choose_formats(executed, view)
             return report.issues, Source(executed.result, formats, sql, "duckdb", report.rows.is_cut)
 

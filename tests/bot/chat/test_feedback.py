@@ -5,7 +5,7 @@ import pytest
 from tests.doubles.bedrock import look_at, run_sql, say
 from tests.shop import ACCESS
 
-QUESTION = "How much did customers in France pay?"
+QUESTION = "How much have customers in France paid?"
 WRONG = "SELECT SUM(o.amount) AS paid FROM orders o JOIN customers c ON c.id = o.customer_id"
 RIGHT = f"{WRONG} WHERE c.country = 'France' AND o.status = 'paid'"
 

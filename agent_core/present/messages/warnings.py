@@ -1,9 +1,4 @@
-"""What the asker is told of each issue that remains, in English and in Chinese."""
-
-from agent_core.common.text import CJK, name_words
-
-_NAMES = {"table", "column", "other"}
-"""The blanks that take stored names, separated by commas. They are shown as an asker would read them."""
+"""What the asker is told of each fault that a check found, in English and in Chinese."""
 
 _WARNINGS = {
     "inflated": (
@@ -17,6 +12,14 @@ _WARNINGS = {
     "mixed currencies": (
         "This may be wrong: it combines {column} in different currencies, without converting them.",
         "结果可能有误：不同币种的 {column} 未经换算就合并了。",
+    ),
+    "unlike currencies": (
+        "The rows give {column} in different currencies, so they can't be compared or added up.",
+        "各行的 {column} 币种不同，不能相互比较或相加。",
+    ),
+    "unlike units": (
+        "The rows give {column} in different units, so they can't be compared or added up.",
+        "各行的 {column} 单位不同，不能相互比较或相加。",
     ),
     "mixed units": (
         "This may be wrong: it combines {column} in different units, without converting them.",
@@ -92,14 +95,5 @@ _WARNINGS = {
     ),
 }
 
-
-def word_warning(name: str, question: str, **values: object) -> str:
-    """Returns the named warning in the question's language, with its blanks filled."""
-    english, chinese = _WARNINGS[name]
-    is_chinese = bool(CJK.search(question))
-    for blank in values.keys() & _NAMES:
-        names = str(values[blank]).split(", ")
-        values[blank] = ("、" if is_chinese else " and ").join(
-            " ".join(name_words(each)) or each for each in names
-        )
-    return (chinese if is_chinese else english).format(**values)
+ENGLISH = {f"warning.{key}": english for key, (english, _) in _WARNINGS.items()}
+CHINESE = {f"warning.{key}": chinese for key, (_, chinese) in _WARNINGS.items()}

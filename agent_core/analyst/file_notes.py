@@ -1,0 +1,19 @@
+"""Tells the asker when rows of a data file were left out, or were kept in doubt."""
+
+from agent_core.agent.run import AgentRun
+from agent_core.engines.ingest.caveats import ROWS_IN_DOUBT, ROWS_LEFT_OUT
+from agent_core.types.answer import Answer
+
+_MESSAGES = {ROWS_LEFT_OUT: "reply.rows_left_out", ROWS_IN_DOUBT: "reply.rows_in_doubt"}
+
+
+def add_file_notes(answer: Answer, run: AgentRun) -> None:
+    """A metric's part already has the bare caveats. These notes, which name the table, take their place."""
+    catalog, say = run.context.view.catalog, run.context.say
+    for part in answer.parts:
+        part.notes = [note for note in part.notes if note not in _MESSAGES] + [
+            say(_MESSAGES[caveat], table=f"“{table.name}”")
+            for table in filter(None, map(catalog.tables.get, part.tables))
+            for caveat in table.caveats
+            if caveat in _MESSAGES
+        ]
