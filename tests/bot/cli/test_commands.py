@@ -57,8 +57,9 @@ def test_the_demo_plays_its_thread_with_no_model(genbi, tmp_path):
         done.stdout.count("From the data team's metrics"),
         done.stdout.count("Verified by"),
         done.stdout.count("often wrong"),
-    ) == (3, 1, 1)
-    assert len(list(tmp_path.glob(".genbi/charts/*.png"))) == 4
+    ) == (5, 1, 1)
+    assert len(list(tmp_path.glob(".genbi/charts/*.png"))) == 6
+    assert "Country USA with channel App" in " ".join(done.stdout.split())
 
 
 def test_the_demo_shop_is_large_grows_and_ends_today(tmp_path):

@@ -23,7 +23,7 @@ def test_a_wrong_answer_is_voted_down_corrected_and_then_verified(bedrock, conso
     tab.ask("revenue by region?")
     tab.sees("US leads.", "Generated", "Query failed", "SUM(amt)", "3 model calls")
     assert tab.table == [["Region", "Revenue"], ["US", "1,240.00"], ["EU", "780.50"], ["APAC", "20.50"]]
-    expect(tab.main.locator("img")).to_have_js_property("naturalWidth", 1000)
+    expect(tab.main.locator("img")).to_have_js_property("naturalWidth", 800)
     assert tab.download("CSV").split() == ["region,revenue", "US,1240.00", "EU,780.50", "APAC,20.50"]
 
     tab.ask(QUESTION)
