@@ -16,11 +16,11 @@ from tests.shop import ACCESS
             ["Revenue in 2024 vs a year earlier", "Revenue by country in 2024", "Revenue by region in 2024"],
         ),
         (
-            "revenue in Germany last quarter",
+            "revenue in France last quarter",
             [
-                "Revenue by month for Germany in Q1 2025",
-                "Revenue for Germany in Q1 2025 vs the previous period",
-                "Revenue by region for Germany in Q1 2025",
+                "Revenue by month for France in Q1 2025",
+                "Revenue for France in Q1 2025 vs the previous period",
+                "Revenue by region for France in Q1 2025",
             ],
         ),
         (
