@@ -183,7 +183,12 @@ class _Chooser:
         amounts, form = self.table.amounts(index), self.table.formats[index]
         whole = {"share": 1, "percent": 100}.get(form.unit, 0)
         wholes = whole * (self.table.distinct(self.spec.x) if self.spec.series else 1)
-        if not (form.additive or (whole and abs(sum(amounts) - wholes) < 0.005 * wholes)):
+        is_within_periods = (
+            form.is_level and self.spec.over_time and self.spec.series and not self._is_cohort()
+        )
+        if not (
+            form.additive or is_within_periods or (whole and abs(sum(amounts) - wholes) < 0.005 * wholes)
+        ):
             return "not_additive"
         return "negative" if min(amounts) < 0 or not any(amounts) else ""
 
