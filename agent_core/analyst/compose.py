@@ -39,7 +39,9 @@ def compose(run: AgentRun, reply: Reply) -> Answer:
 def _part(run: AgentRun, proposal: ProposedResult, say: Messages) -> Part:
     query, result = proposal.executed.query, proposal.executed.result
     outline = read_outline(query, run.context.view.catalog, say, run.context.view.timezone)
-    notes = list(proposal.warnings)
+    notes, formats = list(proposal.warnings), run.formats(proposal.executed)
+    if any(form.sums_snapshots for form in formats):
+        notes.append(say("note.snapshots"))
     if result.truncated:
         notes.append(say("note.truncated", count=f"{len(result.rows):,}"))
     if result.hidden_credentials:
@@ -51,7 +53,7 @@ def _part(run: AgentRun, proposal: ProposedResult, say: Messages) -> Part:
         source=query.source,
         tables=[table.key for table in query.tables],
         result=result,
-        formats=run.formats(proposal.executed),
+        formats=formats,
         trust=proposal.trust,
         counted=what_was_counted(outline, say),
         notes=notes,

@@ -67,7 +67,8 @@ def _limit(limit: Limit, say: Messages) -> str:
     if not limit.count:
         text = ""
     elif key := limit.sort_key:
-        text = say("counted.top" if key.is_descending else "counted.first", count=limit.count, key=key.text)
+        end = "top" if key.is_descending else "bottom" if key.kind in ("count", "amount") else "first"
+        text = say(f"counted.{end}", count=limit.count, key=key.text)
     else:
         text = say("counted.some", count=limit.count)
     if limit.keeps_ties:

@@ -31,6 +31,7 @@ from agent_core.types.result import Result, Value, has_duplicates, is_number
 
 log = logging.getLogger(__name__)
 
+_ACRONYMS = ("id", "aov", "mrr", "arr", "gmv")
 _INFINITE = ("inf", "-inf", "infinity", "-infinity")
 
 
@@ -61,6 +62,9 @@ def choose_formats(executed: Executed, declarations: Declarations) -> list[Forma
         _mark_overlaps(reader, result, formats)
     tables = [declarations.catalog.tables.get(each.key, each) for each in query.tables]
     _mark_levels(tables, result, quantities, formats)
+    for quantity, form in zip(quantities, formats, strict=True):
+        if reader and form.is_level and events.sums_snapshots(reader.tree, quantity, tables):
+            form.sums_snapshots, form.additive = True, False
     return formats
 
 
@@ -74,7 +78,9 @@ def heading(name: str) -> str:
         return re.sub(r"_pct$", " %", name)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or (name.isupper() and len(name) <= 4):
         return name
-    words = [{"id": "ID", "pct": "%", "aov": "AOV"}.get(word, word) for word in name_words(name)]
+    words = [
+        word.upper() if word in _ACRONYMS else "%" if word == "pct" else word for word in name_words(name)
+    ]
     text = re.sub(r"\b([qh]) (\d)\b", lambda match: match[1].upper() + match[2], " ".join(words))
     return text[0].upper() + text[1:]
 

@@ -62,6 +62,8 @@ class Format(BaseModel):
     """Whether the column's rows can be added up to a total. Leave out `total_rows(formats)` first."""
     is_level: bool = False
     """It adds up within one period, but isn't known to over time, as a headcount doesn't."""
+    sums_snapshots: bool = False
+    """Each of its figures may add up the snapshots of several dates."""
     counts_unlike_things: bool = False
     """Each row counts something else, such as orders in one and customers in the next."""
     totals: list[int] = []

@@ -39,14 +39,19 @@ def word_record(draft: Draft) -> list[str]:
         message = "list.sorted" if _may_be_blank(draft) else message
         return [draft(message, extreme=_end(draft), key=key.text, text=text, items=text)]
     draft.drop_filter_on(naming)
-    if len(columns) > 1:
+    if naming or len(columns) > 1:
         _drop_filters_shown(draft, position, columns[: _MOST_CLAUSES - 1])
     if naming:  # “For Ada, for email…” reads badly, so the filters go in brackets
         draft.scope = draft.scope.as_asides()
     text = _one_value(draft, position, columns[0]) if len(columns) == 1 else _values(draft, position, columns)
     if naming:
         text = draft("value.of", name=draft.name(position, naming), text=text)
-    return [text, draft("value.one_of_many") if table.is_cut else "", _difference(draft, position)]
+    is_one_total = table.outline.is_aggregated and not table.keys and not table.outline.may_be_cut(1)
+    return [
+        text,
+        draft("value.one_of_many") if table.is_cut and not is_one_total else "",
+        _difference(draft, position),
+    ]
 
 
 def word_list(draft: Draft) -> list[str]:

@@ -96,7 +96,7 @@ class Scope:
             return noun
         conditions = say.link("both", [each.in_prose(say) for each in filters])
         return say(
-            "scope.of_column", noun=noun, where=Scope(filters=filters).where(say), conditions=conditions
+            "scope.of_column", noun=noun, filters=Scope(filters=filters).where(say), conditions=conditions
         )
 
     def summary(self, say: Messages) -> str:

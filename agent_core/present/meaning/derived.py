@@ -23,7 +23,8 @@ def derived_formats(formats: list[Format], result: Result, derived: Derived) -> 
             form = form.model_copy(
                 update={"places": max(form.places, base.places if base.kind == form.kind else 0)}
             )
-        additive = each.additive and not form.mixed and not (form.is_level and derived.is_series)
+        is_across_snapshots = form.sums_snapshots or (form.is_level and derived.is_series)
+        additive = each.additive and not form.mixed and not is_across_snapshots
         form = formats[each.value] = form.model_copy(update={"additive": additive})
         is_rate = form.unit in ("share", "percent")
         others = {

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from sqlglot import exp
+
 from agent_core.common.text import name_words
-from agent_core.present.meaning import names
+from agent_core.present.meaning import grouping, names
 from agent_core.present.meaning.quantity import Quantity
 from agent_core.types.catalog import Column, Table
 
@@ -12,6 +14,7 @@ _LEVEL = re.compile(
     r"\b(snapshots?|as of|balances?|inventory|stock|on hand|headcount|[ma]rr|[dwm]au|population|backlog|outstanding"
     r"|cumulative|ytd|to date)\b|快照|余额|库存|累计"
 )
+_SNAPSHOT = re.compile(r"\b(snapshots?|as of)\b|快照")
 _EVENT = re.compile(
     r"\b(order|sale|payment|purchase|transaction|invoice|refund|booking|shipment|visit|session|click|view|event"
     r"|signup|complaint|call|rental|expense)s?$|订单|销售|交易"
@@ -48,6 +51,18 @@ def adds_over_time(name: str, quantity: Quantity, tables: Sequence[Table]) -> bo
     if _says(_FLOW, *measures) or _says(_EVENT, *measures):
         return True
     return any(_holds_events(table, is_counted=not quantity.sources) for table in tables)
+
+
+def sums_snapshots(tree: exp.Expr, quantity: Quantity, tables: Sequence[Table]) -> bool:
+    """Whether a measure adds up a table that is known to hold snapshots, and isn't held to one date of it."""
+    for table in tables:
+        times = [each.name.lower() for each in _times(table)]
+        is_known = table.snapshot or (table.snapshot is None and _says(_SNAPSHOT, table.name, *times))
+        if is_known and times and any(map(table.column, quantity.sources)) and tree.find(exp.Sum):
+            keys = [key for select in tree.find_all(exp.Select) for key in grouping.keys(select)]
+            dated = [*keys, *tree.find_all(exp.EQ, exp.In, exp.Window, exp.Distinct)]
+            return not any(column.name in times for each in dated for column in each.find_all(exp.Column))
+    return False
 
 
 def names_events(name: str) -> bool:

@@ -96,6 +96,7 @@ MESSAGES = {
     "counted.sample": "基于抽样",
     "counted.some": "仅取其中{count}行",
     "counted.top": "按{key}从高到低取前{count}行",
+    "counted.bottom": "按{key}从低到高取前{count}行",
     "counted.first": "按{key}从低到高取前{count}行",
     "counted.skipping": "跳过{count}行{limit}",
     "counted.with_ties": "{limit}，含并列",
@@ -104,6 +105,7 @@ MESSAGES = {
     "counted.measured": "{measures}。",
     # Notes
     "note.truncated": "结果只保留了前{count}行。缩小问题范围可得到全部结果。",
+    "note.snapshots": "数据按日期保存快照，此结果累加了所涵盖的全部快照。如需某一时点的数值，请指定日期。",
     "note.credentials": "以下列中的凭据已隐藏：{columns}。",
     "note.restricted": "已应用访问规则：部分行或列可能未包含在内。",
     "note.scanned": "扫描了{size}，费用约{cost}。",

@@ -72,7 +72,7 @@ class ConditionReader:
             (join, test)
             for join in joins
             for test in conjuncts(join.args.get("on"))
-            if not links_tables(test)
+            if not links_tables(test) and not (isinstance(test, exp.EQ) and _spans_sources(test))
         ]
         # Where every join has its ON, an equality in the WHERE is a filter.
         may_link = select.parent_select or not all(
@@ -190,6 +190,8 @@ class ConditionReader:
         if isinstance(subject, exp.Lower | exp.Upper | exp.Trim):
             subject = subject.this
         is_plain = all(plain_words(each, say) for each in (subject, *operands))
+        is_in_a_join = isinstance(test.find_ancestor(exp.Join, exp.Select), exp.Join)
+        is_plain = is_plain and not (is_in_a_join and _spans_sources(test))
         is_plain = is_plain and not definition(subject).find(exp.Window)
         condition = Condition(say(relation, subject=words(subject, say), value=value), is_plain)
         names = tuple(each.name for each in operands if each.is_string and each.name)
@@ -212,6 +214,10 @@ class ConditionReader:
         if length and is_own_date(column):
             return replace(condition, brief=self.say("brief.recent", length=length), is_implied=True)
         return condition
+
+
+def _spans_sources(test: exp.Expr) -> bool:
+    return len({(each.table, id(each.meta.get("source"))) for each in test.find_all(exp.Column)}) > 1
 
 
 def _is_grouped_by(column: exp.Column) -> bool:

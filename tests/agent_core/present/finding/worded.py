@@ -25,6 +25,10 @@ _MORE_TABLES = """
 CREATE TABLE events (id INTEGER PRIMARY KEY, created_at TIMESTAMP, dt VARCHAR, year VARCHAR, month VARCHAR, zip INTEGER);
 CREATE TABLE trips (origin_city VARCHAR, destination_city VARCHAR, booked_on DATE, fare DOUBLE);
 CREATE TABLE accounts (id INTEGER PRIMARY KEY, created_at DATE);
+CREATE TABLE members (id INTEGER PRIMARY KEY, name VARCHAR, joined_on DATE, cancelled_on DATE);
+INSERT INTO members VALUES (1, 'Dan', '2025-01-05', NULL), (2, 'Dan', '2025-02-05', NULL), (3, 'Eve', '2024-02-05', '2025-03-01');
+CREATE TABLE visits (id INTEGER PRIMARY KEY, member_id INTEGER, entered_at DATE, minutes INTEGER);
+INSERT INTO visits VALUES (1, 1, '2025-03-01', 30), (2, 2, '2025-03-02', 40), (3, 3, '2025-02-02', 80);
 """
 
 
