@@ -80,7 +80,7 @@ def _add_chart(
     view = run.context.view
     outline = read_outline(query, view.catalog, say, view.timezone)
     table = Table(part.result, part.formats, outline, part.is_limited)
-    keeps_every_group = table.starts_at_the_top and not outline.picks_groups
+    keeps_every_group = table.starts_at_the_top and not part.omits_groups
     choose = partial(
         choose_chart,
         part,

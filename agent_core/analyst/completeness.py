@@ -42,10 +42,6 @@ class Periods:
         """The days from the first row's period to the last one's."""
         return hull(spans) if (spans := [*self._spans(None).values()]) else None
 
-    @cached_property
-    def last_span(self) -> Period | None:
-        return max(self._spans(None).values(), key=lambda span: span.start or date.min, default=None)
-
     def placed_formats(self, columns: Sequence[int], extents: Sequence[Extent]) -> list[Format]:
         """Returns the formats with what the query's filters add to the meaning of its time columns."""
         years = {self._year_start(lineage(self.tree, each), extents) for each in columns if self._has_cycle}
@@ -59,8 +55,8 @@ class Periods:
         cells = (row[n] for row in self.result.rows for n in columns)
         if not any(cells):  # the answer says that there is no data, rather than showing none
             found.uncovered = {}
-        is_weekly = bool(
-            self.last_span and self.last_span.start and self.last_span.end == self.last_span.start + 7 * DAY
+        is_weekly = any(
+            span.start and span.end == span.start + 7 * DAY for span in self._spans(None).values()
         )
         found.has_unknown_start = any(map(date_conditions.is_a_bound, self._unread)) or (
             is_weekly and not any(each.held.start for each in extents)
@@ -114,12 +110,8 @@ class Periods:
         return None
 
     def _placed(self, year_starts: date | None) -> list[Format]:
-        picks_days = self._picks_dates and not any(
-            (isinstance(each.unalias(), exp.Func) and not isinstance(each.unalias(), exp.Cast | exp.Date))
-            or each.find(exp.DateTrunc, exp.TimestampTrunc, exp.Binary)
-            for time in self.times
-            for each in time.outputs
-        )
+        outputs = (each for time in self.times for each in time.outputs)
+        picks_days = self._picks_dates and all(map(date_conditions.is_a_stored_day, outputs))
         update = {"year_starts": year_starts, "is_single_day": picks_days}
         return [each.model_copy(update=update) if each.role == "time" else each for each in self.formats]
 

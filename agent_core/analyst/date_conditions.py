@@ -15,7 +15,6 @@ from agent_core.sql.predicates import conjuncts
 _RANGES = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.EQ, exp.Between)
 _OPERATORS = {"eq": operator.eq, "gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 _YEAR = re.compile(r"\s*(19|20)\d\d")
-ALL_MONTHS = range(1, 13)
 
 
 def kept_periods(column: Lineage, zone: tzinfo) -> list[Period]:
@@ -51,9 +50,15 @@ def is_a_bound(test: exp.Expr) -> bool:
     return isinstance(test, _RANGES) and all(_YEAR.match(each.name) for each in literals)
 
 
+def is_a_stored_day(output: exp.Expr) -> bool:
+    """Whether the output is a column's own date, rather than the start of its week or month."""
+    column, unit = date_unit(output.unalias())
+    return column is not None and unit in ("", "day")
+
+
 def picked_months(tests: list[exp.Expr]) -> list[int]:
     """Returns the months of each year that pass the tests."""
-    return [month for month in ALL_MONTHS if all(_admits(test, month) for test in tests)]
+    return [month for month in range(1, 13) if all(_admits(test, month) for test in tests)]
 
 
 def _admits(test: exp.Expr, month: int) -> bool:

@@ -127,14 +127,12 @@ async def _coverage(
                     held = Period(held.start, today + _DAY)
         extent = Extent(time.table.key, held, period, is_grouped)
         coverage = _compare(time, extent, rows if is_grouped else None, today, view)
-        if not coverage.gaps or (held.end and not any(_is_open(gap) for gap in coverage.gaps)):
+        is_settled = not (period and period.start) and all(
+            g.starts_on and not g.ends_on for g in coverage.gaps
+        )
+        if not coverage.gaps or is_settled:
             break
     return coverage
-
-
-def _is_open(gap: Gap) -> bool:
-    """Whether a later load could close the gap."""
-    return bool(gap.ends_on or not gap.starts_on)
 
 
 async def _is_only_quiet(time: TimeColumn, held: Period, today: date, view: KnowledgeView) -> bool:

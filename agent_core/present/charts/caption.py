@@ -77,6 +77,7 @@ def _incomplete(data: ChartData, part: Part, spec: ChartSpec, say: Messages) -> 
     drawn = [
         each for panel in data.panels for each, values in panel.series.items() if present([values[point]])
     ]
-    if len(cut := [each for each in drawn if point in data.partial_in(each)]) < len(drawn):
+    cut = [each for each in drawn if point in data.partial_in(each)]
+    if 0 < len(cut) < len(drawn) and not spec.series:
         name = say("aside", text=name, aside=say.join(cut))
     return [*phrases, capitalize(say("chart.partial", period=name))]

@@ -196,5 +196,6 @@ def _incomplete_period(draft: Draft) -> list[str]:
     timeline = draft.table.timeline
     if not timeline or draft.table.count(timeline.columns) == 1:
         return []
-    named = dict.fromkeys(draft.period(each) for each in draft.named_rows if each in draft.table.partial_rows)
+    partial = timeline.order.keys() & draft.table.partial_rows
+    named = dict.fromkeys(draft.period(each) for each in draft.named_rows if each in partial)
     return [draft("incomplete", name=draft.say.join([*named]))] if named else []

@@ -4,6 +4,7 @@ import re
 
 from sqlglot import exp
 
+from agent_core.present.meaning.dates import function_name
 from agent_core.present.messages import Messages
 
 _LENGTH = re.compile(r"(-?)(\d+) (hour|day|week|month|year)s?")
@@ -25,11 +26,9 @@ def relative_date(node: exp.Expr, say: Messages) -> str:
 def time_back(node: exp.Expr, say: Messages) -> str:
     """Returns how long before the present the expression is, as in `30 days`, or ""."""
     node = _bare(node)
-    if not isinstance(node.this, exp.Expr) or not _is_now(start := _bare(node.this)):
-        return ""
-    if isinstance(node, exp.Date) and not node.expressions:  # SQLite's modifier
-        step, sign = node.text("zone"), "-"
-    elif isinstance(node, exp.Sub | exp.DateSub | exp.DateAdd):
+    if (arguments := _sqlite_arguments(node))[:1] == ["now"]:
+        step, sign = " ".join(arguments[1:]), "-"
+    elif isinstance(node, exp.Sub | exp.DateSub | exp.DateAdd) and _is_now(start := _bare(node.this)):
         amount, unit = node.expression, node.text("unit")
         if isinstance(amount, exp.Interval):
             amount, unit = amount.this, amount.text("unit")
@@ -51,7 +50,12 @@ def _bare(node: exp.Expr) -> exp.Expr:
     return node
 
 
+def _sqlite_arguments(node: exp.Expr) -> list[str]:
+    """Returns the arguments of SQLite's `date` or `datetime`, such as `now` and `-7 days`."""
+    is_call = function_name(node) in ("date", "datetime") and all(each.is_string for each in node.expressions)
+    return [each.name.lower() for each in node.expressions] if is_call else []
+
+
 def _is_now(node: exp.Expr) -> bool:
-    if isinstance(node, exp.Literal | exp.Anonymous):
-        return node.name.lower() == "now" and not isinstance(node.parent, exp.Predicate)
-    return isinstance(node, exp.CurrentDate | exp.CurrentTimestamp)
+    is_call = function_name(node) == "now" or _sqlite_arguments(node) == ["now"]
+    return is_call or isinstance(node, exp.CurrentDate | exp.CurrentTimestamp)

@@ -58,14 +58,16 @@ def _side_by_side(canvas: Canvas, data: ChartData, plot: Plot, xs: list[float], 
     count = len(plot.panel.series)
     thickness = min(_WIDEST_BAR, slot * 0.76 / count)
     tips = []
-    for number, (values, colour) in enumerate(zip(plot.panel.series.values(), plot.colours, strict=True)):
+    for number, ((name, values), colour) in enumerate(
+        zip(plot.panel.series.items(), plot.colours, strict=True)
+    ):
         for point, value in enumerate(values):
             if not math.isnan(value):
                 left = xs[point] + (number - count / 2) * thickness
                 box = Box(left, plot.y(value), left + thickness - (2 if thickness > 8 else 0), plot.y(0))
                 if value:
                     fill = bar_colour(data, value, colour)
-                    _draw_bar(canvas, box, fill, is_partial=point in data.partial)
+                    _draw_bar(canvas, box, fill, is_partial=point in data.partial_in(name))
                 tips.append((left + thickness / 2, value))
     return tips
 

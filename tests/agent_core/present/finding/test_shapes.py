@@ -141,7 +141,7 @@ def test_a_ranking(sql, finding):
         ),
         (
             f"SELECT {MONTH}, COUNT(*) AS orders FROM orders WHERE region = 'EU' GROUP BY 1 ORDER BY 1",
-            "Orders in EU totalled 5 from November 2024 to March 2025, and were highest in March 2025 at 2. They went from 1 in November 2024 to 2 in March 2025, up 100%. There is no data for February 2025.",
+            "Orders in EU totalled 5 from November 2024 to March 2025, and were highest in March 2025 at 2. They went from 1 in November 2024 to 2 in March 2025, up 100%. Nothing is recorded for February 2025.",
         ),
         (
             f"SELECT {MONTH}, AVG(amount) AS avg_amount FROM orders WHERE ordered_on < '2025-02-01' GROUP BY 1",
