@@ -18,7 +18,13 @@ from agent_core.analysis.queries import ByPeriod, ChangeQueries
 from agent_core.analysis.screening import Screening, screen
 from agent_core.analysis.segments import Segment
 from agent_core.analysis.sums import Sums
-from agent_core.language.earlier_periods import Days, Shift, shift_to_last_year, shift_to_previous
+from agent_core.language.earlier_periods import (
+    Days,
+    Shift,
+    like_for_like,
+    shift_to_last_year,
+    shift_to_previous,
+)
 from agent_core.types.change import Pattern
 
 _STEPS_OF_HISTORY = 12
@@ -76,8 +82,10 @@ async def explain(
     )
     sums = await queries.daily(Days(earliest, current.end), shift.back(current))
     daily = DailySums(sums, current.start)
-    if asked.end >= today and daily.last == today - timedelta(2) >= current.start:
-        current = Days(current.start, today - timedelta(1))  # yesterday isn't loaded yet
+    lacks_yesterday = asked.end >= today and daily.last == today - timedelta(2) >= current.start
+    current, baseline = like_for_like(asked, shift, today - timedelta(1) if lacks_yesterday else today)
+    if baseline != shift.back(current):
+        shift = Shift(days=(current.start - baseline.start).days)
     found = _judge_days(queries, daily, current, shift, steps)
     before, after = daily.total(found.baseline), daily.total(current)
     if not (before.records and after.records) or _gaps_explain(queries, found):

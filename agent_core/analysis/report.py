@@ -32,10 +32,6 @@ from agent_core.types.format import Format
 from agent_core.types.result import Result, Value
 
 
-class NothingToCompare(Refused):
-    """One of the two periods has no data."""
-
-
 @dataclass(frozen=True)
 class ChangeRequest:
     """What to explain."""
@@ -78,7 +74,7 @@ class Reporter:
         """Raises `Refused` or `QueryFailed` if it can't."""
         measure, say = request.measure, self.say
         if request.period.start >= self.today:
-            raise NothingToCompare(say("why.not_begun"))
+            raise Refused(say("why.not_begun"))
         queries = ChangeQueries(measure, self.run)
         found = await explain(queries, request.period, request.shift, self.today, self.most_rows)
         totals = await self._totals(measure, found)
@@ -137,7 +133,7 @@ class Reporter:
             sums = found.daily.total(days)
             is_outside = days.end <= found.daily.first or (days.start > found.daily.last and not found.gaps)
             if is_outside or (measure.is_ratio and not sums.denominator):
-                raise NothingToCompare(self.say("why.no_data", name=period_name(days.period, self.say)))
+                raise Refused(self.say("why.no_data", name=period_name(days.period, self.say)))
             value = float(ratio(sums.total, sums.denominator)) if measure.is_ratio else round(sums.total, 6)
             values.append([int(value) if value.is_integer() else value])
         rows = await measure.rows_in(Days(found.baseline.start, found.current.end))

@@ -88,7 +88,9 @@ async def test_a_project_that_really_ran(make_app, sync, project, tmp_path):
         (("id",),),
         ("Deprecated from 2099-01-01.",),
     )
-    assert "patrons(id INTEGER, tier VARCHAR /* shape aaaa */, diet VARCHAR)" in await prompt(view)
+    assert "patrons(id INTEGER /* unique */, tier VARCHAR /* shape aaaa */, diet VARCHAR)" in await prompt(
+        view
+    )
     assert {name: list(section) for name, section in view.dbt.items()} == {
         "semantic_models": ["semantic_model.cafe.bills"],
         "metrics": ["metric.cafe.takings"],

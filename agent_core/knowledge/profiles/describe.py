@@ -1,5 +1,6 @@
 """Words the useful part of a profile for a prompt."""
 
+from agent_core.common.text import pluralize
 from agent_core.knowledge.profiles.profile import ColumnProfile, TableProfile
 from agent_core.types.catalog import Column, Table
 
@@ -13,7 +14,8 @@ def describe_size(profile: TableProfile) -> str:
         return ""
     if not profile.rows:
         return "It has no rows."
-    return f"{'Over' if profile.has_more_rows else 'Roughly'} {int(float(f'{profile.rows:.0e}')):,} rows."
+    size = pluralize(int(float(f"{profile.rows:.0e}")), "row")
+    return f"{'Over' if profile.has_more_rows else 'Roughly'} {size}."
 
 
 def describe_columns(table: Table, profile: TableProfile) -> dict[str, str]:

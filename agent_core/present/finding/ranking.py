@@ -60,7 +60,7 @@ def _word_places(draft: Draft) -> list[str]:
     if not is_overall or is_chosen:
         first = draft("among", count=count, text=first)
     elif from_bottom and may_miss_zeros:
-        first = draft("leader.of_some", text=first, group=_group(draft, columns))
+        first = draft("leader.of_some", text=first, groups=draft.say.plural(_group(draft, columns)))
     sentences = [first]
     keeps_ties = table.cuts_a_tie is False or (table.outline.top and table.outline.top.keeps_ties)
     may_share_second = table.is_ranked and table.is_cut and len(values) == 2 and not keeps_ties

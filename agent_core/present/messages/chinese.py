@@ -173,7 +173,7 @@ MESSAGES = {
     "leader.record": "{when}{where}{measure}{extreme}为{value}，对应{name}",
     "leader.unshown": "{when}{where}{name}的{measure}{extreme}",
     "leader.share": "{text}，占总计{total}的{share}",
-    "leader.of_some": "{text}（不计没有记录的{group}）",
+    "leader.of_some": "{text}（不计没有记录的{groups}）",
     "leader.also": "{name}的{measure}也{extreme}，为{value}",
     "overall": "{across}，{name}{extreme}，为{value}，占{share}",
     "overall.tie": "{across}，{name}并列{extreme}，均为{value}",

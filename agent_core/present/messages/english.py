@@ -178,7 +178,7 @@ MESSAGES = {
     "leader.record": "The {extreme} {measure}{where}{when} {be} {value}, for {name}",
     "leader.unshown": "{name} {has} the {extreme} {measure}{where}{when}",
     "leader.share": "{text}, or {share} of the total ({total})",
-    "leader.of_some": "{text}, not counting any {group} with none",
+    "leader.of_some": "{text}, among the {groups} that have any",
     "leader.also": "{name} also {has} the {extreme} {measure}, at {value}",
     "overall": "{across}, {name} {has} the {extreme} {measure}, at {value}, or {share} of the total",
     "overall.tie": "{across}, {name} {are} tied for the {extreme} {measure}, at {value} each",

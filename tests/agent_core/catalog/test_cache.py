@@ -27,7 +27,9 @@ async def test_a_dead_source_leaves_the_others_working_and_comes_back(make_app, 
     assert (await app.gate.run("SELECT COUNT(*) FROM orders", Caller())).result.rows == [[8]]
     assert "crm.db" in app.catalog_cache.failures["crm"]
     sqlite(tmp_path / "crm.db", "CREATE TABLE deals (stage TEXT); INSERT INTO deals VALUES ('won')")
-    assert "-- In source crm.\ndeals(stage TEXT /* shape aaa */)" in await prompt(await app.knowledge.view())
+    assert "-- In source crm.\n-- Roughly 1 row.\ndeals(stage TEXT /* shape aaa */)" in await prompt(
+        await app.knowledge.view()
+    )
     assert app.catalog_cache.failures == {}
 
 

@@ -108,6 +108,7 @@
   stopped:
   - "Aspirin spend was 1,001."
 - question: "Average dose by drug"
+  issue: unlike_rows
   sql: "SELECT drug, ROUND(AVG(dose), 1) AS avg_dose FROM prescriptions GROUP BY 1 ORDER BY 1"
 - question: "Average lab values"
   sql: "SELECT test, unit, ROUND(AVG(value), 1) AS average FROM lab_results GROUP BY 1, 2 ORDER BY 1, 2"

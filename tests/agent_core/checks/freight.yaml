@@ -105,6 +105,7 @@
   - "Newark's revenue was $642."
   - "Hamburg earned 427 in revenue."
 - question: "Local billing by depot"
+  issue: unlike_rows
   sql: "SELECT d.city, SUM(amount) AS billed FROM invoices i JOIN shipments s ON s.id = i.shipment_id JOIN depots d ON d.id = s.depot_id GROUP BY 1 ORDER BY 1"
 - question: "Total weight by goods"
   sql: "SELECT goods, ROUND(SUM(CASE WHEN weight_unit = 'lb' THEN weight * 0.4536 ELSE weight END)) AS weight_kg FROM parcels GROUP BY 1 ORDER BY 2 DESC"

@@ -141,7 +141,7 @@ async def test_a_number_with_no_query_behind_it_is_not_shown(make_app, bedrock):
         (TOTAL, "From orders, with no filters."),
         (
             "SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.region = c.region",
-            "From orders, customers, where orders region is customers region.",
+            "From orders, customers, where order region is customer region.",
         ),
         (
             "SELECT c.id FROM customers c ANTI JOIN orders o ON c.id = o.customer_id",

@@ -39,7 +39,7 @@ def answers(sql):
 
 
 async def test_an_answer_with_no_query_is_neither_right_nor_wrong(bedrock, run_suite):
-    bedrock.always = call("explain", text="They are in one table.", cites=["students"])
+    bedrock.always = call("explain", text="The students are in one table.", cites=["students"])
     report, _ = await run_suite([{"question": "A", "sql": STUDENTS}, {"question": "B", "expect": "decline"}])
     assert [case.outcome for case in report.cases] == ["refused", "refused"]
 

@@ -88,9 +88,9 @@ async def test_a_role_isnt_told_of_a_file_that_cant_be_read(make_app, tmp_path):
     }
     running = make_app(**settings)
     assert rows(await ask(running, "revenue", roles=("r",))) == "30"
-    (data / "layoffs.csv").write_text("post,pay\nBuyer,9\nClerk,1\nTotal (Berlin),10\n")
+    (data / "layoffs.csv").write_text('post,pay\nBuyer,9\n"Berlin,10\n')
     for app in (running, make_app(**settings, state=f"sqlite:///{tmp_path}/fresh.db")):
         answer = await ask(app, "revenue", roles=("r",))
-        assert "A data file can't be read" in answer.text
+        assert rows(answer) == "30"
         assert not any(word in answer.model_dump_json() for word in ("layoffs", "Berlin"))
-        assert "layoffs.csv" in (await ask(app, "revenue")).text
+        assert "layoffs" not in await app.analyst.introduction(("r",))

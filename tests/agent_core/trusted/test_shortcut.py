@@ -226,7 +226,9 @@ async def test_a_verified_question_is_stored_with_the_days_that_it_meant(app, la
 
 
 async def test_the_lowest_is_named_when_it_was_asked_for(app):
-    assert (await ask(app, "bottom 2 countries by revenue")).text == "China has the lowest revenue, at 20.50."
+    assert (
+        await ask(app, "bottom 2 countries by revenue")
+    ).text == "China has the lowest revenue, at 20.50, among the countries that have any."
 
 
 @pytest.mark.parametrize(

@@ -42,9 +42,14 @@ async def noted(app, word, questions):
 
 
 async def test_amounts_in_several_currencies_are_flagged(app):
-    mixed = ["revenue", "largest sale", "revenue and visits by year", "revenue in 2024 yoy"]
-    clean = [
+    mixed = [
+        "revenue",
+        "largest sale",
+        "revenue and visits by year",
+        "revenue in 2024 yoy",
         "revenue by country",
+    ]
+    clean = [
         "revenue by currency",
         "revenue in Spain",
         "revenue since February 2024",

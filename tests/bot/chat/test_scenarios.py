@@ -216,7 +216,7 @@ def test_a_full_queue_says_so_at_once(chat, start, bedrock):
 def test_metrics_are_answered_while_the_model_is_down(chat, start, bedrock, knowledge):
     start(knowledge=knowledge)
     bedrock.always = error(403, "AccessDeniedException")
-    assert "can't use" in chat.say("why is revenue down?").answer().text
+    assert "can't use" in chat.say("who are our best customers?").answer().text
     answer = chat.say("revenue in 2025").answer()
     assert answer.table == [["Revenue"], ["1,670.75"]]
     assert "metrics" in answer.notes

@@ -22,7 +22,7 @@ MONTH = "date_trunc('month', ordered_on) AS month"
         ),
         (
             f"SELECT COUNT(*) AS orders, AVG(amount) AS avg_amount FROM orders WHERE {Y}",
-            "In 2025, orders were 6 and average amount was $358.15.",
+            "In 2025, there were 6 orders and average amount was $358.15.",
         ),
         ("SELECT MAX(ordered_on) AS latest_order FROM orders", "Latest order is 2 Apr 2025."),
         (
@@ -68,7 +68,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 ORDER BY SUM(amount) LIMIT 1",
-            "China has the lowest revenue, at $20.50.",
+            "China has the lowest revenue, at $20.50, among the countries that have any.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 ORDER BY 1 LIMIT 3",
@@ -80,7 +80,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY ROLLUP (1)",
-            "USA has the highest revenue, at $1,280.00, or 63% of the total ($2,041.00). China has the lowest, at $20.50.",
+            "USA has the highest revenue, at $1,280.00, or 63% of the total ($2,041.00). Of these 4, China has the lowest, at $20.50.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 HAVING COUNT(*) > 1 ORDER BY 2 DESC",
@@ -96,7 +96,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, COUNT(*) AS orders, SUM(amount) AS revenue {J} GROUP BY 1 ORDER BY revenue DESC",
-            "USA has the highest revenue, at $1,280.00, or 63% of the total ($2,041.00). Next is France, at $610.25.",
+            "USA has the highest revenue, at $1,280.00, or 63% of the total ($2,041.00). Next is France, at $610.25. USA, France and Germany are tied for the most orders, at 2 each.",
         ),
         (
             f"SELECT country, COUNT(*) AS orders {J} GROUP BY 1 ORDER BY 2 DESC, 1",
@@ -116,7 +116,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT * FROM (SELECT country, SUM(amount) AS revenue, RANK() OVER (ORDER BY SUM(amount)) AS place {J} GROUP BY 1) WHERE place <= 3 ORDER BY place",
-            "Of these 3, China has the lowest revenue (filtered as noted below), at $20.50. Next is Germany, at $130.25.",
+            "China has the lowest revenue, at $20.50, among the countries that have any. Next is Germany, at $130.25.",
         ),
         (
             "SELECT status, amount FROM orders ORDER BY amount DESC LIMIT 1",
@@ -225,7 +225,7 @@ def test_a_list(sql, finding):
         ),
         (
             f"SELECT country, COUNT(*) AS orders {J} GROUP BY 1 ORDER BY 2 DESC, 1",
-            "France、Germany 和 USA 的 orders 并列最高，均为 2。其次是 China，为 1。",
+            "France、Germany 和 USA 的 orders 并列最多，均为 2。其次是 China，为 1。",
         ),
         (
             f"SELECT {MONTH}, SUM(amount) AS revenue FROM orders WHERE {Y} GROUP BY 1",
@@ -259,7 +259,7 @@ def test_chinese(sql, finding):
         ),
         (
             f"SELECT {MONTH}, SUM(amount) AS revenue FROM orders WHERE ordered_on < '2025-03-01' GROUP BY 1 ORDER BY 2",
-            "February 2025 had the lowest revenue before March 2025, at $20.50, or 1.3% of the total ($1,590.75). Next was November 2024, at $50.25. Only part of February 2025 is counted.",
+            "February 2025 had the lowest revenue before March 2025, at $20.50, or 1.3% of the total ($1,590.75), among the months that have any. Next was November 2024, at $50.25. Only part of February 2025 is counted.",
         ),
     ],
 )
