@@ -67,6 +67,7 @@ def described_by(path):
     return {"catalogs": {"dbt": {"type": "dbt", "path": path}}}
 
 
+@pytest.mark.slow
 async def test_a_project_that_really_ran(make_app, sync, project, tmp_path):
     notes = folder(tmp_path, a_yaml="tables: {bills: The team's own words.}")
     settings = {"db": f"duckdb:///{project}/cafe.duckdb", "sync": described_by(project), "knowledge": notes}

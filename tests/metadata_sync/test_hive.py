@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from pymetastore.hive_metastore import ttypes
 from pymetastore.metastore import HMS
 
@@ -16,6 +17,7 @@ def hive_table(schema, name, columns, tableType="MANAGED_TABLE", **details):
     return ttypes.Table(name, schema, sd=storage, tableType=tableType, **details)
 
 
+@pytest.mark.slow
 async def test_a_real_metastore(lake, sync, tmp_path):
     with hive_metastore(tmp_path) as port, HMS.create("127.0.0.1", port) as metastore:
         client = metastore.client

@@ -24,6 +24,7 @@ def school(request):
     indirect=["school"],
     scope="module",
 )
+@pytest.mark.slow
 async def test_a_pair_gets_its_label(school, pair, compare):
     verdict = await compare(pair.gold, pair.candidate, pair.question, db=school)
     assert verdict.verdict == pair.verdict, verdict.reason

@@ -173,6 +173,7 @@ def assert_compares(rows, plain, metric, days, condition="TRUE"):
 
 
 @pytest.mark.parametrize("engine", ["duckdb", "sqlite", "postgres", "mariadb"])
+@pytest.mark.slow
 async def test_figures_match_plain_sql(make_shop, plain, engine):
     app = make_shop(engine)
     for number, (today, period, days) in enumerate(PERIODS):

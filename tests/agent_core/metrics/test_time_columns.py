@@ -103,6 +103,7 @@ def knowledge_with(tmp_path, **sections):
 
 
 @pytest.mark.parametrize("engine", ["duckdb", "sqlite", "postgres", "mariadb", "mysql", "trino"])
+@pytest.mark.slow
 async def test_every_stored_format_gives_the_teams_days(make_app, request, tmp_path, engine):
     script, names = events_script(engine)
     metrics = {name: {"table": "events", "agg": "count", "time": f"at_{name}"} for name in names}
