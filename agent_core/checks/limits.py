@@ -11,7 +11,7 @@ from agent_core.checks.experiment import Experiment
 from agent_core.checks.issue import CheckIssue
 from agent_core.common.text import pluralize
 from agent_core.types.date_format import date_formats
-from agent_core.types.result import Value, is_number
+from agent_core.types.result import Result, Value, is_number
 
 _COUNTED_ROWS = 100_000
 _TIES_COUNTED = 50
@@ -32,6 +32,10 @@ async def count_rows(experiment: Experiment) -> RowCount:
         return RowCount()
     if shown == 1 and isinstance(root, exp.Select) and _is_one_total(root):
         return RowCount()
+    if _is_a_ranking_of_groups(root) and shown and shown == _limit(root):
+        found = await _rows_past_limit(experiment, root, shown, _sort_keys(root))
+        total = int(found.numbers(len(experiment.result.columns))[0]) if found and found.rows else None
+        return RowCount(total is None or total > shown, total)
     rows = clauses.without(root.copy(), "order", "offset")
     rows.set("limit", exp.Limit(expression=exp.Literal.number(_COUNTED_ROWS)))
     found = await experiment.probe_beyond(
@@ -71,6 +75,16 @@ def _is_one_total(select: exp.Select) -> bool:
     return not select.args.get("group") and any(totals)
 
 
+def _is_a_ranking_of_groups(query: exp.Expr) -> bool:
+    """Whether its groups can be counted by the probe that looks for ties, which saves a query."""
+    has = {name for name, clause in query.args.items() if clause}
+    return {"group", "order"} <= has and not has & {"distinct", "qualify"}
+
+
+def _sort_keys(query: exp.Expr) -> list[exp.Expr]:
+    return [clauses.output_named(query, each.this) for each in query.args["order"].expressions]
+
+
 def _feeds_a_total(query: exp.Expr) -> bool:
     holder = query.find_ancestor(exp.From, exp.Join, exp.CTE, exp.Select)
     reader = query.parent_select
@@ -104,20 +118,32 @@ async def _test_partial_total(experiment: Experiment, query: exp.Expr, limit: in
     )
 
 
+async def _rows_past_limit(
+    experiment: Experiment, query: exp.Expr, limit: int, keys: list[exp.Expr]
+) -> Result | None:
+    """Returns the last row kept and those after it. A SELECT's rows end with their sort keys.
+
+    Where scans are billed, that would double the bill, so it returns None.
+    """
+    probe = _window(experiment, query, limit - 1, _TIES_COUNTED + 2)
+    if query is experiment.tree.root and _is_a_ranking_of_groups(query):
+        groups = exp.Window(this=clauses.count_star(), over="OVER")
+        probe.append("expressions", exp.alias_(groups, "genbi_groups"))
+    for number, key in enumerate(keys if isinstance(query, exp.Select) else []):
+        probe.append("expressions", exp.alias_(key.copy(), f"genbi_key_{number}"))
+    return await experiment.probe_beyond(experiment.tree.sql(probe))
+
+
 async def _test_tie(experiment: Experiment, query: exp.Expr, limit: int) -> CheckIssue | None:
-    """Runs the query again past its LIMIT. Where scans are billed, that would double the bill, so it doesn't."""
-    keys = [clauses.output_named(query, each.this) for each in query.args["order"].expressions]
+    keys = _sort_keys(query)
     if clauses.is_id(keys[0]) or not keys[0].find(exp.Column, exp.Star):
         return None
-    probe = _window(experiment, query, limit - 1, _TIES_COUNTED + 2)
     if isinstance(query, exp.Select):
         positions = list(range(-len(keys), 0))
-        for number, key in enumerate(keys):
-            probe.append("expressions", exp.alias_(key.copy(), f"genbi_key_{number}"))
     else:
         outputs = [each.unalias() for each in query.selects] if isinstance(query, exp.Query) else []
         positions = [outputs.index(key) for key in keys if key in outputs]
-    found = await experiment.probe_beyond(experiment.tree.sql(probe)) if len(positions) == len(keys) else None
+    found = await _rows_past_limit(experiment, query, limit, keys) if len(positions) == len(keys) else None
     if not found or len(found.rows) < 2:
         return None
     last, *cut = found.rows
