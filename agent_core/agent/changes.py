@@ -1,22 +1,35 @@
 """Explains a change within a run: of one of the team's metrics, or of a measure that the model wrote."""
 
+from datetime import date
 from functools import partial
+from itertools import compress
+
+from sqlglot.errors import SqlglotError
 
 from agent_core.agent.naming import askers_words, metric_scope
 from agent_core.agent.run import AgentRun, Reply
 from agent_core.analysis.report import ChangeReport, ChangeRequest, Reporter
 from agent_core.analysis.subjects import generated_measure, metric_measure
+from agent_core.checks.period_filters import time_filters
 from agent_core.common.text import CJK
 from agent_core.dialects import get_dialect
+from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.earlier_periods import Days
+from agent_core.language.periods import Period
 from agent_core.metrics.layer import MetricLayer
 from agent_core.metrics.query import MetricQuery
 from agent_core.present.messages import Messages
 from agent_core.present.messages.dates import period_name
+from agent_core.sql.analysis import analyse
+from agent_core.sql.lineage import lineage
+from agent_core.sql.prepare import Prepared
 from agent_core.trusted.queries import QuerySpec
 from agent_core.trusted.warnings import unit_issues
 from agent_core.types.answer import Step
 from agent_core.types.change import Premise
+
+KEEP_ALL_DATES = "Keep all dates, or on a partitioned table at least the 15 months before `start`."
+_LEAST_HISTORY_DAYS = 365
 
 
 async def explain_metric(run: AgentRun, query: MetricQuery, premise: Premise | None) -> Reply:
@@ -34,7 +47,7 @@ async def explain_metric(run: AgentRun, query: MetricQuery, premise: Premise | N
         ),
     ]
     drill_downs = {}
-    for driver in report.drivers:
+    for driver in compress(report.drivers, report.is_in_both):
         where = {name: [value] for name, value in driver.where.items() if value is not None}
         if len(where) == len(driver.where):
             narrowed = query.model_copy(update={"where": query.where | where})
@@ -47,9 +60,30 @@ async def explain_metric(run: AgentRun, query: MetricQuery, premise: Premise | N
 async def explain_sql(run: AgentRun, sql: str, query: MetricQuery, premise: Premise | None) -> Reply | str:
     """`query` gives only the periods. Returns what to tell the model if a check doubts its measure."""
     prepared = await run.context.gate.check(sql, run.context.question.roles)
-    measure = generated_measure(sql, get_dialect(prepared.dialect))
+    measure = generated_measure(sql, get_dialect(prepared.dialect), run.context.view.catalog)
+    if await _cuts_history(prepared, query, run.context.view):
+        return (
+            "Error: its filter on the date cuts the history that a change is judged against. "
+            + KEEP_ALL_DATES
+        )
     report = await _report(run, ChangeRequest(measure, "generated", _days(query), query.shift(), premise))
     return await run.check_step(report.totals) or Reply("answered", report.text, change=report)
+
+
+async def _cuts_history(prepared: Prepared, query: MetricQuery, view: KnowledgeView) -> bool:
+    """Whether the query filters on its own date, other than as widely as a partitioned table calls for."""
+    try:
+        tree = analyse(prepared, view.catalog)
+    except SqlglotError:
+        return False
+    days, dates = _days(query), {name.lower() for name in lineage(tree, 0).names}
+    for each in await time_filters(tree, view):
+        if each.is_overall and each.time.column.name.lower() in dates:
+            kept = each.written_period(view.timezone) or Period(None, None)
+            is_short = (days.start - (kept.start or date.min)).days < _LEAST_HISTORY_DAYS
+            if not each.time.table.partitions or is_short or (kept.end or date.max) < days.end:
+                return True
+    return False
 
 
 async def _report(run: AgentRun, request: ChangeRequest) -> ChangeReport:

@@ -8,6 +8,7 @@ from typing import Protocol, Self
 
 from opentelemetry import trace
 
+from agent_core.analysis.comparison_gaps import with_gaps
 from agent_core.analysis.report import ChangeReport
 from agent_core.checks import check_query
 from agent_core.checks.issue import CheckIssue
@@ -219,7 +220,10 @@ class AgentRun:
             record = next(each for each in self.state.queries if each.executed is executed)
             record.formats = derived_formats(record.formats, executed.result, trusted.derived)
             record.is_comparison = bool(trusted.derived.comparison)
-        return ProposedResult.of(trusted, executed)
+        return ProposedResult.of(
+            await with_gaps(trusted, self.context.trusted_queries, self.context.gate, self.context.say),
+            executed,
+        )
 
     def formats(self, executed: Executed) -> list[Format]:
         """Returns what each column of the result means, and how to show it."""

@@ -81,9 +81,7 @@ def _mix(a: Sums, b: Sums) -> Split:
 
 def _rate(a: Sums, b: Sums) -> Split:
     both = a + b
-    rate = ratio(both.total, both.denominator)
-    residual = np.maximum(both.squares - 2 * rate * both.products + rate**2 * both.denominator_squares, 0)
-    split = _amount(a.total, b.total, residual + ratio(both.squares, both.records))
+    split = _amount(a.total, b.total, both.residual + ratio(both.squares, both.records))
     return _per(split, a.denominator, b.denominator)
 
 

@@ -55,20 +55,25 @@ class Breakdown:
         period = dialect.period_label("on_day", grain, calendar) if grain != "day" else "on_day"
         columns = [f"{period} AS {self._name(f'grain.{grain}')}"]
         formats = [Format(kind="month" if grain == "month" else "day")]
-        if drivers := self.found.drivers:
-            own, rest = queries.text(self.labels[0]), queries.text(self.say("why.rest"))
-            case = f"CASE WHEN {queries.test(drivers[0])} THEN {own} ELSE {rest} END"
-            columns.append(f"{case} AS {self._name('why.column.segment')}")
-            formats.append(Format(kind="text"))
-        value = self._total("measured")
-        if queries.measure.is_ratio:
-            value = f"{queries.as_double(value)} / NULLIF({queries.as_double('SUM(basis)')}, 0)"
-        groups = ", ".join(str(position) for position in range(1, len(columns) + 1))
-        select = (
-            f"SELECT {', '.join(columns)}, {value} AS {dialect.quote(capitalize(queries.measure.name))} "
-            f"FROM measured_rows GROUP BY {groups} ORDER BY {groups}"
+        values = {queries.measure.name: self._value("")}
+        if drivers := self.found.drivers:  # a column each, so that a segment with no rows left is a zero
+            test = queries.test(drivers[0])
+            own, rest = self._value(test), self._value(f"CASE WHEN {test} THEN 0 ELSE 1 END = 1")
+            values = {self.labels[0]: own, self.say("why.rest"): rest}
+        columns += [f"{sql} AS {dialect.quote(capitalize(name))}" for name, sql in values.items()]
+        select = f"SELECT {', '.join(columns)} FROM measured_rows GROUP BY 1 ORDER BY 1"
+        return Shown(await queries.run(select, [days]), [*formats, *[self.form] * len(values)]), grain
+
+    def _value(self, test: str) -> str:
+        """Returns the measure of the rows that pass the test, or of all."""
+        above, below = (
+            self._total(f"CASE WHEN {test} THEN {each} END" if test else each)
+            for each in ("measured", "basis")
         )
-        return Shown(await queries.run(select, [days]), [*formats, self.form]), grain
+        as_double = self.queries.as_double
+        return (
+            f"{as_double(above)} / NULLIF({as_double(below)}, 0)" if self.queries.measure.is_ratio else above
+        )
 
     @property
     def _has_total(self) -> bool:
@@ -76,9 +81,11 @@ class Breakdown:
 
     def _trend_days(self, calendar: Calendar) -> tuple[Grain, Days]:
         current, baseline = self.found.current, self.found.baseline
-        is_adjacent = (current.start - baseline.start).days <= _LONGEST_BY_WEEK
-        if is_adjacent and (len(current) <= _LONGEST_BY_DAY or self.found.gaps):
-            return "day", Days(min(baseline.start, current.end - timedelta(_POINTS)), current.end)
+        stored = self.found.daily.grain
+        is_adjacent = (current.start - baseline.start).days <= _LONGEST_BY_WEEK and stored != "month"
+        if is_adjacent and stored == "day" and (len(current) <= _LONGEST_BY_DAY or self.found.gaps):
+            end = max(min(current.end, self.found.held.end), baseline.end)
+            return "day", Days(min(baseline.start, end - timedelta(_POINTS)), end)
         first = self.found.daily.first
         if is_adjacent:
             end = calendar.week_start(current.end)

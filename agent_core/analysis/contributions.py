@@ -12,6 +12,8 @@ from agent_core.analysis.sums import Sums, ratio
 _LEAST_EFFECT = 0.005
 """As a share of the whole."""
 _LEAST_MIX_EFFECT = 0.02
+_LEAST_GAP = 4
+"""Between a segment's rate and the rest's, in standard deviations."""
 _LIKE_LAST_YEAR = 3
 """In standard deviations."""
 
@@ -22,6 +24,8 @@ class Share:
 
     counts: tuple[float, float]
     """Before and after."""
+    losses: tuple[float, float]
+    """The size of its negative values alone, before and after."""
     overlaps: list[int]
     """The positions of the earlier drivers that hold some of its rows."""
 
@@ -49,10 +53,10 @@ def share_out(drivers: Sequence[Segment], cells: Cells) -> list[Share]:
     for index, segment in enumerate(drivers):
         members = cells.members(segment) * is_compared
         own = members * (1 - taken)
-        before, after = (float(cells.in_period(period).records @ own) for period in (1, 0))
-        shares.append(
-            Share((before, after), [n for n in range(index) if members @ cells.members(drivers[n])])
-        )
+        before, after = (cells.in_period(period).pooled(own) for period in (1, 0))
+        overlaps = [n for n in range(index) if members @ cells.members(drivers[n])]
+        counts = float(before.records), float(after.records)
+        shares.append(Share(counts, (float(before.losses), float(after.losses)), overlaps))
         taken = taken + own
     return shares
 
@@ -69,7 +73,10 @@ def is_material(segment: Segment, aspect: Aspect, cells: Cells, *, is_ratio: boo
     if aspect.name != "mix":
         departure = _rate(after) - _rate(before) - (_rate(rest_after) - _rate(rest_before))
         return bool(abs(share * departure) >= _LEAST_EFFECT * level)
-    gap = _rate(before + after) - _rate(rest_before + rest_after)
+    own, rest = before + after, rest_before + rest_after
+    gap = _rate(own) - _rate(rest)
+    if gap**2 < _LEAST_GAP**2 * (own.rate_variance + rest.rate_variance):
+        return False  # a segment whose rate is like the rest's can't move the whole by its share
     return bool(
         abs((share - ratio(before.denominator, whole.denominator)) * gap) >= _LEAST_MIX_EFFECT * level
     )

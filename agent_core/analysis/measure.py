@@ -1,6 +1,6 @@
 """Turns a query of a measure by day and dimensions into a query of the rows that it aggregates."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +9,11 @@ from sqlglot import exp
 from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect
 from agent_core.language.earlier_periods import Days
+from agent_core.metrics.sources import catalog_table
 from agent_core.sql import verbatim
+from agent_core.sql.predicates import conjuncts
+from agent_core.types.catalog import Catalog, Table
+from agent_core.types.column_type import TypeKind
 
 Kind = Literal["sum", "count", "distinct", "average", "ratio"]
 
@@ -22,7 +26,8 @@ class CannotSplit(Refused):
 
     def __init__(self) -> None:
         super().__init__(
-            "I can explain a change only in a sum, a count, an average, or one sum or count divided by another."
+            "I can explain a change only in a sum, a count, an average, or one sum or count divided by another. "
+            "A distinct count can't be part of the division."
         )
 
 
@@ -37,6 +42,8 @@ class RowLevel:
     """Selects the measure alone, as it was written."""
     names: list[str]
     """Of the query's columns: the day, the dimensions and the measure."""
+    tables: dict[str, str]
+    """For each table that it aggregates, a SELECT of every row's `on_day`, under the name of a measure of it."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,7 @@ class Measure:
         return self.kind in ("average", "ratio")
 
 
-def ungroup(sql: str, dialect: Dialect) -> RowLevel:
+def ungroup(sql: str, dialect: Dialect, catalog: Catalog) -> RowLevel:
     """Reads a SELECT of a day, any dimensions and one aggregate, in that order. Raises `CannotSplit`."""
     tree = verbatim.parse(sql, dialect.name)[0]
     if not isinstance(tree, exp.Select) or len(tree.selects) < 2 or any(map(tree.args.get, _NOT_PLAIN)):
@@ -70,17 +77,17 @@ def ungroup(sql: str, dialect: Dialect) -> RowLevel:
     tree.set("order", None)
     total = tree.copy()
     total.set("expressions", total.selects[-1:])
-    text = exp.DataType(this=exp.DType.USERDEFINED, kind=dialect.text_type)
+    tables = [table for node in tree.find_all(exp.Table) if (table := catalog_table(node, catalog))]
+    every_row = verbatim.generate(_unfiltered(tree, day, tables), dialect.name)
     outputs = {
         "on_day": day,
-        **{f"dimension_{n}": exp.Cast(this=each, to=text.copy()) for n, each in enumerate(dimensions, 1)},
+        **{f"dimension_{n}": _as_text(each, dialect, tables) for n, each in enumerate(dimensions, 1)},
         "measured": measured,
         **({"basis": basis} if basis else {}),
     }
     tree.set("expressions", [exp.alias_(each, name) for name, each in outputs.items()])
-    return RowLevel(
-        kind, verbatim.generate(tree, dialect.name), verbatim.generate(total, dialect.name), names
-    )
+    rows_sql, total_sql = (verbatim.generate(each, dialect.name) for each in (tree, total))
+    return RowLevel(kind, rows_sql, total_sql, names, {names[-1]: every_row})
 
 
 def divide(above: RowLevel, below: RowLevel, total_sql: str, name: str) -> RowLevel:
@@ -92,7 +99,33 @@ def divide(above: RowLevel, below: RowLevel, total_sql: str, name: str) -> RowLe
         f"SELECT {keys}, measured, 0 AS basis FROM ({above.sql}) AS numerator_rows "
         f"UNION ALL SELECT {keys}, 0, measured FROM ({below.sql}) AS denominator_rows"
     )
-    return RowLevel("ratio", sql, total_sql, [*above.names[:-1], name])
+    return RowLevel("ratio", sql, total_sql, [*above.names[:-1], name], above.tables | below.tables)
+
+
+def _unfiltered(tree: exp.Select, day: exp.Expr, tables: Sequence[Table]) -> exp.Select:
+    """Returns a SELECT of the day alone, with only the conditions that bound its dates or its partitions."""
+    bounded = {each.name.lower() for each in day.find_all(exp.Column)}
+    bounded |= {name.lower() for table in tables for name in table.partitions}
+    kept = [
+        test.copy()
+        for test in conjuncts(tree.args.get("where"))
+        if any(each.name.lower() in bounded for each in test.find_all(exp.Column))
+    ]
+    select = tree.copy()
+    select.set("expressions", [exp.alias_(day.copy(), "on_day")])
+    select.set("where", exp.Where(this=exp.and_(*kept)) if kept else None)
+    return select
+
+
+def _as_text(value: exp.Expr, dialect: Dialect, tables: Sequence[Table]) -> exp.Expr:
+    columns = [table.column(value.name) for table in tables] if isinstance(value, exp.Column) else []
+    is_boolean = isinstance(value.unnest(), exp.Predicate | exp.Connector | exp.Not) or any(
+        each.kind is TypeKind.BOOLEAN for each in columns if each
+    )
+    if is_boolean and not dialect.casts_booleans_to_text:
+        case = exp.case().when(value, exp.Literal.string("true"))
+        return case.when(exp.paren(value).not_(), exp.Literal.string("false"))
+    return exp.Cast(this=value, to=exp.DataType(this=exp.DType.USERDEFINED, kind=dialect.text_type))
 
 
 def _read_measure(node: exp.Expr) -> tuple[Kind, exp.Expr, exp.Expr | None]:
@@ -115,6 +148,9 @@ def _unwrap(node: exp.Expr) -> tuple[exp.Expr, float]:
     """Returns what is inside casts, brackets, guards against NULL and constant factors, and those factors."""
     if isinstance(node, exp.Cast | exp.Paren):
         return _unwrap(node.this)
+    if isinstance(node, exp.Neg):
+        inner, factor = _unwrap(node.this)
+        return inner, -factor
     if isinstance(node, exp.Anonymous) and node.name.lower() in ("nullif", "coalesce"):
         if [each.sql() for each in node.expressions[1:]] == ["0"]:
             return _unwrap(node.expressions[0])

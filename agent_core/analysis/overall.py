@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
-from statistics import fmean, median
+from statistics import fmean, median, median_low
 
 from agent_core.analysis.sums import Sums, ratio
 
@@ -12,6 +12,8 @@ _UNUSUAL = 3
 _LEAST_WOBBLE = 0.01
 _WOBBLE_WITHOUT_HISTORY = 0.03
 _LEAST_STEPS = 3
+_EVENT = 5
+"""A past change of more than this many times the median is no ordinary one."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Overall:
     """As in `Step`, or 1 if the measure doesn't follow the calendar."""
     deviation: float
     """The standard deviation of its usual relative change."""
+    change: float
+    """Its relative change, less the calendar's part."""
+    reach: float
+    """The largest of its usual changes."""
     has_history: bool
     last_year: Step | None
     """The same step a year earlier, if that explains this one."""
@@ -40,10 +46,13 @@ class Overall:
 
 def judge(step: Step, history: Sequence[Step], last_year: Step | None, *, is_ratio: bool) -> Overall:
     has_history = len(history) >= _LEAST_STEPS
-    spreads = {
-        by_calendar: _spread([_change(each, is_ratio, by_calendar) for each in history]) if has_history else 0
+    usual = {
+        by_calendar: _usual([_change(each, is_ratio, by_calendar) for each in history])
+        if has_history
+        else [0]
         for by_calendar in (True, False)
     }
+    spreads = {key: sqrt(fmean(each**2 for each in sizes)) for key, sizes in usual.items()}
     # A total that is billed by the month doesn't grow with the month's days.
     by_calendar = not is_ratio and spreads[True] <= spreads[False] * 1.5
     wobble = spreads[by_calendar] if has_history else _WOBBLE_WITHOUT_HISTORY
@@ -57,7 +66,13 @@ def judge(step: Step, history: Sequence[Step], last_year: Step | None, *, is_rat
     is_seasonal = stood_out and abs(change - earlier) < min(_UNUSUAL * sqrt(2) * deviation, abs(change) / 3)
     calendar = step.calendar if by_calendar else 1
     return Overall(
-        is_unusual and not is_seasonal, calendar, deviation, has_history, last_year if is_seasonal else None
+        is_unusual and not is_seasonal,
+        calendar,
+        deviation,
+        change,
+        max(usual[by_calendar]),
+        has_history,
+        last_year if is_seasonal else None,
     )
 
 
@@ -78,14 +93,10 @@ def _change(step: Step, is_ratio: bool, by_calendar: bool) -> float:
 def _by_chance(step: Step, is_ratio: bool) -> float:
     """Returns the standard deviation of `_change` if the rows were independent."""
     both = step.before + step.after
-    variance = both.squares
-    if is_ratio:
-        rate = ratio(both.total, both.denominator)
-        variance = max(both.squares - 2 * rate * both.products + rate**2 * both.denominator_squares, 0)
-    return float(ratio(2 * sqrt(variance), both.gross))
+    return float(ratio(2 * sqrt(both.residual if is_ratio else both.squares), both.gross))
 
 
-def _spread(changes: list[float]) -> float:
-    """Returns the root mean square of past changes, leaving out those that were events of their own."""
-    limit = 5 * median(map(abs, changes))
-    return sqrt(fmean(each**2 for each in changes if abs(each) <= limit))
+def _usual(changes: list[float]) -> list[float]:
+    """Returns the sizes of past changes, leaving out those that were events of their own."""
+    sizes = sorted(map(abs, changes))
+    return [each for each in sizes if each <= _EVENT * median_low(sizes)]

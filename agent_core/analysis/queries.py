@@ -12,6 +12,7 @@ from agent_core.analysis.sums import Sums
 from agent_core.common.errors import Refused
 from agent_core.language.earlier_periods import Days
 from agent_core.sql.gate import Executed
+from agent_core.sql.redact import REDACTED
 from agent_core.types.format import as_moment
 from agent_core.types.result import Value
 
@@ -21,6 +22,7 @@ ByPeriod = dict[int, Sums]
 
 SMALLEST_SHARE = 0.005
 """A segment with less of both the rows and the amount isn't examined."""
+_LONGEST_VALUE = 200
 _TOO_FEW_ROWS = (
     "The limit on a result's rows is too low to explain this change. The data team can raise `limits.rows`."
 )
@@ -34,7 +36,9 @@ class ChangeQueries:
         self.has_losses = True
         """Whether any value may be negative. The daily query settles it."""
         self.was_cut = False
-        """The row cap kept the smallest segments from being examined."""
+        """Some segments weren't examined: the row cap cut them, or their values can't be written in SQL."""
+        self.has_short_history = False
+        """The row cap cut the earliest days."""
         self._run = run
         self._dialect = measure.dialect
         self._double = exp.DataType.build("DOUBLE").sql(measure.dialect.sqlglot_name)
@@ -49,8 +53,26 @@ class ChangeQueries:
         days = {_as_day(day): _sums(aggregates, cells) for day, *cells in result.rows}
         if result.truncated and min(days, default=date.max) > needed.start:
             raise Refused(_TOO_FEW_ROWS)
+        self.has_short_history = result.truncated
         self.has_losses = any(each.losses for each in days.values())
         return days
+
+    async def table_days(self, history: Days, needed: Days) -> dict[str, dict[date, float]]:
+        """Returns how many rows each of the measure's tables has on each day, whatever the measure's filters."""
+        tables = (await self.measure.rows_in(history)).tables
+        names = {sql: name for name, sql in tables.items()}
+        selects = " UNION ALL ".join(
+            f"SELECT on_day, {number} AS source_number, COUNT(*) AS records FROM ({sql}) AS source_rows "
+            f"WHERE {self._within(history)} GROUP BY on_day"
+            for number, sql in enumerate(names)
+        )
+        result = (await self._run(f"SELECT * FROM ({selects}) AS by_day ORDER BY on_day DESC")).result
+        if result.truncated and _as_day(result.rows[-1][0]) >= needed.start:
+            raise Refused(_TOO_FEW_ROWS)
+        days: list[dict[date, float]] = [{} for _ in names]
+        for day, number, rows in result.rows:
+            days[int(str(number))][_as_day(day)] = float(str(rows))
+        return dict(zip(names.values(), days, strict=True))
 
     async def by_segment(
         self, periods: Sequence[Days], groupings: Sequence[tuple[int, ...]], compared: Sums
@@ -61,7 +83,7 @@ class ChangeQueries:
         keys = [f"dimension_{each + 1}" for each in used]
         flags = [f"without_{each + 1}" for each in used]
         segment = ", ".join([*flags, *keys])
-        size = f"records / {max(compared.records, 1):.1f}"
+        size = f"{self.as_double('records')} / {max(compared.records, 1):.1f}"
         if self.measure.kind not in ("count", "distinct") and compared.gross:
             amount = f"ABS(total) / {compared.gross:f}"
             size = f"CASE WHEN {amount} > {size} THEN {amount} ELSE {size} END"
@@ -87,7 +109,9 @@ class ChangeQueries:
         if result.truncated and found:
             self.was_cut = True
             found.popitem()  # it may lack some of its periods
-        return dict(found)
+        usable = {key: sums for key, sums in found.items() if all(_is_whole(value) for _, value in key)}
+        self.was_cut |= len(usable) < len(found)
+        return usable
 
     async def by_cell(
         self, periods: Sequence[Days], conditions: Sequence[Condition]
@@ -195,6 +219,11 @@ class ChangeQueries:
                 "products": f"SUM({x} * {basis})",
             }
         return sql
+
+
+def _is_whole(value: str | None) -> bool:
+    """Whether a value is as it is stored, so that a query can test for it."""
+    return not value or (len(value) <= _LONGEST_VALUE and REDACTED not in value and "\0" not in value)
 
 
 def _aliased(aggregates: dict[str, str]) -> str:

@@ -15,6 +15,7 @@ from agent_core.analysis.wording import Row, Writer, segment_name
 from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.earlier_periods import Days, Shift
+from agent_core.metrics.compared_periods import EARLIEST_YEAR
 from agent_core.present.charts.choice import choose_chart
 from agent_core.present.counted import what_was_counted
 from agent_core.present.finding import Scope
@@ -30,6 +31,8 @@ from agent_core.types.change import Driver, Pattern, Premise
 from agent_core.types.chart import ChartSpec
 from agent_core.types.format import Format
 from agent_core.types.result import Result, Value
+
+_MOST_DAYS = 10 * 366
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ class ChangeReport:
     pattern: Pattern
     drivers: list[Driver]
     step: str
+    is_in_both: list[bool]
+    """For each driver, whether it has rows in both periods, so that it can be explained in its turn."""
     totals: Executed
     """The measure's own query over both periods, with its two values, for the checks to read."""
 
@@ -75,13 +80,14 @@ class Reporter:
         measure, say = request.measure, self.say
         if request.period.start >= self.today:
             raise Refused(say("why.not_begun"))
+        if request.period.start.year < EARLIEST_YEAR or len(request.period) > _MOST_DAYS:
+            raise Refused(say("why.too_long"))
+        if request.shift.back(request.period).end > request.period.start:
+            raise Refused(say("why.overlap"))
         queries = ChangeQueries(measure, self.run)
         found = await explain(queries, request.period, request.shift, self.today, self.most_rows)
         totals = await self._totals(measure, found)
-        form = choose_formats(totals, self.view)[0]
-        form = form.model_copy(update={"additive": measure.kind in ("sum", "count"), "totals": []})
-        if form.role != "measure":
-            form = Format(kind="number", places=2)
+        form = self._format(measure, totals)
         breakdown = Breakdown(queries, found, self._labels(measure, found), form, say)
         change, (trend, grain) = await asyncio.gather(breakdown.change(), breakdown.trend(self.view.calendar))
         rows = _rows(change, measure, found, form)
@@ -100,6 +106,7 @@ class Reporter:
             for key, holds in (
                 ("distinct", measure.kind == "distinct" and found.drivers),
                 ("cut", queries.was_cut),
+                ("short_history", queries.has_short_history),
             )
             if holds
         ]
@@ -109,6 +116,11 @@ class Reporter:
         second = self._part(trend, request.trust, title, scope)
         if spec := choose_chart(second, "line").spec:
             second.chart = spec.model_copy(update={"language": say.language, "empty_is_zero": not found.gaps})
+
+        # A line that ends where the rows do would hide that they ended.
+        has_trend = len(trend.executed.result.rows) > 1 and (
+            found.gaps or found.daily.last >= found.current.start
+        )
 
         writer = Writer(measure, found, before, after, rows, form, say)
         drivers = [
@@ -120,10 +132,11 @@ class Reporter:
         ]
         return ChangeReport(
             writer.text(scope.where(say), request.premise, is_unfinished=found.current != request.period),
-            [first, second] if len(trend.executed.result.rows) > 1 else [first],
+            [first, second] if has_trend else [first],
             found.pattern,
             drivers,
             say("why.step", **periods),
+            [all(each.counts) for each in found.shares],
             totals,
         )
 
@@ -131,13 +144,22 @@ class Reporter:
         values: list[list[Value]] = []
         for days in (found.baseline, found.current):
             sums = found.daily.total(days)
-            is_outside = days.end <= found.daily.first or (days.start > found.daily.last and not found.gaps)
+            is_outside = days.end <= found.held.start or (days.start >= found.held.end and not found.gaps)
             if is_outside or (measure.is_ratio and not sums.denominator):
                 raise Refused(self.say("why.no_data", name=period_name(days.period, self.say)))
             value = float(ratio(sums.total, sums.denominator)) if measure.is_ratio else round(sums.total, 6)
             values.append([int(value) if value.is_integer() else value])
         rows = await measure.rows_in(Days(found.baseline.start, found.current.end))
         return Executed(await self.check(rows.total_sql), Result(columns=rows.names[-1:], rows=values))
+
+    def _format(self, measure: Measure, totals: Executed) -> Format:
+        one_total = totals.result.model_copy(update={"rows": totals.result.rows[:1]})
+        if choose_formats(Executed(totals.query, one_total), self.view)[0].sums_snapshots:
+            raise Refused(self.say("why.snapshots"))
+        form = choose_formats(totals, self.view)[0]
+        if form.role != "measure":
+            return Format(kind="number", places=2)
+        return form.model_copy(update={"additive": measure.kind in ("sum", "count"), "totals": []})
 
     def _labels(self, measure: Measure, found: Explanation) -> list[str]:
         """Names each driver, less the earlier ones that overlap it, and then the rest."""
@@ -175,9 +197,11 @@ def _rows(change: Shown, measure: Measure, found: Explanation, form: Format) -> 
     for index, (label, *cells) in enumerate(change.executed.result.rows):
         before, after, *shares, part = (amount(cell, form) for cell in cells)
         is_in_points = measure.is_ratio and form.unit == "share"
-        counts = found.shares[index].counts if index < len(found.shares) else ()
+        share = found.shares[index] if index < len(found.shares) else None
+        losses = [Decimal(f"{0 - each:.6f}") for each in share.losses] if share and any(share.losses) else []
         part = (part or Decimal(0)) / (100 if is_in_points else 1)
-        rows.append(Row(str(label), before, after, part, [each or Decimal(0) for each in shares], counts))
+        weights = [each or Decimal(0) for each in shares]
+        rows.append(Row(str(label), before, after, part, weights, share.counts if share else (), losses))
     return rows
 
 

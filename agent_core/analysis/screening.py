@@ -7,6 +7,7 @@ from math import comb
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent_core.analysis.aspects import Aspect
 from agent_core.analysis.queries import ByPeriod
@@ -17,10 +18,14 @@ _FALSE_ALARMS = 0.005
 """The chance of naming a segment that did nothing: for one aspect, among single values or among pairs."""
 _DISPERSIONS = (1, 1.3, 1.7, 2.2, 3, 4, 6, 9, 15, 25, 50, 100)
 _WOBBLES = np.geomspace(0.01, 1, 30) ** 2
-_WOBBLE_WITHOUT_HISTORY = 0.05**2
+_GRID = np.array(list(product(_DISPERSIONS, _WOBBLES)))
+_WOBBLES_WITHOUT_HISTORY = (0.05**2, 0.1**2)
 _OUTLIER = 12
 """A past change with a higher score was an event of its own, and counts only this much."""
+_EVENT = 25
+_IMPLAUSIBLE = 8
 _LEAST_TRIALS = 20
+_SIZEABLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,11 +45,11 @@ def screen(aspect: Aspect, sums: Mapping[Segment, ByPeriod], dimensions: int) ->
     segments = [each for each in sums if each]
     singles = [each for each in segments if len(each) == 1]
     steps = [number for number in whole if number and number + 1 in whole]
-    past = [_contrast(aspect, sums, singles, number) for number in steps or [0]]
-    changes, variances = (np.array(each).T for each in zip(*past, strict=True))
-    dispersion, wobbles = _fit_noise(singles, changes, variances)
-    if not steps:
-        wobbles = {each: max(wobble, _WOBBLE_WITHOUT_HISTORY) for each, wobble in wobbles.items()}
+    if steps:
+        past = [_contrast(aspect, sums, singles, number) for number in steps]
+        dispersion, wobbles = _fit_noise(singles, *(np.array(each).T for each in zip(*past, strict=True)))
+    else:
+        dispersion, wobbles = _noise_without_history(singles, *_contrast(aspect, sums, singles, 0))
     change, variance = _contrast(aspect, sums, segments, 0)
     before, after, both = _stack(sums, segments, 1), _stack(sums, segments, 0), whole[0] + whole[1]
     shares = np.maximum(
@@ -56,9 +61,9 @@ def screen(aspect: Aspect, sums: Mapping[Segment, ByPeriod], dimensions: int) ->
         # Each grouping's segments share out the chance of a false alarm by their size.
         chance = _FALSE_ALARMS * min(shares[index], 1) / comb(dimensions, len(segment))
         score = change[index] ** 2 / (dispersion * variance[index] + wobble)
-        candidates.append(
-            Candidate(segment, score, NormalDist().inv_cdf(max(chance, 1e-12) / 2) ** 2, wobble)
-        )
+        threshold = NormalDist().inv_cdf(max(chance, 1e-12) / 2) ** 2
+        departure = abs(change[index]) if len(segment) == 1 and shares[index] >= _SIZEABLE else 0
+        candidates.append(Candidate(segment, score, threshold, wobble, departure))
     return Screening(aspect, sorted(candidates, key=lambda each: each.threshold - each.score), dispersion)
 
 
@@ -81,25 +86,68 @@ def _contrast(
     return np.where(is_known, own.change - rest.change, 0), np.where(is_known, variance, np.inf)
 
 
+def _noise_without_history(
+    singles: Sequence[Segment], changes: Array, variances: Array
+) -> tuple[float, dict[Segment, float]]:
+    """Goes by how far each dimension's values differ in this very change, apart from the one that differs most."""
+    changes, variances = changes.copy(), variances.copy()
+    for members in _by_dimension(singles):
+        known = members[np.isfinite(variances[members])]
+        if known.size:
+            changes[known] -= np.median(changes[known])
+            variances[known[(changes[known] ** 2 / variances[known]).argmax()]] = np.inf
+    dispersion, wobble = _GRID[_misfits(changes[:, None], variances[:, None]).sum(axis=(1, 2)).argmin()]
+    return float(dispersion), dict.fromkeys(singles, float(np.clip(wobble, *_WOBBLES_WITHOUT_HISTORY)))
+
+
 def _fit_noise(
     singles: Sequence[Segment], changes: Array, variances: Array
 ) -> tuple[float, dict[Segment, float]]:
     """Finds the dispersion, and each value's wobble, that best fit past changes. The arrays are value by step.
 
-    A value takes the wobble of all values, of its dimension or of its own past, whichever is shown to be largest.
+    A value takes the largest of its own wobble, its dimension's and, if that is plausible there, all values'.
     """
-    is_known = np.isfinite(variances)
-    grid = np.array(list(product(_DISPERSIONS, _WOBBLES)))
-    totals = grid[:, 0, None, None] * np.where(is_known, variances, 1) + grid[:, 1, None, None]
-    scores = changes**2 / totals
-    misfits = ((np.log(totals) + np.minimum(scores, _OUTLIER + np.log1p(scores))) * is_known).sum(axis=2)
-    dispersion, overall = grid[misfits.sum(axis=1).argmin()]
-    misfits = misfits[grid[:, 0] == dispersion]
-    dimension_of = np.array([segment[0][0] for segment in singles])
+    misfits = _misfits(changes, variances)
+    dispersion, overall = _GRID[misfits.sum(axis=(1, 2)).argmin()]
+    ordinary = misfits * _is_ordinary(singles, changes**2 / (dispersion * variances + overall))
+    dispersion, overall = _GRID[ordinary.sum(axis=(1, 2)).argmin()]
+    misfits, ordinary = (each[_GRID[:, 0] == dispersion] for each in (misfits, ordinary))
     wobbles = {}
-    for index, segment in enumerate(singles):
-        wobble = max(overall, _WOBBLES[misfits[:, dimension_of == dimension_of[index]].sum(axis=1).argmin()])
-        own = misfits[:, index]
-        is_wilder = own[np.searchsorted(_WOBBLES, wobble)] - own.min() > 4
-        wobbles[segment] = float(max(wobble, _WOBBLES[own.argmin()]) if is_wilder else wobble)
+    for members in _by_dimension(singles):
+        fits = ordinary[:, members].sum(axis=(1, 2))
+        plausible = _WOBBLES[fits <= fits.min() + _IMPLAUSIBLE]
+        wobble = max(_WOBBLES[fits.argmin()], min(overall, plausible.max()))
+        for index in members:
+            own = misfits[:, index]
+            # One event makes two large steps, into it and out of it, and doesn't make a value wild.
+            calmer = own[:, np.argsort(np.abs(changes[index]))[:-2]].sum(axis=1)
+            is_wilder = calmer[np.searchsorted(_WOBBLES, wobble)] - calmer.min() > 2
+            its_own = _WOBBLES[own.sum(axis=1).argmin()] if is_wilder else 0
+            wobbles[singles[index]] = float(max(wobble, its_own))
     return float(dispersion), wobbles
+
+
+def _is_ordinary(singles: Sequence[Segment], scores: Array) -> NDArray[np.bool_]:
+    """Marks the steps in which no value of the same dimension had an event, since that moves the others' rest.
+
+    A dimension with events in most of its steps is simply wild, and keeps them all.
+    """
+    is_ordinary = np.ones(scores.shape, bool)
+    for members in _by_dimension(singles):
+        is_calm = scores[members].max(axis=0) < _EVENT
+        is_ordinary[members] = is_calm | (is_calm.mean() < 0.5)
+    return is_ordinary
+
+
+def _misfits(changes: Array, variances: Array) -> Array:
+    """Returns how badly each dispersion and wobble of the grid fits each value's change in each step."""
+    is_known = np.isfinite(variances)
+    totals = _GRID[:, 0, None, None] * np.where(is_known, variances, 1) + _GRID[:, 1, None, None]
+    scores = changes**2 / totals
+    return np.where(is_known, np.log(totals) + np.minimum(scores, _OUTLIER + np.log1p(scores)), 0)
+
+
+def _by_dimension(singles: Sequence[Segment]) -> list[NDArray[np.intp]]:
+    """Returns the positions of each dimension's values."""
+    dimensions = np.array([segment[0][0] for segment in singles])
+    return [np.flatnonzero(dimensions == each) for each in np.unique(dimensions)]

@@ -19,3 +19,5 @@ class Candidate:
     """The score that it needs, given its size and how many were tried."""
     wobble: float
     """The variance of its usual change, beyond chance."""
+    departure: float = 0
+    """For a sizeable single value, how far the log of its change is from the rest's."""

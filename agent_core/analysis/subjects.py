@@ -10,12 +10,13 @@ from agent_core.language.earlier_periods import Days
 from agent_core.metrics.query import MetricQuery
 from agent_core.present.formats import heading, mid_sentence
 from agent_core.trusted.queries import TrustedQueries
+from agent_core.types.catalog import Catalog
 
 MOST_DIMENSIONS = 12
 
 
 async def metric_measure(
-    trusted: TrustedQueries, query: MetricQuery, names: Mapping[str, str]
+    trusted: TrustedQueries, query: MetricQuery, names: Mapping[str, str], *, with_dimensions: bool = True
 ) -> tuple[Measure, tuple[str, ...]]:
     """Returns the query's one metric, with each dimension that it can be grouped by, and its tables' caveats.
 
@@ -35,12 +36,12 @@ async def metric_measure(
     async def ungrouped(by: list[str], days: Days | None = None) -> RowLevel:
         period = {"start": days.start, "end": days.end} if days else {}
         try:
-            return ungroup(await sql_of(by=by, **period), dialect)
+            return ungroup(await sql_of(by=by, **period), dialect, catalog)
         except CannotSplit:
             if not term.parts:
                 raise
         above, below = [
-            ungroup(await sql_of(metrics=[each], by=by, **period), dialect) for each in term.parts
+            ungroup(await sql_of(metrics=[each], by=by, **period), dialect, catalog) for each in term.parts
         ]
         return divide(above, below, await sql_of(grain=None, **period), metric)
 
@@ -58,18 +59,18 @@ async def metric_measure(
 
     kind = (await ungrouped([])).kind
     free = [each for each in layer.dimensions_beside(metric) if len(query.where.get(each, ())) != 1]
-    keys = (await usable(free))[:MOST_DIMENSIONS]
+    keys = (await usable(free))[:MOST_DIMENSIONS] if with_dimensions else []
 
     async def rows_in(days: Days) -> RowLevel:
         return await ungrouped(keys, days)
 
-    words = [names.get(each) or _in_words(each) for each in (metric, *keys)]
+    words = [names.get(each) or in_words(each) for each in (metric, *keys)]
     return Measure(words[0], kind, keys, words[1:], dialect, rows_in), caveats
 
 
-def generated_measure(sql: str, dialect: Dialect) -> Measure:
+def generated_measure(sql: str, dialect: Dialect, catalog: Catalog) -> Measure:
     """Returns the measure of a SELECT of a day, dimensions and one aggregate. Raises `Refused`."""
-    rows = ungroup(sql, dialect)
+    rows = ungroup(sql, dialect, catalog)
     _, *keys, name = rows.names
     if not all([*keys, name]) or len(keys) > MOST_DIMENSIONS:
         raise Refused(f"Give every column a readable alias, and name at most {MOST_DIMENSIONS} dimensions.")
@@ -77,8 +78,8 @@ def generated_measure(sql: str, dialect: Dialect) -> Measure:
     async def rows_in(_: Days) -> RowLevel:
         return rows
 
-    return Measure(_in_words(name), rows.kind, keys, [_in_words(each) for each in keys], dialect, rows_in)
+    return Measure(in_words(name), rows.kind, keys, [in_words(each) for each in keys], dialect, rows_in)
 
 
-def _in_words(name: str) -> str:
+def in_words(name: str) -> str:
     return mid_sentence(heading(name.rpartition("__")[2]))

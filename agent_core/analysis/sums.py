@@ -43,6 +43,16 @@ class Sums:
         """The total with every value taken as positive."""
         return self.total + 2 * self.losses
 
+    @property
+    def residual(self) -> Any:
+        """The sum of squares of the rows about the group's own rate."""
+        rate = ratio(self.total, self.denominator)
+        return np.maximum(self.squares - 2 * rate * self.products + rate**2 * self.denominator_squares, 0)
+
+    @property
+    def rate_variance(self) -> Any:
+        return ratio(self.residual, self.denominator**2)
+
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(a + b for a, b in zip(self.values, other.values, strict=True)))
 

@@ -1,8 +1,9 @@
 """Writes an explanation: the premise, the change, the data, the calendar, and then the segments or the verdict."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
 from agent_core.analysis.explain import Explanation
@@ -35,6 +36,15 @@ class Row:
     """Of a ratio's denominator, before and after."""
     counts: Sequence[float] = ()
     """Of a driver's records, before and after."""
+    losses: Sequence[Decimal] = ()
+    """The sum of a driver's negative values, before and after."""
+
+    @property
+    def moved_by_losses(self) -> bool:
+        """Whether negative values, such as refunds, are a large part of the change of a sum that has others too."""
+        if not (self.losses and self.change) or [*self.losses] == [self.before, self.after]:
+            return False
+        return (self.losses[1] - self.losses[0]) / self.change > Decimal("0.3")
 
     @property
     def count_and_size(self) -> tuple[float, float] | None:
@@ -57,12 +67,10 @@ class Row:
 
 
 def segment_name(segment: Segment, dimensions: Sequence[str], say: Messages) -> str:
-    names = [
-        say("why.segment" if value else "why.segment.missing", dimension=dimensions[position], value=value)
-        if value != ""
-        else say("why.segment", dimension=dimensions[position], value="“”")
-        for position, value in segment
-    ]
+    names = []
+    for position, value in segment:
+        key = {None: ".missing", "true": ".flag", "false": ".flag"}.get(value, "")
+        names.append(say(f"why.segment{key}", dimension=dimensions[position], value=value or "“”"))
     return say("why.segment.pair", first=names[0], last=names[1]) if names[1:] else names[0]
 
 
@@ -83,7 +91,9 @@ class Writer:
         figures = Figures(self.form, say, [self.before, self.after], [self.after, self.before])
         fields = {"measure": self.measure.name, "where": where, "at": self._during(found.current)}
         direction = _direction(self.after - self.before)
-        sentences = [say(f"why.premise.{premise}", **fields)] if premise and premise != direction else []
+        # “Refunds rose” is true of a negative total that fell.
+        is_false = premise and premise != direction and max(self.before, self.after) >= 0
+        sentences = [say(f"why.premise.{premise}", **fields)] if is_false else []
         sentences += [
             say(
                 f"why.{direction}",
@@ -106,32 +116,26 @@ class Writer:
 
     def _data(self) -> Iterator[str]:
         say, found, daily = self.say, self.found, self.found.daily
-        inner = [run for run in found.gaps if daily.first < run[0] < daily.last]
-        if any(run[0] < daily.first for run in found.gaps):
-            yield say("why.starts", day=self._day(daily.first))
-        if len(inner) == 1:
-            yield say("why.gap", days=self._during(Days(inner[0][0], inner[0][-1] + timedelta(1))))
-        elif inner:
-            first, last = self._day(inner[0][0]), self._day(inner[-1][-1])
-            yield say("why.gaps", count=sum(map(len, inner)), first=first, last=last)
-        if any(run[0] > daily.last for run in found.gaps):
-            yield say("why.stalled", day=self._day(daily.last))
-        if found.gaps and daily.has_pattern and self.measure.kind in ("sum", "count") and self.before > 0:
-            missing = {day for run in found.gaps for day in run} | {*found.holidays}
-            early, late = (
-                daily.calendar_weight([day for day in each.each if day not in missing])
-                for each in (found.baseline, found.current)
+        yield from found.gaps.describe(say)
+        if not (found.gaps and daily.has_pattern) or self.measure.kind == "distinct":
+            return
+        missing, levels = found.gaps.days | {*found.gaps.holidays}, []
+        for period in (found.baseline, found.current):
+            days = [day for day in period.each if day not in missing]
+            sums = daily.total_of(days)
+            levels.append(
+                ratio(sums.total, sums.denominator if self.measure.is_ratio else daily.calendar_weight(days))
             )
-            if early and late:
-                yield say("why.per_day", change=_signed(float(self.after / self.before) * early / late))
+        if min(levels) > 0:
+            yield say("why.per_day", change=_signed(float(levels[1] / levels[0])))
 
     def _calendar(self) -> Iterator[str]:
         say, found, overall = self.say, self.found, self.found.overall
-        if found.holidays:
-            yield say("why.holidays", days=say.join([self._day(day) for day in found.holidays]))
+        if found.gaps.holidays:
+            yield say("why.holidays", days=say.join([self._day(day) for day in found.gaps.holidays]))
         if self._calendar_matters:
             late, early = (
-                [day for day in each.each if day not in found.holidays]
+                [day for day in each.each if day not in found.gaps.holidays]
                 for each in (found.current, found.baseline)
             )
             weekdays, other_weekdays = (sum(day.weekday() < 5 for day in each) for each in (late, early))
@@ -144,7 +148,9 @@ class Writer:
                 other_weekdays=other_weekdays,
             )
         if not (found.gaps or found.drivers) and (change := self._last_year(overall)):
-            yield say("why.seasonal", change=change)
+            yield say(
+                "why.seasonal_by_day" if self.measure.kind == "distinct" else "why.seasonal", change=change
+            )
 
     def _last_year(self, overall: Overall) -> str:
         """Returns the change a year earlier, if it explains this one."""
@@ -162,30 +168,35 @@ class Writer:
         is_a_part = effect * float(abs(self.before)) >= _CALENDAR_MATTERS * float(
             abs(self.after - self.before)
         )
-        return (
-            effect >= _LEAST_CALENDAR
-            and is_a_part
-            and not self.found.gaps
-            and self.measure.kind != "distinct"
-        )
+        return effect >= _LEAST_CALENDAR and is_a_part and not self.found.gaps
 
     def _verdict(self) -> Iterator[str]:
-        found, say = self.found, self.say
-        if found.gaps or found.seasonal or self._last_year(found.overall) or self.after == self.before:
+        found, overall, say = self.found, self.found.overall, self.say
+        if found.gaps or found.seasonal or self._last_year(overall) or self.after == self.before:
             return
+        if not all(found.daily.total(each).records for each in (found.baseline, found.current)):
+            yield say("why.began" if self.after else "why.ended")
+            return
+        verdict, size = found.pattern, overall.deviation
+        key = f"why.{verdict}" if overall.has_history else f"why.{verdict}_by_chance"
+        if verdict == "noise" and overall.has_history:
+            is_within = abs(overall.change) <= max(overall.reach, overall.deviation)
+            key, size = (key, max(overall.reach, size)) if is_within else ("why.unclear", size)
         level = abs(self.before) or abs(self.after)
-        moved = level * Decimal(f"{1 + found.overall.deviation:.2f}")
-        usual = Figures(self.form, say, []).change(moved, level)
-        text = say(f"why.{found.pattern}" + ("" if found.overall.has_history else "_by_chance"), usual=usual)
-        if self._calendar_matters:
-            text = say("why.allowing", text=text[0].lower() + text[1:])
-        key = "why.alike" if found.pattern == "broad" else "why.none_stands_out"
+        rise = (
+            (2 + size) / (2 - min(size, 1)) if key == "why.noise" else 1 + size
+        )  # `size` is of the mean level
+        usual = Figures(self.form, say, []).change(level * Decimal(math.ceil(rise * 100)) / 100, level)
+        text = say(key, usual=usual)
+        if self._calendar_matters and self.before * self.after > 0:
+            yield say("why.allowing", change=_signed(float(self.after / self.before) / overall.calendar))
+        key = "why.alike" if verdict == "broad" and found.is_even else "why.none_stands_out"
         yield say(key, text=text) if found.has_examined_segments else text
 
     def _drivers(self) -> Iterator[str]:
         say, whole, count = self.say, self.after - self.before, len(self.found.drivers)
         rest = self.rows[count] if len(self.rows) > count else None
-        for row in self.rows[:count]:
+        for row in sorted(self.rows[:count], key=lambda each: each.change * whole < 0):
             fields = {"name": row.label, "detail": self._detail(row, rest)}
             if self.measure.kind == "distinct" or not whole or not row.change:
                 yield say("why.stands_out", **fields)
@@ -195,6 +206,11 @@ class Writer:
             yield say(key, **fields, share=percentage(abs(share)), movement=movement)
         if rest and rest.before is not None and rest.after is not None:
             text, judged = self._moved("why.rest", rest.before, rest.after), self.found.rest
+            if (
+                self.measure.is_ratio
+            ):  # its own change isn't its part of the whole's, which the waterfall shows
+                figures = Figures(self.form, say, [rest.before, rest.after])
+                text = say("why.rest.rate", before=figures(rest.before), after=figures(rest.after))
             if judged and self.measure.kind != "distinct" and not self.found.gaps:
                 if change := self._last_year(judged):
                     text = say("why.rest.seasonal", text=text, change=change)
@@ -219,6 +235,9 @@ class Writer:
                 "why.it.new" if row.counts[1] else "why.it.gone", value=figures(row.after or row.before)
             )
         text = self._moved("why.it", row.before, row.after)
+        if row.moved_by_losses:
+            before, after = map(Figures(self.form, say, row.losses), row.losses)
+            return say("why.effect.losses", text=text, before=before, after=after)
         if self.measure.kind != "sum" or not row.count_and_size:
             return text
         count, size = map(_signed, row.count_and_size)

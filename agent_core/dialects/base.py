@@ -150,6 +150,7 @@ class Dialect(DateSyntax, ABC):
     bad_casts_fail = True
     """Whether casting a word to an integer is an error, rather than 0."""
     has_grouping_sets = True
+    casts_booleans_to_text = True
     has_nulls_last = True
     has_boolean_type = True
     has_exact_decimals = True

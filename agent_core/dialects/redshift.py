@@ -36,6 +36,7 @@ class Redshift(Dialect):
     division_truncates_integers = True
     average_truncates_integers = True
     enforces_keys = False
+    casts_booleans_to_text = False
     metricflow_engine = "REDSHIFT"
 
     keyword_calls = frozenset({"CONVERT", "LISTAGG"})

@@ -16,6 +16,9 @@ class Days:
     def __len__(self) -> int:
         return max(0, (self.end - self.start).days)
 
+    def __contains__(self, day: date) -> bool:
+        return self.start <= day < self.end
+
     @property
     def each(self) -> list[date]:
         return [self.start + timedelta(offset) for offset in range(len(self))]

@@ -13,7 +13,7 @@ from agent_core.present.messages.dates import date_name, period_name
 from agent_core.types.comparison import Comparison
 
 _LATE_START = timedelta(7)  # a year whose first sale is on 3 January is still whole
-_EARLIEST_YEAR = 1900
+EARLIEST_YEAR = 1900
 
 
 class NothingToCompare(Refused):
@@ -40,7 +40,7 @@ def with_end(query: MetricQuery, today: date) -> MetricQuery:
         shift.months % step.months or shift.days if step.months else shift.months or shift.days % step.days
     ):
         raise Refused(f"The baseline must be a whole number of {query.grain}s earlier.")
-    if query.start and query.start.year - shift.months // 12 < _EARLIEST_YEAR:
+    if query.start and query.start.year - shift.months // 12 < EARLIEST_YEAR:
         raise Refused("That period is too long or too early to compare.")
     return query
 

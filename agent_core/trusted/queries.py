@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from agent_core.common.errors import Refused
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.language.period_wordings import DAY, span_of_months
+from agent_core.language.period_wordings import DAY, Clock, span_of_months
 from agent_core.language.periods import Period
 from agent_core.language.tokens import to_phrase
 from agent_core.metrics.compared_periods import NothingToCompare
@@ -136,8 +136,9 @@ class TrustedQueries:
             if offered := _spec_of(turn).drill_downs.get(question.text):
                 return WhyQuestion(offered)
         earlier = _spec_of(self._last_turn(turns))
+        clock = Clock(question.today, self.view.calendar)
         asked = await read_why(
-            self._questions, question.text, question.today, earlier.metrics, follows_why=earlier.explains
+            self._questions, question.text, clock, earlier.metrics, follows_why=earlier.explains
         )
         if (
             not asked

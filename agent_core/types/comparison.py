@@ -27,6 +27,8 @@ class Comparison:
     """The whole of the latest period, if it is still running."""
     has_baseline: bool = True
     """False if the data starts after the baseline ends."""
+    gaps: str = ""
+    """The days within the latest periods that have no data, in words."""
 
 
 @dataclass(frozen=True)

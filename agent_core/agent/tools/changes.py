@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent_core.agent.changes import explain_metric, explain_sql
+from agent_core.agent.changes import KEEP_ALL_DATES, explain_metric, explain_sql
 from agent_core.agent.run import AgentRun, Reply
 from agent_core.agent.tools.endings import Ending
 from agent_core.metrics.query import MetricQuery
@@ -24,7 +24,7 @@ segment, and writes the reply. Always use this rather than breakdowns of your ow
     sql: str = Field(
         "",
         description="Otherwise: SELECT a date, up to 12 dimensions, then one SUM, COUNT or AVG, or one divided by "
-        "another, with GROUP BY. Keep all dates, or on a partitioned table at least the 15 months before `start`.",
+        "another, with GROUP BY. " + KEEP_ALL_DATES,
     )
     start: date = Field(description="The first day of the period in which it changed.")
     end: date = Field(description="The day after its last.")

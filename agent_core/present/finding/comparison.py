@@ -59,13 +59,15 @@ def _word_period(draft: Draft, derived: Derived, comparison: Comparison, positio
 
 
 def describe_cut(derived: Derived | None, say: Messages) -> str:
-    """Says why the latest period is compared only in part. Empty if it is whole, or if nothing is compared."""
+    """Says why the latest period is compared only in part, and which days it lacks. Empty if it is whole."""
     comparison = derived and derived.comparison
-    if not comparison or not comparison.is_cut:
+    if not comparison:
         return ""
-    if comparison.last_day:
-        return say("compare.cut_by_data", day=date_name(comparison.last_day, "day", say))
-    return say("compare.cut_by_today")
+    if not comparison.is_cut:
+        return comparison.gaps
+    day = comparison.last_day and date_name(comparison.last_day, "day", say)
+    cut = say("compare.cut_by_data", day=day) if day else say("compare.cut_by_today")
+    return say.sentences([cut, comparison.gaps])
 
 
 def _names(draft: Draft, period: Period, baseline: Period) -> dict[str, str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from agent_core.language.calendar import MONTHS
-from agent_core.language.period_wordings import DAY, Period, span_of_months
+from agent_core.language.period_wordings import DAY, Clock, Period, span_of_months
 from agent_core.language.tokens import to_phrase
+from agent_core.metrics.compared_periods import period_of
 from agent_core.metrics.query import MetricQuery
-from agent_core.present.messages.dates import GRAIN_MONTHS, period_from
 from agent_core.trusted.shortcut.metric_questions import MetricQuestions
 from agent_core.types.change import Premise
 
@@ -28,7 +28,13 @@ _ASKS_WHY = re.compile(
 )
 _DRILLS = re.compile(r"^(drill|dig|zoom|look)( down| deeper)? (into|in on|on)\b", re.IGNORECASE)
 _PRONOUN = re.compile(r"^\W*(it|that|this|they)\b(?! (year|quarter|month|week))( happen)?", re.IGNORECASE)
-_BARE_MONTH = re.compile(rf"\bin ({'|'.join(MONTHS)})\b(?!,? (\d|of|last|this))", re.IGNORECASE)
+_BARE_MONTH = re.compile(
+    rf"\bin (?P<name>{'|'.join(MONTHS)})\b(?!,? (\d|of|last|this))"
+    r"|(?<![年\d])(?<!年 )(?P<number>1[0-2]|[1-9])月(?! ?\d)",
+    re.IGNORECASE,
+)
+_LEVEL = re.compile(r"\b(low|high)(er)?\b", re.IGNORECASE)
+_WHOLE = re.compile(r"\b(total|overall|all|whole)\b|总|整体", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,10 @@ class WhyQuestion:
 
 
 async def read_why(
-    questions: MetricQuestions, text: str, today: date, earlier: MetricQuery | None, *, follows_why: bool
+    questions: MetricQuestions, text: str, clock: Clock, earlier: MetricQuery | None, *, follows_why: bool
 ) -> WhyQuestion | None:
     """Returns what the text asks to have explained, or None if it isn't certainly such a question."""
+    today = clock.today
     rest, asks = _ASKS_WHY.subn(" ", text.strip(), count=1)
     if not asks:
         return await _read_follow_up(questions, text, today, earlier) if earlier and follows_why else None
@@ -58,11 +65,18 @@ async def read_why(
     if questions.metrics_in(to_phrase(rest)):
         query = await questions.read(rest, today, None) if movement else None
         if query and earlier and earlier.metrics == query.metrics:  # it is about the answer above
-            query = _within(_of_answer(earlier, today), query)
+            if earlier.where and _WHOLE.search(rest):
+                return None  # of the filtered rows, or of all?
+            query = _within(_of_answer(earlier, clock), query)
     elif earlier and (earlier.is_dated or movement):
-        query = await _narrowed(questions, rest, today, _of_answer(earlier, today))
+        query = await _narrowed(questions, rest, today, _of_answer(earlier, clock))
     else:
         return None
+    if query and query.where and movement and _LEVEL.search(movement[0]):
+        # “Why is it so low in Nepal?” may compare places rather than periods.
+        is_by_place = earlier and set(earlier.by) & query.where.keys()
+        if is_by_place or not query.is_dated:
+            return None
     return _as_question(query, today, premise)
 
 
@@ -71,6 +85,7 @@ async def _read_follow_up(
 ) -> WhyQuestion | None:
     """After an explanation, a message of only a value or a period asks for the same again, there."""
     rest, drills = _DRILLS.subn("for", _with_year(text.strip(), today, earlier))
+    rest = rest.replace(" with ", " for ") if drills else rest  # as a pair of values is named
     if questions.metrics_in(to_phrase(rest)):
         return None
     query = await (
@@ -97,18 +112,16 @@ def _within(query: MetricQuery, stated: MetricQuery) -> MetricQuery:
     return stated.model_copy(update={"where": query.where | stated.where, **kept})
 
 
-def _of_answer(query: MetricQuery, today: date) -> MetricQuery:
+def _of_answer(query: MetricQuery, clock: Clock) -> MetricQuery:
     """Returns what a bare “why?” is about: the answer's period or, for a series, its last one that is over."""
     total = query.model_copy(
         update={"by": [], "grain": None, "top": None, "lowest": False, "fiscal": None, "share": False}
     )
     if not query.grain:
         return total
-    end = min(query.end or today, today)
-    if months := GRAIN_MONTHS.get(query.grain):
-        period = span_of_months(end.year, (end.month - 1) // months * months + 1 - months, months)
-    else:
-        period = period_from(end - DAY * (1 if query.grain == "day" else end.weekday() + 7), query.grain)
+    calendar = query.calendar(clock.calendar)
+    running = period_of(min(query.end or clock.today, clock.today), query.grain, calendar)
+    period = period_of(running.start - DAY, query.grain, calendar)
     return total.model_copy(update={"start": period.start, "end": period.end})
 
 
@@ -135,11 +148,15 @@ def _premise(movement: re.Match[str]) -> Premise | None:
 
 
 def _with_year(text: str, today: date, earlier: MetricQuery | None) -> str:
-    """Gives a bare month the latest year in which it has begun, or that of the thread's period."""
+    """Gives a bare month the year that puts it nearest to the thread's period, or to today. It must have begun."""
     last = min(today, earlier.end - DAY) if earlier and earlier.end else today
+    first = max(earlier.start or date.min, last - 364 * DAY) if earlier and earlier.end else last
 
     def dated(match: re.Match[str]) -> str:
-        month = MONTHS.index(match[1].lower()) + 1
-        return f"{match[0]} {last.year - (date(last.year, month, 1) > today)}"
+        month = int(match["number"] or MONTHS.index(match["name"].lower()) + 1)
+        starts = [date(year, month, 1) for year in range(min(last.year + 1, today.year), last.year - 2, -1)]
+        begun = [each for each in starts if each <= today]
+        year = min(begun, key=lambda each: max((first - each).days, (each - last).days, 0)).year
+        return f"{match[0]} {year}" if match["name"] else f"{year}年{match[0]}"
 
     return _BARE_MONTH.sub(dated, text)

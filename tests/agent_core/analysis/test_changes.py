@@ -123,23 +123,61 @@ async def test_a_false_premise_is_said_first(shop):
     assert answer.text.startswith("Revenue didn't fall in March 2025. Revenue rose by")
 
 
-@pytest.mark.parametrize(
-    ("first", "last", "words"),
-    [
-        (date(2025, 3, 10), date(2025, 3, 16), "There is no data from 10 Mar to 16 Mar 2025"),
-        (date(2025, 3, 25), date.max, "The data stops on 24 Mar 2025"),
-        (date.min, date(2025, 2, 9), "The data starts only on 10 Feb 2025"),
-    ],
-)
-async def test_missing_days_come_before_any_segment(shop, first, last, words):
-    answer = await ask(shop(sales(lambda row: 0 if first <= row["sold_on"] <= last else None)), WHY)
-    assert (answer.pattern, answer.drivers) == ("incomplete", [])
-    assert words in answer.text
+@pytest.mark.parametrize("seed", [1, 2, 3])
+async def test_a_driver_is_found_with_no_history(shop, seed):
+    rows = sales(when(0.5, country="Chile"), first=FEBRUARY, a_day=200, seed=seed)
+    assert drivers(await ask(shop(rows), WHY)) == [({"country": "Chile"}, "count")]
 
 
-async def test_days_that_are_always_closed_are_not_missing(shop):
-    answer = await ask(shop(sales(lambda row: 0 if row["sold_on"].weekday() > 4 else None)), WHY)
-    assert answer.pattern == "noise"
+async def test_a_rebound_is_named(shop):
+    def cause(row):
+        return 0.4 if row["country"] == "Chile" and row["sold_on"].month == 2 else None
+
+    assert drivers(await ask(shop(sales(cause)), WHY)) == [({"country": "Chile"}, "count")]
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_a_segment_that_shrinks_at_the_usual_rate_is_no_mix(shop, seed):
+    app = shop(sales(when(0.2, country="Chile"), seed=seed))
+    assert drivers(await ask(app, "why did refund rate change in March 2025")) == []
+
+
+async def test_a_distinct_count_allows_for_the_calendar_and_the_season(shop):
+    app = shop(
+        sales(lambda row: 0.5 if row["sold_on"].month == 3 else None, first=date(2024, 1, 1), a_day=100)
+    )
+    for month, words in (("February", "The calendar alone"), ("March", "looks seasonal")):
+        answer = await ask(app, f"why did buyers fall in {month} 2025")
+        assert (answer.pattern, words in answer.text) == ("noise", True)
+
+
+async def test_refunds_are_not_called_a_change_in_size(shop):
+    def cause(row):
+        if row["sold_on"] >= MARCH and row["channel"] == "App" and row["buyer"] < 8_000:
+            row["amount"] *= -1
+
+    rows = sales(cause)
+    refunds = total([row for row in rows if row["amount"] < 0], MARCH)
+    assert f"its negative amounts went from 0.00 to {refunds:,.2f}" in (await ask(shop(rows), WHY)).text
+
+
+@pytest.mark.parametrize("value", ["AKIAIOSFODNN7EXAMPLE", "x" * 300])
+async def test_a_value_that_cannot_be_shown_is_left_out_with_a_note(make_app, tmp_path, value):
+    more = f"ALTER TABLE sales ALTER country TYPE TEXT; UPDATE sales SET country = '{value}' WHERE country = 'Peru'"
+    answer = await ask(make_app(**write(tmp_path, sales(when(0.1, country="Peru")), more_sql=more)), WHY)
+    assert "Some segments weren't examined" in answer.parts[0].notes[0]
+    assert "evenly" not in answer.text
+
+
+async def test_a_cut_history_is_told(shop):
+    answer = await ask(shop(sales(when(0.3, country="Chile")), limits={"rows": 90}), WHY)
+    assert drivers(answer) == [({"country": "Chile"}, "count")]
+    assert "cut the history" in answer.parts[0].notes[0]
+
+
+async def test_a_sum_of_snapshots_is_not_explained(make_app, tmp_path):
+    settings = write(tmp_path, sales(), KNOWLEDGE + "tables: {sales: {snapshot: true}}\n")
+    assert "adds up snapshots" in (await ask(make_app(**settings), WHY)).text
 
 
 async def test_an_unfinished_month_is_compared_like_for_like(shop):
@@ -218,8 +256,43 @@ async def test_in_chinese(shop):
     assert (drivers(answer), "国家为 Peru" in answer.text) == ([({"country": "Peru"}, "count")], True)
 
 
-def explain(sql):
-    return call("explain_change", sql=sql, start="2025-03-01", end="2025-04-01", premise="fell")
+def explain(sql, **more):
+    return call(
+        "explain_change", sql=sql, **{"start": "2025-03-01", "end": "2025-04-01", "premise": "fell"} | more
+    )
+
+
+def takings(day="sold_on", where="TRUE", total="SUM(amount)"):
+    return f"SELECT {day} AS day, country, {total} AS takings FROM sales WHERE {where} GROUP BY ALL"
+
+
+@pytest.mark.parametrize(
+    ("asked", "words"),
+    [
+        (explain(takings(where="sold_on >= '2025-02-15'")), "cuts the history"),
+        (explain(takings(where="year(sold_on) = 2025")), "cuts the history"),
+        (explain(takings("date_trunc('week', sold_on)")), "only whole weeks"),
+        (
+            explain(takings("date_trunc('month', sold_on)"), start="2025-04-01", end="2025-05-01"),
+            "only whole months",
+        ),
+        (explain(takings(), start="2024-01-01", compare="last_year"), "would overlap"),
+        (explain(takings(), start="0001-01-01"), "too long or too early"),
+        (explain(takings(), end="9999-12-31"), "too long or too early"),
+    ],
+)
+async def test_what_would_give_wrong_figures_goes_back_to_the_model(shop, bedrock, asked, words):
+    bedrock.script(asked, say("I can't tell."))
+    answer = await ask(shop(sales(), knowledge=None), "what happened to takings in March?")
+    assert (answer.parts, words in str(bedrock.requests[1])) == ([], True)
+
+
+async def test_rows_dated_by_the_month_are_drawn_by_the_month(shop, bedrock):
+    rows = sales(when(0.3, country="Peru"))
+    bedrock.script(explain(takings("date_trunc('month', sold_on)", total="-SUM(-amount)")))
+    answer = await ask(shop(rows, knowledge=None), "what happened to takings in March?")
+    assert answer.parts[1].title.startswith("Takings by month")
+    assert float(answer.parts[1].result.rows[-1][1]) == total(rows, MARCH, country="Peru")
 
 
 async def test_the_agent_explains_a_measure_of_its_own_in_one_call(shop, bedrock):

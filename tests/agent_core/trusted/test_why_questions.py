@@ -4,8 +4,18 @@ import pytest
 
 from agent_core.types.question import Question
 from tests.asking import TODAY, ask
+from tests.shop import KNOWLEDGE
+from tests.support import folder
 
 MARCH = "2025-03-01 2025-04-01"
+
+
+async def read_after(app, earlier, text):
+    question = Question(text, TODAY, thread="t")
+    if earlier:
+        await ask(app, earlier, thread="t")
+    trusted = await app.analyst.trusted_queries()
+    return await trusted.why(question, await app.analyst.threads.turns(question, trusted.view.policy))
 
 
 @pytest.mark.parametrize(
@@ -31,18 +41,37 @@ MARCH = "2025-03-01 2025-04-01"
             "why did revenue fall in March 2025",
             f"revenue Germany {MARCH} fell",
         ),
+        (None, "为什么12月销售额下降", "revenue 2024-12-01 2025-01-01 fell"),
+        ("revenue in December 2024", "why did it drop in January", "revenue 2025-01-01 2025-02-01 fell"),
+        ("revenue in December 2024", "why did orders drop in March", f"orders {MARCH} fell"),
+        ("revenue in January 2025", "why did it drop in December", "revenue 2024-12-01 2025-01-01 fell"),
+        ("revenue in Germany in 2025", "why did total revenue drop in March 2025", None),
+        ("revenue by country in March 2025", "why is it so low in Germany?", None),
+        (None, "why is revenue higher in Germany?", None),
         ("revenue by month", "why is Ada so slow", None),
         ("revenue by country", "why?", None),
         ("revenue in 2024", "what about Germany?", None),
     ],
 )
 async def test_reading(make_app, knowledge, earlier, text, read):
-    app = make_app(knowledge=knowledge)
-    question = Question(text, TODAY, thread="t")
-    if earlier:
-        await ask(app, earlier, thread="t")
-    trusted = await app.analyst.trusted_queries()
-    asked = await trusted.why(question, await app.analyst.threads.turns(question, trusted.view.policy))
+    asked = await read_after(make_app(knowledge=knowledge), earlier, text)
     query = asked and asked.query
     words = query and [*query.metrics, *query.where.get("country", ()), query.start, query.end, asked.premise]
     assert (words and " ".join(map(str, words))) == read
+
+
+@pytest.mark.parametrize(
+    ("grain", "days"),
+    [
+        ("quarter", "2024-11-01 2025-02-01"),
+        ("year", "2024-02-01 2025-02-01"),
+        ("week", "2025-04-06 2025-04-13"),
+    ],
+)
+async def test_a_bare_why_follows_the_teams_calendar(make_app, tmp_path, grain, days):
+    calendar = (
+        "{fiscal_year_starts: february, fiscal_year_named_by: end, year_means: fiscal, week_starts: sunday}"
+    )
+    app = make_app(knowledge=folder(tmp_path, a_yaml=KNOWLEDGE, b_yaml=f"calendar: {calendar}"))
+    query = (await read_after(app, f"revenue by {grain}", "why?")).query
+    assert f"{query.start} {query.end}" == days
