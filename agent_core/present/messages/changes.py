@@ -25,7 +25,7 @@ ENGLISH = {
     "why.seasonal_segment": "{name} moved differently from the rest, but did so a year earlier too",
     "why.accounts": "{name} accounts for {share} of the {movement}: {detail}",
     "why.accounts_all": "{name} accounts for more than the whole {movement}: {detail}",
-    "why.opposes": "{name} pulled the other way: {detail}",
+    "why.opposes": "{name} went against the {movement}: {detail}",
     "why.stands_out": "{name} moved differently from the rest: {detail}",
     "why.movement.fell": "fall",
     "why.movement.rose": "rise",
