@@ -97,7 +97,8 @@ def _add_chart(
     if spec:
         spec.empty_is_zero = keeps_every_group and not (table.is_cut or part.completeness.may_skip_periods)
         is_descending = bool(outline.sort_key and outline.sort_key.is_descending)
-        spec.is_top = table.sort_column == spec.y[0] and is_descending and table.starts_at_the_top
+        is_ranked = table.sort_column == spec.y[0] and table.starts_at_the_top
+        spec.is_top, spec.is_bottom = is_ranked and is_descending, is_ranked and not is_descending
         spec.caveats, spec.language = _caveats(proposal, say), say.language
         spec.headings = askers_words(run, part.result.columns) if say.language != "en" else {}
         spec.headings |= _baseline_heading(part, proposal, spec.headings, say)

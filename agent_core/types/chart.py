@@ -23,6 +23,7 @@ class ChartSpec(BaseModel):
     """The query drops no group for its figures, as HAVING does."""
     is_top: bool = False
     """The query ranks the rows by the first measure, from the very highest down."""
+    is_bottom: bool = False
     empty_is_zero: bool = False
     """A period with no row had nothing to add up, rather than being filtered out."""
     caveats: list[str] = []

@@ -9,6 +9,7 @@ from agent_core.present.charts.data import Axis, ChartData, Panel, amount
 from agent_core.present.charts.grid import label, partial_labels, pivot, unique
 from agent_core.present.charts.trim import Trimmer
 from agent_core.present.formats import heading, mid_sentence
+from agent_core.present.meaning.units import TIME_UNITS
 from agent_core.present.messages import Messages
 from agent_core.types.answer import Part
 from agent_core.types.chart import ChartSpec
@@ -118,7 +119,10 @@ def _scatter(
 
 
 def _in_readable_unit(panel: Panel, say: Messages) -> Panel:
-    """Converts intervals from seconds to the unit that suits the longest."""
+    """Converts intervals from seconds to the unit that suits the longest, and names any other unit of time."""
+    if panel.form.measured_in in TIME_UNITS and panel.form.kind != "interval" and not panel.form.suffix:
+        suffix = say(f"chart.unit.{panel.form.measured_in.removesuffix('s')}")
+        return replace(panel, form=panel.form.model_copy(update={"suffix": suffix}))
     if panel.form.kind != "interval":
         return panel
     longest = max(map(abs, panel.values), default=0)

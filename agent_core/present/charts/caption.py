@@ -22,7 +22,9 @@ def caption(
     drawn = spec.x + spec.y + spec.series
     undrawn = [headings[index] for index in table.measures if index not in drawn]
     phrases = [
-        _span(data.axis, say) if not _YEAR.search(part.title + part.scope) else "",
+        _span(data.axis, say, is_daily=any(table.formats[n].is_single_day for n in spec.x))
+        if not _YEAR.search(part.title + part.scope)
+        else "",
         part.scope if part.scope.casefold() not in part.title.casefold() else "",
         *notes,
         _cut(part, spec, say),
@@ -42,10 +44,12 @@ def _title(spec: ChartSpec, headings: list[str], say: Messages) -> str:
     return capitalize(say("title", measures=measures, labels=labels) if labels else measures)
 
 
-def _span(axis: Axis, say: Messages) -> str:
+def _span(axis: Axis, say: Messages, *, is_daily: bool) -> str:
     if len(axis.moments) < 3:
         return ""
     first, last = (point_name(axis, point, say.language) for point in (0, -1))
+    if axis.grain == "week" and not is_daily:
+        last = say("date.week_of", day=last)
     return say("period.short_range", first=first, last=last)
 
 
@@ -57,7 +61,8 @@ def _cut(part: Part, spec: ChartSpec, say: Messages) -> str:
         return say("chart.truncated", count=count)
     if not part.is_limited or re.search(rf"\b{count}\b", f"{part.title} {part.scope}", re.ASCII):
         return ""
-    return say("chart.limited_top" if spec.is_top else "chart.limited", count=count)
+    end = "_top" if spec.is_top else "_bottom" if spec.is_bottom else ""
+    return say(f"chart.limited{end}", count=count)
 
 
 def _incomplete(data: ChartData, part: Part, spec: ChartSpec, say: Messages) -> list[str]:

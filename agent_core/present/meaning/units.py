@@ -44,6 +44,8 @@ _SPELLINGS = {
     Unit("kWh", "energy", 1): "kwh|千瓦时",
     Unit("MWh", "energy", 1000): "mwh",
 }
+TIME_UNITS = ("seconds", "minutes", "hours", "days")
+"""Those that a sentence or a chart writes after a figure."""
 _UNITS = list(_SPELLINGS)
 _AT_START = re.compile(
     f"[ -]?(?:{'|'.join(f'({each})' for each in _SPELLINGS.values())})(?![a-z])", re.IGNORECASE

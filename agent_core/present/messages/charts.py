@@ -17,6 +17,8 @@ _MESSAGES = {
     "truncated": ("Only the first {count} rows were read", "仅读取了前{count}行"),
     "limited": ("Limited to {count} rows", "仅限{count}行"),
     "limited_top": ("Top {count}", "前{count}名"),
+    "limited_bottom": ("Lowest {count}", "最低的{count}项"),
+    "partial_value": ("{value} (partial)", "{value}（不完整）"),
     "undated": ("Rows with no date are left out", "不含没有日期的行"),
     "unplaced": ("Rows with a missing value are left out", "不含缺少数值的行"),
     "skips": ("Only periods with data are shown", "仅显示有数据的时段"),

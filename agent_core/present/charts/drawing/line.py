@@ -5,15 +5,17 @@ from itertools import groupby, pairwise
 
 from agent_core.present.charts.data import ChartData, Panel, present
 from agent_core.present.charts.drawing.canvas import Box, Canvas, Point, text_box
-from agent_core.present.charts.drawing.numbers import value_text
+from agent_core.present.charts.drawing.numbers import SHORT_TICKS_FROM, short_text, value_text
 from agent_core.present.charts.drawing.plot import Plot, draw_axis, draw_plots, spread
 from agent_core.present.charts.drawing.style import RIGHT, SMALL_STRONG, WHITE, Colour
 from agent_core.present.charts.drawing.text import widest
 from agent_core.present.charts.periods import point_name
+from agent_core.present.messages import Messages
 
 _FONT = SMALL_STRONG
 _WIDEST_END = 220
 _MOST_DOTS = 32
+_CROWDED = 0.08  # of the scale, which is a little more than one label's height
 _Path = list[Point]
 
 
@@ -40,16 +42,36 @@ def draw_line(canvas: Canvas, data: ChartData, top: float) -> None:
 
 
 def _end_texts(data: ChartData, panel: Panel, *, with_names: bool) -> list[str]:
-    """Returns the label of each line that reaches the last point, and "" for the others."""
-    texts = [_text(data, panel, values[-1]) for values in panel.series.values()]
-    return [
-        f"{name} {text}" if with_names and text else text
-        for name, text in zip(panel.series, texts, strict=True)
-    ]
+    """Returns the label of each line that reaches the last point, and "" for the others or if they would crowd.
+
+    An incomplete period's figure is marked as such on a lone line, and left off the others.
+    """
+    if _are_ends_crowded(panel, len(data.panels)):
+        return [""] * len(panel.series)
+    texts = []
+    for name, values in panel.series.items():
+        text = _text(data, panel, values[-1])
+        if text and len(values) - 1 in data.partial_in(name):
+            marked = Messages(data.language)("chart.partial_value", value=text)
+            texts.append(name if with_names else marked if len(panel.series) == 1 else "")
+        else:
+            texts.append(f"{name} {text}" if with_names and text else text)
+    return texts
+
+
+def _are_ends_crowded(panel: Panel, panel_count: int) -> bool:
+    """Whether three lines end so close together that their labels would drift from their points."""
+    ends = sorted(present([values[-1] for values in panel.series.values()]))
+    span = max([0, *panel.values]) - min([0, *panel.values])
+    return any(high - low < span * _CROWDED * panel_count for low, high in zip(ends, ends[2:], strict=False))
 
 
 def _text(data: ChartData, panel: Panel, value: float) -> str:
-    return value_text(value, panel.form, data.language, max(map(abs, panel.values), default=0))
+    """Shortens a value wherever the scale's ticks are short."""
+    largest = max(map(abs, panel.values), default=0)
+    if largest >= SHORT_TICKS_FROM and abs(value) >= 1000:
+        return short_text(value, panel.form, data.language)
+    return value_text(value, panel.form, data.language, largest)
 
 
 def _draw_series(canvas: Canvas, points: _Path, colour: Colour, partial: list[int]) -> list[_Path]:
@@ -101,12 +123,15 @@ def _label_ends(canvas: Canvas, plot: Plot, texts: list[str]) -> None:
 
 
 def _label_points(canvas: Canvas, data: ChartData, plot: Plot, xs: list[float], paths: list[_Path]) -> None:
-    """Labels the peak, the end of a line that stops early, and a lone line's start, where there is room."""
+    """Labels the peak, the last complete point before the end, and a lone line's start, where there is room."""
     peak = max(plot.panel.values, default=math.nan)
     is_peak_labelled = len(set(plot.panel.values)) == 1
-    for values, colour in zip(plot.panel.series.values(), plot.colours, strict=True):
-        points = [point for point, value in enumerate(values) if not math.isnan(value)]
-        wanted = points[-1:] + (points[:1] if len(plot.panel.series) == 1 else [])
+    for (name, values), colour in zip(plot.panel.series.items(), plot.colours, strict=True):
+        points = [
+            n for n, value in enumerate(values) if not math.isnan(value) and n not in data.partial_in(name)
+        ]
+        wanted = points[-1:] if len(plot.panel.series) <= 2 or math.isnan(values[-1]) else []
+        wanted += points[:1] if len(plot.panel.series) == 1 else []
         if not is_peak_labelled and peak in present(values):
             wanted.insert(0, values.index(peak))
             is_peak_labelled = True

@@ -8,6 +8,7 @@ from typing import Self
 from agent_core.types.answer import Language
 from agent_core.types.format import Format
 
+SHORT_TICKS_FROM = 10_000
 _MULTIPLES: dict[Language, tuple[tuple[int, str], ...]] = {
     "en": ((12, "T"), (9, "B"), (6, "M"), (3, "K")),
     "zh": ((12, "万亿"), (8, "亿"), (4, "万")),
@@ -52,7 +53,7 @@ class Scale:
 
 def tick_texts(ticks: list[float], form: Format, language: Language) -> list[str]:
     """Returns each tick exactly, such as `$1.5M`."""
-    is_short = max(map(abs, ticks)) >= 10_000
+    is_short = max(map(abs, ticks)) >= SHORT_TICKS_FROM
     return [_written(tick, form, language, 12, abs(tick) if is_short else 0) for tick in ticks]
 
 

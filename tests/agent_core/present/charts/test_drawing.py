@@ -55,6 +55,17 @@ def test_ticks_are_round(values, ticks):
     assert " ".join(tick_texts(Scale.of(values, 5, from_zero=False).ticks, MONEY, "en")) == ticks
 
 
+def test_an_incomplete_end_is_marked_and_the_last_complete_point_is_labelled():
+    texts = written(chart([*"abcde"], [11, 37, 20, 25, 5], "line", is_ordered=True, partial=[4]))
+    assert {"$25.00", "$5.00 (partial)"} <= set(texts)
+
+
+def test_ends_that_would_crowd_give_way_to_a_legend():
+    series = {name: [100 - 20 * n, 50 + n / 4] for n, name in enumerate(["North", "South", "West"])}
+    texts = written(ChartData("line", Axis(["a", "b"], [0, 1]), [Panel("Sales", MONEY, series)]))
+    assert set(series) <= set(texts) and not any("$50." in text for text in texts)
+
+
 def test_a_line_labels_its_ends_and_its_peak():
     texts = written(chart([*"abcde"], [11, 12, 37, 14, 15], "line", is_ordered=True))
     assert {text for text in texts if "." in text} == {"$11.00", "$37.00", "$15.00"}
