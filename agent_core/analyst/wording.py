@@ -3,16 +3,16 @@
 import logging
 from dataclasses import replace
 
-from agent_core.agent.naming import askers_words, metric_scope
+from agent_core.agent.naming import askers_words, scope_of
 from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.analyst.coverage import describe_coverage
 from agent_core.checks.coverage import Coverage
+from agent_core.language.period_wordings import Period
 from agent_core.present.counted import what_was_done
-from agent_core.present.finding import Finding, Scope, Table, describe_cut, write_finding
+from agent_core.present.finding import Finding, Table, describe_cut, write_finding
 from agent_core.present.measures import measure_columns
 from agent_core.present.messages import Messages
 from agent_core.present.outline import Outline, read_outline
-from agent_core.trusted.queries import QuerySpec
 from agent_core.types.answer import Answer, Part, Step
 
 log = logging.getLogger(__name__)
@@ -25,12 +25,13 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
     if not answer.parts:
         return
     say = Messages(answer.language)
-    findings, statements = [], []
+    findings: list[Finding] = []
+    statements: list[str] = []
     for part, proposal, coverage in zip(answer.parts, run.state.proposals, coverages, strict=True):
         view = run.context.view
         outline = read_outline(proposal.executed.query, view.catalog, say, view.timezone)
         try:
-            finding = _describe(part, proposal, outline, run, say)
+            finding = _describe(part, proposal, outline, run, say, findings[-1].period if findings else None)
             step = what_was_done(outline, _previous_outline(part, proposal, run, say), say)
         except Exception:  # the rows are still worth showing
             log.exception("Couldn't word a result")
@@ -39,19 +40,34 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
         part.named_rows = _rows_named_in(answer.text, part) if answer.text else finding.named_rows
         if step:
             answer.steps.append(Step(kind="lookup", text=step))
+        cut = describe_cut(proposal.derived, say)
         shortfall = describe_coverage(coverage, answer.language) if coverage else ""
-        for statement in filter(None, [describe_cut(proposal.derived, say), shortfall]):
-            statements.append(statement)
-            part.counted = say.sentences([part.counted, statement])
+        part.counted = say.sentences([part.counted, cut, shortfall]) if cut or shortfall else part.counted
+        is_list = not measure_columns(proposal.executed.result, part.formats)
+        if coverage and not answer.text and (finding.says_so_far or is_list):
+            shortfall = describe_coverage(replace(coverage, is_unfinished=False), answer.language)
+        statements += filter(None, [cut, shortfall])
         # "0" or "No data was found" would pass for a fact about a period that the data doesn't reach.
         if not (coverage and coverage.is_outside and _found_nothing(part)):
-            findings += finding.sentences if len(answer.parts) == 1 else finding.sentences[:1]
+            findings.append(finding)
         elif len(answer.parts) == 1:
             answer.text = ""
     readings = [part.reading for part in answer.parts if part.reading and part.reading not in answer.text]
     after = list(dict.fromkeys([*statements, *(say("reading", reading=each) for each in readings)]))
     if after or not answer.text:
-        answer.text = say.sentences([*([answer.text] if answer.text else findings), *after])
+        answer.text = say.sentences(
+            [*([answer.text] if answer.text else _told(findings, len(answer.parts))), *after]
+        )
+
+
+def _told(findings: list[Finding], part_count: int) -> list[str]:
+    """Returns each finding with its note. A note that all the parts share is said once, at the end."""
+    notes = {each.note for each in findings}
+    sentences = []
+    for each in findings:
+        sentences += each.sentences if part_count == 1 else each.sentences[: each.main]
+        sentences += [each.note] if len(notes) > 1 or each is findings[-1] else []
+    return sentences
 
 
 def _describe(
@@ -60,16 +76,12 @@ def _describe(
     outline: Outline,
     run: AgentRun,
     say: Messages,
+    known_period: Period | None,
 ) -> Finding:
     """Returns the part's finding, and sets its scope."""
     result = part.shown_result or proposal.executed.result
-    metrics = QuerySpec.model_validate_json(proposal.query_spec).metrics if proposal.query_spec else None
     synonyms = askers_words(run, result.columns) if say.language != "en" else {}
-    comparison = proposal.derived and proposal.derived.comparison
-    if metrics and metrics.share:  # the total is of every group, whichever are shown
-        metrics.where = {name: values for name, values in metrics.where.items() if name not in metrics.by}
-    scope = metric_scope(metrics, synonyms, say) if metrics else Scope.of_query(outline, result.columns)
-    scope = replace(scope, period=comparison.period, comparison=comparison) if comparison else scope
+    scope = scope_of(proposal, outline, synonyms, say)
     part.scope = scope.summary(say)
     figures = [] if proposal.derived else measure_columns(result, part.formats)
     table = Table(
@@ -81,7 +93,18 @@ def _describe(
         cuts_a_tie=_cuts_a_tie(run, proposal),
         featured=[n for n in figures if result.columns[n].lower() in map(str.lower, proposal.chart_columns)],
     )
-    return write_finding(table, scope, say, run.context.question.today, synonyms, proposal.derived)
+    question = run.context.question
+    return write_finding(
+        table,
+        scope,
+        say,
+        question.today,
+        synonyms,
+        proposal.derived,
+        question=question.text,
+        reading=part.reading,
+        known_period=known_period,
+    )
 
 
 def _cuts_a_tie(run: AgentRun, proposal: ProposedResult) -> bool | None:

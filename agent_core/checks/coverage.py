@@ -10,11 +10,14 @@ from sqlglot import exp
 from agent_core.checks.period_filters import TimeColumn, TimeFilter, time_filters
 from agent_core.knowledge.view import KnowledgeView
 from agent_core.language.periods import Period, hull
+from agent_core.present.meaning.events import names_events
 from agent_core.types.catalog import Table
 
 _DAY = timedelta(1)
 _QUIET_DAYS = timedelta(7)  # a year whose first sale is on 3 January is still whole
 _NOTABLE_DAYS = timedelta(28)
+_FEWEST_FOR_A_SPACING = 5
+_ORDINARY_SPACINGS = 4  # about one gap in fifty between random events is longer
 _OTHER_DATES = 3
 _RECHECK_SECONDS = 60
 
@@ -123,7 +126,9 @@ async def _coverage(
         with suppress(TimeoutError):
             async with asyncio.timeout(view.wait_seconds):
                 held = await view.profiles.covered_days(time.table, time.column, fresh_seconds) or held
-                if fresh_seconds and await _is_only_quiet(time, held, today, view):
+                if fresh_seconds and (
+                    await _is_only_quiet(time, held, today, view) or await _is_sparse(time, held, today, view)
+                ):
                     held = Period(held.start, today + _DAY)
         extent = Extent(time.table.key, held, period, is_grouped)
         coverage = _compare(time, extent, rows if is_grouped else None, today, view)
@@ -145,6 +150,21 @@ async def _is_only_quiet(time: TimeColumn, held: Period, today: date, view: Know
         if dates and dates.last in (today - _DAY, today):
             return True
     return False
+
+
+async def _is_sparse(time: TimeColumn, held: Period, today: date, view: KnowledgeView) -> bool:
+    """Whether its dates are so far apart, as hire dates are, that the time since the last one is ordinary.
+
+    A table of sales or payments that stops is more likely to be out of date, however thin it is.
+    """
+    if not held.start or not held.end or held.end > today or names_events(time.table.name):
+        return False
+    await view.profiles.load([time.table], None)
+    dates, profile = await view.profiles.date_range(time.table, time.column), view.profiles.known(time.table)
+    count = (profile.rows or 0) * dates.filled if dates and profile and not dates.months else 0
+    if count < _FEWEST_FOR_A_SPACING:
+        return False
+    return today - held.end <= _ORDINARY_SPACINGS * (held.end - held.start) / (count - 1)
 
 
 def _compare(

@@ -1,12 +1,11 @@
 """The finding: what a result shows, in sentences that code writes from its cells."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from types import MappingProxyType
 
+from agent_core.language.period_wordings import Period
 from agent_core.present.finding.comparison import describe_cut, word_comparison
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.grid import word_grid
@@ -15,13 +14,14 @@ from agent_core.present.finding.records import word_list, word_nothing, word_rec
 from agent_core.present.finding.scope import Scope
 from agent_core.present.finding.series import word_series
 from agent_core.present.finding.shares import word_shares
+from agent_core.present.finding.suitability import has_a_known_shape, reads_well
 from agent_core.present.finding.table import Shape, Table
+from agent_core.present.meaning.names import says_average
+from agent_core.present.meaning.units import TIME_UNITS
 from agent_core.present.messages import Messages, capitalize
 from agent_core.present.messages.asker import is_yes_or_no, question_language
-from agent_core.present.outline import Condition, Outline
+from agent_core.present.outline import Condition
 from agent_core.types.comparison import Derived
-from agent_core.types.format import Format
-from agent_core.types.result import Result
 
 __all__ = ["Finding", "Scope", "Table", "can_word", "describe_cut", "write_finding"]
 
@@ -35,31 +35,42 @@ _WRITERS: dict[Shape, Callable[[Draft], list[str]]] = {
     "other": word_list,
 }
 _MOST_IN_A_TITLE = 3
-_AVERAGE_TIME = re.compile(r"(avg|average|median)_(?:\w+_)?(seconds|minutes|hours|days)")
 
 
 @dataclass(frozen=True)
 class Finding:
     sentences: list[str]
-    """The main point comes first, and is true without the rest."""
+    """The main point comes first."""
     title: str
     named_rows: list[int]
+    note: str = ""
+    """The filters that the sentences don't name. They aren't true without it."""
+    main: int = 1
+    """How many of the sentences an answer of several parts needs."""
+    period: Period | None = None
+    """The one that the first sentence names."""
+    says_so_far: bool = False
+    """It already tells the asker that the period isn't over."""
 
 
-def can_word(question: str, result: Result, formats: list[Format], outline: Outline | None = None) -> bool:
+def can_word(
+    question: str,
+    table: Table,
+    scope: Scope,
+    say: Messages,
+    *,
+    synonyms: Mapping[str, str] = MappingProxyType({}),
+    reading: str = "",
+    is_derived: bool = False,
+) -> bool:
     """Returns whether code's finding answers the question well. If not, a model should word the reply."""
-    if question_language(question) == "other" or is_yes_or_no(question):
+    if question_language(question) == "other" or is_yes_or_no(question) or not has_a_known_shape(table):
         return False
-    if any(form.counts_unlike_things for form in formats):
-        return False
-    table = Table(result, formats, outline or Outline())
-    return table.shape != "other" and not _has_a_dimension_across(table)
-
-
-def _has_a_dimension_across(table: Table) -> bool:
-    """Whether its columns are one measure at several steps, as a cohort's `month_1` to `month_6` are."""
-    names = Counter(re.sub(r"\d+", "", table.result.columns[index]) for index in table.measures)
-    return len(table.positions) > 1 and max(names.values(), default=0) > 2
+    if is_derived:
+        return True
+    draft = Draft(_with_units(table, say), say, scope, date.max, synonyms)
+    draft.place_filters(reading)
+    return reads_well(draft)
 
 
 def write_finding(
@@ -69,24 +80,50 @@ def write_finding(
     today: date,
     synonyms: Mapping[str, str] = MappingProxyType({}),
     derived: Derived | None = None,
+    *,
+    question: str = "",
+    reading: str = "",
+    known_period: Period | None = None,
 ) -> Finding:
-    """Returns a true finding for any result. `synonyms` has the asker's own words for some of its columns."""
-    draft = Draft(_with_units(table) if say.language == "en" else table, say, scope, today, synonyms)
+    """Returns a true finding for any result.
+
+    `synonyms` has the asker's own words for some of its columns. The answer also shows the model's `reading`,
+    and its previous sentence has named `known_period`.
+    """
+    draft = Draft(_with_units(table, say), say, scope, today, synonyms, question=question)
     if derived:
         return _derived_finding(draft, derived)
-    if table.shape in ("series", "grid"):
+    is_over_time = table.shape in ("series", "grid")
+    draft.known_period = known_period if known_period == scope.period else None
+    draft.place_filters(reading)
+    if is_over_time:
         _name_constant_labels(draft)
     sentences = [capitalize(each) for each in _WRITERS[table.shape](draft) if each]
-    return Finding(sentences, _title(draft), sorted(set(draft.named_rows)))
+    says_so_far = draft.says_so_far or (bool(draft.to_date) and draft.to_date.lower() in sentences[0].lower())
+    return Finding(
+        sentences,
+        _title(draft),
+        sorted(set(draft.named_rows)),
+        draft.scope.note(say),
+        main=2 if table.shape == "series" and table.total else 1,
+        period=None if is_over_time else draft.scope.period,
+        says_so_far=says_so_far,
+    )
 
 
-def _with_units(table: Table) -> Table:
+def _with_units(table: Table, say: Messages) -> Table:
     """Gives an average such as `avg_visit_minutes` its unit, which a sentence writes after the figure."""
     formats = list(table.formats)
     for index in table.measures:
-        found = _AVERAGE_TIME.fullmatch(table.result.columns[index])
-        if found and formats[index].kind == "duration" and not formats[index].suffix:
-            formats[index] = formats[index].model_copy(update={"suffix": f" {found[2]}"})
+        form, name = formats[index], table.result.columns[index]
+        if (
+            form.measured_in in TIME_UNITS
+            and says_average(name)
+            and form.kind != "interval"
+            and not form.suffix
+        ):
+            unit = say(f"length.{form.measured_in.removesuffix('s')}", count="", s="s")
+            formats[index] = form.model_copy(update={"suffix": unit if say.language == "en" else f" {unit}"})
     return table if formats == table.formats else replace(table, formats=formats)
 
 
@@ -98,7 +135,10 @@ def _derived_finding(draft: Draft, derived: Derived) -> Finding:
     if labels := say.join([draft.noun(each) for each in range(derived.measures[0].value)]):
         title = say("title", measures=title, labels=labels)
     return Finding(
-        [capitalize(each) for each in sentences if each], capitalize(title), sorted(set(draft.named_rows))
+        [capitalize(each) for each in sentences if each],
+        capitalize(title),
+        sorted(set(draft.named_rows)),
+        draft.scope.note(say),
     )
 
 
@@ -110,7 +150,8 @@ def _name_constant_labels(draft: Draft) -> None:
             continue
         values = (draft.cell(position, column),)
         if all(each.values != values for each in draft.scope.filters):
-            label = Condition("", True, draft.noun(column), values, is_implied=True)
+            text = draft.say("is", subject=draft.noun(column), value=values[0])
+            label = Condition(text, True, draft.noun(column), values, is_implied=True)
             draft.scope = replace(draft.scope, filters=(*draft.scope.filters, label))
 
 

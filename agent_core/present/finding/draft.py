@@ -10,16 +10,26 @@ from typing import get_args
 from agent_core.common.text import clip, name_words
 from agent_core.language.calendar import MONTHS
 from agent_core.language.period_wordings import Period
+from agent_core.language.words import stems
+from agent_core.present.finding.filters import inline, is_inline, is_stated, modifiers, qualities
 from agent_core.present.finding.scope import Scope
 from agent_core.present.finding.table import Table
 from agent_core.present.formats import heading, mid_sentence
-from agent_core.present.messages import Messages, is_plural
-from agent_core.present.messages.dates import GRAIN_MONTHS, Grain, date_name, period_from, period_name
-from agent_core.present.outline.expressions import event_of
+from agent_core.present.messages import Messages, capitalize, is_plural
+from agent_core.present.messages.dates import (
+    GRAIN_MONTHS,
+    Grain,
+    date_name,
+    period_from,
+    period_name,
+    to_date_name,
+)
+from agent_core.present.outline.expressions import event_of, singular
+from agent_core.present.outline.phrases import is_kind
 from agent_core.types.format import PERIODS, as_moment
 
 _COUNT_OF = re.compile(r"(total )?((?P<one>.+) count|(number of )?(?P<many>.+))")
-_LENGTH_OF_TIME = re.compile(r"\b(time|duration|length|age|delay|tenure|latency|wait)$")
+_LENGTH_OF_TIME = re.compile(r"time$|\b(duration|length|age|delay|tenure|latency|wait)$|时间$|时长$")
 _EVENT_CLAUSE = re.compile(r"[a-z]+ed (this|last|in) .+")
 _LONGEST_NAME = 60
 _MOST_NAMED = 3
@@ -39,22 +49,45 @@ class Draft:
     """The asker's own word for a column."""
     named_rows: list[int] = field(default_factory=list)
     fixed_tense: Mapping[str, str] | None = None
+    question: str = ""
+    known_period: Period | None = None
+    """The period that the answer has already named."""
+    renamed: dict[int, str] = field(default_factory=dict)
+    """The nouns that have taken in a filter, as `paid orders` has."""
+    modifier: str = ""
+    """What follows the things that are counted or listed, such as ` hired in 2026`."""
+    says_so_far: bool = False
 
     def __call__(self, key: str, /, **fields: object) -> str:
         period, tense = self.scope.period, self.tense
         measure = str(fields.get("measure", self.measure))
         shared = {
             "measure": measure,
-            "where": self.scope.where(self.say),
+            "where": inline(self.scope.filters, self.say) + self.modifier,
             "when": self.when(period),
             "be": tense["are" if is_plural(measure) else "is_"],
+            "were": self._past_tense["are" if is_plural(measure) else "is_"],
             "it": "they" if is_plural(measure) else "it",
         }
         return self.say(key, **{**tense, **shared, **fields})
 
     @property
     def tense(self) -> Mapping[str, str]:
-        return self.fixed_tense or (_PAST if self._is_past else _PRESENT)
+        ranks_periods = self.table.shape == "ranking" and self.table.timeline
+        return self.fixed_tense or (_PRESENT if self.to_date and not ranks_periods else self._past_tense)
+
+    @property
+    def _past_tense(self) -> Mapping[str, str]:
+        return _PAST if self._is_past else _PRESENT
+
+    @property
+    def to_date(self) -> str:
+        """Such as `so far in 2026`, if that is the scope's period. A comparison names its days exactly."""
+        period, is_running = self.scope.period, self.table.completeness.is_unfinished
+        if not period or self.scope.comparison:
+            return ""
+        is_running = is_running and not self.table.completeness.shortfall
+        return to_date_name(period, self.today, self.say, is_running=is_running)
 
     @cached_property
     def _is_past(self) -> bool:
@@ -71,15 +104,62 @@ class Draft:
         return self.noun(self.table.measures[0]) if self.table.measures else ""
 
     def when(self, period: Period | None) -> str:
-        return (
-            self.say("scope.when", period=period_name(period, self.say, in_sentence=True)) if period else ""
-        )
+        if not period:
+            return ""
+        if period == self.known_period:
+            return (
+                ""
+                if self.table.shape == "ranking"
+                else self.say("scope.when", period=self.say("period.same"))
+            )
+        name = self.to_date if period == self.scope.period else ""
+        return self.say("scope.when", period=name or period_name(period, self.say, in_sentence=True))
+
+    def place_filters(self, reading: str) -> None:
+        """Takes out of the scope the filters that the finding's subject or the model's `reading` states."""
+        table = self.table
+        counts = [each for each in table.measures if table.shape == "record" and self.counted(each)]
+        subject = None if table.shape == "list" else next(iter(counts + table.measures), None)
+        name = "" if subject is None else self.bare_noun(subject)
+        kept = [
+            e
+            for e in self.scope.filters
+            if not is_stated(e, name) and (is_inline(e) or not is_stated(e, reading))
+        ]
+        self.scope = replace(self.scope, filters=tuple(kept))
+        if subject is not None and (things := self.counted(subject)):
+            is_one_count = counts and table.result.rows[table.positions[0]][subject] != 1
+            if (narrowed := self.narrow(things, may_follow=bool(is_one_count))) != things:
+                self.renamed[subject] = narrowed
+
+    def narrow(self, things: str, *, may_follow: bool) -> str:
+        """Returns the things with the filters on them, as in `paid orders`. One more `may_follow` them."""
+        kinds = [stems(things)[-1:], *([stems(self.say("those"))] if may_follow else [])]
+        own = [
+            each
+            for each in self.scope.filters
+            if each.phrase
+            and not is_inline(each)
+            and len(each.values) < 2
+            and stems(each.things)[-1:] in kinds
+        ]
+        after = [each for each in own if each.phrase.after]
+        is_dated = self.scope.period or any(each.recent for each in self.scope.filters)
+        if may_follow and len(after) == 1 and not is_dated:  # or the period would seem to be the filter's
+            self.modifier = f" {modifiers(after, self.say)}"
+            if (period := after[0].period) and period.start and period.start <= self.today:
+                self.fixed_tense = _PAST
+        else:
+            own = [each for each in own if each not in after]
+        self.scope = replace(self.scope, filters=tuple(e for e in self.scope.filters if e not in own))
+        return f"{qualities(own)} {things}".strip()
 
     def noun(self, column: int) -> str:
         """Returns what a column holds, as it is written inside a sentence."""
-        return self.scope.qualify(self._bare_noun(column), self.table.result.columns[column], self.say)
+        noun = self.renamed.get(column) or self.bare_noun(column)
+        return self.scope.qualify(noun, self.table.result.columns[column], self.say)
 
-    def _bare_noun(self, column: int) -> str:
+    def bare_noun(self, column: int) -> str:
         name, outputs = self.table.result.columns[column], self.table.outline.outputs
         if described := self.synonyms.get(name) or (outputs[column] if column < len(outputs) else ""):
             return described
@@ -92,17 +172,43 @@ class Draft:
             text = self.say("noun.percentage", event=text) if re.fullmatch(r"[a-z]+ed", text) else text
         elif form.role == "time" and (event := event_of(name)):
             return self.say("noun.date", event=event)
-        elif form.suffix and text.endswith(form.suffix):  # the figure carries the unit
-            text = text.removesuffix(form.suffix)
-            text = text if _LENGTH_OF_TIME.search(text) else f"{text} time"
-        # A column that is named for its filter spells the value as the data does: “US revenue”.
-        partial = [each for part in self.table.outline.partial_conditions for each in part]
-        spellings = {value.lower(): value for each in partial for value in each.values}
-        text = " ".join(spellings.get(word, word) for word in text.split(" "))
+        elif form.suffix:
+            text = self._without_unit(text, form.suffix.strip())
+        for spelling in self._spellings:
+            text = re.sub(rf"\b{' '.join(name_words(spelling))}(?=s?\b)", spelling, text)
         first, _, rest = text.partition(" ")
         if first in ("n", "num") and rest:
             return self.say("count", of=rest.removeprefix("of "))
         return self.say(first, of=rest) if first in ("avg", "min", "max") and rest else text
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        """The asker's acronyms and the filters' values, for names such as “SLA rate”, “US revenue” or “no-shows”."""
+        outline = self.table.outline
+        values = [
+            (value.lower() if is_kind(each.subject) else value).replace("_", "-")
+            for part in (*outline.partial_conditions, outline.conditions)
+            for each in part
+            for value in each.values
+            if re.fullmatch(r"[A-Za-z][A-Za-z_ -]*", value)
+        ]
+        return values + ([] if self.question.isupper() else re.findall(r"\b[A-Z]{2,4}\b", self.question))
+
+    def _without_unit(self, noun: str, unit: str) -> str:
+        """Returns `time to pay` for `days to pay`, since the figure carries the unit."""
+        before, found, after = noun.rpartition(unit)
+        if not found or before.endswith("per ") or after.startswith(" per "):
+            return noun
+        if _LENGTH_OF_TIME.search(before := before.removesuffix(" in ").rstrip("_ ")):
+            return before + after
+        return self.say("space").join(filter(None, [before, self.say("noun.time")])) + after.removeprefix(
+            "数"
+        )
+
+    def counted(self, column: int) -> str:
+        """Returns what the column is a number of, or "" if it isn't a count of things that its name names."""
+        is_count = self.table.formats[column].unit == "count" and not self.table.lists_records
+        return self.things(self.noun(column)) if is_count else ""
 
     def things(self, noun: str) -> str:
         """Returns what a count of this name counts, as `orders` for `order count`. "" if the name doesn't say."""
@@ -110,16 +216,24 @@ class Draft:
         things = self.say.plural(match["one"]) if match and match["one"] else match["many"] if match else ""
         return things if is_plural(things) and self.say.language == "en" else ""
 
-    def clause(self, position: int, column: int, *, is_first: bool = False) -> str:
-        """Returns one cell as a statement: `revenue was $80`, `there were 6 orders` or `96 joined this year`."""
-        measure, table, key = self.noun(column), self.table, "value.clause"
-        is_count = table.formats[column].unit == "count" and not table.lists_records
-        if is_count and (value := table.result.rows[position][column]) is not None:
-            if _EVENT_CLAUSE.fullmatch(measure):
-                key = "value.event_clause"
-            elif is_first and value != 1 and (things := self.things(measure)):
-                key, measure = "value.count_clause", things
+    def clause(self, position: int, column: int) -> str:
+        """Returns one cell as a statement: `revenue was $80` or `96 joined this year`."""
+        measure, table = self.noun(column), self.table
+        is_count = table.formats[column].unit == "count" and table.result.rows[position][column] is not None
+        is_event = is_count and not table.lists_records and _EVENT_CLAUSE.fullmatch(measure)
+        key = "value.event_clause" if is_event else "value.clause"
         return self(key, measure=measure, value=self.cell(position, column))
+
+    def quantity(self, position: int, column: int) -> str:
+        """Returns a count with its things, as in `6 orders`. Empty for any other cell."""
+        things, value = self.counted(column), self.table.result.rows[position][column]
+        if not things or value is None:
+            return ""
+        if value == 1:
+            things = re.sub(
+                r"\b(\w+s|people)\b(?! \w+s\b)", lambda found: singular(found[0]), things, count=1
+            )
+        return f"{self.cell(position, column) if value else 'no'} {things}"
 
     def cell(self, position: int, column: int) -> str:
         """Returns a cell as a sentence writes it."""
@@ -191,6 +305,8 @@ class Draft:
         is_word = (
             isinstance(value, str) and any(map(str.isalpha, text)) and (len(text) > 1 or not text.isascii())
         )
+        if re.fullmatch(r"[a-z]+([_ ][a-z]+)*", text) and is_word:  # so that `open` reads as a name
+            return capitalize(text.replace("_", " "))
         if is_word or form.kind in PERIODS:
             return text
         return self.say("label", heading=self.noun(column), value=text)

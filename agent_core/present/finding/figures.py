@@ -16,6 +16,7 @@ _SCALES: dict[Language, tuple[tuple[int, str], ...]] = {
 }
 _SMALLEST_ROUNDED = 10_000
 _SMALLEST_ROUNDED_COUNT = 1_000_000
+_SMALLEST_WHOLE = 100
 _MOST_PLACES = 12
 _FLOAT = Context(prec=12)
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)
@@ -48,6 +49,7 @@ class Figures:
         """Two rates that are `compared` get one more place if their difference would look wrong."""
         self._form, self._say = form, say
         distinct = {*values, *compared}
+        self._has_rounded = max(map(abs, distinct), default=0) >= self._smallest_rounded
         places = range(form.places, form.places + _MOST_PLACES)
         if self._is_rate and compared:
             scaled = [each * (100 if form.unit == "share" else 1) for each in compared]
@@ -86,6 +88,10 @@ class Figures:
     def _is_rate(self) -> bool:
         return self._form.unit in ("share", "percent")
 
+    @property
+    def _smallest_rounded(self) -> int:
+        return _SMALLEST_ROUNDED_COUNT if self._form.unit == "count" else _SMALLEST_ROUNDED
+
     def _exact(self, places: int) -> Callable[[Decimal], str]:
         if self._form.kind == "interval":
             return (
@@ -94,12 +100,13 @@ class Figures:
         return self._form.model_copy(update={"places": places}).show
 
     def _rounded(self, value: Decimal) -> str:
-        """Returns a large number to three digits, as in `$684K`."""
-        form = self._form
-        if abs(value) < (_SMALLEST_ROUNDED_COUNT if form.unit == "count" else _SMALLEST_ROUNDED):
-            return form.show(value)
+        """Returns a large number to three digits, as in `$684K`. Beside one, a smaller number loses its cents."""
+        form, scales = self._form, _SCALES[self._say.language]
+        if abs(value) < (10 ** scales[-1][0] if self._has_rounded else self._smallest_rounded):
+            is_whole = self._has_rounded and abs(value) >= _SMALLEST_WHOLE
+            return (form.model_copy(update={"places": 0}) if is_whole else form).show(value)
         rounded = Context(prec=3, rounding=ROUND_HALF_UP).abs(value)
-        power, name = next(each for each in _SCALES[self._say.language] if rounded >= 10 ** each[0])
+        power, name = next(each for each in scales if rounded >= 10 ** each[0])
         digits = f"{rounded.scaleb(-power).normalize():,f}"
         return f"{'-' if value < 0 else ''}{form.symbol}{digits}{name}{form.suffix}"
 

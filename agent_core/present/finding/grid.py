@@ -22,7 +22,7 @@ def word_grid(draft: Draft) -> list[str]:
     shown = [best, max(entry.value for entry in by_first), total]
     figures = Figures(table.formats[table.measures[0]], draft.say, shown)
     if is_over_time:
-        sentences = Series(draft, by_first).sentences()[: 2 if len(by_first) == 2 else 1]
+        sentences = Series(draft, by_first).sentences()[:2]
         across = draft("overall.period")
     else:
         sentences = [word_leader(draft, by_first, first_columns, figures, total)]

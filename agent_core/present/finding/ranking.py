@@ -9,6 +9,8 @@ from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.figures import Figures, percentage
 from agent_core.present.finding.scope import Scope
 from agent_core.present.finding.table import Entry
+from agent_core.present.meaning.names import is_money
+from agent_core.present.outline.phrases import is_kind
 
 _MOST_OTHER_MEASURES = 2
 
@@ -33,7 +35,9 @@ def _word_places(draft: Draft) -> list[str]:
     from_bottom = bool(table.is_ranked and key and not key.is_descending)
     values = {entry.value for entry in entries}
     leading = (nsmallest if from_bottom else nlargest)(2, values)
-    if not table.is_ranked:
+    may_miss_zeros = _may_miss_zeros(draft) and not is_chosen
+    names_last = not table.is_ranked and not (may_miss_zeros and not table.is_cut)
+    if names_last:
         leading[1:] = [min(values)] if len(values) > 1 else []
     total = table.total if len(values) > 1 else None
     figures = Figures(table.formats[table.measures[0]], draft.say, [*leading, *filter(None, [total])])
@@ -42,6 +46,8 @@ def _word_places(draft: Draft) -> list[str]:
     count = f"{len(table.positions):,}"
     if len(values) == 1 and len(entries) == len(table.positions) > 1 and not (table.is_cut and is_overall):
         things = draft.say.plural(_group(draft, columns))
+        if items := draft.quantity(entries[0].position, table.measures[0]):
+            return [draft("leader.level_count", items=items, count=count, things=things)]
         return [draft("leader.level", value=figures(leading[0]), count=count, things=things)]
     if not is_overall and len(table.positions) == 1:
         value = draft("value", value=figures(leading[0]))
@@ -56,7 +62,6 @@ def _word_places(draft: Draft) -> list[str]:
         from_bottom=from_bottom,
         is_tie_cut=is_tie_cut and len(values) == 1,
     )
-    may_miss_zeros = _may_miss_zeros(draft) and not is_chosen
     if not is_overall or is_chosen:
         first = draft("among", count=count, text=first)
     elif from_bottom and may_miss_zeros:
@@ -66,11 +71,9 @@ def _word_places(draft: Draft) -> list[str]:
     may_share_second = table.is_ranked and table.is_cut and len(values) == 2 and not keeps_ties
     if len(leading) > 1 and not may_share_second:
         tied = positions_at(entries, leading[1])
-        message = ("next" if table.is_ranked else "last") + (".tie" if len(tied) > 1 else "")
+        message = ("last" if names_last else "next") + (".tie" if len(tied) > 1 else "")
         name, extreme = draft.names(tied, columns), measure_superlative(draft, from_bottom=True)
-        text = draft(message, name=name, value=figures(leading[1]), **extreme)
-        is_doubtful = may_miss_zeros and is_overall and not table.is_ranked
-        sentences.append(draft("among", count=count, text=text) if is_doubtful else text)
+        sentences.append(draft(message, name=name, value=figures(leading[1]), **extreme))
     return sentences
 
 
@@ -96,7 +99,16 @@ def _other_measures(draft: Draft) -> list[str]:
         form = table.formats[index]
         other = replace(table, featured=[index], outline=replace(table.outline, sort_key=None))
         is_share_of_total = form.unit in ("share", "percent") and form.additive
-        if is_share_of_total or len({entry.value for entry in other.entries}) < min(2, len(table.entries)):
+        is_sample_size = (
+            table.outline.picks_groups
+            and form.unit == "count"
+            and not table.formats[table.measures[0]].additive
+        )
+        if (
+            is_share_of_total
+            or is_sample_size
+            or len({entry.value for entry in other.entries}) < min(2, len(table.entries))
+        ):
             continue
         brief = replace(
             draft, table=other, scope=Scope(by_column=draft.scope.by_column), fixed_tense=draft.tense
@@ -113,8 +125,9 @@ def _other_measures(draft: Draft) -> list[str]:
             else:
                 sentences.append(word_leader(brief, other.entries, columns, figures, None))
         elif len(leaders) == 1:
-            text = brief.clause(leaders[0], index, is_first=True)
-            sentences.append(brief("value.of", name=brief.name(leaders[0], columns), text=text))
+            name, items = brief.name(leaders[0], columns), brief.quantity(leaders[0], index)
+            text = brief.clause(leaders[0], index)
+            sentences.append(brief("value.has" if items else "value.of", name=name, items=items, text=text))
     return sentences
 
 
@@ -135,21 +148,24 @@ def word_leader(
     name = draft.name(tied[0], columns) if is_tie_cut else draft.names(tied, columns)
     if message == "leader" and draft.table.lists_records and list(columns) != draft.table.own_names:
         message = "leader.record"  # “USA has the highest amount” would pass for a sum
-    text = draft(
-        message, name=name, value=figures(best), **measure_superlative(draft, from_bottom=from_bottom)
-    )
+    elif message == "leader" and not from_bottom and _counts_by_kind(draft, columns):
+        message, name = "leader.common", name.removeprefix(f"{_group(draft, columns)} ")
+    fields = measure_superlative(draft, from_bottom=from_bottom)
+    text = draft(message, name=name, value=figures(best), group=_group(draft, columns), **fields)
     if total and best and len(tied) == 1:
         return draft("leader.share", text=text, share=percentage(best / total), total=figures(total))
     return text
 
 
+def _counts_by_kind(draft: Draft, columns: Sequence[int]) -> bool:
+    """Whether the groups describe what is counted, as a status, a reason or a score does, and own nothing."""
+    group, table = _group(draft, columns), draft.table
+    is_a_kind = is_kind(group) or group.endswith("reason") or table.formats[columns[0]].is_group
+    return len(columns) == 1 and is_a_kind and bool(draft.counted(table.measures[0]))
+
+
 def positions_at(entries: Sequence[Entry], value: Decimal) -> list[int]:
     return [entry.position for entry in entries if entry.value == value]
-
-
-def things_counted(draft: Draft, column: int) -> str:
-    """Returns what the measure is a number of, or "" if it isn't a count of things that its name names."""
-    return draft.things(draft.noun(column)) if draft.table.formats[column].unit == "count" else ""
 
 
 def superlative(draft: Draft, measure: str, things: str, *, from_bottom: bool) -> dict[str, str]:
@@ -169,7 +185,10 @@ def _columns(draft: Draft) -> list[int]:
 
 
 def measure_superlative(draft: Draft, *, from_bottom: bool) -> dict[str, str]:
-    things = "" if draft.table.lists_records else things_counted(draft, draft.table.measures[0])
+    column = draft.table.measures[0]
+    things, form = draft.counted(column), draft.table.formats[column]
+    if not things and form.unit != "money" and not (is_money(draft.measure) or draft.table.lists_records):
+        things = draft.things(draft.measure)  # such as hours or units
     if draft.say.language == "zh" and draft.table.formats[draft.table.measures[0]].unit == "count":
         things = draft.measure
     return superlative(draft, draft.measure, things, from_bottom=from_bottom)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.figures import Figures, amount
-from agent_core.present.finding.ranking import superlative, things_counted
+from agent_core.present.finding.ranking import superlative
+from agent_core.present.outline import SortKey
+from agent_core.present.outline.expressions import event_of
 
 _NUMBERS = ("count", "amount")
 _ENDS = {"time": ("earliest", "latest"), "other": ("first", "last")}
@@ -37,12 +39,10 @@ def word_record(draft: Draft) -> list[str]:
         text = _clauses(draft, position, columns)
         message = "value.picked" if key.kind in _NUMBERS else "list.ranked"
         message = "list.sorted" if _may_be_blank(draft) else message
-        return [draft(message, extreme=_end(draft), key=key.text, text=text, items=text)]
+        return [draft(message, extreme=_end(draft), key=_key_noun(draft, key), text=text, items=text)]
     draft.drop_filter_on(naming)
     if naming or len(columns) > 1:
         _drop_filters_shown(draft, position, columns[: _MOST_CLAUSES - 1])
-    if naming:  # “For Ada, for email…” reads badly, so the filters go in brackets
-        draft.scope = draft.scope.as_asides()
     text = _one_value(draft, position, columns[0]) if len(columns) == 1 else _values(draft, position, columns)
     if naming:
         text = draft("value.of", name=draft.name(position, naming), text=text)
@@ -60,9 +60,11 @@ def word_list(draft: Draft) -> list[str]:
     if table.is_cut and count <= _MOST_LISTED and (ranked := _ranked_names(draft, table.naming_columns)):
         return [ranked]
     things, columns = _listed_things(draft)
-    fields, key = {"count": f"{count:,}", "things": draft.say.plural(things)}, table.outline.sort_key
+    things = draft.say.plural(things)
+    things = draft.narrow(things, may_follow=True) if draft.say.language == "en" else things
+    fields, key = {"count": f"{count:,}", "things": things}, table.outline.sort_key
     if table.is_cut and key and key.is_plain and table.starts_at_the_top:
-        text = draft("list.top", extreme=_end(draft), key=key.text, **fields)
+        text = draft("list.top", extreme=_end(draft), key=_key_noun(draft, key), **fields)
     else:
         text = draft("list.some" if table.is_cut else "list", **fields)
     shown = table.positions if count <= _MOST_LISTED else table.positions[:_EXAMPLES]
@@ -106,25 +108,34 @@ def _owners(draft: Draft) -> str:
 
 
 def _one_value(draft: Draft, position: int, column: int) -> str:
-    table, things = draft.table, things_counted(draft, column)
-    is_count = things and table.result.rows[position][column] not in (1, None) and not table.lists_records
-    message = "value.count" if is_count else "value"
-    return draft(message, measure=draft.noun(column), things=things, value=draft.cell(position, column))
+    if items := draft.quantity(position, column):
+        return draft("value.count", items=items, **_agreement(draft, position, column))
+    return draft("value", measure=draft.noun(column), value=draft.cell(position, column))
 
 
 def _values(draft: Draft, position: int, columns: list[int]) -> str:
-    text, scope = _clauses(draft, position, columns), draft("scope.both").strip()
-    if scope.startswith("("):
-        return f"{text} {scope}"
+    text = _clauses(draft, position, columns)
+    scope = replace(draft, modifier="")("scope.both").strip()
     return draft("scope.lead", scope=scope, text=text) if scope else text
 
 
 def _clauses(draft: Draft, position: int, columns: list[int]) -> str:
+    """Gives the counts together and first: `there were 6 orders and 4 buyers, and revenue was $80`."""
     shown = columns if len(columns) <= _MOST_CLAUSES else columns[: _MOST_CLAUSES - 1]
-    clauses = [draft.clause(position, n, is_first=n == shown[0]) for n in shown]
-    if len(shown) < len(columns):
-        return draft("value.more", text=draft.say.join(clauses, "also"))
-    return draft.say.join(clauses, "also")
+    counts = {each: items for each in shown if (items := draft.quantity(position, each))}
+    clauses = [draft.clause(position, each) for each in shown if each not in counts]
+    text = draft.say.join(clauses, "also")
+    if counts:
+        first, *rest = counts
+        items = draft.say.join([counts[first] + draft.modifier, *(counts[each] for each in rest)])
+        counted = draft("value.counts", items=items, **_agreement(draft, position, first))
+        others = [draft.say("pause").join([counted, *clauses[:-1]]), *clauses[-1:]]
+        text = draft.say.join(others, "value.and")
+    return draft("value.more", text=text) if len(shown) < len(columns) else text
+
+
+def _agreement(draft: Draft, position: int, column: int) -> dict[str, str]:
+    return {"are": draft.tense["is_"]} if draft.table.result.rows[position][column] == 1 else {}
 
 
 def _difference(draft: Draft, position: int) -> str:
@@ -152,13 +163,13 @@ def _ranked_names(draft: Draft, columns: list[int]) -> str:
         return ""
     items = draft.say.join([draft.name(position, columns) for position in table.positions])
     if _may_be_blank(draft):
-        return draft("list.sorted", extreme=_end(draft), key=key.text, items=items)
+        return draft("list.sorted", extreme=_end(draft), key=_key_noun(draft, key), items=items)
     is_their_own = not table.lists_records or columns == table.own_names
     if key.kind in _NUMBERS and is_their_own and len(table.positions) == 1:
         things = draft.things(key.text) if key.kind == "count" else ""
         fields = superlative(draft, key.text, things, from_bottom=not key.is_descending)
         return draft("leader.unshown", name=items, **fields)
-    return draft("list.ranked", extreme=_end(draft), key=key.text, items=items)
+    return draft("list.ranked", extreme=_end(draft), key=_key_noun(draft, key), items=items)
 
 
 def _may_be_blank(draft: Draft) -> bool:
@@ -166,6 +177,10 @@ def _may_be_blank(draft: Draft) -> bool:
     table, key = draft.table, draft.table.outline.sort_key
     is_filled = table.sort_column is not None and table.result.rows[0][table.sort_column] is not None
     return bool(key and key.blanks_lead and key.kind != "other" and not is_filled)
+
+
+def _key_noun(draft: Draft, key: SortKey) -> str:
+    return draft.say("noun.date", event=event) if (event := event_of(key.text)) else key.text
 
 
 def _end(draft: Draft) -> str:

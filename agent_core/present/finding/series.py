@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 
@@ -10,14 +11,17 @@ from agent_core.language.period_wordings import DAY, Period
 from agent_core.language.periods import hull
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.figures import Figures
+from agent_core.present.finding.filters import inline
 from agent_core.present.finding.ranking import positions_at
 from agent_core.present.finding.table import Entry
+from agent_core.present.meaning.names import says_average
 from agent_core.present.messages import is_plural
 from agent_core.present.messages.dates import date_name, during
 from agent_core.present.outline.periods import dates_an_event
 
 _MOST_TIED_PERIODS = 3
 _MOST_OTHER_MEASURES = 2
+_WEEK = 7
 _RUNNING = re.compile(r"\b(running|cumulative|cum|ytd|to date)\b|累计", re.IGNORECASE)
 
 
@@ -39,7 +43,7 @@ class Series:
         self._fields = {
             "period": grain,
             "periods": draft.say.plural(grain),
-            "where": by + draft.scope.where(draft.say),
+            "where": by + inline(draft.scope.filters, draft.say),
         }
 
     def sentences(self) -> list[str]:
@@ -54,7 +58,45 @@ class Series:
         figures = self._figures([high, low, *filter(None, [total])], ends)
         if high == low and len(self._complete) == len(self._entries):
             return [self._say("series.level", value=figures(high), count=f"{len(values):,}"), *self._gaps()]
-        return [self._peak(figures, high, low), self._trend(trend, figures), *self._gaps()]
+        if total or not trend or self._table.is_cut:
+            peak = self._peak(figures, high, low)
+            return [peak, self._trend(trend, figures, self._say("trend.it")), *self._gaps()]
+        return [self._course(trend, figures), self._extremes(figures, ends), *self._gaps()]
+
+    def _course(self, trend: list[Entry], figures: Figures) -> str:
+        """Words the trend of a rate or an average, which is worth giving for an unfinished period too."""
+        draft, last = self._draft, self._entries[-1]
+        self._names_year = len({day.year for day in self._timeline.starts.values()}) > 1
+        subject = self._say("trend.subject", **({"when": ""} if self._is_own_time else {}))
+        text, span = self._trend(trend, figures, subject, is_first=True), draft.span(last.position)
+        form = self._table.formats[self._table.measures[0]]
+        is_rate = form.unit in ("share", "percent") or says_average(draft.measure)
+        is_running = span and (span.start or date.max) <= draft.today < (span.end or date.min)
+        if last in self._complete or not is_running or not is_rate:
+            return text
+        draft.says_so_far = True
+        now = "are" if is_plural(draft.measure) else "is"
+        return self._say(
+            "series.so_far", text=text, now=now, value=figures(last.value), at=self._at([last.position])
+        )
+
+    def _extremes(self, figures: Figures, ends: list[Decimal]) -> str:
+        """Names the highest and the lowest period, unless the trend starts or ends there."""
+        values = [entry.value for entry in self._complete]
+        clauses = [
+            self._say(
+                "series.extreme", extreme=self._say(end), at=self._at_value(value), value=figures(value)
+            )
+            for end, value in (("highest", max(values)), ("lowest", min(values)))
+            if value not in ends
+        ]
+        text = (
+            self._say("series.extremes", text=self._draft.say.join(clauses, "value.and")) if clauses else ""
+        )
+        is_outdone = any(
+            not min(values) < e.value < max(values) for e in self._entries if e not in self._complete
+        )
+        return self._say("series.full", text=text) if text and is_outdone else text
 
     def in_brief(self) -> list[str]:
         """Words a further measure in one sentence: its last two periods, its total or its range."""
@@ -64,7 +106,7 @@ class Series:
             return self._ends("series.other_two" if len(last_two) == 2 else "series.other_one", last_two)
         if self._is_running_total():
             return self._ends("series.other_one", self._entries[-1:])
-        figures = self._figures([total] if total else [min(values), max(values)], [])
+        figures = self._figures([total, max(values)] if total else [min(values), max(values)], [])
         if total:
             return [self._say("series.other_total", total=figures(total))]
         text = self._say("list.range", low=figures(min(values)), high=figures(max(values)))
@@ -80,6 +122,8 @@ class Series:
 
     def _running_total(self) -> list[str]:
         last = self._entries[-1]
+        if self._draft.to_date and self._is_own_time:  # which the two periods' names say
+            self._names_year, self._fields["when"] = True, ""
         return [*self._ends("series.running", [self._entries[0], last]), self._incomplete([last])]
 
     def _ends(self, key: str, entries: list[Entry]) -> list[str]:
@@ -99,12 +143,16 @@ class Series:
         if total:
             period = self._draft.scope.period
             when = self._draft.when(period) if period else self._span()
-            if period and not is_plural(self._draft.measure):
+            if self._draft.to_date:
+                key = "series.to_date" if is_plural(self._draft.measure) else "series.total"
+                text, verb = say(key, total=figures(total)), say("series.verb")
+            elif period and not is_plural(self._draft.measure):
                 text, verb = say("series.total", total=figures(total)), ""
             else:
                 text, verb = say("series.span_total", total=figures(total), when=when), say("series.verb")
+            is_outdone = any(each.value >= high for each in self._entries if each not in self._complete)
             return say(
-                "series.and_peak" if is_all_complete else "series.and_full_peak", text=text, verb=verb, **peak
+                "series.and_full_peak" if is_outdone else "series.and_peak", text=text, verb=verb, **peak
             )
         text = say("series.peak", **peak)
         if low != high and len(positions_at(self._complete, low)) <= _MOST_TIED_PERIODS:
@@ -122,7 +170,7 @@ class Series:
         entries = self._complete[1:] if skips_first else self._complete
         return entries if len(entries) > 1 else []
 
-    def _trend(self, entries: list[Entry], figures: Figures) -> str:
+    def _trend(self, entries: list[Entry], figures: Figures, subject: str, *, is_first: bool = False) -> str:
         if not entries:
             return ""
         first, last = entries[0], entries[-1]
@@ -132,21 +180,33 @@ class Series:
             steps = {b.value.compare(a.value) for a, b in pairwise(entries)}
             message = "rose" if steps == {1} else "fell" if steps == {-1} else message
         if self._timeline.grain == "day" and self._table.total and message not in ("rose", "fell"):
-            return ""  # two single days say nothing of those between them
+            return self._weeks(entries) if is_unbroken else ""
         return self._say(
             f"trend.{message}",
+            subject=subject,
             first=figures(first.value),
             last=figures(last.value),
-            first_at=self._at([first.position]),
+            first_at=self._at([first.position], with_year=is_first),
             last_at=self._at([last.position]),
             change=figures.change(last.value, first.value),
         )
+
+    def _weeks(self, days: list[Entry]) -> str:
+        """Compares the first week with the last, since two single days say nothing of those between them."""
+        if len(days) < 2 * _WEEK:
+            return ""
+        first, last = (
+            sum((each.value for each in week), Decimal()) for week in (days[:_WEEK], days[-_WEEK:])
+        )
+        figures = self._figures([first, last], [])
+        return self._say("trend.weeks", first=figures(first), last=figures(last))
 
     def _comparison(self) -> list[str]:
         """Compares the last two periods, or only sets them side by side if either is incomplete."""
         before, after = self._entries[-2:]
         scope, partial = self._draft.scope, [e for e in (after, before) if e not in self._complete]
-        if not partial and self._is_own_time and self._is_within(scope.period):  # which so adds nothing
+        is_told = self._draft.to_date if partial else self._is_within(scope.period)
+        if is_told and self._is_own_time:  # by the two periods' own names
             self._names_year = True
             self._draft.scope = replace(scope, period=None)
         figures = self._figures([], [before.value, after.value])
@@ -200,10 +260,10 @@ class Series:
             self._at(tied) if len(tied) <= _MOST_TIED_PERIODS else self._say("series.tied", count=len(tied))
         )
 
-    def _at(self, positions: list[int]) -> str:
+    def _at(self, positions: list[int], *, with_year: bool = False) -> str:
         draft = self._draft
         draft.named_rows += positions
-        names = [draft.period(position, with_year=self._names_year) for position in positions]
+        names = [draft.period(position, with_year=with_year or self._names_year) for position in positions]
         return during(draft.say.join(names), self._timeline.grain, draft.say)
 
     def _span(self) -> str:

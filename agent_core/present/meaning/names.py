@@ -7,7 +7,7 @@ from agent_core.common.text import name_words
 
 _ID = {"id", "key", "code", "zip", "zipcode", "postcode", "phone", "sku", "no", "number", "isbn", "编号"}
 _MONEY = re.compile(
-    r"\b(revenue|sales|amount|price|cost|spend|spent|profit|salary|aov|gmv|order value)\b|额|价|收入"
+    r"\b(revenue|sales|amount|price|cost|spend|spent|profit|salary|aov|gmv|[ma]rr|order value)\b|额|价|收入"
     r"|\b(order|invoice|basket|cart|bill)s? (sub)?total$"
 )
 _MONEY_OR_NOT = re.compile(r"\b(total|subtotal|fee|balance|value|paid|payment|charge|tax|net|gross)$")

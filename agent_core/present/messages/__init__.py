@@ -80,7 +80,9 @@ class Messages:
 
 def is_plural(phrase: str) -> bool:
     """Returns whether an English noun phrase is plural, as `units sold` is and `number of units` isn't."""
-    words = phrase.lower().split()
+    words = phrase.lower().partition(" (")[0].split()
+    if words[:1] in (["average"], ["median"]):
+        return False
     end = next((n for n, word in enumerate(words) if n and word in english.AFTER_A_NOUN), len(words))
     nouns = [word for word in words[:end] if word.isalpha() and not word.endswith("ed")]
     head = nouns[-1] if nouns else ""
@@ -89,7 +91,7 @@ def is_plural(phrase: str) -> bool:
 
 def capitalize(text: str) -> str:
     """Starts the text with a capital, unless its first word has a spelling of its own, as `iPhone` has."""
-    first = text.partition(" ")[0].rstrip(",:")
+    first = text.partition(" ")[0].rstrip(",:").replace("-", "")
     return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
 
 

@@ -63,6 +63,21 @@ def period_name(period: Period, say: Messages, *, in_sentence: bool = False) -> 
     return say("period.before", last=date_name(end, grain, say)) if end else ""
 
 
+def to_date_name(period: Period, today: date, say: Messages, *, is_running: bool = False) -> str:
+    """Returns `so far in 2026` for this year, month or quarter up to today, and "" for any other period.
+
+    A period that `is_running` ends later, but has no figures yet for those days.
+    """
+    grains: tuple[Grain, ...] = ("year", "month", "quarter")
+    for grain in grains:
+        if period.start and starts_a(grain, period.start):
+            end = period_from(period.start, grain).end or date.max
+            is_to_date = period.end == today + DAY or (is_running and period.end == end)
+            if is_to_date and period.start <= today < end - DAY:
+                return say("period.so_far", name=date_name(period.start, grain, say))
+    return ""
+
+
 def shift_name(shift: Shift, say: Messages) -> str:
     """Returns a step back in time, as in `a year earlier`."""
     steps = shift.months or shift.days

@@ -40,6 +40,10 @@ class Outline:
     """The filters of the whole result."""
     partial_conditions: list[list[Condition]] = field(default_factory=list)
     """Those of one branch, subquery or aggregate each."""
+    defining_conditions: list[Condition] = field(default_factory=list)
+    """Those of the partial conditions that are inside a named aggregate, and so part of what its name means."""
+    measure_conditions: list[Condition] = field(default_factory=list)
+    """Those inside the query's only aggregate, which do as much as filters of the whole."""
     column_conditions: dict[int, list[Condition]] = field(default_factory=dict)
     """Those of the partial conditions that apply to each figure, where every figure has its own subquery."""
     narrowing: list[str] = field(default_factory=list)
@@ -109,11 +113,15 @@ def _outline(tree: exp.Expr, tables: list[str], say: Messages, zone: tzinfo) -> 
     limits = read_limits(tree, say)
     ranked_by = [limit.sort_key for limit in limits if limit.is_by_rank and limit.is_outermost]
     is_distinct_on = any(each.args.get("on") for each in tree.find_all(exp.Distinct))
+    inside = list(reader.of_aggregates(tree))
+    is_lone_total = len(aggregates) == len(inside) == 1 and not tree.find(exp.Avg, exp.Div)
     return Outline(
         tables,
         is_read=True,
         conditions=list(dict.fromkeys(overall)),
-        partial_conditions=[each for each in (*filters.values(), *reader.of_aggregates(tree)) if each],
+        partial_conditions=[each for each in (*filters.values(), *(part for _, part in inside)) if each],
+        defining_conditions=[each for node, part in inside if node.find_ancestor(exp.Alias) for each in part],
+        measure_conditions=inside[0][1] if is_lone_total else [],
         column_conditions={
             position: [each for select in feeding for each in filters.get(id(select), [])]
             for position, feeding in feeding_selects(tree).items()

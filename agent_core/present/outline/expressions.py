@@ -90,12 +90,14 @@ def row_noun(select: exp.Expr | None) -> str:
 
 def event_of(name: str) -> str:
     """Returns what happened at the time that a column holds, as `cancelled` for `cancelled_on`. Otherwise ""."""
-    found = re.fullmatch(r"([a-z]+ed|paid|sold|sent)( up| in| out)? (on|at)", " ".join(name_words(name)))
+    found = re.fullmatch(
+        r"([a-z]+ed|paid|sold|sent|spent)( up| in| out)? (on|at)", " ".join(name_words(name))
+    )
     return found[1] + (found[2] or "") if found else ""
 
 
 def _column_words(node: exp.Expr) -> str:
-    name, owner = name_in_words(node.alias_or_name), _singular(name_in_words(node.meta.get("owner", "")))
+    name, owner = name_in_words(node.alias_or_name), singular(name_in_words(node.meta.get("owner", "")))
     return f"{owner} {name}" if owner and stems(owner) != stems(name) else name
 
 
@@ -104,7 +106,7 @@ def column_noun(node: exp.Expr) -> str:
     found = stored(node)
     if not found or node.name.lower() not in ("name", "title"):
         return _column_words(node)
-    return _singular(name_in_words(found[0].name))
+    return singular(name_in_words(found[0].name))
 
 
 def _arithmetic_words(node: exp.Expr, say: Messages) -> str | None:
@@ -140,11 +142,11 @@ def _aggregate_words(node: exp.Expr, say: Messages) -> str | None:
         return say("count_distinct" if is_distinct else "count", of=say.plural(of.removesuffix(" id")))
     if isinstance(node, exp.Sum) and of.startswith("total"):
         found = stored(argument) if of == "total" else None
-        return say("sum_of_totals", of=_singular(name_in_words(found[0].name))) if found else of
+        return say("sum_of_totals", of=singular(name_in_words(found[0].name))) if found else of
     return say(node.key, of=of)
 
 
-def _singular(noun: str) -> str:
+def singular(noun: str) -> str:
     if noun == "people":
         return "person"
     if not is_plural(noun):

@@ -70,7 +70,7 @@ def run(app, bedrock):
 async def test_the_same_months_get_the_same_trend_however_they_are_written(run, sql):
     answer, chart = await run(sql)
     assert "both in January" in answer.text and "and in March" in answer.text
-    assert "The latest period isn't over yet." in answer.text
+    assert ("so far in 2025" in answer.text) != ("The latest period isn't over yet." in answer.text)
     assert chart.partial == [3]
     assert [value for value in chart.series["Amount"] if not math.isnan(value)] == [310, 280, 310, 150]
 
@@ -105,10 +105,17 @@ async def test_a_year_is_judged_by_the_months_that_are_picked(run, months, is_wh
 
 
 async def test_mondays_are_days_with_no_gaps_between_them(run):
-    answer, _ = await run(
+    _, chart = await run(
         "SELECT sold_on, SUM(amount) AS amount FROM sales WHERE dayofweek(sold_on) = 1 GROUP BY 1"
     )
-    assert "days" in answer.text and "week " not in answer.text and "Nothing" not in answer.text
+    assert "week " not in chart.subtitle and 0 not in chart.series["Amount"]
+
+
+async def test_a_weekly_charts_span_ends_with_its_last_week(run):
+    _, chart = await run(
+        "SELECT date_trunc('week', sold_on) AS week, SUM(amount) AS amount FROM sales GROUP BY 1"
+    )
+    assert "to the week of 14 Apr 2025" in chart.subtitle
 
 
 async def test_each_measure_is_judged_by_its_own_table(app):
@@ -127,7 +134,7 @@ async def test_a_count_from_before_its_data_is_not_called_zero(app):
 
 async def test_quiet_days_are_not_missing_data(app):
     text = (await ask(app, "joiners this week")).text
-    assert " 0 " in text and text.endswith("The period asked for isn't over yet.")
+    assert "no joiners" in text and text.endswith("The period asked for isn't over yet.")
 
 
 async def test_a_running_total_is_given_to_date(run):

@@ -23,6 +23,7 @@ CREATE TABLE stock AS SELECT last_day(make_date(2024, i::INT, 1)) AS month FROM 
 CREATE TABLE pings AS SELECT 1717243200 + i * 86400 AS heard FROM range(10) t(i);
 CREATE TABLE alarms AS SELECT CASE WHEN i = 1 THEN DATE '2024-03-03' END AS rang_on FROM range(9) t(i);
 CREATE TABLE people AS SELECT DATE '1961-05-17' + i::INT AS birth_date, birth_date AS hired_on FROM range(9) t(i);
+CREATE TABLE clinics AS SELECT DATE '2021-01-10' + (i * 120)::INT AS opened_on FROM range(12) t(i);
 CREATE VIEW starters AS SELECT hired_on AS first_day FROM people;
 """
 TEAM = """
@@ -39,6 +40,7 @@ metrics:
   stock: {table: stock, agg: count, time: month}
   pings: {table: pings, agg: count, time: heard}
   alarms: {table: alarms, agg: count, time: rang_on}
+  openings: {table: clinics, agg: count, time: opened_on}
   births: {table: people, agg: count, time: birth_date}
   hires: {table: people, agg: count, time: hired_on}
   starters: {table: starters, agg: count, time: first_day}
@@ -58,6 +60,7 @@ def settings(tmp_path_factory):
     [
         ("cancellations in March 2025", "", False),
         ("alarms in 2024", "", False),
+        ("openings in 2024", "", False),
         ("visits in November 2024", "The data ends on 1 Nov 2024.", False),
         ("visits by month", "The data ends on 1 Nov 2024.", True),
         ("budget in 2024", "The data ends on 30 Nov 2024.", False),
@@ -71,7 +74,7 @@ def settings(tmp_path_factory):
         ("revenue by week", UNFINISHED, True),
         ("revenue by fiscal quarter", UNFINISHED, True),
         ("revenue by fiscal year", f"{UNFINISHED} The data starts on 1 Jan 2024.", True),
-        ("revenue by month in 2025", UNFINISHED, True),
+        ("revenue by month in 2025", "so far in 2025", True),
         ("revenue by month since 2024", UNFINISHED, True),
         ("revenue by month in 2024", "", False),
         ("revenue by month from 2024-01-01 to 2024-03-15", "", True),
@@ -86,7 +89,7 @@ async def test_a_metric_says_where_its_data_falls_short(make_app, settings, ques
     answer = await ask(make_app(**settings), question)
     (part,) = answer.parts
     assert statement in answer.text
-    for said in (answer.text, part.counted):
+    for said in (answer.text, part.counted.replace(UNFINISHED if "so far" in statement else "", "")):
         assert not any(word in said.replace(statement, "") for word in ("The data", "no data", "over yet"))
     assert (len(part.result.rows) - 1 in part.completeness.partial.get(1, [])) == is_partial
 

@@ -60,8 +60,8 @@ async def test_each_part_gets_one_sentence_and_the_reading_follows(make_app, bed
     )
     answer = await ask(make_app(), "regions, and how many big orders?")
     assert answer.text == (
-        "US has the highest revenue (where region is not empty), at 1,240.00, or 61% of the total (2,041.00). "
-        "There are 3 big orders (where amount is at least 200). How I read it: big means 200 or more."
+        "US has the highest revenue, at 1,240.00, or 61% of the total (2,041.00). "
+        "Only orders with a recorded region are counted. There are 3 big orders. How I read it: big means 200 or more."
     )
     assert [part.title for part in answer.parts] == ["Regions", "Big orders"]
 

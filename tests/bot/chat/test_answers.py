@@ -1,6 +1,6 @@
 """What a reply holds besides its sentence: the SQL, the next questions and the labels. On every platform."""
 
-from tests.doubles.bedrock import call, run_sql
+from tests.doubles.bedrock import call, run_sql, say
 from tests.servers.process import wait_until
 from tests.shop import ACCESS
 
@@ -11,7 +11,9 @@ LONG_SQL = "\nUNION ALL\n".join(
 
 def test_long_sql_is_behind_a_button(chat, start, bedrock):
     start()
-    bedrock.script(run_sql("SELECT COUNT(*) AS orders FROM orders") + run_sql(LONG_SQL))
+    bedrock.script(
+        run_sql("SELECT COUNT(*) AS orders FROM orders") + run_sql(LONG_SQL), say("Here they are.")
+    )
     thread = chat.say("how many orders, and each one's amount?")
     first, second = thread.answer(), thread.answer(2)
     assert "Show SQL" not in first.buttons

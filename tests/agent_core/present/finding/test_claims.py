@@ -150,12 +150,13 @@ class Reader:
             self.figure(total, self.total())
 
     def second(self, names, value):
-        self.place(names, value, from_top=self.table.outline.sort_key.is_descending, skip=1)
+        key = self.table.outline.sort_key
+        self.place(names, value, from_top=not self.table.is_ranked or key.is_descending, skip=1)
 
     def peak(self, extreme, names, value):
-        assert ("complete" in self.text) == bool(self.partial)
+        assert self.partial or "complete" not in self.text
         if LABEL.search(names):
-            self.place(names, value, from_top=extreme == "highest", complete=True)
+            self.place(names, value, from_top=extreme == "highest", complete="complete" in self.text)
 
     def pair(self, value, name, other_value, other, difference, share):
         self.place(name, value, from_top=True)
@@ -192,6 +193,10 @@ class Reader:
 
     def check(self, text):
         """Checks each claim, and that no figure is left that no claim explains."""
+        if len(years := set(re.findall(r" (20\d\d)\b", text))) == 1:  # the year is said only once
+            text = re.sub(
+                rf"({'|'.join(f'{each:%B}' for each in MONTHS)})(?! 20)", rf"\1 {years.pop()}", text
+            )
         self.text, month = text, r"(\w+ \d{4})"
         claims = {
             rf"([^.]+?) (?:has|had|are tied for|were tied for) the (highest|lowest|most|fewest)[a-z ]*, at ({N})(?:, or ({N}) of the total(?: \(({N})\))?)?": self.leader,
@@ -206,6 +211,7 @@ class Reader:
             rf"totalled ({N})": lambda value: self.figure(value, self.total()),
             r"(\d+) months in between|There is no data for": self.gaps,
             rf"({N}) (?:for each of these|in each of) \d+": self.level,
+            rf"Each of these \d+ \w+ ha[sd] ({N})": self.level,
         }
         for pattern, claim in claims.items():
             for match in re.finditer(pattern, text):

@@ -1,9 +1,8 @@
 import pytest
 
 from agent_core.present.counted import what_was_counted
-from agent_core.present.finding import can_word
 from agent_core.present.messages import Messages
-from tests.agent_core.present.finding.worded import outline_of, run, word
+from tests.agent_core.present.finding.worded import is_worded_by_code, outline_of, word
 from tests.asking import ask, notes, rows
 from tests.support import duck, folder
 
@@ -22,10 +21,13 @@ MARCH = "{0} >= '2025-03-01' AND {0} < '2025-04-01'"
         (f"{REVENUE} QUALIFY {RANK} <= 3 ORDER BY 2 DESC", f"{TOP} Next is France, at $610.25."),
         (f"{RANKED} SELECT country, revenue FROM t WHERE place < 3", f"{TOP} Next is France, at $610.25."),
         (f"{REVENUE} QUALIFY {RANK} = 1", TOP),
-        (f"{REVENUE} QUALIFY {RANK} = 2", "For France, revenue (filtered as noted below) is $610.25."),
+        (
+            f"{REVENUE} QUALIFY {RANK} = 2",
+            "For France, revenue is $610.25. This covers only part of the data.",
+        ),
         (
             f"{RANKED} SELECT SUM(revenue) AS revenue FROM t WHERE place <= 2",
-            "Revenue (filtered as noted below) is $1,890.25.",
+            "Revenue is $1,890.25. This covers only part of the data.",
         ),
         (
             f"SELECT country, COUNT(*) AS orders {J} GROUP BY 1 QUALIFY RANK() OVER (ORDER BY COUNT(*) DESC) = 1 ORDER BY 1",
@@ -34,11 +36,11 @@ MARCH = "{0} >= '2025-03-01' AND {0} < '2025-04-01'"
         (
             "SELECT name, COUNT(o.id) AS orders FROM customers c LEFT JOIN orders o ON o.customer_id = c.id AND status = 'paid' "
             "GROUP BY 1 QUALIFY RANK() OVER (ORDER BY COUNT(o.id)) = 1",
-            "Edda has the fewest orders with status paid, at 0.",
+            "Edda has the fewest paid orders, at 0.",
         ),
         (
             f"SELECT name, SUM(minutes) AS minutes {VISITS} GROUP BY m.id, name ORDER BY 2 DESC",
-            "Eve has the highest minutes, at 80. Next is Dan, at 40.",
+            "Eve has the most minutes, at 80. Next is Dan, at 40.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue, AVG(amount)::INT AS typical_size {J} GROUP BY 1 ORDER BY 2 DESC",
@@ -47,7 +49,7 @@ MARCH = "{0} >= '2025-03-01' AND {0} < '2025-04-01'"
         ),
         (
             f"SELECT country, SUM(amount) AS revenue, COUNT(*) AS orders {J} GROUP BY 1 ORDER BY 2 DESC LIMIT 1",
-            f"{TOP} For USA, there are 2 orders.",
+            f"{TOP} USA has 2 orders.",
         ),
     ],
 )
@@ -65,7 +67,7 @@ def test_a_rank_is_counted_as_a_limit():
     [
         (
             "SELECT COUNT(*) AS members FROM members WHERE cancelled_on IS NULL",
-            "There are 2 members (not cancelled).",
+            "There are 2 members that aren't cancelled.",
         ),
         (
             f"SELECT COUNT(*) AS visits FROM visits WHERE {MARCH.format('entered_at')}",
@@ -77,12 +79,12 @@ def test_a_rank_is_counted_as_a_limit():
         ),
         (
             "SELECT COUNT(*) AS members FROM members WHERE year(joined_on) = 2025",
-            "There are 2 members (joined in 2025).",
+            "There were 2 members that joined in 2025.",
         ),
         (
             "SELECT COUNT(*) AS members FROM members m WHERE EXISTS "
             f"(SELECT 1 FROM visits v WHERE v.member_id = m.id AND {MARCH.format('entered_at')})",
-            "There are 2 members (with visits in March 2025).",
+            "There are 2 members with visits in March 2025.",
         ),
         (
             "SELECT 100.0 * COUNT(*) FILTER (status = 'pending') / COUNT(*) AS pending_pct FROM orders",
@@ -91,7 +93,7 @@ def test_a_rank_is_counted_as_a_limit():
         ("SELECT AVG(minutes) AS avg_visit_minutes FROM visits", "Average visit time is 50 minutes."),
         (
             "SELECT COUNT(*) AS members, COUNT(*) FILTER (year(joined_on) = 2025) AS joined_this_year FROM members",
-            "There are 3 members and 2 joined this year.",
+            "There are 3 members, and 2 joined this year.",
         ),
         (
             "SELECT id, name, joined_on FROM members WHERE id = 3",
@@ -99,12 +101,12 @@ def test_a_rank_is_counted_as_a_limit():
         ),
         (
             f"SELECT name, country {J} WHERE amount > 30 ORDER BY o.id",
-            "There are 6 orders (where amount is over 30), for Ada, Bruno and Carla.",
+            "There are 6 orders whose amount is over 30, for Ada, Bruno and Carla.",
         ),
         (
             "WITH r AS (SELECT SUM(amount) AS revenue FROM orders WHERE status = 'paid' AND year(ordered_on) = 2025), "
             "v AS (SELECT COUNT(*) AS visits FROM visits WHERE year(entered_at) = 2025) SELECT revenue, visits FROM r , v",
-            "In 2025, revenue with status paid was $1,670.75 and visits were 3.",
+            "In 2025, there were 3 visits, and revenue (paid orders only) was $1,670.75.",
         ),
     ],
 )
@@ -125,7 +127,7 @@ def test_a_chinese_rate_loses_its_suffix():
     ],
 )
 def test_unlike_counts_and_cohorts_are_left_to_the_model(sql):
-    assert not can_word("show it", *run(sql), outline_of(sql))
+    assert not is_worded_by_code(sql)
     assert "number of orders" not in word(sql).lower()
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from agent_core.present.finding import can_word
-from tests.agent_core.present.finding.worded import run, word
+from tests.agent_core.present.finding.worded import is_worded_by_code, word
 
 J = "FROM orders o JOIN customers c ON c.id = o.customer_id"
 Y = "ordered_on >= '2025-01-01' AND ordered_on < '2026-01-01'"
@@ -15,14 +14,14 @@ MONTH = "date_trunc('month', ordered_on) AS month"
             f"SELECT SUM(amount) AS revenue {J} WHERE country = 'Germany' AND {Y}",
             "Revenue in Germany was $80.00 in 2025.",
         ),
-        ("SELECT COUNT(*) FROM orders WHERE status = 'paid'", "There are 5 orders with status paid."),
+        ("SELECT COUNT(*) FROM orders WHERE status = 'paid'", "There are 5 paid orders."),
         (
             "SELECT COUNT(*) AS order_count FROM orders WHERE status = 'refunded'",
-            "Order count with status refunded is 1.",
+            "There is 1 refunded order.",
         ),
         (
             f"SELECT COUNT(*) AS orders, AVG(amount) AS avg_amount FROM orders WHERE {Y}",
-            "In 2025, there were 6 orders and average amount was $358.15.",
+            "In 2025, there were 6 orders, and average amount was $358.15.",
         ),
         ("SELECT MAX(ordered_on) AS latest_order FROM orders", "Latest order is 2 Apr 2025."),
         (
@@ -35,9 +34,12 @@ MONTH = "date_trunc('month', ordered_on) AS month"
         ),
         (
             "SELECT name, country, region FROM customers WHERE email = 'ada@example.com'",
-            "For Ada, country is Germany and region is EU (where email is ada@example.com).",
+            "For Ada, country is Germany and region is EU. Only customers whose email is ada@example.com are counted.",
         ),
-        ("SELECT email FROM customers WHERE id = 4", "Email (where id is 4) is empty."),
+        (
+            "SELECT email FROM customers WHERE id = 4",
+            "Email is empty. Only customers whose id is 4 are counted.",
+        ),
         ("SELECT name FROM products ORDER BY price DESC LIMIT 1", "Tent has the highest price."),
         (
             "SELECT name FROM products ORDER BY price DESC NULLS FIRST LIMIT 1",
@@ -45,7 +47,7 @@ MONTH = "date_trunc('month', ordered_on) AS month"
         ),
         (
             "SELECT amount FROM orders WHERE id = 1 OR id = 2 LIMIT 1",
-            "Amount (where id is 1 or id is 2) is $50.25. There may be other rows.",
+            "Amount is $50.25. There may be other rows. Only records where id is 1 or id is 2 are counted.",
         ),
         ("SELECT SUM(amount) AS revenue FROM orders WHERE region = 'Mars'", "No data was found in Mars."),
         ("SELECT id FROM orders WHERE ordered_on >= '2030-01-01'", "No data was found from 2030 onwards."),
@@ -80,11 +82,11 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY ROLLUP (1)",
-            "USA has the highest revenue, at $1,280.00, or 63% of the total ($2,041.00). Of these 4, China has the lowest, at $20.50.",
+            "USA has the highest revenue, at $1,280.00, or 63% of the total ($2,041.00). Next is France, at $610.25.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 HAVING COUNT(*) > 1 ORDER BY 2 DESC",
-            "USA has the highest revenue (where number of orders is over 1), at $1,280.00. Next is France, at $610.25.",
+            "USA has the highest revenue, at $1,280.00. Next is France, at $610.25. Only those with more than 1 order are counted.",
         ),
         (
             f"SELECT country, SUM(amount) - 200 AS profit {J} GROUP BY 1 ORDER BY 2 DESC",
@@ -104,7 +106,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, COUNT(*) AS orders {J} WHERE country <> 'China' GROUP BY 1",
-            "Orders (where country is not China) are 2 for each of these 3 countries.",
+            "Each of these 3 countries has 2 orders. Only customers whose country is not China are counted.",
         ),
         (
             "SELECT region, COUNT(*) AS orders FROM orders GROUP BY 1 ORDER BY 1",
@@ -120,7 +122,7 @@ def test_one_row(sql, finding):
         ),
         (
             "SELECT status, amount FROM orders ORDER BY amount DESC LIMIT 1",
-            "The highest amount is $1,240.00, for paid.",
+            "The highest amount is $1,240.00, for Paid.",
         ),
         (
             f"SELECT status, o.region, SUM(amount) AS revenue {J} GROUP BY 1, 2 ORDER BY 1, 2",
@@ -145,7 +147,7 @@ def test_a_ranking(sql, finding):
         ),
         (
             f"SELECT {MONTH}, AVG(amount) AS avg_amount FROM orders WHERE ordered_on < '2025-02-01' GROUP BY 1",
-            "Average amount before February 2025 was highest in January 2025, at $660.00, and lowest in November 2024, at $50.25. It rose every month from $50.25 in November 2024 to $660.00 in January 2025.",
+            "Average amount rose every month from $50.25 in November 2024 to $660.00 in January 2025.",
         ),
         (
             f"SELECT {MONTH}, SUM(amount) AS revenue FROM orders WHERE ordered_on >= '2025-01-10' GROUP BY 1",
@@ -173,7 +175,7 @@ def test_a_ranking(sql, finding):
         ),
         (
             f"SELECT {MONTH}, country, SUM(amount) AS revenue {J} WHERE {Y} GROUP BY 1, 2",
-            "Revenue was $1,790.75 in 2025, and highest in January at $1,320.00. Over the whole period, USA had the highest revenue, at $1,280.00, or 71% of the total.",
+            "Revenue was $1,790.75 in 2025, and highest in January at $1,320.00. It went from $1,320.00 in January to $450.25 in March, down 66%. Over the whole period, USA had the highest revenue, at $1,280.00, or 71% of the total.",
         ),
     ],
 )
@@ -195,7 +197,7 @@ def test_a_series(sql, finding):
         ("SELECT country FROM customers", "There are 5 customers."),
         (
             "SELECT * FROM orders ORDER BY ordered_on DESC LIMIT 6",
-            "Here are the latest 6 orders, by ordered on. Amount is between $20.50 and $1,240.00.",
+            "Here are the latest 6 orders, by date ordered. Amount is between $20.50 and $1,240.00.",
         ),
         ("SELECT name FROM products ORDER BY price DESC LIMIT 2", "Highest by price: Tent and Kettle."),
         (
@@ -229,7 +231,7 @@ def test_a_list(sql, finding):
         ),
         (
             f"SELECT {MONTH}, SUM(amount) AS revenue FROM orders WHERE {Y} GROUP BY 1",
-            "2025年，revenue 共计 $1,790.75，其中 1月最高，为 $1,320.00。从 1月的 $1,320.00 到 3月的 $450.25，下降 66%。",
+            "2025年，revenue 共计 $1,790.75，其中 1月最高，为 $1,320.00。从 1月的 $1,320.00 降至 3月的 $450.25，下降 66%。",
         ),
         (
             "SELECT year(ordered_on) AS year, SUM(amount) AS revenue FROM orders GROUP BY 1",
@@ -283,4 +285,4 @@ def test_an_unfinished_period_gives_no_peak_or_trend(sql, finding):
     ],
 )
 def test_what_code_words_badly_is_left_to_the_model(question, sql, expected):
-    assert can_word(question, *run(sql)) is expected
+    assert is_worded_by_code(sql, question) is expected

@@ -9,7 +9,7 @@ import duckdb
 
 from agent_core.analyst.completeness import Periods
 from agent_core.language.calendar import Calendar
-from agent_core.present.finding import Scope, Table, write_finding
+from agent_core.present.finding import Scope, Table, can_word, write_finding
 from agent_core.present.formats import choose_formats
 from agent_core.present.messages import Messages
 from agent_core.present.outline import read_outline
@@ -71,12 +71,19 @@ def run(sql):
     return result, choose_formats(Executed(_prepare(sql, "duckdb"), result), declarations)
 
 
-def text_of(table, scope=None, language="en"):
+def text_of(table, scope=None, language="en", reading=""):
     say = Messages(language)
-    return say.sentences(write_finding(table, scope or Scope(), say, TODAY).sentences)
+    finding = write_finding(table, scope or Scope(), say, TODAY, reading=reading)
+    return say.sentences([*finding.sentences, finding.note])
 
 
-def word(sql, language="en", *, last_period_is_partial=False, **facts):
+def is_worded_by_code(sql, question="show it", language="en"):
+    (result, formats), outline = run(sql), outline_of(sql, language=language)
+    table = Table(result, formats, outline, outline.may_be_cut(len(result.rows)))
+    return can_word(question, table, Scope.of_query(outline, result.columns), Messages(language))
+
+
+def word(sql, language="en", *, reading="", last_period_is_partial=False, **facts):
     result, formats = run(sql)
     measures = [index for index, form in enumerate(formats) if form.role == "measure"]
     tree = analyse(_prepare(sql, "duckdb"), _catalog("duckdb"))
@@ -89,4 +96,5 @@ def word(sql, language="en", *, last_period_is_partial=False, **facts):
         Table(result, formats, outline, is_limited, **facts),
         Scope.of_query(outline, result.columns),
         language,
+        reading,
     )
