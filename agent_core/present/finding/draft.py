@@ -31,6 +31,7 @@ from agent_core.types.format import PERIODS, as_moment
 _COUNT_OF = re.compile(r"(total )?((?P<one>.+) count|(number of )?(?P<many>.+))")
 _LENGTH_OF_TIME = re.compile(r"time$|\b(duration|length|age|delay|tenure|latency|wait)$|时间$|时长$")
 _EVENT_CLAUSE = re.compile(r"[a-z]+ed (this|last|in) .+")
+_WORD = re.compile(r"(?![$€£¥<>]|\d+\W)[\W\d_]*[^\W\d_]")  # has a letter, and is no band such as `5 to 9`
 _LONGEST_NAME = 60
 _MOST_NAMED = 3
 _PRESENT = {"is_": "is", "are": "are", "has": "has"}
@@ -302,9 +303,7 @@ class Draft:
         text = self.cell(position, column)
         if form.pattern == "%m" and text.isdecimal() and 1 <= int(text) <= len(MONTHS):
             return date_name(self.today.replace(month=int(text), day=1), "month", self.say, with_year=False)
-        is_word = (
-            isinstance(value, str) and any(map(str.isalpha, text)) and (len(text) > 1 or not text.isascii())
-        )
+        is_word = isinstance(value, str) and bool(_WORD.match(text)) and (len(text) > 1 or not text.isascii())
         if re.fullmatch(r"[a-z]+([_ ][a-z]+)*", text) and is_word:  # so that `open` reads as a name
             return capitalize(text.replace("_", " "))
         if is_word or form.kind in PERIODS:

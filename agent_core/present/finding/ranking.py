@@ -160,7 +160,7 @@ def word_leader(
 def _counts_by_kind(draft: Draft, columns: Sequence[int]) -> bool:
     """Whether the groups describe what is counted, as a status, a reason or a score does, and own nothing."""
     group, table = _group(draft, columns), draft.table
-    is_a_kind = is_kind(group) or group.endswith("reason") or table.formats[columns[0]].is_group
+    is_a_kind = is_kind(group) or table.formats[columns[0]].is_group
     return len(columns) == 1 and is_a_kind and bool(draft.counted(table.measures[0]))
 
 
@@ -198,15 +198,24 @@ def _two_things(draft: Draft, columns: Sequence[int], total: Decimal | None) -> 
     low, high = sorted(draft.table.entries)
     figures = Figures(draft.table.formats[draft.table.measures[0]], draft.say, [], [low.value, high.value])
     name, other = draft.name(high.position, columns), draft.name(low.position, columns)
-    both = draft("pair", name=name, other=other, value=figures(high.value), other_value=figures(low.value))
+    things = draft.counted(draft.table.measures[0])
+    both = draft(
+        "pair.count" if things else "pair",
+        measure=things or draft.measure,
+        name=name,
+        other=other,
+        value=figures(high.value),
+        other_value=figures(low.value),
+    )
     if (
         draft.table.outline.has_unfinished_branch(draft.today)
         or draft.table.completeness.has_unfinished_group
     ):
         return [both]
     gap = draft("pair.gap", name=name, difference=figures.difference(high.value, low.value))
-    if total:
-        gap = draft("pair.share", text=gap, share=percentage(high.value / total))
+    if total:  # a gap of several hundred percent says less than the share does
+        key = "pair.most" if high.value > 2 * low.value else "pair.share"
+        gap = draft(key, name=name, text=gap, share=percentage(high.value / total))
     return [both] if _incomplete_period(draft) else [both, gap]
 
 

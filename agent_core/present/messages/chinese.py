@@ -203,6 +203,8 @@ MESSAGES = {
     "pair": "{when}{where}{name}的{measure}为{value}，{other}为{other_value}",
     "pair.gap": "{name}高出{difference}",
     "pair.share": "{text}，占总计的{share}",
+    "pair.count": "{when}{where}{name}的{measure}为{value}，{other}为{other_value}",
+    "pair.most": "{name}占总计的{share}",
     "columns.higher": "{measure}比{other}高{difference}",
     "columns.lower": "{measure}比{other}低{difference}",
     "change.up": "{when}{where}{at}的{measure}为{value}，比{other_at}的{other_value}上升{difference}",

@@ -210,6 +210,8 @@ MESSAGES = {
     "pair": "{measure}{where}{when} {be} {value} for {name} and {other_value} for {other}",
     "pair.gap": "{name} {is_} {difference} higher",
     "pair.share": "{text}, with {share} of the total",
+    "pair.count": "{name} {has} {value} {measure}{where}{when}, and {other} {has} {other_value}",
+    "pair.most": "{name} {has} {share} of the total",
     "columns.higher": "{measure} {be} {difference} higher than {other}",
     "columns.lower": "{measure} {be} {difference} lower than {other}",
     "change.up": "{measure}{where}{when} {be} {value} {at}, up {difference} from {other_value} {other_at}",

@@ -54,7 +54,7 @@ def things_of(test: exp.Expr, say: Messages) -> str:
 
 def is_kind(subject: str) -> bool:
     """Returns whether the column's values describe its rows, as those of `status` do, and name nothing."""
-    return subject.rpartition(" ")[2] in _STATES | _GRADES
+    return subject.rpartition(" ")[2] in {*_STATES, *_GRADES, "reason"}
 
 
 def is_noun(text: str) -> bool:
@@ -73,7 +73,8 @@ def of_values(
     """Words a test that keeps some values of a column, or all but those."""
     are_words = all(is_wordy(each) and re.fullmatch(r"[A-Za-z_ -]+", each) for each in values)
     is_state = subject.rpartition(" ")[2] in _STATES
-    if not are_words or not (is_kind(subject) or (not is_negated and all(map(str.islower, values)))):
+    is_adjective = is_state or subject.rpartition(" ")[2] in _GRADES
+    if not are_words or not (is_adjective or (not is_negated and all(map(str.islower, values)))):
         relation = "is_not" if is_negated else "is"
         return _whose(
             say(relation, subject=subject, value=say.join(values, "or")), subject, values, say, is_negated

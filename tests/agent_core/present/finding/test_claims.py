@@ -161,7 +161,8 @@ class Reader:
     def pair(self, value, name, other_value, other, difference, share):
         self.place(name, value, from_top=True)
         self.place(other, other_value, from_top=False)
-        self.change("up", difference, self.value_of(name), self.value_of(other))
+        if difference:
+            self.change("up", difference, self.value_of(name), self.value_of(other))
         if share:
             self.equals(share, self.value_of(name) / self.total())
 
@@ -198,11 +199,13 @@ class Reader:
                 rf"({'|'.join(f'{each:%B}' for each in MONTHS)})(?! 20)", rf"\1 {years.pop()}", text
             )
         self.text, month = text, r"(\w+ \d{4})"
+        text = re.sub(rf"(\w+) ha[sd] ({N}) orders, and (\w+) ha[sd] ({N})", r"\2 for \1 and \4 for \3", text)
         claims = {
             rf"([^.]+?) (?:has|had|are tied for|were tied for) the (highest|lowest|most|fewest)[a-z ]*, at ({N})(?:, or ({N}) of the total(?: \(({N})\))?)?": self.leader,
             rf"Next \w+ (.+?), (?:tied )?at ({N})": self.second,
             rf"(highest|lowest) in (.+?),? at ({N})": self.peak,
             rf"({N}) for (\w+) and ({N}) for (\w+)\. \2 is (.+) higher(?:, with ({N}) of the total)?": self.pair,
+            rf"({N}) for (\w+) and ({N}) for (\w+)\. \2 has ()({N}) of the total": self.pair,
             rf"(went|rose|fell)(?: every month)? from ({N}) in {month} to ({N}) in {month}(?:, (up|down) ({N}(?: percentage points?)?))?": self.trend,
             rf"({N}) in {month}, (up|down) (.+) from ({N}) in {month}": self.two_periods,
             rf"({N}) (?:both )?in {month}(?:(?:, the same as| and) in {month})?": lambda value, *months: [

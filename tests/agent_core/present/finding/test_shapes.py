@@ -121,6 +121,10 @@ def test_one_row(sql, finding):
             "China has the lowest revenue, at $20.50, among the countries that have any. Next is Germany, at $130.25.",
         ),
         (
+            "SELECT IF(amount > 40, '$41 and up', '$0 to $40') AS band, COUNT(*) AS orders FROM orders GROUP BY 1",
+            "Band $41 and up has 5 orders, and band $0 to $40 has 3. Band $41 and up is 2 (67%) higher, with 63% of the total.",
+        ),
+        (
             "SELECT status, amount FROM orders ORDER BY amount DESC LIMIT 1",
             "The highest amount is $1,240.00, for Paid.",
         ),
