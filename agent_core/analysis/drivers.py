@@ -100,7 +100,7 @@ class DriverSearch:
         while True:
             fewer = min((best - {each} for each in best if each), key=self._cost, default=best)
             if self._cost(fewer) >= self._cost(best):
-                return [each for each in self._candidates if each in best and each]
+                return [each for each in self._candidates if each in best and not _is_implied(each, best)]
             best = fewer
 
     def _neighbours(self, drivers: frozenset[Segment]) -> Iterator[frozenset[Segment]]:
@@ -132,6 +132,11 @@ class DriverSearch:
     def _deviance(self, effects: Array, ridge: Array) -> float:
         odds = self._offset + self._design @ effects
         return float(2 * self._trials @ (np.logaddexp(0, odds) - self._after * odds) + ridge @ effects**2)
+
+
+def _is_implied(segment: Segment, drivers: frozenset[Segment]) -> bool:
+    """Whether it adds nothing to name: it is everything, or a pair whose two values are both drivers."""
+    return len(segment) != 1 and all((each,) in drivers for each in segment)
 
 
 def _distinct(

@@ -58,7 +58,9 @@ def judge(step: Step, history: Sequence[Step], last_year: Step | None, *, is_rat
     wobble = spreads[by_calendar] if has_history else _WOBBLE_WITHOUT_HISTORY
     deviation = max(wobble, _LEAST_WOBBLE, _by_chance(step, is_ratio))
     change = _change(step, is_ratio, by_calendar)
-    is_unusual = abs(change) > _UNUSUAL * deviation
+    # Student's t, to first order: a deviation from few steps may be too small.
+    allowance = 1 + (_UNUSUAL**2 + 1) / (4 * len(history)) if has_history else 1
+    is_unusual = abs(change) > _UNUSUAL * allowance * deviation
     earlier = _change(last_year, is_ratio, by_calendar) if last_year else 0
     # A season's own swings widen the usual deviation, so last year's step is held against chance alone.
     trend = median(_change(each, is_ratio, by_calendar) for each in history) if has_history else 0
