@@ -87,7 +87,8 @@ def _counts(number: Number, clause: Clause, grid: Grid) -> Iterator[int]:
         return
     yield from matching
     is_whole = cues.OUT_OF.search(before) or re.match(" ?个[^ #]{0,3}中", after)
-    if is_whole or not (matching or scope_of(clause.subject, grid)):
+    labels = clause.keys if re.match(r" of (the )?#", after) else clause.subject
+    if is_whole or not (matching or scope_of(labels, grid)):
         yield from sizes
     if not matching:
         yield from _labelled(clause, grid)
@@ -108,8 +109,9 @@ def _sizes(number: Number, clause: Clause, grid: Grid) -> set[int]:
 
 def _labelled(clause: Clause, grid: Grid) -> Iterator[int]:
     """Yields how many rows have the clause's labels, and how many labels the sentence lists."""
-    if (scope := subject_scope(clause, grid)) and not grid.is_cut:
-        yield len(set.intersection(*(rows_with(keys, grid) for keys in scope.values())))
+    for scope in (subject_scope(clause, grid), scope_of(clause.keys, grid)):
+        if scope and not grid.is_cut:
+            yield len(set.intersection(*(rows_with(keys, grid) for keys in scope.values())))
     for each in clause.sentence:
         yield from (len(keys) for keys in scope_of(each.keys, grid).values() if len(keys) > 1)
 

@@ -26,6 +26,8 @@ from agent_core.checks.sentence.scope import (
 from agent_core.checks.sentence.wording import Wording
 from agent_core.present.meaning.units import unit_named
 
+_GAP = re.compile(r"( \w+){0,2} ((?P<under>short of|below|under|behind)|above|over|ahead of)\b")
+
 
 @dataclass
 class Figure:
@@ -41,6 +43,8 @@ class Figure:
         for cells in self._series():
             levels = () if words.is_surely_change else filter(None, self._levels(cells))
             if any(words.shows(each, currencies.get(each.cells[0].row)) for each in levels):
+                return True
+            if self._is_gap_to_target(cells):
                 return True
             if self._is_stored_change(cells) or (
                 words.may_be_change and any(map(self._is_change, self._pairs(cells)))
@@ -152,6 +156,19 @@ class Figure:
 
     def _pairs(self, cells: list[Cell]) -> list[Pair]:
         return pairs(self.clause, self._subject, cells, self.grid, self.evidence)
+
+    def _is_gap_to_target(self, cells: list[Cell]) -> bool:
+        """Whether it is how far the subject is from a number that the asker gave: “1.6 points short of 90%”."""
+        own, gap = (
+            select(cells, self._subject, self.grid),
+            _GAP.match(self.clause.mentions.text, self.number.end),
+        )
+        later = self.clause.numbers[self.clause.numbers.index(self.number) + 1 :]
+        if not (gap and later and len(own) == 1 and later[0].text.split()[-1] in self.evidence.question):
+            return False
+        cell = own[0]
+        difference = cell.value - later[0].value / (100 if cell.measure.format.kind == "fraction" else 1)
+        return (difference < 0) == bool(gap["under"]) and self._words.is_size(difference, cell.measure)
 
     def _is_change(self, pair: Pair) -> bool:
         if self.number.unit == "times":

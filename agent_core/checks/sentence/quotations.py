@@ -83,7 +83,7 @@ def _is_numeric_label(number: Number, clause: Clause, grid: Grid) -> bool:
     is_label = any(f"{number.value:.15g}" in labels for labels in grid.labels.values())
     noun = set(keywords(clause.text_after(number))[:1])
     is_amount = any(noun & measure.words for measure in grid.measures)
-    is_count = _HAD.search(clause.text_before(number))
+    is_count = _HAD.search(clause.text_before(number)) or re.match(r" of (the )?#", clause.text_after(number))
     return is_label and number.unit == "plain" and not is_amount and not is_count
 
 

@@ -123,6 +123,14 @@ def _verdict(phrase: Phrase, clause: Clause, cells: Sequence[Cell], grid: Grid) 
     if not (claim := _read_claim(phrase, clause, cells, own)):
         return None
     scope, verdicts = override(subject_scope(clause, grid), own), []
+    if len(scope) > 1 and claim.first == 1 and not claim.follows and len(claim.ends) == 1:
+        # One row, named by its labels and its figure: “the largest is a $90 damage claim from Apex”.
+        best = max(cells, key=lambda cell: cell.value * claim.ends[0])
+        is_quoted = any(Wording(each, clause).is_size(best.value, best.measure) for each in phrase.numbers)
+        if is_quoted and select([best], scope, grid):
+            return not _is_cut_off(claim.ends[0], clause, cells, grid)
+        if not clause.before and re.match(r"\s*the \w+est (is|was) an? #", clause.words, re.IGNORECASE):
+            return False  # its labels describe the row, and don't narrow the field
     for dimension in list(without(scope, WIDER_TIME) or scope):
         first = _next_place(clause, dimension, grid) if claim.follows else claim.first
         if not first:

@@ -203,7 +203,7 @@ class _Chooser:
     def _is_listing(self) -> bool:
         """Whether the rows are records to look up, rather than figures to compare."""
         if any(self.table.direction(index) == -1 for index in self.measures) and len(self.table.rows) > 2:
-            return False
+            return self.spec.over_time and len(self.labels) > _MOST_LABELS
         is_summary = any(self.table.formats[index].role != "id" for index in self.spec.x)
         return len(self.labels) > _MOST_LABELS or not (is_summary or len(self.labels) == 1)
 

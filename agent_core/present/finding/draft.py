@@ -15,6 +15,7 @@ from agent_core.present.finding.filters import inline, is_inline, is_stated, mod
 from agent_core.present.finding.scope import Scope
 from agent_core.present.finding.table import Table
 from agent_core.present.formats import heading, mid_sentence
+from agent_core.present.meaning.names import currency_in
 from agent_core.present.messages import Messages, capitalize, is_plural
 from agent_core.present.messages.dates import (
     GRAIN_MONTHS,
@@ -34,6 +35,8 @@ _EVENT_CLAUSE = re.compile(r"[a-z]+ed (this|last|in) .+")
 _WORD = re.compile(r"(?![$€£¥<>]|\d+\W)[\W\d_]*[^\W\d_]")  # has a letter, and is no band such as `5 to 9`
 _LONGEST_NAME = 60
 _MOST_NAMED = 3
+_MOST_WORDS_IN_A_NOUN = 2
+"""“Paid orders” reads well, and “delivered late shipments” doesn't."""
 _PRESENT = {"is_": "is", "are": "are", "has": "has"}
 _PAST = {"is_": "was", "are": "were", "has": "had"}
 
@@ -145,6 +148,8 @@ class Draft:
             and stems(each.things)[-1:] in kinds
         ]
         after = [each for each in own if each.phrase.after]
+        if len(own) - len(after) + len(things.split()) > _MOST_WORDS_IN_A_NOUN:
+            own = after
         is_dated = self.scope.period or any(each.recent for each in self.scope.filters)
         if may_follow and len(after) == 1 and not is_dated:  # or the period would seem to be the filter's
             self.modifier = f" {modifiers(after, self.say)}"
@@ -175,6 +180,9 @@ class Draft:
             return self.say("noun.date", event=event)
         elif form.suffix:
             text = self._without_unit(text, form.suffix.strip())
+        elif form.symbol and len(words := text.split()) > 1 and currency_in(words[-1]) == form.symbol:
+            text = " ".join(words[:-1]).removesuffix(" in")  # the figure carries it
+        text = re.sub(r"^(on|in|off) (?=\w+ \w)", r"\1-", text)  # as in “on-time rate”
         for spelling in self._spellings:
             text = re.sub(rf"\b{' '.join(name_words(spelling))}(?=s?\b)", spelling, text)
         first, _, rest = text.partition(" ")
@@ -191,7 +199,7 @@ class Draft:
             for part in (*outline.partial_conditions, outline.conditions)
             for each in part
             for value in each.values
-            if re.fullmatch(r"[A-Za-z][A-Za-z_ -]*", value)
+            if re.fullmatch(r"[A-Za-z][A-Za-z_ -]*", value) and not re.match(r"(in|on|off)_", value)
         ]
         return values + ([] if self.question.isupper() else re.findall(r"\b[A-Z]{2,4}\b", self.question))
 

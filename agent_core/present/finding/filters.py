@@ -9,6 +9,7 @@ from agent_core.present.outline import Condition
 from agent_core.present.outline.phrases import is_kind, is_noun, is_wordy
 
 _PLACES = frozenset(("country", "city", "region", "continent", "province", "territory", "state"))
+_DIRECTION = re.compile(r"(?i)((north|south)[ -]?)?(east|west|central)?")
 _NEGATION = re.compile(r"\b(not?|non|never|without|except|exclud\w+|out|other than)\b|n['’]t\b|[不未非无]")
 _CLAUSE_END = re.compile(r"[;,，；。]|\.(?!\d)")
 
@@ -19,7 +20,8 @@ def is_place(condition: Condition) -> bool:
     kind = condition.subject.rpartition(" ")[2]
     is_code = all(len(value) == 2 for value in condition.values)  # a state may be CA, or Active
     is_known = condition.is_implied and kind in _PLACES and (kind != "state" or is_code)
-    return bool(condition.values) and is_known and are_names
+    is_direction = any(_DIRECTION.fullmatch(value) for value in condition.values)  # “the West region”
+    return bool(condition.values) and is_known and are_names and not is_direction
 
 
 def is_inline(condition: Condition) -> bool:
@@ -84,7 +86,7 @@ def _is_name(condition: Condition) -> bool:
 
 def _name(condition: Condition, say: Messages) -> str:
     """A thing's own name, a long one or a party's stands alone. Others need their kind: `the Web channel`."""
-    subject, values = condition.subject, say.join(condition.values)
+    subject, values = condition.subject.removesuffix(" name"), say.join(condition.values)
     is_clear = all(" " in each for each in condition.values) or subject.endswith(("er", "or"))
     if condition.is_own_name or (condition.is_implied and is_clear):
         return values

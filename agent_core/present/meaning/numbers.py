@@ -174,8 +174,16 @@ def _money_format(
         symbol = unit if is_sure else ""
     else:
         symbol = "" if currency.varies_in_tables else currency.symbol
-    places = max(2, numbers.places) if numbers.are_exact else 2
+    places = max(2, numbers.places) if numbers.are_exact else _price_places(numbers)
     return plain.model_copy(update={"kind": "money", "symbol": symbol, "places": 0 if is_whole else places})
+
+
+def _price_places(numbers: Numbers) -> int:
+    """Returns 2, or 4 for small averages that would then read the same, such as costs per mile."""
+    is_blurred = numbers.largest < 10 and len({round(each, 2) for each in numbers.all}) < len(
+        {round(each, 4) for each in numbers.all}
+    )
+    return 4 if is_blurred else 2
 
 
 def _places(name: str, numbers: Numbers) -> int:

@@ -74,7 +74,8 @@ def of_values(
     are_words = all(is_wordy(each) and re.fullmatch(r"[A-Za-z_ -]+", each) for each in values)
     is_state = subject.rpartition(" ")[2] in _STATES
     is_adjective = is_state or subject.rpartition(" ")[2] in _GRADES
-    if not are_words or not (is_adjective or (not is_negated and all(map(str.islower, values)))):
+    is_quality = not is_negated and all(map(str.islower, values)) and " " not in subject
+    if not are_words or not (is_adjective or is_quality):
         relation = "is_not" if is_negated else "is"
         return _whose(
             say(relation, subject=subject, value=say.join(values, "or")), subject, values, say, is_negated

@@ -38,6 +38,17 @@ BY_YEAR = ", ".join(
             "Paid revenue is $120.00. Only orders that aren't paid are counted.",
         ),
         (f"SELECT SUM(amount) AS revenue {J} WHERE c.name = 'Ada'", "Revenue for Ada is $130.25."),
+        ("SELECT SUM(amount) AS revenue_usd FROM orders", "Revenue is $2,041.00."),
+        (
+            "SELECT COUNT(*) AS large_orders FROM orders WHERE status = 'paid'",
+            "There are 5 large orders. Only paid orders are counted.",
+        ),
+        (f"SELECT {PAID_RATE.replace('success', 'on_time')} FROM orders", "On-time rate is 71.4%."),
+        (
+            "SELECT COUNT(*) AS orders_in_transit FROM orders WHERE status = 'in_transit'",
+            "There are no orders in transit.",
+        ),
+        (f"{REVENUE} WHERE region = 'West' GROUP BY status", "No data was found for the West region."),
         (f"SELECT {PAID_RATE} FROM orders", "Success rate is 71.4%."),
         (
             "SELECT SUM(amount) FILTER (status = 'paid') AS revenue FROM orders",

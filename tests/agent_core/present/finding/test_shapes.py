@@ -1,5 +1,10 @@
+from decimal import Decimal
+
 import pytest
 
+from agent_core.present.finding.figures import Figures
+from agent_core.present.messages import Messages
+from agent_core.types.format import Format
 from tests.agent_core.present.finding.worded import is_worded_by_code, word
 
 J = "FROM orders o JOIN customers c ON c.id = o.customer_id"
@@ -290,3 +295,11 @@ def test_an_unfinished_period_gives_no_peak_or_trend(sql, finding):
 )
 def test_what_code_words_badly_is_left_to_the_model(question, sql, expected):
     assert is_worded_by_code(sql, question) is expected
+
+
+def test_close_figures_get_the_places_that_make_their_difference_add_up():
+    figures = Figures(Format(kind="money", places=2), Messages(), [], [Decimal("2.6856"), Decimal("2.6746")])
+    assert (figures(Decimal("2.6856")), figures.gap(Decimal("2.6856"), Decimal("2.6746"))) == (
+        "2.686",
+        "0.011",
+    )
