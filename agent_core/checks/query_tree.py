@@ -39,7 +39,7 @@ class QueryTree:
     def __init__(self, query: Prepared, catalog: Catalog) -> None:
         """Raises `Refused` if the query names a table that the catalog lacks."""
         self.dialect = get_dialect(query.dialect)
-        self.root = verbatim.parse(query.written, query.dialect)[0].unnest()
+        self.root = query.verbatim_tree().unnest()
         self._catalog = catalog
         for reference in resolve(self.root, catalog, query.source, query.dialect):
             reference.node.meta[_TABLE_KEY] = reference.table.key

@@ -19,9 +19,13 @@ class Threads:
         self._ttl = days * DAY
 
     async def turns(self, question: Question, policy: Policy) -> list[Turn]:
-        """Returns the turns before the question that this audience may see, oldest first."""
+        """Returns the turns before the question that this audience may see, oldest first. Drops the oldest."""
         stored = await self._load(question.thread) if question.thread else []
-        return [turn for id, turn in stored if id != question.id and policy.may_see(turn.rules)]
+        if stale := stored[:-_TURNS_KEPT]:
+            await self._store.remove(f"thread:{question.thread}", *(id for id, _ in stale))
+        return [
+            turn for id, turn in stored[-_TURNS_KEPT:] if id != question.id and policy.may_see(turn.rules)
+        ]
 
     async def awaits_reply(self, thread: str, message_id: str) -> bool:
         """Whether the bot's last turn before this message was a question to the asker."""
@@ -38,8 +42,6 @@ class Threads:
         await self._store.put(
             f"thread:{thread}", {question.id: turn.dump()}, question.memory_seconds or self._ttl
         )
-        if stale := (await self._load(thread))[:-_TURNS_KEPT]:
-            await self._store.remove(f"thread:{thread}", *(id for id, _ in stale))
 
     async def copy(self, thread: str, to: str, *, before: str) -> None:
         """Copies the turns that precede `before` to another thread. The next turn there sets the expiry."""

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import sqlglot
 from sqlglot import exp
 from sqlglot.errors import OptimizeError, SqlglotError
 from sqlglot.optimizer.qualify import qualify
@@ -25,7 +24,7 @@ def analyse(query: Prepared, catalog: Catalog, *, strict: bool = False) -> exp.E
 
 def _qualified(query: Prepared, catalog: Catalog, strict: bool) -> exp.Expr:
     dialect = get_dialect(query.dialect).sqlglot_name
-    tree = sqlglot.parse_one(query.written, dialect=dialect)
+    tree = query.typed_tree()
     schema: dict[str, Any] = {}
     for number, reference in enumerate(resolve(tree, catalog, query.source, query.dialect)):
         node = reference.node

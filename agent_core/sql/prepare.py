@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+import sqlglot
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
+from agent_core.dialects import get_dialect
 from agent_core.settings.limits import Limits
 from agent_core.sql import cost, guard, verbatim
 from agent_core.sql.credentials import CredentialOutputs, credential_outputs
@@ -41,10 +43,19 @@ class Prepared:
             self._readings[key] = read()
         return cast(T, self._readings[key])
 
+    def verbatim_tree(self) -> exp.Expr:
+        """Returns a copy of the tree that prints as the query was written."""
+        return self.once("verbatim", lambda: verbatim.parse(self.written, self.dialect)[0]).copy()
+
+    def typed_tree(self) -> exp.Expr:
+        """Returns a copy of sqlglot's own tree, in which known functions have their classes. Raises its errors."""
+        grammar = get_dialect(self.dialect).sqlglot_name
+        return self.once("typed", lambda: sqlglot.parse_one(self.written, dialect=grammar)).copy()
+
     @cached_property
     def shown(self) -> str:
         """The asker's own query, formatted for reading."""
-        return verbatim.generate(verbatim.parse(self.written, self.dialect)[0], self.dialect, pretty=True)
+        return verbatim.generate(self.verbatim_tree(), self.dialect, pretty=True, copy=False)
 
 
 def prepare(

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from itertools import chain
 from typing import Any
 
 from redis.asyncio import BlockingConnectionPool, Redis
@@ -14,6 +16,10 @@ from redis.exceptions import RedisError, ResponseError
 from agent_core.common.errors import StateUnavailable
 
 _PREFIX = "genbi:map:"
+_PUT = """
+    for i = 2, #ARGV, 2 do redis.call('HSET', KEYS[1], ARGV[i], ARGV[i + 1]) end
+    return redis.call('PEXPIRE', KEYS[1], ARGV[1])
+"""
 _CLAIM = """
     if redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2]) == 0 then return 0 end
     return redis.call('PEXPIRE', KEYS[1], ARGV[3])
@@ -33,6 +39,7 @@ class RedisStore:
             retry=Retry(ExponentialBackoff(), 2),
         )
         self._redis: Any = Redis.from_pool(pool)
+        self._script = cache(self._redis.register_script)
 
     async def get(self, key: str, field: str) -> str | None:
         with _translate_errors():
@@ -46,11 +53,11 @@ class RedisStore:
     async def put(self, key: str, fields: dict[str, str], ttl: float | None = None) -> None:
         if not fields:
             return
-        pipeline = self._redis.pipeline().hset(_PREFIX + key, mapping=fields)
-        if ttl is not None:
-            pipeline.pexpire(_PREFIX + key, _milliseconds(ttl))
-        with _translate_errors():
-            await pipeline.execute()
+        if ttl is None:
+            with _translate_errors():
+                await self._redis.hset(_PREFIX + key, mapping=fields)
+        else:  # one command, which costs the client less than a transaction
+            await self.script(_PUT, [_PREFIX + key], [_milliseconds(ttl), *chain(*fields.items())])
 
     async def claim(self, key: str, field: str, value: str, ttl: float) -> bool:
         return bool(await self.script(_CLAIM, [_PREFIX + key], [field, value, _milliseconds(ttl)]))
@@ -98,7 +105,7 @@ class RedisStore:
     async def script(self, lua: str, keys: list[str], arguments: list[str | float]) -> Any:
         """Runs a Lua script atomically. The inbox uses this for its own keys."""
         with _translate_errors():
-            return await self._redis.register_script(lua)(keys, arguments)
+            return await self._script(lua)(keys, arguments)
 
 
 @contextmanager

@@ -46,7 +46,7 @@ class Figures:
         *,
         exact: bool = False,
     ) -> None:
-        """Two figures that are `compared` get more places if their difference would look wrong."""
+        """Two rates that are `compared` get one more place if their difference would look wrong."""
         self._form, self._say = form, say
         distinct = {*values, *compared}
         self._has_rounded = max(map(abs, distinct), default=0) >= self._smallest_rounded
@@ -54,13 +54,7 @@ class Figures:
         if self._is_rate and compared:
             scaled = [each * (100 if form.unit == "share" else 1) for each in compared]
             places = places if _subtracts(*scaled, places=form.places) else places[1:]
-        elif len(compared) == 2:
-            fitting = (each for each in places[:4] if _subtracts(*compared, places=each))
-            places = range(next(fitting, form.places + 1), places.stop)
-        is_fine = places.start > form.places and not self._has_rounded
-        rounds = (
-            len(distinct) > 1 and not (exact or is_fine) and not self._is_rate and form.kind != "interval"
-        )
+        rounds = len(distinct) > 1 and not exact and not self._is_rate and form.kind != "interval"
         styles = chain([self._rounded] if rounds else [], map(self._exact, places))
         self._style = next((each for each in styles if len(set(map(each, distinct))) == len(distinct)), str)
 
@@ -72,6 +66,9 @@ class Figures:
         if self._is_rate:
             return self.change(value, base)
         gap, percent = self(abs(value - base)), _percent_change(value, base)
+        places = self._form.places
+        if percent and abs(value - base).scaleb(places) < 10 and not _subtracts(value, base, places=places):
+            return percent  # “2.69 is 0.01 more than 2.67” would look wrong
         return self._say("aside", text=gap, aside=percent) if percent else gap
 
     def change(self, value: Decimal, base: Decimal) -> str:

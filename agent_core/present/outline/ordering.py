@@ -169,8 +169,8 @@ def _position(query: exp.Query, key: exp.Expr) -> int | None:
     by_name = [
         n for n, each in outputs if is_name and each.alias_or_name.lower() == key.alias_or_name.lower()
     ]
-    by_value = [n for n, each in outputs if _is_same(each.unalias(), key.unalias())]
-    return next(iter(by_name + by_value), None)
+    by_value = (n for n, each in outputs if _is_same(each.unalias(), key.unalias()))
+    return by_name[0] if by_name else next(by_value, None)
 
 
 def _is_same(output: exp.Expr, key: exp.Expr) -> bool:

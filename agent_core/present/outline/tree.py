@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-import sqlglot
 from sqlglot import exp
 
 from agent_core.common.errors import Refused
@@ -18,7 +17,7 @@ from agent_core.types.catalog import Catalog, Column, Table
 def parse(query: Prepared, catalog: Catalog) -> exp.Expr:
     """Returns the query's tree, with names as they were written. Raises sqlglot's errors."""
     dialect = get_dialect(query.dialect)
-    tree = sqlglot.parse_one(query.written, dialect=dialect.sqlglot_name)
+    tree = query.typed_tree()
     tree.meta["dialect"] = dialect.sqlglot_name
     with suppress(Refused):  # the catalog has changed since the query ran
         for reference in resolve(tree, catalog, query.source, query.dialect):

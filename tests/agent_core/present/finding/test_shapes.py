@@ -297,9 +297,7 @@ def test_what_code_words_badly_is_left_to_the_model(question, sql, expected):
     assert is_worded_by_code(sql, question) is expected
 
 
-def test_close_figures_get_the_places_that_make_their_difference_add_up():
-    figures = Figures(Format(kind="money", places=2), Messages(), [], [Decimal("2.6856"), Decimal("2.6746")])
-    assert (figures(Decimal("2.6856")), figures.gap(Decimal("2.6856"), Decimal("2.6746"))) == (
-        "2.686",
-        "0.011",
-    )
+def test_a_small_difference_that_rounding_would_contradict_is_given_in_percent():
+    figures = Figures(Format(kind="money", places=2), Messages(), [])
+    assert figures.difference(Decimal("2.6857"), Decimal("2.6744")) == "0.4%"
+    assert figures.difference(Decimal("2.69"), Decimal("2.67")) == "0.02 (0.7%)"
