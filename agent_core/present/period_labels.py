@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import NamedTuple
 
+from agent_core.present.time_order import period_numbers
 from agent_core.types.format import Format
 from agent_core.types.result import Value
 
@@ -13,7 +14,7 @@ _NUMBERED = re.compile(r"(FY ?)?((?:19|20)\d\d)(?:[-/ ]?([QHM]?)(\d\d?)(?:[-/]?(
 _PART_FIRST = re.compile(r"([QH]\d)[-/ ]+(.+)", re.IGNORECASE)
 _MONTH_PATTERNS = ("%b %Y", "%B %Y")
 _NOT_A_MONTH = re.compile("%[WUVj]")
-_PART_MARKS = {"%m": "M", "%q": "Q"}
+_PART_MARKS = {"%m": "M", "%B": "M", "%b": "M", "%q": "Q"}
 
 
 class PeriodLabel(NamedTuple):
@@ -52,4 +53,5 @@ def label_text(row: Sequence[Value], columns: Sequence[int], formats: Sequence[F
     """Returns the text of one time column, or of the two that `year_and_part` gives."""
     first, *rest = (str(row[index]).strip().removesuffix(".0") for index in columns)
     mark = _PART_MARKS.get(formats[columns[-1]].pattern, "")
+    rest = [str(numbers[0]) if len(numbers := period_numbers(each)) == 1 else each for each in rest]
     return " ".join([first, *(mark + each.removeprefix(mark) for each in rest)])

@@ -38,7 +38,12 @@ class RowSigns:
         self._key_gaps = [gaps[cell] for cell in self._keys]
         self.gaps: list[Mask] = [gap for gap in (*gaps.values(), *np.isnan(self.amounts).T) if gap.any()]
         """For each column with gaps, the rows that lack a value of the column's kind."""
-        self._labels = {each.cell: self._summary_labels(each, each.cell in amounts) for each in columns}
+        self._labels = {
+            each.cell: self._summary_labels(each, each.cell in amounts)
+            for each in columns
+            if self._keys.get(each.cell) != each.matches(_DIGITS)
+            or gaps[each.cell].any()  # or it has no words
+        }
         self.has_word = self._labelled("regexp_matches", words.HAS_TOTAL)
         self.is_word = self._labelled("regexp_full_match", words.IS_TOTAL)
         """The rows with a cell that says only `Total` or the like."""

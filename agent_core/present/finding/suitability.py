@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 
+from agent_core.common.text import name_words
 from agent_core.present.finding.draft import Draft
 from agent_core.present.finding.filters import is_inline
 from agent_core.present.finding.table import Table
 from agent_core.present.outline.phrases import is_noun
+from agent_core.types.result import is_number
 
 _MOST_NOTED = 2
 _MOST_WORDED_MEASURES = 3
@@ -37,7 +39,7 @@ def _has_plain_filters(draft: Draft) -> bool:
         subjects = [each.subject or each.text for part in (noted, *scope.by_column.values()) for each in part]
         return not any(map(_ENGLISH_WORD.search, subjects))
     # “There were 775 tickets” would pass for all of them, until the note that follows.
-    counted = [draft.bare_noun(each) for each in draft.table.measures if draft.table.shape == "record"]
+    counted = [draft.bare_noun(each) for each in draft.table.measures]
     if any(each.things in counted for each in noted):
         return False
     return all(each.phrase for each in noted) and len({each.things for each in noted}) < 2
@@ -55,10 +57,11 @@ def _has_plain_names(draft: Draft) -> bool:
 
 
 def _reads_as_a_name(table: Table, column: int) -> bool:
-    """Returns False for flags, and for hours or weekdays that are given as numbers."""
+    """Returns False for flags, bands given by their bounds, and hours or weekdays that are given as numbers."""
     cell = next((each for each in table.result.column(column) if each is not None), None)
     is_numbered = table.formats[column].pattern in ("%H", "%w") and not isinstance(cell, str)
-    return not (is_numbered or isinstance(cell, bool))
+    is_bound = is_number(cell) and not is_noun(" ".join(name_words(table.result.columns[column])))
+    return not (is_numbered or is_bound or isinstance(cell, bool))
 
 
 def _is_noun_phrase(text: str) -> bool:
@@ -83,6 +86,8 @@ def _needs_judgement(draft: Draft) -> bool:
         return any(_CHANGE.search(draft.bare_noun(each)) for each in table.measures[1:])
     if table.shape != "ranking":
         return False
+    if table.entries and _CHANGE.search(draft.bare_noun(table.measures[0])) and max(table.entries).value < 0:
+        return True  # the highest change is then the smallest fall
     if table.lists_records:  # such a list is about which rows passed, unless it is a top few by name
         return is_picked or table.naming_columns != table.own_names
     is_passed = (

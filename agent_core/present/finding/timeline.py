@@ -18,6 +18,7 @@ from agent_core.types.result import Result
 _SORTABLE = re.compile(r"(FY ?)?(19|20)\d\d\b.*")
 _GRAINS: dict[int, Grain] = {0: "day", 1: "month", 3: "quarter", 12: "year"}
 _CYCLES: dict[str, Grain] = {"%m": "month", "%B": "month", "%b": "month", "%q": "quarter"}
+_NUMBERED_PARTS = ("%W", "%U", "%V", "%j")
 _YEARS = range(1000, 9000)
 
 
@@ -44,6 +45,8 @@ def read_spans(
 ) -> dict[int, Period]:
     """Returns the days of each row's period, fiscal ones included. Of several times, it takes the latest."""
     times, pair, found = _time_columns(formats), sorted(year_and_part(formats)), []
+    if any(formats[index].pattern in _NUMBERED_PARTS for index in times):  # its rows are less than their year
+        times = [index for index in times if formats[index].pattern != "%Y" or pair]
     for columns in [pair] if pair == times else [*([index] for index in times if index not in pair), pair]:
         timeline = _timeline(result, formats, columns, positions)
         if timeline and timeline.grain:

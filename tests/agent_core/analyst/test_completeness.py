@@ -75,6 +75,16 @@ async def test_the_same_months_get_the_same_trend_however_they_are_written(run, 
     assert [value for value in chart.series["Amount"] if not math.isnan(value)] == [310, 280, 310, 150]
 
 
+@pytest.mark.parametrize(
+    ("part", "incomplete"),
+    [("month(sold_on) AS month", 1), ("monthname(sold_on) AS month", 1), ("week(sold_on) AS week", 0)],
+)
+async def test_the_finished_parts_of_this_year_are_whole(run, part, incomplete):
+    sql = f"SELECT year(sold_on) AS year, {part}, SUM(amount) AS amount FROM sales WHERE sold_on >= '2024-01-01' GROUP BY 1, 2"
+    answer, _ = await run(sql)
+    assert len(answer.parts[0].completeness.partial.get(2, [])) == incomplete
+
+
 async def test_of_two_years_only_the_current_ones_month_is_incomplete(run):
     years = [f"SUM(amount) FILTER (year(sold_on) = {year}) AS amount_{year}" for year in (2024, 2025)]
     answer, chart = await run(f"SELECT month(sold_on) AS month, {', '.join(years)} FROM sales GROUP BY 1")

@@ -124,6 +124,13 @@ def test_a_text_with_no_note_gets_every_filter_after_its_measure():
         ("SELECT AVG(amount) AS avg_cost_to_return FROM orders", "en", True),
         ("SELECT COUNT(*) AS orders FROM orders WHERE amount > 30 AND year(ordered_on) = 2025", "en", False),
         ("SELECT amount > 100 AS is_big, COUNT(*) AS orders FROM orders GROUP BY 1", "en", False),
+        ("SELECT region, COUNT(*) AS orders FROM orders WHERE amount > 30 GROUP BY 1", "en", False),
+        (
+            "SELECT floor(amount / 100) * 100 AS size_from, COUNT(*) AS orders FROM orders GROUP BY 1",
+            "en",
+            False,
+        ),
+        ("SELECT region, -SUM(amount) AS revenue_change FROM orders GROUP BY 1", "en", False),
         (REVENUE, "zh", False),
         ("SELECT SUM(amount) AS 收入 FROM orders WHERE region = 'EU'", "zh", True),
         ("SELECT SUM(amount) AS 收入 FROM orders WHERE status = 'paid'", "zh", False),
