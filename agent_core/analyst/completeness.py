@@ -81,13 +81,15 @@ class Periods:
             not own and self._has_figures_ahead(index, spans)
         )
         passed = Period(None, None if is_planned else self.today + DAY)
+        chosen = date_conditions.chosen_periods(column, self.zone)
         for position, span in spans.items():
             cell, is_running = self.result.rows[position][index], not is_planned and self._holds_today(span)
             is_covered = _meet(span, passed) and (_meet(span, held) or not any(e.falls_short for e in own))
             if not is_covered and not cell:
                 found.uncovered.setdefault(index, []).append(position)
             elif self.times and cell is not None:
-                is_cut = overlap([span, kept, Period(None, held.end), passed]) != span
+                within = hull([each for each in chosen if _meet(each, span)] or [span])
+                is_cut = overlap([span, kept, within, Period(None, held.end), passed]) != span
                 if is_running or is_cut or starts_late(span, held.start):
                     found.partial.setdefault(index, []).append(position)
                 found.is_unfinished |= is_running and (span.end or date.max) <= (kept.end or date.max)

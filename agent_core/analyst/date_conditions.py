@@ -22,6 +22,15 @@ def kept_periods(column: Lineage, zone: tzinfo) -> list[Period]:
     return [each.period for select in column.selects for each in find_period_filters(_tests(select), zone)]
 
 
+def chosen_periods(column: Lineage, zone: tzinfo) -> list[Period]:
+    """Returns the periods of a WHERE that keeps any of several, such as the same days of two years."""
+    for test in (each for select in column.selects for each in _tests(select) if isinstance(each, exp.Or)):
+        options = [find_period_filters(conjuncts(each), zone) for each in test.flatten()]
+        if all(len(each) == 1 for each in options):
+            return [each[0].period for each in options]
+    return []
+
+
 def own_periods(column: Lineage, zone: tzinfo) -> list[Period]:
     """Returns the periods that the column's own CASE or FILTER names."""
     nodes = [node for output in column.outputs for node in output.find_all(exp.Filter, exp.If, exp.CountIf)]

@@ -7,7 +7,6 @@ from agent_core.agent.naming import askers_words, scope_of
 from agent_core.agent.run import AgentRun, ProposedResult
 from agent_core.analyst.coverage import describe_coverage
 from agent_core.checks.coverage import Coverage
-from agent_core.language.period_wordings import Period
 from agent_core.present.counted import what_was_done
 from agent_core.present.finding import Finding, Table, describe_cut, write_finding
 from agent_core.present.measures import measure_columns
@@ -31,7 +30,7 @@ def add_text(answer: Answer, run: AgentRun, coverages: list[Coverage | None]) ->
         view = run.context.view
         outline = read_outline(proposal.executed.query, view.catalog, say, view.timezone)
         try:
-            finding = _describe(part, proposal, outline, run, say, findings[-1].period if findings else None)
+            finding = _describe(part, proposal, outline, run, say, findings[-1] if findings else None)
             step = what_was_done(outline, _previous_outline(part, proposal, run, say), say)
         except Exception:  # the rows are still worth showing
             log.exception("Couldn't word a result")
@@ -76,7 +75,7 @@ def _describe(
     outline: Outline,
     run: AgentRun,
     say: Messages,
-    known_period: Period | None,
+    previous: Finding | None,
 ) -> Finding:
     """Returns the part's finding, and sets its scope."""
     result = part.shown_result or proposal.executed.result
@@ -103,7 +102,7 @@ def _describe(
         proposal.derived,
         question=question.text,
         reading=part.reading,
-        known_period=known_period,
+        previous=previous,
     )
 
 

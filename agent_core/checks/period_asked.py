@@ -41,8 +41,10 @@ _OTHER_TIME = re.compile(
 )
 _COMPARES = re.compile(
     r"\b(vs|versus|compar\w+|against|than(?! \W?\d{1,3}\b)|gr[eo]w\w*|change[d]?|(in|de)creas\w+|drop|r[io]se|f[ae]ll"
-    r"|up or down|improv\w+|[ymqw]o[ymqw]|(un)?usual|retention|churn\w*)\b|[同环对相]比|同期|比较|增[长速]|变化|下降"
+    r"|up or down|(up|down) on|improv\w+|[ymqw]o[ymqw]|(un)?usual|retention|churn\w*)\b"
+    r"|[同环对相]比|同期|比较|增[长速]|变化|下降"
 )
+_TO_DATE = re.compile(r"\b(so far|to date)\b|同期|至今")
 _ABSENCE = re.compile(r"\b(not|no|never|without|inactive|dormant)\b|n['’]t\b|[没未]")
 
 
@@ -82,12 +84,12 @@ def asked_periods(question: str, today: date, view: KnowledgeView) -> list[Asked
         asked.append(AskedPeriod(text[mention.at], required, period, is_plain, mention.relative))
     if _OTHER_TIME.search(rest) or (_ABSENCE.search(rest) and not all(each.is_exact for each in asked)):
         asked = [replace(each, is_plain=False) for each in asked]
-    return _as_compared(asked, today) if _COMPARES.search(rest) else asked
+    return _as_compared(asked, today, bool(_TO_DATE.search(rest))) if _COMPARES.search(rest) else asked
 
 
-def _as_compared(asked: list[AskedPeriod], today: date) -> list[AskedPeriod]:
+def _as_compared(asked: list[AskedPeriod], today: date, is_to_date: bool) -> list[AskedPeriod]:
     """Beside a period that is still running, another may be cut to the same days, so only its start is required."""
-    is_running = any(each.is_exact and (each.allowed.end or date.max) > today for each in asked)
+    is_running = is_to_date or any(each.is_exact and (each.allowed.end or date.max) > today for each in asked)
     return [
         replace(
             each,

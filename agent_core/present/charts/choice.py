@@ -204,6 +204,13 @@ class _Chooser:
         """Whether the rows are records to look up, rather than figures to compare."""
         if any(self.table.direction(index) == -1 for index in self.measures) and len(self.table.rows) > 2:
             return self.spec.over_time and len(self.labels) > _MOST_LABELS
+        if (
+            len(self.labels) > 1
+            and not self.spec.series
+            and not self.spec.over_time
+            and len(self.table.rows) == 2
+        ):
+            return True
         is_summary = any(self.table.formats[index].role != "id" for index in self.spec.x)
         return len(self.labels) > _MOST_LABELS or not (is_summary or len(self.labels) == 1)
 

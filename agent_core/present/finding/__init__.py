@@ -51,6 +51,7 @@ class Finding:
     """The one that the first sentence names."""
     says_so_far: bool = False
     """It already tells the asker that the period isn't over."""
+    is_ranking: bool = False
 
 
 def can_word(
@@ -83,31 +84,37 @@ def write_finding(
     *,
     question: str = "",
     reading: str = "",
-    known_period: Period | None = None,
+    previous: Finding | None = None,
 ) -> Finding:
     """Returns a true finding for any result.
 
     `synonyms` has the asker's own words for some of its columns. The answer also shows the model's `reading`,
-    and its previous sentence has named `known_period`.
+    and the `previous` part's finding.
     """
     draft = Draft(_with_units(table, say), say, scope, today, synonyms, question=question)
     if derived:
         return _derived_finding(draft, derived)
     is_over_time = table.shape in ("series", "grid")
-    draft.known_period = known_period if known_period == scope.period else None
+    draft.known_period = scope.period if previous and previous.period == scope.period else None
     draft.place_filters(reading)
     if is_over_time:
         _name_constant_labels(draft)
-    sentences = [capitalize(each) for each in _WRITERS[table.shape](draft) if each]
+    sentences = list(filter(None, _WRITERS[table.shape](draft)))
+    is_of_everything = table.shape in ("series", "record") and not (table.labels or scope.filters)
+    if previous and previous.is_ranking and is_of_everything and table.outline.is_aggregated:
+        sentences[0] = say("overall.lead", text=sentences[0])  # or it would seem to be about that leader
+    sentences = list(map(capitalize, sentences))
     says_so_far = draft.says_so_far or (bool(draft.to_date) and draft.to_date.lower() in sentences[0].lower())
+    is_a_top_three = table.shape == "ranking" and len(table.positions) == 3
     return Finding(
         sentences,
         _title(draft),
         sorted(set(draft.named_rows)),
         draft.scope.note(say),
-        main=2 if table.shape == "series" and table.total else 1,
+        main=2 if (table.shape == "series" and table.total) or is_a_top_three else 1,
         period=None if is_over_time else draft.scope.period,
         says_so_far=says_so_far,
+        is_ranking=table.shape == "ranking",
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time
 from functools import cached_property
+from itertools import permutations
 from typing import get_args
 
 from agent_core.common.text import clip, name_words
@@ -185,6 +186,8 @@ class Draft:
         text = re.sub(r"^(on|in|off) (?=\w+ \w)", r"\1-", text)  # as in “on-time rate”
         for spelling in self._spellings:
             text = re.sub(rf"\b{' '.join(name_words(spelling))}(?=s?\b)", spelling, text)
+        for one, other in permutations({each for each in self._spellings if each.istitle()}, 2):
+            text = text.replace(f"{one} {other}", self.say.join([one, other]))
         first, _, rest = text.partition(" ")
         if first in ("n", "num") and rest:
             return self.say("count", of=rest.removeprefix("of "))

@@ -13,6 +13,7 @@ from agent_core.present.meaning.names import is_money
 from agent_core.present.outline.phrases import is_kind
 
 _MOST_OTHER_MEASURES = 2
+_ALL_NAMED = 3
 
 
 def word_ranking(draft: Draft) -> list[str]:
@@ -39,6 +40,8 @@ def _word_places(draft: Draft) -> list[str]:
     names_last = not table.is_ranked and not (may_miss_zeros and not table.is_cut)
     if names_last:
         leading[1:] = [min(values)] if len(values) > 1 else []
+    elif len(values) == len(table.positions) == _ALL_NAMED:
+        leading = sorted(values, reverse=not from_bottom)
     total = table.total if len(values) > 1 else None
     figures = Figures(table.formats[table.measures[0]], draft.say, [*leading, *filter(None, [total])])
     is_overall = not table.is_cut or (table.is_ranked and table.starts_at_the_top)
@@ -73,7 +76,11 @@ def _word_places(draft: Draft) -> list[str]:
         tied = positions_at(entries, leading[1])
         message = ("last" if names_last else "next") + (".tie" if len(tied) > 1 else "")
         name, extreme = draft.names(tied, columns), measure_superlative(draft, from_bottom=True)
-        sentences.append(draft(message, name=name, value=figures(leading[1]), **extreme))
+        text = draft(message, name=name, value=figures(leading[1]), **extreme)
+        for third in leading[2:]:
+            name = draft.names(positions_at(entries, third), columns)
+            text = draft("next.then", text=text, name=name, value=figures(third))
+        sentences.append(text)
     return sentences
 
 

@@ -73,7 +73,7 @@ def word_list(draft: Draft) -> list[str]:
         text = draft("list.items" if len(shown) == count else "list.examples", text=text, items=items)
     elif not columns and (owners := _owners(draft)):
         text = draft("list.owners", text=text, items=owners)
-    return [text, _range(draft)]
+    return [text, _range(draft) if count > _MOST_LISTED else ""]
 
 
 def _listed_things(draft: Draft) -> tuple[str, list[int]]:

@@ -30,6 +30,8 @@ class Scope:
     """The filters of single result columns, by name."""
     periods: tuple[Period, ...] = ()
     """Those of its columns or rows, where they differ."""
+    says_all_but_periods: bool = False
+    """The only filter that a sentence can't hold is the choice of those `periods`."""
 
     @classmethod
     def of(cls, conditions: Sequence[Condition], *, has_unsaid: bool = False) -> Self:
@@ -44,8 +46,13 @@ class Scope:
         ]
         said = short[:_MOST_FILTERS]
         periods = tuple(period for each in conditions for period in each.periods)
+        unsaid = [each for each in others if each not in said]
         return cls(
-            own.period if own else None, tuple(said), has_unsaid or len(said) < len(others), periods=periods
+            own.period if own else None,
+            tuple(said),
+            has_unsaid or bool(unsaid),
+            periods=periods,
+            says_all_but_periods=not has_unsaid and all(each.periods for each in unsaid),
         )
 
     @classmethod
@@ -91,12 +98,12 @@ class Scope:
     def summary(self, say: Messages) -> str:
         """Returns the period and filters in a few words, as in `2026 · Germany · Channel: web`."""
         parts = [self._periods(self.period, say)] if self.period else []
-        if len(self.periods) == _MOST_PERIODS and not self.period:
+        if names_periods := len(self.periods) == _MOST_PERIODS and not self.period:
             name, other = (period_name(each, say) for each in self.periods)
             parts.append(say("compare.versus", name=name, other=other))
         parts += [_in_short(each, say) for each in self.filters if not (each.periods and parts)]
         parts += [capitalize(self.qualify(name_in_words(each), each, say)) for each in self.by_column]
-        if self.has_unsaid:
+        if self.has_unsaid and not (names_periods and self.says_all_but_periods):
             parts.append(capitalize(say("scope.short_unsaid")))
         return capitalize(" · ".join(parts))
 

@@ -84,6 +84,8 @@ def _needs_judgement(draft: Draft) -> bool:
         return is_picked or len(table.formats) > (2 if table.measures else 1)
     if table.shape == "series":  # a column of changes is what was asked about
         return any(_CHANGE.search(draft.bare_noun(each)) for each in table.measures[1:])
+    if table.shape == "grid" and table.timeline:  # two periods are asked for to see how each group moved
+        return table.count(table.timeline.columns) == 2
     if table.shape != "ranking":
         return False
     if table.entries and _CHANGE.search(draft.bare_noun(table.measures[0])) and max(table.entries).value < 0:

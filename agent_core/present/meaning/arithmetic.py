@@ -116,6 +116,10 @@ def _quotient(left: Quantity, right: Quantity) -> Quantity:
         return replace(found, dimension=left.dimension, unit=left.unit, declared=left.declared)
     if right.dimension == "duration" and left.dimension not in ("duration", "unknown"):
         return replace(found, dimension="money" if left.dimension == "money" else "number", unit=left.unit)
+    are_things = all(each.endswith("s") and not names.may_be_money(each) for each in right.sources)
+    is_per_item = right.stored_whole and right.dimension == "unknown" and right.sources and are_things
+    if left.dimension == "money" and is_per_item:  # as for each night
+        return replace(found, dimension="money", unit=left.unit, declared=left.declared)
     if right.dimension == "count" and left.dimension == "unknown":
         return replace(found, dimension=mean_of(left))
     is_weighted = left.dimension != "money" and any("*" in each for each in left.basis)

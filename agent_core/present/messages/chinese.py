@@ -196,6 +196,8 @@ MESSAGES = {
     "overall.period": "整个时段合计",
     "others": "另外{count}项",
     "next": "其次是{name}，为{value}",
+    "next.then": "{text}，再次是{name}，为{value}",
+    "overall.lead": "总体上，{text}",
     "next.tie": "其次是{name}，并列为{value}",
     "last": "{name}{extreme}，为{value}",
     "last.tie": "{name}并列{extreme}，均为{value}",

@@ -203,6 +203,8 @@ MESSAGES = {
     "overall.period": "Over the whole period",
     "others": "{count} others",
     "next": "Next {is_} {name}, at {value}",
+    "next.then": "{text}, then {name}, at {value}",
+    "overall.lead": "Overall, {text}",
     "next.tie": "Next {are} {name}, tied at {value}",
     "last": "{name} {has} the {extreme}, at {value}",
     "last.tie": "{name} {are} tied for the {extreme}, at {value}",

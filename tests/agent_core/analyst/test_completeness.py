@@ -85,6 +85,22 @@ async def test_the_finished_parts_of_this_year_are_whole(run, part, incomplete):
     assert len(answer.parts[0].completeness.partial.get(2, [])) == incomplete
 
 
+async def test_the_same_days_of_two_years_are_both_parts_of_a_year(run):
+    days = " OR ".join(f"(sold_on >= '{year}-01-01' AND sold_on < '{year}-04-16')" for year in (2024, 2025))
+    sql = f"SELECT year(sold_on) AS year, SUM(amount) AS amount FROM sales WHERE {days} GROUP BY 1 ORDER BY 1"
+    answer, chart = await run(sql, "Are we up on last year so far?")
+    assert (chart.partial, notes(answer), "left out" in chart.subtitle) == ([0, 1], [], False)
+
+
+async def test_a_total_after_a_top_three_is_not_the_leaders(app, bedrock):
+    top = "SELECT year(sold_on)::TEXT || ' season' AS season, SUM(amount) AS amount FROM sales GROUP BY 1 ORDER BY 2 DESC"
+    bedrock.script(
+        run_sql(top, title="Seasons") + run_sql("SELECT SUM(amount) AS amount FROM sales", title="All")
+    )
+    text = (await ask(app, "top seasons, and the total")).text
+    assert ", then " in text and "Overall, amount is 7,670" in text
+
+
 async def test_of_two_years_only_the_current_ones_month_is_incomplete(run):
     years = [f"SUM(amount) FILTER (year(sold_on) = {year}) AS amount_{year}" for year in (2024, 2025)]
     answer, chart = await run(f"SELECT month(sold_on) AS month, {', '.join(years)} FROM sales GROUP BY 1")

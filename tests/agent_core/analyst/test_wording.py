@@ -20,8 +20,11 @@ async def test_a_metric_names_the_askers_filters_and_not_its_own(make_app, knowl
 async def test_a_trusted_top_is_no_whole_if_it_fills_its_limit(make_app, knowledge):
     app = make_app(knowledge=knowledge)
     cut, whole = [await ask(app, f"top {count} countries by revenue") for count in (3, 10)]
-    assert (cut.parts[0].is_limited, cut.parts[0].named_rows) == (True, [0, 1])
-    assert cut.text == "USA has the highest revenue, at 1,240.00. Next is France, at 610.25."
+    assert (cut.parts[0].is_limited, cut.parts[0].named_rows) == (True, [0, 1, 2])
+    assert (
+        cut.text
+        == "USA has the highest revenue, at 1,240.00. Next is France, at 610.25, then Germany, at 50.25."
+    )
     assert not whole.parts[0].is_limited
     assert "or 65% of the total (1,921.00)" in whole.text
 
@@ -60,7 +63,7 @@ async def test_each_part_gets_one_sentence_and_the_reading_follows(make_app, bed
     )
     answer = await ask(make_app(), "regions, and how many big orders?")
     assert answer.text == (
-        "US has the highest revenue, at 1,240.00, or 61% of the total (2,041.00). "
+        "US has the highest revenue, at 1,240.00, or 61% of the total (2,041.00). Next is EU, at 780.50, then APAC, at 20.50. "
         "Only orders with a recorded region are counted. There are 3 big orders. How I read it: big means 200 or more."
     )
     assert [part.title for part in answer.parts] == ["Regions", "Big orders"]

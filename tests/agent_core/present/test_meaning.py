@@ -19,6 +19,8 @@ def last_cell(sql, dialect="duckdb"):
     ("output", "shown"),
     [
         ("SUM(revenue - cost) AS gross_margin", "$5,100.00"),
+        ("SUM(revenue) / SUM(stars) AS rps", "$833.33"),
+        ("SUM(revenue) / SUM(buyer) AS rpb", "517.24"),
         ("100.0 * SUM(cost) / SUM(revenue) AS cost_pct, SUM(revenue - cost) AS margin", "$5,100.00"),
         ("SUM(revenue - cost) / SUM(revenue) AS margin", "34%"),
         ("ROUND(100 * SUM(revenue - cost) / NULLIF(SUM(revenue), 0), 1) AS m", "34%"),

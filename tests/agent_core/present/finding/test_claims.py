@@ -149,9 +149,9 @@ class Reader:
         if total:
             self.figure(total, self.total())
 
-    def second(self, names, value):
+    def second(self, names, value, skip=1):
         key = self.table.outline.sort_key
-        self.place(names, value, from_top=not self.table.is_ranked or key.is_descending, skip=1)
+        self.place(names, value, from_top=not self.table.is_ranked or key.is_descending, skip=skip)
 
     def peak(self, extreme, names, value):
         assert self.partial or "complete" not in self.text
@@ -203,6 +203,7 @@ class Reader:
         claims = {
             rf"([^.]+?) (?:has|had|are tied for|were tied for) the (highest|lowest|most|fewest)[a-z ]*, at ({N})(?:, or ({N}) of the total(?: \(({N})\))?)?": self.leader,
             rf"Next \w+ (.+?), (?:tied )?at ({N})": self.second,
+            rf", then (.+?), at ({N})": lambda names, value: self.second(names, value, skip=2),
             rf"(highest|lowest) in (.+?),? at ({N})": self.peak,
             rf"({N}) for (\w+) and ({N}) for (\w+)\. \2 is (.+) higher(?:, with ({N}) of the total)?": self.pair,
             rf"({N}) for (\w+) and ({N}) for (\w+)\. \2 has ()({N}) of the total": self.pair,

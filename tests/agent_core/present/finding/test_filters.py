@@ -38,6 +38,10 @@ BY_YEAR = ", ".join(
             "Paid revenue is $120.00. Only orders that aren't paid are counted.",
         ),
         (f"SELECT SUM(amount) AS revenue {J} WHERE c.name = 'Ada'", "Revenue for Ada is $130.25."),
+        (
+            "SELECT 100.0 * COUNT(*) FILTER (country IN ('France', 'China')) / COUNT(*) AS france_china_share_pct FROM customers",
+            "France and China share is 40%.",
+        ),
         ("SELECT SUM(amount) AS revenue_usd FROM orders", "Revenue is $2,041.00."),
         (
             "SELECT COUNT(*) AS large_orders FROM orders WHERE status = 'paid'",

@@ -18,7 +18,10 @@ MARCH = "{0} >= '2025-03-01' AND {0} < '2025-04-01'"
 @pytest.mark.parametrize(
     ("sql", "finding"),
     [
-        (f"{REVENUE} QUALIFY {RANK} <= 3 ORDER BY 2 DESC", f"{TOP} Next is France, at $610.25."),
+        (
+            f"{REVENUE} QUALIFY {RANK} <= 3 ORDER BY 2 DESC",
+            f"{TOP} Next is France, at $610.25, then Germany, at $130.25.",
+        ),
         (f"{RANKED} SELECT country, revenue FROM t WHERE place < 3", f"{TOP} Next is France, at $610.25."),
         (f"{REVENUE} QUALIFY {RANK} = 1", TOP),
         (
@@ -40,7 +43,7 @@ MARCH = "{0} >= '2025-03-01' AND {0} < '2025-04-01'"
         ),
         (
             f"SELECT name, SUM(minutes) AS minutes {VISITS} GROUP BY m.id, name ORDER BY 2 DESC",
-            "Eve has the most minutes, at 80. Next is Dan, at 40.",
+            "Eve has the most minutes, at 80. Next is Dan, at 40, then Dan, at 30.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue, AVG(amount)::INT AS typical_size {J} GROUP BY 1 ORDER BY 2 DESC",

@@ -71,7 +71,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 ORDER BY 2 DESC LIMIT 3",
-            "USA has the highest revenue, at $1,280.00. Next is France, at $610.25.",
+            "USA has the highest revenue, at $1,280.00. Next is France, at $610.25, then Germany, at $130.25.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 ORDER BY SUM(amount) LIMIT 1",
@@ -83,7 +83,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 ORDER BY 2 DESC LIMIT 3 OFFSET 1",
-            "Of these 3, France has the highest revenue, at $610.25. Next is Germany, at $130.25.",
+            "Of these 3, France has the highest revenue, at $610.25. Next is Germany, at $130.25, then China, at $20.50.",
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY ROLLUP (1)",
@@ -91,7 +91,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT country, SUM(amount) AS revenue {J} GROUP BY 1 HAVING COUNT(*) > 1 ORDER BY 2 DESC",
-            "USA has the highest revenue, at $1,280.00. Next is France, at $610.25. Only those with more than 1 order are counted.",
+            "USA has the highest revenue, at $1,280.00. Next is France, at $610.25, then Germany, at $130.25. Only those with more than 1 order are counted.",
         ),
         (
             f"SELECT country, SUM(amount) - 200 AS profit {J} GROUP BY 1 ORDER BY 2 DESC",
@@ -123,7 +123,7 @@ def test_one_row(sql, finding):
         ),
         (
             f"SELECT * FROM (SELECT country, SUM(amount) AS revenue, RANK() OVER (ORDER BY SUM(amount)) AS place {J} GROUP BY 1) WHERE place <= 3 ORDER BY place",
-            "China has the lowest revenue, at $20.50, among the countries that have any. Next is Germany, at $130.25.",
+            "China has the lowest revenue, at $20.50, among the countries that have any. Next is Germany, at $130.25, then France, at $610.25.",
         ),
         (
             "SELECT IF(amount > 40, '$41 and up', '$0 to $40') AS band, COUNT(*) AS orders FROM orders GROUP BY 1",
@@ -197,7 +197,7 @@ def test_a_series(sql, finding):
     [
         (
             "SELECT name, price FROM products ORDER BY id",
-            "There are 3 products: Kettle, Mug and Tent. Price is between $10.25 and $200.00.",
+            "There are 3 products: Kettle, Mug and Tent.",
         ),
         (
             "SELECT DISTINCT country FROM customers WHERE region = 'EU' ORDER BY 1",
