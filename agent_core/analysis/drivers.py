@@ -100,7 +100,11 @@ class DriverSearch:
         while True:
             fewer = min((best - {each} for each in best if each), key=self._cost, default=best)
             if self._cost(fewer) >= self._cost(best):
-                return [each for each in self._candidates if each in best and not _is_implied(each, best)]
+                return [
+                    each
+                    for each in self._candidates
+                    if each in best and not _is_implied(each, best.union(self._known))
+                ]
             best = fewer
 
     def _neighbours(self, drivers: frozenset[Segment]) -> Iterator[frozenset[Segment]]:
