@@ -1,6 +1,7 @@
 """An agent that answers in two parts, for the tests of whatever shows, stores or scores an answer."""
 
-from agent_core.agent.run import ProposedResult, Reply
+from agent_core.agent.run import Reply
+from agent_core.agent.state import ProposedResult
 from bot.wiring.app import App
 
 PARTS = {

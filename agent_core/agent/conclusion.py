@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent_core.agent.quotable import evidence_for
-from agent_core.agent.run import AgentRun, PartSlot, ProposedResult, QueryRecord, Reply
+from agent_core.agent.run import AgentRun, Reply
+from agent_core.agent.state import PartSlot, ProposedResult, QueryRecord
 from agent_core.checks.sentence import check_reply
 from agent_core.present.messages import Messages
 from agent_core.sql.gate import Executed

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from agent_core.agent.run import AgentRun, ProposedResult
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import ProposedResult
 from agent_core.language.periods import Period
 from agent_core.metrics.query import MetricQuery
 from agent_core.present.finding import Scope
@@ -41,7 +42,12 @@ def metric_scope(query: MetricQuery, synonyms: dict[str, str], say: Messages) ->
 
 
 def askers_words(run: AgentRun, columns: list[str]) -> dict[str, str]:
-    """Returns the word that the asker used for each metric and dimension, by its column's name."""
+    """Returns the word that the asker used for each metric and dimension, by its column's name.
+
+    In English there are none, since the columns' own names serve.
+    """
+    if run.context.say.language == "en":
+        return {}
     layer = run.context.trusted_queries.metrics
     asked = " ".join([*(turn.question for turn in run.context.turns), run.context.question.text])
     names = {

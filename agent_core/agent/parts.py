@@ -5,11 +5,10 @@ from collections.abc import Callable
 from agent_core.agent.captions import unfiltered_value
 from agent_core.agent.conclusion import objection_to_caption
 from agent_core.agent.naming import askers_words, scope_of
-from agent_core.agent.run import AgentRun, PartSlot, ProposedResult
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import PartSlot, ProposedResult
 from agent_core.agent.sub_questions import shares_a_period, sub_question
 from agent_core.present.finding import Table, can_word
-from agent_core.present.messages import Messages
-from agent_core.present.messages.asker import asker_language
 from agent_core.present.outline import read_outline
 
 MOST_PARTS = 4
@@ -73,13 +72,12 @@ def is_complete(run: AgentRun) -> bool:
 
 def code_can_word(run: AgentRun) -> bool:
     """Whether the answer's text can be written without another model call."""
-    question, view = run.context.question.text, run.context.view
-    say = Messages(asker_language(question, [turn.question for turn in run.context.turns]))
+    question, view, say = run.context.question.text, run.context.view, run.context.say
     names: list[tuple[str, ...]] = []
     for each in run.state.proposals:
         result, formats = each.executed.result, run.formats(each.executed)
         outline = read_outline(each.executed.query, view.catalog, say, view.timezone)
-        synonyms = askers_words(run, result.columns) if say.language != "en" else {}
+        synonyms = askers_words(run, result.columns)
         table = Table(result, formats, outline, outline.may_be_cut(len(result.rows)))
         scope, is_derived = scope_of(each, outline, synonyms, say), bool(each.derived)
         if each.look or not can_word(

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
-from agent_core.agent.run import AgentRun, QueryRecord
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import QueryRecord
 from agent_core.checks.sentence import Evidence, Source
 from agent_core.dialects import get_dialect
 from agent_core.knowledge.profiles.describe import describe_columns

@@ -119,7 +119,7 @@ class Breakdown:
         centre = f"COALESCE({above} / NULLIF({below}, 0), 0)"
         wholes = [f"NULLIF(SUM(basis_{n}) OVER (), 0)" for n in (0, 1)]
         late, early = (f"(measured_{n} - {centre} * basis_{n}) / {wholes[n]}" for n in (0, 1))
-        is_rate = self.form.unit in ("share", "percent")
+        is_rate = self.form.is_percentage
         outputs = [
             *(f"measured_{n} / NULLIF(basis_{n}, 0)" for n in (1, 0)),
             *(f"basis_{n} / {wholes[n]}" for n in (1, 0)),

@@ -94,7 +94,7 @@ async def explain(
         shift = Shift(days=(current.start - baseline.start).days)
     _require_whole_labels(daily, baseline, current)
 
-    own = [daily, *daily.sides()] if queries.measure.kind in ("ratio", "average") else [daily]
+    own = [daily, *daily.sides()] if queries.measure.is_ratio else [daily]
     tables = {"": daily}
     if is_in_doubt := any(may_lack_days(each, [baseline, current]) for each in own):
         days = await queries.table_days(history, baseline)

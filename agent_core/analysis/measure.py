@@ -9,7 +9,7 @@ from sqlglot import exp
 from agent_core.common.errors import Refused
 from agent_core.dialects import Dialect
 from agent_core.language.earlier_periods import Days
-from agent_core.metrics.sources import catalog_table
+from agent_core.metrics.sources import catalog_tables
 from agent_core.sql import verbatim
 from agent_core.sql.predicates import conjuncts
 from agent_core.types.catalog import Catalog, Table
@@ -77,7 +77,7 @@ def ungroup(sql: str, dialect: Dialect, catalog: Catalog) -> RowLevel:
     tree.set("order", None)
     total = tree.copy()
     total.set("expressions", total.selects[-1:])
-    tables = [table for node in tree.find_all(exp.Table) if (table := catalog_table(node, catalog))]
+    tables = catalog_tables(tree, catalog)
     every_row = verbatim.generate(_unfiltered(tree, day, tables), dialect.name)
     outputs = {
         "on_day": day,

@@ -5,7 +5,8 @@ import re
 from functools import partial
 
 from agent_core.agent.naming import askers_words
-from agent_core.agent.run import AgentRun, ProposedResult
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import ProposedResult
 from agent_core.language.words import keywords, stems
 from agent_core.present.charts.arrange import chart_data
 from agent_core.present.charts.choice import choose_chart
@@ -100,7 +101,7 @@ def _add_chart(
         is_ranked = table.sort_column == spec.y[0] and table.starts_at_the_top
         spec.is_top, spec.is_bottom = is_ranked and is_descending, is_ranked and not is_descending
         spec.caveats, spec.language = _caveats(proposal, say), say.language
-        spec.headings = askers_words(run, part.result.columns) if say.language != "en" else {}
+        spec.headings = askers_words(run, part.result.columns)
         spec.headings |= _baseline_heading(part, proposal, spec.headings, say)
         if not _has_fonts(part, say):
             part.chart = None

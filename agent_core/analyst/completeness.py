@@ -8,11 +8,11 @@ from functools import cached_property
 from sqlglot import exp
 
 from agent_core.analyst import date_conditions
-from agent_core.checks.coverage import Extent, starts_late
+from agent_core.checks.coverage import Extent
 from agent_core.checks.period_filters import overlap
 from agent_core.language.calendar import Calendar
 from agent_core.language.period_wordings import DAY, span_of_months
-from agent_core.language.periods import Period, hull
+from agent_core.language.periods import Period, hull, starts_late
 from agent_core.present.finding.timeline import is_cycle, read_spans
 from agent_core.sql.lineage import Lineage, lineage
 from agent_core.types.completeness import Completeness

@@ -1,6 +1,7 @@
 """Builds the Answer from an agent's run and its reply."""
 
-from agent_core.agent.run import AgentRun, ProposedResult, Reply, RunState
+from agent_core.agent.run import AgentRun, Reply
+from agent_core.agent.state import ProposedResult, RunState
 from agent_core.present.counted import what_was_counted
 from agent_core.present.messages import Messages
 from agent_core.present.outline import Outline, read_outline

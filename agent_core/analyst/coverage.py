@@ -7,7 +7,8 @@ from datetime import date
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from agent_core.agent.run import AgentRun, ProposedResult
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import ProposedResult
 from agent_core.analyst.completeness import Periods
 from agent_core.checks.coverage import Coverage, Gap, find_coverage
 from agent_core.checks.period_asked import asked_periods
@@ -75,7 +76,7 @@ async def _coverage_of(part: Part, proposal: ProposedResult, run: AgentRun, say:
         outline = read_outline(executed.query, view.catalog, say, view.timezone)
         found.is_unfinished |= _sets_now_against_earlier(outline, coverage, today)
         found.has_unfinished_group = found.is_unfinished
-    is_outside = coverage.is_outside and not _has_figures(part)
+    is_outside = coverage.is_outside and not part.has_figures
     return replace(
         coverage, is_unfinished=found.is_unfinished, is_of_last_row=is_of_last_row, is_outside=is_outside
     )
@@ -86,12 +87,6 @@ def _sets_now_against_earlier(outline: Outline, coverage: Coverage, today: date)
     compared = {each.period for branch in outline.partial_conditions for each in branch if each.period}
     is_current = not any(each.is_planned or each.falls_short for each in coverage.extents)
     return len(compared) > 1 and is_current and outline.has_unfinished_branch(today)
-
-
-def _has_figures(part: Part) -> bool:
-    measures = [index for index, form in enumerate(part.formats) if form.role == "measure"]
-    assert part.result
-    return any(row[index] for row in part.result.rows for index in measures)
 
 
 async def _grouped(periods: Periods, view: KnowledgeView) -> list[TimeColumn]:

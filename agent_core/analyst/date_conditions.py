@@ -83,5 +83,4 @@ def _admits(test: exp.Expr, month: int) -> bool:
 
 
 def _tests(select: exp.Select) -> list[exp.Expr]:
-    where = select.args.get("where")
-    return [*conjuncts(where.this)] if where else []
+    return conjuncts(select.args.get("where"))

@@ -9,7 +9,7 @@ from agent_core.common.errors import GenbiError
 from agent_core.language.tokens import to_phrase
 from agent_core.metrics.query import MetricQuery
 from agent_core.trusted.queries import QuerySpec
-from agent_core.types.answer import Answer, Part
+from agent_core.types.answer import Answer
 
 _MOST = 3
 _LONGEST = 75
@@ -52,13 +52,8 @@ async def _candidates(answer: Answer, run: AgentRun) -> AsyncGenerator[str, None
         names = [name for name, metric in trusted_queries.metrics.metrics.items() if metric.tables & tables]
         names.sort(key=lambda name: name.lower() not in answer.question.lower())
         query = MetricQuery(metrics=names[:1]) if names else None
-    if query and _is_empty(answer.parts[0]):  # any other view of the same rows would be empty too
+    if query and not answer.parts[0].has_figures:  # any other view of the same rows would be empty too
         query = MetricQuery(metrics=query.metrics)
     if query:
         async for question in trusted_queries.follow_ups.of(query, context.question.today, answer.language):
             yield question
-
-
-def _is_empty(part: Part) -> bool:
-    measures = [index for index, form in enumerate(part.formats) if form.role == "measure"]
-    return not part.result or not any(row[index] for row in part.result.rows for index in measures)

@@ -4,7 +4,8 @@ import logging
 from dataclasses import replace
 
 from agent_core.agent.naming import askers_words, scope_of
-from agent_core.agent.run import AgentRun, ProposedResult
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import ProposedResult
 from agent_core.analyst.coverage import describe_coverage
 from agent_core.checks.coverage import Coverage
 from agent_core.present.counted import what_was_done
@@ -79,7 +80,7 @@ def _describe(
 ) -> Finding:
     """Returns the part's finding, and sets its scope."""
     result = part.shown_result or proposal.executed.result
-    synonyms = askers_words(run, result.columns) if say.language != "en" else {}
+    synonyms = askers_words(run, result.columns)
     scope = scope_of(proposal, outline, synonyms, say)
     part.scope = scope.summary(say)
     figures = [] if proposal.derived else measure_columns(result, part.formats)

@@ -9,12 +9,11 @@ from sqlglot import exp
 
 from agent_core.checks.period_filters import TimeColumn, TimeFilter, time_filters
 from agent_core.knowledge.view import KnowledgeView
-from agent_core.language.periods import Period, hull
+from agent_core.language.periods import QUIET_DAYS, Period, hull, starts_late
 from agent_core.present.meaning.events import names_events
 from agent_core.types.catalog import Table
 
 _DAY = timedelta(1)
-_QUIET_DAYS = timedelta(7)  # a year whose first sale is on 3 January is still whole
 _NOTABLE_DAYS = timedelta(28)
 _FEWEST_FOR_A_SPACING = 5
 _ORDINARY_SPACINGS = 4  # about one gap in fifty between random events is longer
@@ -95,13 +94,6 @@ async def find_coverage(
     )
 
 
-def starts_late(period: Period, first_day: date | None) -> bool:
-    """Whether data that starts on this day lacks more of the period than a few quiet days explain."""
-    if not period.start or not first_day:
-        return False
-    return first_day - period.start >= min(_QUIET_DAYS, ((period.end or date.max) - period.start) / 4)
-
-
 def _period_of(time: TimeColumn, filters: list[TimeFilter], view: KnowledgeView) -> Period | None:
     """Returns the days that the column's filters span, if their bounds are plain dates."""
     own = [each for each in filters if each.time == time]
@@ -142,7 +134,7 @@ async def _coverage(
 
 async def _is_only_quiet(time: TimeColumn, held: Period, today: date, view: KnowledgeView) -> bool:
     """Whether the column stops a few days ago, while another shows that the table is loaded up to now."""
-    if not held.end or not today - _QUIET_DAYS < held.end <= today:
+    if not held.end or not today - QUIET_DAYS < held.end <= today:
         return False
     others = [each for each in time.table.columns if each.is_time and each.name != time.column.name]
     for column in [each for each in others if view.profiles.may_show_dates(time.table, each)][:_OTHER_DATES]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 
 from agent_core.language.calendar import FISCAL_WORDS, MONTHS, Calendar
@@ -26,7 +26,19 @@ from agent_core.language.period_wordings import (
     span_of_months,
 )
 
-__all__ = ["ROLLING", "Mention", "Period", "describe_period", "find_periods", "hull", "may_build_on"]
+__all__ = [
+    "QUIET_DAYS",
+    "ROLLING",
+    "Mention",
+    "Period",
+    "describe_period",
+    "find_periods",
+    "hull",
+    "may_build_on",
+    "starts_late",
+]
+
+QUIET_DAYS = timedelta(7)  # a year whose first sale is on 3 January is still whole
 
 _BARE_YEARS = re.compile(rf"((since|after|before|from|the year) )*{YEAR}( (to|through) {YEAR}| ?年)?")
 _ORDINARY = Calendar()
@@ -105,6 +117,13 @@ def _is_certain(words: str, text: str, calendar: Calendar) -> bool:
     if "month" in calendar.unclear_units and re.search(rf"\b({MONTH})\b", words):
         return False
     return calendar.is_certain(words)
+
+
+def starts_late(period: Period, first_day: date | None) -> bool:
+    """Whether data that starts on this day lacks more of the period than a few quiet days explain."""
+    if not period.start or not first_day:
+        return False
+    return first_day - period.start >= min(QUIET_DAYS, ((period.end or date.max) - period.start) / 4)
 
 
 def hull(periods: Sequence[Period]) -> Period:

@@ -1,18 +1,18 @@
 """Works out which days a comparison sets side by side."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from agent_core.common.errors import Refused
 from agent_core.dialects.dates import is_shifted
 from agent_core.language.calendar import Calendar
 from agent_core.language.earlier_periods import Days, like_for_like
 from agent_core.language.period_wordings import DAY, Clock, Period
+from agent_core.language.periods import starts_late
 from agent_core.metrics.query import GRAIN_STEPS, Grain, MetricQuery
 from agent_core.present.messages import Messages
 from agent_core.present.messages.dates import date_name, period_name
 from agent_core.types.comparison import Comparison
 
-_LATE_START = timedelta(7)  # a year whose first sale is on 3 January is still whole
 EARLIEST_YEAR = 1900
 
 
@@ -89,8 +89,7 @@ def _first_baseline(first: date | None, latest: Days, data_starts: date, period:
 
     The latest baseline is always kept, and has a start so that the answer can tell of the late one.
     """
-    is_late = data_starts - period.start >= min(_LATE_START, timedelta(len(period)) / 4)
-    if not is_late or (first or date.min) >= data_starts:
+    if not starts_late(period.period, data_starts) or (first or date.min) >= data_starts:
         return first
     return period.end if period.end <= latest.start else first or min(period.start, latest.start)
 

@@ -20,11 +20,10 @@ from agent_core.metrics.dbt_definitions import DbtDefinitions
 from agent_core.metrics.derived_columns import DerivedColumns
 from agent_core.metrics.query import Definitions, DimensionTerm, MetricQuery, MetricTerm
 from agent_core.metrics.row_filters import drop_rows_of_hidden_parents
-from agent_core.metrics.sources import catalog_table
+from agent_core.metrics.sources import catalog_tables
 from agent_core.metrics.team_definitions import TeamDefinitions
 from agent_core.metrics.times import TimeWriter, rewrite_date_arithmetic, uses_time_spine
 from agent_core.metrics.unique_keys import check_joins
-from agent_core.types.catalog import Table
 from agent_core.types.comparison import Derived
 
 MOST_LISTED = 40
@@ -70,7 +69,8 @@ class MetricLayer:
         else:
             tree, dialect = await self._write(query)
         _add_order(tree, query, dialect)
-        caveats = tuple(dict.fromkeys(caveat for table in self._tables(tree) for caveat in table.caveats))
+        tables = catalog_tables(tree, self._view.catalog)
+        caveats = tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats))
         return CompiledMetrics(tree.sql(dialect.sqlglot_name, copy=False), caveats, derived)
 
     def is_from_dbt(self, metric: str) -> bool:
@@ -130,7 +130,11 @@ class MetricLayer:
         if uses_time_spine(plan):
             raise Refused("This metric already looks back in time, so it takes no comparison.")
         calendar = query.calendar(self._view.calendar)
-        if query.grain and not query.start and any(table.partitions for table in self._tables(plan)):
+        if (
+            query.grain
+            and not query.start
+            and any(table.partitions for table in catalog_tables(plan, self._view.catalog))
+        ):
             # An upper bound alone would pass for a partition filter, and still scan the whole table.
             first = period_of(min(today, query.end or today) - _YEAR, query.grain, calendar)
             query = query.model_copy(update={"start": first.start})
@@ -142,10 +146,6 @@ class MetricLayer:
         )
         tree, derived = self._derived_columns(query, now, dialect).changes(now, before, periods)
         return tree, dialect, derived
-
-    def _tables(self, tree: exp.Select) -> list[Table]:
-        found = (catalog_table(node, self._view.catalog) for node in tree.find_all(exp.Table))
-        return [table for table in found if table]
 
     def _derived_columns(self, query: MetricQuery, tree: exp.Select, dialect: Dialect) -> DerivedColumns:
         return DerivedColumns(

@@ -11,6 +11,10 @@ def catalog_table(node: exp.Table, catalog: Catalog) -> Table | None:
     return next(iter(catalog.find([part.name for part in node.parts])), None)
 
 
+def catalog_tables(tree: exp.Expr, catalog: Catalog) -> list[Table]:
+    return [table for node in tree.find_all(exp.Table) if (table := catalog_table(node, catalog))]
+
+
 def source_of(column: exp.Column, scope: Scope) -> exp.Table | Scope | None:
     """Returns the table or subquery that a column comes from. Metric SQL qualifies columns wherever it joins."""
     sources = {alias: source for alias, (_, source) in scope.selected_sources.items()}

@@ -57,3 +57,8 @@ def find_name_mistake(query: Prepared, catalog: Catalog) -> str | None:
     except (SqlglotError, Refused):
         pass
     return None
+
+
+def sources(select: exp.Expr) -> list[exp.Expr]:
+    """Returns the tables and subqueries of a SELECT's FROM and joins."""
+    return [each.this for each in (select.args.get("from_"), *(select.args.get("joins") or ())) if each]

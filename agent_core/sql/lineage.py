@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from agent_core.sql.analysis import table_of
+from agent_core.sql.analysis import sources, table_of
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Lineage:
     @property
     def tables(self) -> set[str]:
         """The keys of the tables that those read."""
-        return {table.key for each in self.selects for node in _sources(each) if (table := table_of(node))}
+        return {table.key for each in self.selects for node in sources(each) if (table := table_of(node))}
 
     @property
     def names(self) -> set[str]:
@@ -41,7 +41,7 @@ def lineage(tree: exp.Expr, position: int) -> Lineage:
         for select in _branches(query):
             if not any(select is each for each in found.selects):
                 found.selects.append(select)
-                for source in filter(None, map(inner, _sources(select))):
+                for source in filter(None, map(inner, sources(select))):
                     read_all(source)
 
     def follow(query: exp.Expr, position: int) -> None:
@@ -50,11 +50,11 @@ def lineage(tree: exp.Expr, position: int) -> Lineage:
                 if isinstance(output.unalias(), exp.Null) or any(output is each for each in found.outputs):
                     continue
                 found.outputs.append(output)
-                sources = {each.alias_or_name: inner(each) for each in _sources(select)}
+                queries = {each.alias_or_name: inner(each) for each in sources(select)}
                 below = [
                     (source, source.named_selects.index(column.name))
                     for column in output.find_all(exp.Column)
-                    if (source := sources.get(column.table)) and column.name in source.named_selects
+                    if (source := queries.get(column.table)) and column.name in source.named_selects
                 ]
                 if below:
                     found.selects.append(select)
@@ -70,7 +70,3 @@ def lineage(tree: exp.Expr, position: int) -> Lineage:
 def _branches(query: exp.Expr) -> Iterator[exp.Select]:
     walk = query.walk(prune=lambda node: not isinstance(node, exp.SetOperation | exp.Subquery))
     return (node for node in walk if isinstance(node, exp.Select))
-
-
-def _sources(select: exp.Select) -> list[exp.Expr]:
-    return [each.this for each in (select.args.get("from_"), *(select.args.get("joins") or ())) if each]

@@ -89,6 +89,12 @@ class Part(BaseModel):
     completeness: Completeness = Completeness()
 
     @property
+    def has_figures(self) -> bool:
+        """Whether any measure holds more than zeros and blanks."""
+        measures = [index for index, form in enumerate(self.formats) if form.role == "measure"]
+        return self.result is not None and any(row[index] for row in self.result.rows for index in measures)
+
+    @property
     def shown_result(self) -> Result | None:
         """The result, with a blank for each zero that only stands for a time with no data."""
         if not self.result or not self.completeness.uncovered:

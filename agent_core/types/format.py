@@ -92,6 +92,10 @@ class Format(BaseModel):
     def unit(self) -> Unit:
         return _UNITS.get(self.kind, "plain")
 
+    @property
+    def is_percentage(self) -> bool:
+        return self.unit in ("share", "percent")
+
     def amount(self, value: Value) -> float | None:
         """Returns the cell's number as stored, or an interval's seconds. None if it holds neither."""
         if is_number(value):

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from agent_core.agent.parts import MOST_PARTS, propose
 from agent_core.agent.result_text import result_for_model
-from agent_core.agent.run import AgentRun, PartSlot, ProposedResult
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import PartSlot, ProposedResult
 from agent_core.agent.tools.base import Line, Tool
 from agent_core.common.errors import Refused
 from agent_core.common.text import clip

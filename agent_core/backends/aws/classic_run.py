@@ -7,7 +7,8 @@ from uuid import uuid4
 
 from agent_core.agent.budget import check_budget
 from agent_core.agent.parts import is_complete, propose
-from agent_core.agent.run import AgentRun, PartSlot, ProposedResult
+from agent_core.agent.run import AgentRun
+from agent_core.agent.state import PartSlot, ProposedResult
 from agent_core.backends.aws.action import PATH, ActionResult, Attributes, execute_sql, properties_of
 from agent_core.backends.aws.mailbox import ResultMailbox
 from agent_core.common.errors import ConfigError, Unavailable

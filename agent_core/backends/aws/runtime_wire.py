@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from agent_core.agent.run import AgentRun, PartSlot, ProposedResult, QueryRecord, Reply, RunState
+from agent_core.agent.run import AgentRun, Reply
+from agent_core.agent.state import PartSlot, ProposedResult, QueryRecord, RunState
 from agent_core.common.record import Record
 from agent_core.language.periods import Period
 from agent_core.sql.gate import Executed

@@ -6,7 +6,8 @@ from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 
 from agent_core.agent.prompt import look_up
-from agent_core.agent.run import AgentRun, ProposedResult, Reply
+from agent_core.agent.run import AgentRun, Reply
+from agent_core.agent.state import ProposedResult
 from agent_core.backends.local.draft import REPLY_PATTERN, draft_sql, is_confident
 from agent_core.backends.local.model import LocalModel
 from agent_core.backends.local.prompt import build_prompt

@@ -95,7 +95,7 @@ def _waterfall(part: Part, table: Columns, spec: ChartSpec, headings: list[str])
     """The series holds the start, each step and the end. The axis has the format of the two ends."""
     (index,) = spec.y
     steps, form = table.amounts(index), table.formats[index]
-    is_in_points = table.formats[1].unit in ("share", "percent")
+    is_in_points = table.formats[1].is_percentage
     ends = Format(kind="percent", places=form.places) if is_in_points else form
     labels = [headings[1], *(str(row[0]) for row in table.rows), headings[2]]
     panel = Panel(headings[index], form, {headings[index]: [spec.start, *steps, spec.start + sum(steps)]})

@@ -20,11 +20,7 @@ def caption(
     """Returns the chart with its words. `notes` says what arranging it has left out."""
     say = Messages(spec.language)
     drawn = spec.x + spec.y + spec.series
-    shares = [
-        n
-        for n in table.measures
-        if table.formats[n].unit in ("share", "percent") and table.formats[n].additive
-    ]
+    shares = [n for n in table.measures if table.formats[n].is_percentage and table.formats[n].additive]
     drawn += shares[:1] if spec.kind == "pie" else []  # a pie shows each row's share
     undrawn = [headings[index] for index in table.measures if index not in drawn]
     phrases = [

@@ -128,7 +128,7 @@ class _Chooser:
         if kind == "pie":
             spec.y = [next(index for index in spec.y if not self._why_no_parts(index))]
         if kind == "heatmap" and spec.series:
-            shares = [index for index in spec.y if self.table.formats[index].unit in ("share", "percent")]
+            shares = [index for index in spec.y if self.table.formats[index].is_percentage]
             spec.y = (shares if self._is_cohort() and shares else spec.y)[:1]
             if self._is_cohort():  # each cohort is a row
                 spec.x, spec.series = spec.series, spec.x

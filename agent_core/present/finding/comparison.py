@@ -173,7 +173,7 @@ def _word_pace(draft: Draft, derived: Derived, comparison: Comparison, latest: S
     """Scales a sum or a count up to the whole period, once enough of it has passed."""
     first, whole, (days, _) = derived.measures[0], comparison.running, comparison.latest
     form = draft.table.formats[first.value]
-    if not whole or not form.additive or form.is_level or form.unit in ("share", "percent"):
+    if not whole or not form.additive or form.is_level or form.is_percentage:
         return ""
     total = _total(draft, first, latest, is_whole=not derived.labels)
     enough = max(_FEWEST_DAYS_FOR_A_PACE, _LEAST_SHARE_FOR_A_PACE * len(whole))

@@ -5,18 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time
 from functools import cached_property
-from itertools import permutations
-from typing import get_args
 
 from agent_core.common.text import clip, name_words
 from agent_core.language.calendar import MONTHS
 from agent_core.language.period_wordings import Period
 from agent_core.language.words import stems
 from agent_core.present.finding.filters import inline, is_inline, is_stated, modifiers, qualities
+from agent_core.present.finding.nouns import known_spellings, result_noun
 from agent_core.present.finding.scope import Scope
 from agent_core.present.finding.table import Table
-from agent_core.present.formats import heading, mid_sentence
-from agent_core.present.meaning.names import currency_in
 from agent_core.present.messages import Messages, capitalize, is_plural
 from agent_core.present.messages.dates import (
     GRAIN_MONTHS,
@@ -26,12 +23,10 @@ from agent_core.present.messages.dates import (
     period_name,
     to_date_name,
 )
-from agent_core.present.outline.expressions import event_of, singular
-from agent_core.present.outline.phrases import is_kind
+from agent_core.present.outline.expressions import singular
 from agent_core.types.format import PERIODS, as_moment
 
 _COUNT_OF = re.compile(r"(total )?((?P<one>.+) count|(number of )?(?P<many>.+))")
-_LENGTH_OF_TIME = re.compile(r"time$|\b(duration|length|age|delay|tenure|latency|wait)$|时间$|时长$")
 _EVENT_CLAUSE = re.compile(r"[a-z]+ed (this|last|in) .+")
 _WORD = re.compile(r"(?![$€£¥<>]|\d+\W)[\W\d_]*[^\W\d_]")  # has a letter, and is no band such as `5 to 9`
 _LONGEST_NAME = 60
@@ -167,55 +162,12 @@ class Draft:
         return self.scope.qualify(noun, self.table.result.columns[column], self.say)
 
     def bare_noun(self, column: int) -> str:
-        name, outputs = self.table.result.columns[column], self.table.outline.outputs
-        if described := self.synonyms.get(name) or (outputs[column] if column < len(outputs) else ""):
-            return described
-        if name.lower() in get_args(Grain):
-            return self.say(f"grain.{name.lower()}")
-        text = mid_sentence(heading(name)) or self.say("figure")
-        form = self.table.formats[column]
-        if form.unit in ("share", "percent"):
-            text = text.removesuffix(" %")
-            text = self.say("noun.percentage", event=text) if re.fullmatch(r"[a-z]+ed", text) else text
-        elif form.role == "time" and (event := event_of(name)):
-            return self.say("noun.date", event=event)
-        elif form.suffix:
-            text = self._without_unit(text, form.suffix.strip())
-        elif form.symbol and len(words := text.split()) > 1 and currency_in(words[-1]) == form.symbol:
-            text = " ".join(words[:-1]).removesuffix(" in")  # the figure carries it
-        text = re.sub(r"^(on|in|off) (?=\w+ \w)", r"\1-", text)  # as in “on-time rate”
-        for spelling in self._spellings:
-            text = re.sub(rf"\b{' '.join(name_words(spelling))}(?=s?\b)", spelling, text)
-        for one, other in permutations({each for each in self._spellings if each.istitle()}, 2):
-            text = text.replace(f"{one} {other}", self.say.join([one, other]))
-        first, _, rest = text.partition(" ")
-        if first in ("n", "num") and rest:
-            return self.say("count", of=rest.removeprefix("of "))
-        return self.say(first, of=rest) if first in ("avg", "min", "max") and rest else text
+        synonym = self.synonyms.get(self.table.result.columns[column])
+        return synonym or result_noun(self.table, column, self._spellings, self.say)
 
     @cached_property
     def _spellings(self) -> list[str]:
-        """The asker's acronyms and the filters' values, for names such as “SLA rate”, “US revenue” or “no-shows”."""
-        outline = self.table.outline
-        values = [
-            (value.lower() if is_kind(each.subject) else value).replace("_", "-")
-            for part in (*outline.partial_conditions, outline.conditions)
-            for each in part
-            for value in each.values
-            if re.fullmatch(r"[A-Za-z][A-Za-z_ -]*", value) and not re.match(r"(in|on|off)_", value)
-        ]
-        return values + ([] if self.question.isupper() else re.findall(r"\b[A-Z]{2,4}\b", self.question))
-
-    def _without_unit(self, noun: str, unit: str) -> str:
-        """Returns `time to pay` for `days to pay`, since the figure carries the unit."""
-        before, found, after = noun.rpartition(unit)
-        if not found or before.endswith("per ") or after.startswith(" per "):
-            return noun
-        if _LENGTH_OF_TIME.search(before := before.removesuffix(" in ").rstrip("_ ")):
-            return before + after
-        return self.say("space").join(filter(None, [before, self.say("noun.time")])) + after.removeprefix(
-            "数"
-        )
+        return known_spellings(self.table.outline, self.question)
 
     def counted(self, column: int) -> str:
         """Returns what the column is a number of, or "" if it isn't a count of things that its name names."""

@@ -89,7 +89,7 @@ class Figures:
 
     @property
     def _is_rate(self) -> bool:
-        return self._form.unit in ("share", "percent")
+        return self._form.is_percentage
 
     @property
     def _smallest_rounded(self) -> int:

@@ -32,8 +32,7 @@ def _word_places(draft: Draft) -> list[str]:
         and entries[0].value != entries[1].value
     ):
         return _two_things(draft, columns, None if is_chosen else table.total)
-    key = table.outline.sort_key
-    from_bottom = bool(table.is_ranked and key and not key.is_descending)
+    from_bottom = table.ranks_from_bottom
     values = {entry.value for entry in entries}
     leading = (nsmallest if from_bottom else nlargest)(2, values)
     may_miss_zeros = _may_miss_zeros(draft) and not is_chosen
@@ -98,14 +97,14 @@ def _group(draft: Draft, columns: Sequence[int]) -> str:
 
 def _other_measures(draft: Draft) -> list[str]:
     """Names each one's leader or, where the rows are only some or start from the bottom, the first row's figure."""
-    table, columns, key = draft.table, _columns(draft), draft.table.outline.sort_key
-    from_bottom = bool(table.is_ranked and key and not key.is_descending)
+    table, columns = draft.table, _columns(draft)
+    from_bottom = table.ranks_from_bottom
     leaders = positions_at(table.entries, (min if from_bottom else max)(table.entries).value)
     sentences = []
     for index in [] if table.lists_records else table.measures[1 : 1 + _MOST_OTHER_MEASURES]:
         form = table.formats[index]
         other = replace(table, featured=[index], outline=replace(table.outline, sort_key=None))
-        is_share_of_total = form.unit in ("share", "percent") and form.additive
+        is_share_of_total = form.is_percentage and form.additive
         is_sample_size = (
             table.outline.picks_groups
             and form.unit == "count"

@@ -70,7 +70,7 @@ class Series:
         subject = self._say("trend.subject", **({"when": ""} if self._is_own_time else {}))
         text, span = self._trend(trend, figures, subject, is_first=True), draft.span(last.position)
         form = self._table.formats[self._table.measures[0]]
-        is_rate = form.unit in ("share", "percent") or says_average(draft.measure)
+        is_rate = form.is_percentage or says_average(draft.measure)
         is_running = span and (span.start or date.max) <= draft.today < (span.end or date.min)
         if last in self._complete or not is_running or not is_rate:
             return text

@@ -81,6 +81,11 @@ class Table:
         return self.measures[:1] == [self.sort_column]
 
     @property
+    def ranks_from_bottom(self) -> bool:
+        key = self.outline.sort_key
+        return bool(self.is_ranked and key and not key.is_descending)
+
+    @property
     def is_cut(self) -> bool:
         return self.is_limited or self.result.truncated
 
@@ -109,7 +114,7 @@ class Table:
         form, outline = self.formats[self.measures[0]], self.outline
         is_amount = not self.lists_records or form.unit in ("money", "count")
         is_whole = not self.is_cut and not outline.picks_groups and self.are_unique(self.keys)
-        if not (form.additive and is_amount and is_whole) or form.unit in ("share", "percent"):
+        if not (form.additive and is_amount and is_whole) or form.is_percentage:
             return None
         values = [entry.value for entry in self.entries]
         return sum(values, Decimal()) if min(values) >= 0 and max(values) > 0 else None

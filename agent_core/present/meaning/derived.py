@@ -26,7 +26,7 @@ def derived_formats(formats: list[Format], result: Result, derived: Derived) -> 
         is_across_snapshots = form.sums_snapshots or (form.is_level and derived.is_series)
         additive = each.additive and not form.mixed and not is_across_snapshots
         form = formats[each.value] = form.model_copy(update={"additive": additive})
-        is_rate = form.unit in ("share", "percent")
+        is_rate = form.is_percentage
         others = {
             each.baseline: form.model_copy(),
             each.change: form.model_copy(

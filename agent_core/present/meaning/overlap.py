@@ -8,7 +8,7 @@ from sqlglot import exp
 from agent_core.language.words import stems
 from agent_core.present.meaning import grouping
 from agent_core.present.meaning.expressions import ExpressionReader
-from agent_core.sql.analysis import table_of
+from agent_core.sql.analysis import sources, table_of
 from agent_core.types.catalog import Table
 
 _INEQUALITIES = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NEQ, exp.Between, exp.Like, exp.ILike)
@@ -96,8 +96,7 @@ def _cte(node: exp.Expr, seen: set[str]) -> exp.Expr | None:
 
 def _row_sources(select: exp.Select, seen: set[str]) -> Iterator[Table | exp.Select]:
     """Yields the stored tables and the grouped queries whose rows the SELECT reads."""
-    for clause in filter(None, (select.args.get("from_"), *select.args.get("joins", ()))):
-        node = clause.this
+    for node in sources(select):
         if table := table_of(node):
             yield table
         elif isinstance(

@@ -14,7 +14,8 @@ from agent_core.present.outline.conditions import Condition, ConditionReader
 from agent_core.present.outline.expressions import column_noun, row_noun, words
 from agent_core.present.outline.ordering import Limit, SortKey, output_at, read_limits, read_sort_key
 from agent_core.present.outline.outputs import alike_outputs, feeding_selects, output_words
-from agent_core.present.outline.tree import definition, main_selects, parse, sources, table_name
+from agent_core.present.outline.tree import definition, main_selects, parse, table_name
+from agent_core.sql.analysis import sources
 from agent_core.sql.prepare import Prepared
 from agent_core.types.catalog import Catalog
 

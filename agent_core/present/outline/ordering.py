@@ -9,7 +9,8 @@ from sqlglot import exp
 from agent_core.present.meaning import names
 from agent_core.present.messages import Messages
 from agent_core.present.outline.expressions import RANKS, plain_words, unwrap, words
-from agent_core.present.outline.tree import definition, main_selects, sources, stored
+from agent_core.present.outline.tree import definition, main_selects, stored
+from agent_core.sql.analysis import sources
 from agent_core.sql.predicates import conjuncts
 
 KeyKind = Literal["count", "amount", "time", "other"]

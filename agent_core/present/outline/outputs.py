@@ -6,7 +6,8 @@ from agent_core.common.text import name_words
 from agent_core.present.meaning.grouping import branches
 from agent_core.present.messages import Messages
 from agent_core.present.outline.expressions import AGGREGATES, column_noun, plain_words, row_noun, unwrap
-from agent_core.present.outline.tree import sources, stored
+from agent_core.present.outline.tree import stored
+from agent_core.sql.analysis import sources
 
 
 def output_words(tree: exp.Expr, position: int, say: Messages) -> str:

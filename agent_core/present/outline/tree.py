@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from agent_core.common.errors import Refused
 from agent_core.dialects import get_dialect
-from agent_core.sql.analysis import table_of
+from agent_core.sql.analysis import sources, table_of
 from agent_core.sql.predicates import conjuncts
 from agent_core.sql.prepare import Prepared
 from agent_core.sql.references import resolve
@@ -49,11 +49,6 @@ def stored(node: exp.Expr) -> tuple[Table, Column] | None:
     table: Table | None = node.meta.get("source", {}).get("table")
     column = table.column(node.name) if table else None
     return (table, column) if table and column else None
-
-
-def sources(select: exp.Expr) -> list[exp.Expr]:
-    """Returns the tables and subqueries of a SELECT's FROM and joins."""
-    return [clause.this for clause in (select.args.get("from_"), *select.args.get("joins", ())) if clause]
 
 
 def base_table(select: exp.Expr) -> exp.Expr | None:

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from agent_core.agent.parts import place
-from agent_core.agent.run import PartSlot, ProposedResult
+from agent_core.agent.state import PartSlot, ProposedResult
 from agent_core.agent.sub_questions import sub_question
 from tests.asking import ask, notes
 from tests.doubles.bedrock import call, error, look_at, run_sql, say

@@ -77,7 +77,7 @@ def short_text(value: float, form: Format, language: Language, digits: int = 3) 
 
 def _written(value: float, form: Format, language: Language, digits: int, size: float) -> str:
     """`size` decides the multiple, such as thousands."""
-    is_percent = form.unit in ("share", "percent")
+    is_percent = form.is_percentage
     power, letter = next(
         (each for each in _MULTIPLES[language] if size >= 10 ** each[0] and not is_percent), (0, "")
     )

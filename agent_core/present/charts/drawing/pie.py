@@ -16,7 +16,7 @@ def draw_pie(canvas: Canvas, data: ChartData, top: float) -> None:
     (panel,) = data.panels
     values, total = panel.values, sum(panel.values)
     palette = colours(len(values), has_others=data.has_others)
-    is_share = panel.form.unit in ("share", "percent")
+    is_share = panel.form.is_percentage
     middle = top + max(_SIZE, _ROW * len(values)) / 2
     ring = Box(MARGIN, middle - _SIZE / 2, MARGIN + _SIZE, middle + _SIZE / 2)
     canvas.ring(ring, _HOLE, zip((value / total for value in values), palette, strict=True))
